@@ -1,0 +1,45 @@
+/* Errors are values: a function returns -1 and says why here. */
+#ifndef FLINTOP_BASE_ERROR_H
+#define FLINTOP_BASE_ERROR_H
+
+#include "core/base/memory.h"
+
+enum error_kind {
+    ERROR_NONE,
+    ERROR_FAILED,
+    ERROR_USAGE,       /* bad arguments, settings or SQL: exit status 2 */
+    ERROR_REFUSED,     /* understood, but not safe or not possible now */
+    ERROR_CONFLICT,    /* somebody else wrote first */
+    ERROR_NOT_FOUND,   /* proved absent */
+    ERROR_FORBIDDEN,   /* 401 or 403 */
+    ERROR_UNREACHABLE, /* no answer, or "not now": trying later may work */
+    ERROR_READ_ONLY,
+    ERROR_CANCELLED,
+    ERROR_MALFORMED, /* a reply or a stored file that cannot be understood */
+};
+
+#define ERROR_MESSAGE_SIZE 1536
+
+struct error {
+    enum error_kind kind;
+    char message[ERROR_MESSAGE_SIZE]; /* valid UTF-8; may hold control characters from the cluster */
+};
+
+void error_format(struct error *err, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
+void error_format_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+void error_format_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* A function, not a constant, so that the macros below may also stand as statements. */
+static inline int error_result(void)
+{
+    return -1;
+}
+
+/* Each is -1, visibly to the static analyser. `err` may be NULL, and arguments may point into it. */
+#define error_set(...) (error_format(__VA_ARGS__), error_result())
+/* Appends ": " and errno's text. */
+#define error_errno(...) (error_format_errno(__VA_ARGS__), error_result())
+/* Puts context and ": " in front of the message, and keeps the kind. */
+#define error_prefix(...) (error_format_prefix(__VA_ARGS__), error_result())
+
+#endif
