@@ -1,0 +1,32 @@
+/* Running this program again in another role. The input, which may hold secrets, goes over a pipe. */
+#ifndef FLINTOP_BASE_PROCESS_H
+#define FLINTOP_BASE_PROCESS_H
+
+#include "core/base/json.h"
+
+/* `flintop --internal ROLE` */
+#define PROCESS_INTERNAL_FLAG "--internal"
+
+/* Starts a process that outlives its terminal and its parent, and returns once it has its input. Its output
+ * goes to the file `log` in `folder`, and its pid to the file `pid`. It shares the lock `lock_fd` until it
+ * ends. */
+int process_detach(const char *role, const json_t *input, const char *folder, int lock_fd, struct error *err);
+/* Starts a child, and waits for the JSON that it gives to process_answer. */
+int process_ask(json_t **answer, const char *role, const json_t *input, int64_t timeout_ms,
+                struct error *err);
+
+/* In the new process, before anything else: reads the input, and detaches if it was asked to. */
+int process_begin(json_t **input, struct error *err);
+int process_answer(const json_t *answer);
+
+/* Signals the detached process of `folder`, if its file `lock` is still held. */
+bool process_signal(const char *folder, int signal_number);
+
+/* The built-in folder `name`: beside the program in a build tree, else PREFIX/`installed`/flintop/`name`.
+ * The caller frees it. */
+char *process_builtin_folder(const char *name, const char *installed);
+/* "user@host"; and the host alone. The caller frees them. */
+char *process_operator(void);
+char *process_host(void);
+
+#endif

@@ -1,0 +1,51 @@
+/* Every setting of one run, resolved: flags beat the environment, which beats the config file. Immutable once
+ * loaded, so threads may share it. */
+#ifndef FLINTOP_CONFIG_SETTINGS_H
+#define FLINTOP_CONFIG_SETTINGS_H
+
+#include "core/base/json.h"
+
+struct settings;
+
+struct settings_input {
+    const char *config_path;    /* --config, or NULL */
+    const char *profile;        /* --profile, or NULL */
+    struct text_list overrides; /* "SECTION.KEY=VALUE", from -o and from flags such as --url; the last wins */
+    struct text_list plugin_dirs;
+};
+
+/* A bad key or value is ERROR_USAGE, and names where it came from. */
+int settings_load(struct settings **out, const struct settings_input *input, struct error *err);
+void settings_free(struct settings *settings);
+
+/* By "section.key". A key that is not in the table is a bug, and aborts. Text is NULL when unset. */
+const char *settings_text(const struct settings *settings, const char *key);
+int64_t settings_ms(const struct settings *settings, const char *key);
+int64_t settings_int(const struct settings *settings, const char *key);
+bool settings_flag(const struct settings *settings, const char *key);
+
+/* The active profile's name, or NULL; and the names of all. */
+const char *settings_profile(const struct settings *settings);
+const struct text_list *settings_profiles(const struct settings *settings);
+/* The cluster's URL without credentials or a last slash: safe to show, and how stored files name it. */
+const char *settings_cluster(const struct settings *settings);
+/* Lends plugin.NAME.KEY as an object of strings by KEY; NULL when there is none. */
+const json_t *settings_of_plugin(const struct settings *settings, const char *plugin);
+/* The plugin that the first matching config rule names for this index, or NULL. */
+const char *settings_plugin_rule(const struct settings *settings, const char *index);
+/* --plugin-dir, made absolute. */
+const struct text_list *settings_plugin_dirs(const struct settings *settings);
+
+/* flintop's own XDG folders, absolute. They may not exist yet. */
+const char *settings_config_dir(const struct settings *settings);
+const char *settings_data_dir(const struct settings *settings);
+const char *settings_state_dir(const struct settings *settings);
+
+/* For a child process, over a pipe: it holds secrets. */
+json_t *settings_to_json(const struct settings *settings);
+int settings_from_json(struct settings **out, const json_t *json, struct error *err);
+
+/* "500ms", "10s", "3m", "8h", "2d", "1h30m". */
+int duration_parse(int64_t *out_ms, const char *text, struct error *err);
+
+#endif

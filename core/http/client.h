@@ -1,0 +1,54 @@
+/* Requests to the cluster. All leave through here, so here is the one read-only gate: it judges by method and
+ * path, and refuses with ERROR_READ_ONLY. A client serves one thread at a time and keeps its connections. */
+#ifndef FLINTOP_HTTP_CLIENT_H
+#define FLINTOP_HTTP_CLIENT_H
+
+#include "core/base/buffer.h"
+#include "core/base/json.h"
+#include "core/config/settings.h"
+
+struct http_client;
+
+struct http_request {
+    const char *method;
+    const char *path; /* from the cluster's root, escaped, with any query */
+    const char *body; /* JSON; NDJSON for _bulk and _msearch; or NULL */
+    size_t length;    /* 0: the body is a C string */
+    /* Reads are tried again, with back-off, after 429, 502, 503, 504 or a lost connection. A change is sent
+     * again only if it is known not to have been applied, unless it is marked as harmless to repeat. */
+    bool repeatable;
+    bool once;          /* never try again: the caller has its own rhythm */
+    int64_t timeout_ms; /* 0: cluster.timeout */
+};
+
+struct http_reply {
+    int status; /* 0: no whole answer came, and `error` says why */
+    struct buffer body;
+    size_t wire_bytes;  /* of the body, as it was sent */
+    bool maybe_applied; /* a change failed, yet may have taken effect: a lost reply, or a 5xx */
+    struct error error; /* set unless the status is 2xx: OpenSearch's root cause, with its type */
+};
+
+/* Makes no request. `settings` must outlive the client. */
+int http_client_new(struct http_client **out, const struct settings *settings, struct error *err);
+void http_client_free(struct http_client *http);
+const struct settings *http_settings(const struct http_client *http);
+/* From any thread: this and every later request ends with ERROR_CANCELLED. */
+void http_cancel(struct http_client *http);
+
+/* 0 for a 2xx. Fills the reply either way; free it either way. The error's kind: ERROR_FORBIDDEN for 401 and
+ * 403; ERROR_NOT_FOUND only for a 404 with index_not_found_exception; ERROR_CONFLICT for 409;
+ * ERROR_UNREACHABLE for no answer, 429 and 5xx. */
+int http_send(struct http_reply *reply, struct http_client *http, const struct http_request *request);
+/* The same, all at once. 0 if each gave a 2xx. */
+int http_send_all(struct http_reply *replies, struct http_client *http, const struct http_request *requests,
+                  size_t count);
+void http_reply_free(struct http_reply *reply);
+
+/* Parses the body, whatever the status; ERROR_MALFORMED for HTML, or JSON that is cut short or too deep. */
+int http_reply_json(json_t **out, const struct http_reply *reply, struct error *err);
+/* Sends, and parses a 2xx. `out` and `body` may be NULL. */
+int http_json(json_t **out, struct http_client *http, const char *method, const char *path,
+              const json_t *body, struct error *err);
+
+#endif

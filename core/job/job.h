@@ -1,0 +1,68 @@
+/* This machine's jobs. Each has a folder under the state folder, with its description, log, progress and
+ * result, and a lock that is held from before its id is written to an entry until its last process has ended.
+ */
+#ifndef FLINTOP_JOB_JOB_H
+#define FLINTOP_JOB_JOB_H
+
+#include "core/base/encoding.h"
+#include "core/config/settings.h"
+#include "core/model/row.h"
+
+#define JOB_ID_SIZE (sizeof LOCAL_JOB_PREFIX - 1 + RANDOM_ID_SIZE)
+
+struct job_progress {
+    uint64_t done, total; /* in the plugin's own unit; `total` is 0 when unknown */
+    uint64_t rows;
+    int64_t elapsed_ms, eta_ms; /* `eta_ms` is -1 when unknown */
+};
+
+/* Owns everything. */
+struct job_status {
+    char *id, *cluster, *index, *plugin, *operation;
+    char *log_path;
+    int64_t started_ms, ended_ms;
+    int pid, worker_pid;
+    bool alive;
+    bool under_way; /* its first heartbeat is written */
+    struct job_progress progress;
+    char *result;  /* NULL, or once it has ended in order: "done", "stopped" or "failed" */
+    char *message; /* the cause, or why it stopped */
+    struct text_list warnings;
+};
+
+struct job_list {
+    struct job_status *items;
+    size_t count;
+};
+
+/* ERROR_NOT_FOUND unless `id` is a job of this machine; any text may be passed. */
+int job_read(struct job_status *out, const struct settings *settings, const char *id, struct error *err);
+void job_status_clear(struct job_status *status);
+/* Newest first. */
+int job_list_read(struct job_list *out, const struct settings *settings, struct error *err);
+void job_list_free(struct job_list *list);
+
+/* Of the entry's current job. `installation` is this one's id. Cheap enough for every row of every poll. */
+enum liveness job_liveness(const struct settings *settings, const char *installation,
+                           const struct entry *entry);
+
+/* A job that has a folder and a lock, and no process yet. */
+struct job_ticket {
+    char id[JOB_ID_SIZE];
+    int lock_fd;
+};
+
+int job_reserve(struct job_ticket *out, const struct settings *settings, const char *index,
+                const char *plugin, const char *operation, struct error *err);
+/* Starts its monitor, which gets `task` and shares the lock. */
+int job_launch(const struct job_ticket *ticket, const struct settings *settings, json_t *task,
+               struct error *err);
+/* Lets go of the lock, and removes the folder of a job that was never launched. A zeroed ticket is fine. */
+void job_release(struct job_ticket *ticket, const struct settings *settings);
+/* Asks a job of this machine to stop, waits for it, and kills it if it will not. Any id may be passed. */
+void job_stop(const struct settings *settings, const char *id);
+
+/* The caller frees it. */
+char *job_folder(const struct settings *settings, const char *id);
+
+#endif

@@ -1,0 +1,45 @@
+/* The child of a monitor in which a plugin's `run` hook runs. It has a process group of its own, and is
+ * killed when its monitor ends. Start one only from a process with no other thread. */
+#ifndef FLINTOP_JOB_WORKER_H
+#define FLINTOP_JOB_WORKER_H
+
+#include "core/job/job.h"
+#include "core/job/plugins.h"
+
+struct worker;
+
+/* How it ended. */
+struct worker_end {
+    bool failed;
+    bool stopped; /* it was asked to stop */
+    enum flintop_retry retry;
+    struct error cause; /* the plugin's own, or what became of the process */
+};
+
+/* `task` has "job" (its id), "plugin" (name), "plugin_path" and "brief"; for rows also "uuid" and
+ * "checkpoint". */
+int worker_start(struct worker **out, const struct settings *settings, const json_t *task, struct error *err);
+/* Kills it if it still runs. */
+void worker_free(struct worker *worker);
+
+enum worker_event {
+    WORKER_RUNNING,
+    WORKER_ENDED,
+    WORKER_MONITOR_SIGNALLED, /* this process got SIGTERM, SIGINT or SIGHUP since the last call */
+};
+
+/* Waits up to `timeout_ms`, and keeps the job's status file current meanwhile. A local plugin that makes no
+ * call to the host for monitor.hang_after is killed. */
+enum worker_event worker_wait(struct worker *worker, int64_t timeout_ms);
+/* Whether the plugin is loaded and its `run` hook has begun. */
+bool worker_is_ready(const struct worker *worker);
+/* Asks it to stop, and kills its group after monitor.stop_grace. Returns once it has ended. */
+void worker_stop(struct worker *worker);
+/* Once it has ended. */
+const struct worker_end *worker_end(const struct worker *worker);
+
+/* For whoever follows the job through job_read. */
+void worker_report_under_way(struct worker *worker);
+void worker_report_result(struct worker *worker, const char *result, const char *message);
+
+#endif

@@ -1,0 +1,27 @@
+/* The plans that one confirmation covers. */
+#ifndef FLINTOP_LIFECYCLE_BATCH_H
+#define FLINTOP_LIFECYCLE_BATCH_H
+
+#include "core/lifecycle/plan.h"
+
+struct batch {
+    struct plan **plans;
+    size_t count;
+};
+
+/* Marks the requests as in bulk when there are several. `progress` may be NULL. It blocks. */
+void batch_make(struct batch *out, struct http_client *http, struct request *requests, size_t count,
+                void (*progress)(void *context, size_t done), void *context);
+void batch_free(struct batch *batch);
+
+size_t batch_ready_count(const struct batch *batch);
+/* The caller frees these. */
+/* "71 recover, 6 remove entry, 3 skipped" */
+char *batch_summary(const struct batch *batch);
+/* One plan whole; or the summary, then targets by action and the skipped by reason. Not yet safe for a
+ * terminal. */
+char *batch_print(const struct batch *batch);
+/* What must be typed to confirm, the name or the count; NULL when `y` is enough. */
+char *batch_phrase(const struct batch *batch);
+
+#endif

@@ -1,0 +1,17 @@
+/* Operations that Flint carries out on Spark, asked for through a delegating plugin and watched from here. */
+#ifndef FLINTOP_LIFECYCLE_SPARK_H
+#define FLINTOP_LIFECYCLE_SPARK_H
+
+#include "core/lifecycle/execution.h"
+#include "core/lifecycle/planning.h"
+
+/* Plans create, refresh, recover (of a stream), pause, resume, alter, drop or vacuum of a Spark index. With
+ * no plugin it refuses, and gives the statement; drop and vacuum then never get here. */
+void spark_plan(struct planning *planning);
+
+/* The steps that it adds, by action; NULL if `action` is not one. */
+step_function *spark_step(const char *action);
+/* Called when any plan has ended, well or not, to let go of a claim if that is safe. */
+void spark_finish(struct execution *execution, bool failed);
+
+#endif

@@ -1,0 +1,35 @@
+/* This installation and its local indices. A job takes its paths from here, never from the cluster. */
+#ifndef FLINTOP_LOCAL_REGISTRY_H
+#define FLINTOP_LOCAL_REGISTRY_H
+
+#include "core/base/encoding.h"
+#include "core/config/settings.h"
+
+/* Reads the installation's id; "" if it has none yet, unless `create`. Safe against a racing first use. */
+int installation_id(char id[RANDOM_ID_SIZE], const struct settings *settings, bool create, struct error *err);
+
+/* Owns its text. */
+struct local_index {
+    char *key; /* a random id, as in the index's mark */
+    char *cluster, *name, *table;
+    char *checkpoint; /* an absolute folder */
+};
+
+/* Adds it, or replaces the one with its key. */
+int local_index_save(const struct settings *settings, const struct local_index *index, struct error *err);
+/* ERROR_NOT_FOUND if there is none. */
+int local_index_load(struct local_index *out, const struct settings *settings, const char *key,
+                     struct error *err);
+/* A missing one is fine. */
+int local_index_remove(const struct settings *settings, const char *key, struct error *err);
+void local_index_clear(struct local_index *index);
+
+struct local_indices {
+    struct local_index *items;
+    size_t count;
+};
+
+int local_indices_list(struct local_indices *out, const struct settings *settings, struct error *err);
+void local_indices_free(struct local_indices *indices);
+
+#endif

@@ -1,0 +1,21 @@
+/* The tables registered on this machine, a versioned file each. Names are matched in any case. */
+#ifndef FLINTOP_LOCAL_TABLE_H
+#define FLINTOP_LOCAL_TABLE_H
+
+#include "core/config/settings.h"
+#include "core/sql/statement.h"
+
+/* A table is an object: name; using (lower case); location (absolute, a URI, or null); options; columns
+ * ({columnName, columnType}, partition columns last); partition_count. */
+
+/* Checks a qualified CREATE TABLE. */
+int table_from_statement(json_t **out, const struct statement *statement, struct error *err);
+/* ERROR_CONFLICT if the name is taken. */
+int table_add(const struct settings *settings, const json_t *table, struct error *err);
+/* Both give ERROR_NOT_FOUND if there is none. */
+int table_load(json_t **out, const struct settings *settings, const char *name, struct error *err);
+int table_remove(const struct settings *settings, const char *name, struct error *err);
+/* An array, sorted by name. */
+int table_list(json_t **out, const struct settings *settings, struct error *err);
+
+#endif

@@ -1,0 +1,26 @@
+/* Why a job failed, and whether starting it again can help. */
+#ifndef FLINTOP_MODEL_CAUSE_H
+#define FLINTOP_MODEL_CAUSE_H
+
+#include "core/model/row.h"
+
+enum outlook {
+    OUTLOOK_UNKNOWN,
+    OUTLOOK_HELPS, /* once the cause is gone */
+    OUTLOOK_FUTILE,
+    OUTLOOK_HARMS,
+};
+
+struct cause {
+    const char *id;    /* one word, for filters and JSON: "disk" */
+    const char *label; /* "disk full" */
+    const char *first; /* what to do first, as a sentence */
+    enum outlook outlook;
+};
+
+/* Never NULL: there is a row for an empty error, and one for an error that no other matches. */
+const struct cause *cause_of(const char *error);
+/* What would make a job on this index fail right now, such as "the write block is still on"; or NULL. */
+const char *cause_still_there(const struct index_row *row);
+
+#endif

@@ -1,0 +1,73 @@
+/* Everything known of one index at one moment. A row owns nothing: its snapshot or survey does. */
+#ifndef FLINTOP_MODEL_ROW_H
+#define FLINTOP_MODEL_ROW_H
+
+#include "core/model/definition.h"
+#include "core/model/entry.h"
+
+/* Absent means proved absent. */
+enum presence {
+    PRESENCE_UNKNOWN,
+    PRESENCE_ABSENT,
+    PRESENCE_PRESENT,
+};
+
+enum health {
+    HEALTH_UNKNOWN,
+    HEALTH_GREEN,
+    HEALTH_YELLOW,
+    HEALTH_RED,
+};
+
+enum block {
+    BLOCK_WRITE = 1,     /* index.blocks.write: FORBIDDEN/8 */
+    BLOCK_READ_ONLY = 2, /* index.blocks.read_only: FORBIDDEN/5 */
+    BLOCK_DISK_FULL = 4, /* index.blocks.read_only_allow_delete: FORBIDDEN/12, TOO_MANY_REQUESTS/12 */
+};
+
+struct data_index {
+    enum presence presence;
+    char uuid[32];
+    bool closed;
+    unsigned blocks; /* of enum block */
+    enum health health;
+    int shards;
+    int64_t created_ms;
+    int64_t docs, bytes; /* -1 when not known */
+};
+
+struct schedule {
+    enum presence presence;
+    bool enabled;
+    int64_t enabled_ms, interval_ms;
+};
+
+/* Known only for a job of this installation, from its lock. */
+enum liveness {
+    LIVENESS_UNKNOWN,
+    LIVENESS_ALIVE,
+    LIVENESS_DEAD,
+};
+
+struct index_row {
+    const char *name;       /* of the data index */
+    const char *datasource; /* from the log that has its entry, else from its definition; or NULL */
+    const char *unreadable; /* why something is PRESENCE_UNKNOWN */
+
+    enum presence entry_presence;
+    struct entry *entry; /* NULL unless present */
+    unsigned log_blocks; /* of enum block, on its log */
+    struct data_index data;
+    struct definition *definition; /* NULL without a data index, or if that has no _meta */
+    struct schedule schedule;
+    enum liveness liveness;
+
+    /* By this machine's clock; 0 when nobody was watching. */
+    int64_t seen_changing_ms; /* when lastUpdateTime was last seen to move */
+    int64_t seen_still_ms;    /* since when the entry has been seen with this _seq_no */
+};
+
+/* MODE_UNKNOWN without a definition. */
+enum mode row_mode(const struct index_row *row);
+
+#endif

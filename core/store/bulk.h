@@ -1,0 +1,33 @@
+/* A job's rows on their way to its data index: batched, sent on two background connections, in bounded
+ * memory. They go only through the job's alias, with require_alias, so that nothing is written and no index
+ * is created once the alias is gone. Every item's result is checked: 429 is tried again, 413 splits the
+ * batch, an unreachable cluster is waited for. The first other failure fails every later call, with its
+ * cause. */
+#ifndef FLINTOP_STORE_BULK_H
+#define FLINTOP_STORE_BULK_H
+
+#include "core/http/client.h"
+
+struct bulk;
+
+/* `stopping` is asked, from any thread, while waiting; true ends the wait with ERROR_CANCELLED. */
+int bulk_new(struct bulk **out, const struct settings *settings, const char *alias,
+             bool (*stopping)(void *context), void *context, struct error *err);
+/* Drops what is not yet sent. */
+void bulk_free(struct bulk *bulk);
+
+/* A missing alias is ERROR_NOT_FOUND. */
+int bulk_write(struct bulk *bulk, const char *id, const char *json, size_t length, struct error *err);
+int bulk_delete(struct bulk *bulk, const char *id, struct error *err);
+/* Returns once everything is acknowledged. */
+int bulk_flush(struct bulk *bulk, struct error *err);
+/* Flushes, and refreshes the index if anything was sent since the last time. */
+int bulk_publish(struct bulk *bulk, struct error *err);
+/* Both see everything written so far, by this job or an earlier one. */
+int bulk_count(uint64_t *count, struct bulk *bulk, struct error *err);
+int bulk_sweep(struct bulk *bulk, bool (*keep)(const char *id, void *context), void *context,
+               struct error *err);
+/* Acknowledged so far. */
+uint64_t bulk_rows_written(const struct bulk *bulk);
+
+#endif

@@ -1,0 +1,32 @@
+/* Data indices: reading, creating and deleting them, their _meta, and the aliases that fence local jobs. */
+#ifndef FLINTOP_STORE_CATALOG_H
+#define FLINTOP_STORE_CATALOG_H
+
+#include "core/http/client.h"
+#include "core/model/row.h"
+
+/* Reads uuid, blocks, shards, creation time and whether it is closed from an object with nested `settings`,
+ * as GET /INDEX and GET /INDEX/_settings give for each index. Health and sizes are left unknown. */
+struct data_index catalog_parse_index(const json_t *index);
+/* The definition in an object with `mappings`, or NULL if it has no _meta. */
+struct definition *catalog_parse_definition(const json_t *index);
+enum health catalog_parse_health(const char *text);
+
+/* By exact name. Absence is a result, not an error. `definition` may be NULL; else the caller releases it. */
+int catalog_read(struct data_index *out, struct definition **definition, struct http_client *http,
+                 const char *name, struct error *err);
+/* Adds health and sizes, where the user may see them. */
+void catalog_measure(struct data_index *data, struct http_client *http, const char *name);
+
+/* Each of these finds out what happened when its reply is lost. */
+int catalog_create(struct http_client *http, const char *name, const json_t *body, struct error *err);
+/* Only the index with this uuid. A missing one is fine. */
+int catalog_delete(struct http_client *http, const char *name, const char *uuid, struct error *err);
+int catalog_put_meta(struct http_client *http, const char *name, json_t *meta, struct error *err);
+
+/* Removes every local job's alias, and in the same step adds the one of `job_id`, unless that is NULL. */
+int catalog_fence(struct http_client *http, const char *name, const char *job_id, struct error *err);
+/* Removes one job's alias. A missing alias or index is fine. */
+int catalog_unfence(struct http_client *http, const char *name, const char *job_id, struct error *err);
+
+#endif

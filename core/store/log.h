@@ -1,0 +1,37 @@
+/* Reading and writing single entries. Every write is conditional and carries a new flintopTxn; when its reply
+ * is lost, the entry is read back to learn what happened. ERROR_CONFLICT: somebody else wrote first. */
+#ifndef FLINTOP_STORE_LOG_H
+#define FLINTOP_STORE_LOG_H
+
+#include "core/http/client.h"
+#include "core/model/entry.h"
+
+/* An entry, with the document it was read from. */
+struct record {
+    struct entry *entry; /* NULL when there is none */
+    json_t *source;
+};
+
+/* From a get reply or a search hit. */
+struct record record_new(const json_t *document);
+void record_clear(struct record *record);
+
+int log_list(struct text_list *logs, struct http_client *http, struct error *err);
+/* Creates the log as Flint would, unless it exists. */
+int log_ensure(struct http_client *http, const char *log, struct error *err);
+/* ERROR_FORBIDDEN if the log holds documents and shows none, as a protected one does. */
+int log_check_visible(struct http_client *http, const char *log, struct error *err);
+
+/* In real time. A missing entry or log gives an empty record. */
+int log_read(struct record *out, struct http_client *http, const char *log, const char *id,
+             struct error *err);
+/* Create-only; what Flint needs and `fields` lacks is filled in. */
+int log_create(struct record *out, struct http_client *http, const char *log, const char *id,
+               const json_t *fields, struct error *err);
+/* Merges `fields`, conditional on the record, which must just have been read, and brings it up to date.
+ * Fields that Flint needs are added or given their type on the way. lastUpdateTime moves only if it is in
+ * `fields`. */
+int log_update(struct record *record, struct http_client *http, const json_t *fields, struct error *err);
+int log_remove(struct record *record, struct http_client *http, struct error *err);
+
+#endif

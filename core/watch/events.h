@@ -1,0 +1,34 @@
+/* What was seen and done on a cluster, and when nobody was watching; on disk, within events.max_size. */
+#ifndef FLINTOP_WATCH_EVENTS_H
+#define FLINTOP_WATCH_EVENTS_H
+
+#include "core/config/settings.h"
+
+enum event_kind {
+    EVENT_SEEN,    /* a change of state or condition */
+    EVENT_MADE,    /* an operation run from this machine */
+    EVENT_CLUSTER, /* about no one index */
+    EVENT_GAP,     /* nobody was watching until `until_ms` */
+};
+
+struct event {
+    enum event_kind kind;
+    int64_t at_ms, until_ms;
+    char *index; /* or NULL */
+    char *text;
+};
+
+struct event_list {
+    struct event *items;
+    size_t count;
+};
+
+/* Safe from several processes and threads. */
+int events_record(const struct settings *settings, enum event_kind kind, const char *index, const char *text,
+                  struct error *err);
+/* Oldest first, gaps included. */
+int events_read(struct event_list *out, const struct settings *settings, int64_t since_ms, struct error *err);
+void event_list_free(struct event_list *list);
+const char *event_kind_name(enum event_kind kind);
+
+#endif
