@@ -1,0 +1,78 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing it sets $root to the top of the source tree.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+
+say() {
+    printf '%s\n' "$*" >&2
+}
+
+die() {
+    say "${0##*/}: $*"
+    exit 1
+}
+
+# Prints the comment that opens the calling script.
+usage() {
+    sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0" >&2
+    exit 2
+}
+
+have() {
+    command -v "$1" >/dev/null
+}
+
+now_ms() {
+    echo $((${EPOCHREALTIME/[.,]/} / 1000))
+}
+
+# The user's settings may point at production, and a proxy would not reach loopback.
+forget_user_settings() {
+    local name
+    for name in "${!FLINTOP_@}" "${!AWS_@}"; do
+        [[ $name == FLINTOP_TEST_* ]] || unset "$name"
+    done
+    export no_proxy=127.0.0.1,localhost NO_PROXY=127.0.0.1,localhost
+}
+
+# Points the XDG folders into the folder $1.
+use_private_folders() {
+    export XDG_CONFIG_HOME=$1/config XDG_CONFIG_DIRS=$1/config XDG_STATE_HOME=$1/state
+    export XDG_DATA_HOME=$1/data XDG_DATA_DIRS=$1/data
+    mkdir -p "$XDG_CONFIG_HOME" "$XDG_STATE_HOME" "$XDG_DATA_HOME"
+}
+
+# Makes a temporary folder that a node started by root, which runs as another user, can pass through.
+make_scratch() {
+    local folder
+    folder=$(mktemp -d "${TMPDIR:-/tmp}/flintop-$1.XXXXXX") || exit
+    chmod 711 "$folder"
+    printf '%s\n' "$folder"
+}
+
+# Turns the signals that end a script into an exit, so that its EXIT trap runs.
+exit_on_signals() {
+    trap 'exit 129' HUP
+    trap 'exit 130' INT
+    trap 'exit 143' TERM
+}
+
+start_node() {
+    "$root/scripts/opensearch-node" start "$1"
+}
+
+remove_node() {
+    "$root/scripts/opensearch-node" kill "$1"
+    rm -rf "$1"
+}
+
+# Ends the jobs and plans whose state is kept somewhere under $1. Each holds its lock while it lives, so a
+# pid that has passed to another process is left alone.
+end_flintop_processes() {
+    local file
+    while IFS= read -r -d '' file; do
+        if [[ -f ${file%pid}lock ]] && ! flock --nonblock --shared "${file%pid}lock" true; then
+            kill -s KILL "$(<"$file")" 2>/dev/null || true
+        fi
+    done < <(find "$1" \( -path '*/flintop/runs/*/pid' -o -path '*/flintop/jobs/*/pid' \) -print0 2>/dev/null)
+}
