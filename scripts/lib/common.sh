@@ -66,13 +66,18 @@ remove_node() {
     rm -rf "$1"
 }
 
-# Ends the jobs and plans whose state is kept somewhere under $1. Each holds its lock while it lives, so a
-# pid that has passed to another process is left alone.
+# Ends the plans and jobs whose state is kept somewhere under $1. Each keeps its lock file open and leads a
+# process group, so a pid that has passed to another process is left alone.
 end_flintop_processes() {
-    local file
-    while IFS= read -r -d '' file; do
-        if [[ -f ${file%pid}lock ]] && ! flock --nonblock --shared "${file%pid}lock" true; then
-            kill -s KILL "$(<"$file")" 2>/dev/null || true
-        fi
-    done < <(find "$1" \( -path '*/flintop/runs/*/pid' -o -path '*/flintop/jobs/*/pid' \) -print0 2>/dev/null)
+    local kind file pid descriptor
+    for kind in runs jobs; do
+        while IFS= read -r -d '' file; do
+            pid=$(<"$file")
+            for descriptor in "/proc/$pid"/fd/*; do
+                if [[ $descriptor -ef ${file%pid}lock ]]; then
+                    kill -s KILL -- "-$pid" 2>/dev/null || true
+                fi
+            done
+        done < <(find "$1" -path "*/flintop/$kind/*/pid" -print0 2>/dev/null)
+    done
 }

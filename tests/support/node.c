@@ -1,0 +1,40 @@
+#include "tests/support/node.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/support/files.h"
+#include "tests/support/program.h"
+
+const char *test_node_url(void)
+{
+    const char *url = getenv("FLINTOP_TEST_URL");
+    if (!url)
+        FAIL_TEST("this test needs OpenSearch: run it with make test, or set FLINTOP_TEST_URL");
+    int end = 0;
+    sscanf(url, "http://127.0.0.1:%*[0-9]%n", &end);
+    sscanf(url, "http://localhost:%*[0-9]%n", &end);
+    if (end == 0 || url[end])
+        FAIL_TEST("FLINTOP_TEST_URL must be http://127.0.0.1:PORT, not %s", url);
+    return url;
+}
+
+bool test_node_is_ours(void)
+{
+    return getenv("FLINTOP_TEST_NODE") != NULL;
+}
+
+void test_node_control(struct sandbox *box, const char *action)
+{
+    if (!test_node_is_ours())
+        FAIL_TEST("other tests share this node, so it cannot be told to %s", action);
+    RUN_OK(box, sandbox_text(box, "%s/scripts/opensearch-node", test_source_root()), action,
+           getenv("FLINTOP_TEST_NODE"));
+}
+
+bool test_faults_in_full(void)
+{
+    const char *extent = getenv("FLINTOP_TEST_FAULTS");
+    return extent && strcmp(extent, "full") == 0;
+}
