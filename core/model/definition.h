@@ -7,7 +7,8 @@
 
 #define HOME_FORMAT 1
 
-/* _meta.properties.flintop = {format, installation, host, key}: the mark of a local index. */
+/* _meta.properties.flintop = {format, installation, host, key}: the mark of a local index. If the mark is
+ * damaged or too new, the index is local and malformed, and these are "". */
 struct home {
     const char *installation, *host;
     const char *key; /* a random id, checked: it names the index in that installation's registry */

@@ -2,7 +2,7 @@
 #ifndef FLINTOP_MODEL_NAME_H
 #define FLINTOP_MODEL_NAME_H
 
-#include <stdbool.h>
+#include "core/base/text.h"
 
 #define INDEX_PREFIX "flint_"
 
@@ -28,5 +28,10 @@ char *name_to_entry_id(const char *sanitised);
 char *name_from_entry_id(const char *id);
 /* The log index of a data source, which may be "". */
 char *name_of_log(const char *datasource);
+
+/* Adds catalog, database and the rest, which may hold dots; fewer if `qualified` has fewer. */
+void name_split(struct text_list *parts, const char *qualified);
+/* Whether two SQL names are one to Spark, which ignores case. NULL equals only NULL. */
+bool name_same(const char *a, const char *b);
 
 #endif

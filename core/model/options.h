@@ -17,6 +17,9 @@ const char *mode_name(enum mode mode);
 /* Full or incremental. */
 bool mode_is_manual(enum mode mode);
 
+/* The names of Flint's options, by position; NULL past the last. */
+const char *options_name(size_t position);
+/* MODE_UNKNOWN if a switch is neither true nor false. */
 enum mode options_mode(const json_t *options);
 /* Checks what CREATE gave, and makes what is stored, with Flint's defaults. A local index needs no
  * checkpoint_location and cannot have the external scheduler; for Spark, rules that depend on its settings

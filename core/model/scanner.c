@@ -1,0 +1,378 @@
+#include "core/model/scanner.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/model/unicode.h"
+
+#define BLANKS " \t\r\n\f\v"
+#define DIGITS "0123456789"
+#define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define EXCERPT_REACH 36 /* characters shown on either side of an error */
+#define FOUND_SIZE 48
+
+static bool is_one_of(char c, const char *set)
+{
+    return c && strchr(set, c);
+}
+
+/* Each end_of_ function gives NULL if the text ends first. Block comments nest, as in Spark. */
+static const char *end_of_comment(const char *at)
+{
+    for (size_t depth = 0; *at;) {
+        bool opens = text_has_prefix(at, "/*"), closes = text_has_prefix(at, "*/");
+        at += opens || closes ? 2 : 1;
+        depth += opens;
+        if (closes && --depth == 0)
+            return at;
+    }
+    return NULL;
+}
+
+static const char *end_of_quoted(const char *at, bool escapes)
+{
+    char quote = *at++;
+    for (; *at; at++) {
+        if ((escapes && *at == '\\' && at[1]) || (*at == quote && at[1] == quote))
+            at++;
+        else if (*at == quote)
+            return at + 1;
+    }
+    return NULL;
+}
+
+static const char *skip_blanks(const char *at)
+{
+    for (;;) {
+        at += strspn(at, BLANKS);
+        const char *end = text_has_prefix(at, "--")   ? at + strcspn(at, "\r\n")
+                          : text_has_prefix(at, "/*") ? end_of_comment(at)
+                                                      : NULL;
+        if (!end)
+            return at;
+        at = end;
+    }
+}
+
+/* 0 if it is no number. A name may start with digits, as in 2024_logs. */
+static size_t number_length(const char *start)
+{
+    const char *at = start + strspn(start, DIGITS);
+    if (*at == '.' && (at > start || is_one_of(at[1], DIGITS)))
+        at += 1 + strspn(at + 1, DIGITS);
+    if (at == start)
+        return 0;
+    if (is_one_of(*at, "eE")) {
+        const char *exponent = at + 1 + is_one_of(at[1], "+-");
+        if (is_one_of(*exponent, DIGITS))
+            at = exponent + strspn(exponent, DIGITS);
+    }
+    at += strncasecmp(at, "BD", 2) == 0 ? 2 : is_one_of(*at, "LlSsYyDdFf");
+    return is_one_of(*at, WORD_CHARACTERS) ? 0 : (size_t)(at - start);
+}
+
+static struct token token_until(enum token_kind kind, const char *start, const char *end)
+{
+    if (!end)
+        return (struct token){TOKEN_UNCLOSED, start, strlen(start)};
+    return (struct token){kind, start, (size_t)(end - start)};
+}
+
+static struct token token_at(const char *at)
+{
+    if (!*at)
+        return (struct token){TOKEN_END, at, 0};
+    if (text_has_prefix(at, "/*"))
+        return token_until(TOKEN_UNCLOSED, at, NULL);
+    if (*at == '`')
+        return token_until(TOKEN_QUOTED_NAME, at, end_of_quoted(at, false));
+    bool raw = is_one_of(*at, "rR");
+    if (is_one_of(at[raw], "'\""))
+        return token_until(TOKEN_STRING, at, end_of_quoted(at + raw, !raw));
+    size_t length = number_length(at);
+    if (length)
+        return (struct token){TOKEN_NUMBER, at, length};
+    length = strspn(at, WORD_CHARACTERS);
+    if (length)
+        return (struct token){TOKEN_WORD, at, length};
+    return (struct token){TOKEN_SYMBOL, at, text_decode_utf8(NULL, at)};
+}
+
+void scanner_advance(struct scanner *scanner)
+{
+    scanner->previous_end = scanner->token.start + scanner->token.length;
+    scanner->token = token_at(skip_blanks(scanner->previous_end));
+    scanner->expected_count = 0;
+}
+
+int scanner_start(struct scanner *scanner, const char *text, struct error *err)
+{
+    if (text_has_prefix(text, BYTE_ORDER_MARK))
+        text += strlen(BYTE_ORDER_MARK);
+    *scanner = (struct scanner){.text = text, .token = {TOKEN_END, text, 0}, .err = err};
+    while (*text) {
+        size_t length = text_decode_utf8(NULL, text);
+        if (length == 0)
+            return scanner_fail_at(scanner, text, "the text is not UTF-8");
+        text += length;
+    }
+    scanner_advance(scanner);
+    return 0;
+}
+
+/* Takes as many of `words` as are there, and gives the rest. */
+static const char *take_words(struct scanner *scanner, const char *words)
+{
+    while (*words) {
+        size_t length = strcspn(words, " ");
+        if (scanner->token.length != length || strncasecmp(scanner->token.start, words, length) != 0)
+            break;
+        scanner_advance(scanner);
+        words += length + (words[length] == ' ');
+    }
+    return words;
+}
+
+bool scanner_sees(const struct scanner *scanner, const char *words)
+{
+    struct scanner ahead = *scanner;
+    return !*take_words(&ahead, words);
+}
+
+static void note_expected(struct scanner *scanner, const char *what)
+{
+    for (size_t i = 0; i < scanner->expected_count; i++)
+        if (text_equal(scanner->expected[i], what))
+            return;
+    if (what && scanner->expected_count < COUNT_OF(scanner->expected))
+        scanner->expected[scanner->expected_count++] = what;
+}
+
+bool scanner_accept(struct scanner *scanner, const char *words)
+{
+    bool seen = scanner_sees(scanner, words);
+    if (seen)
+        take_words(scanner, words);
+    else
+        note_expected(scanner, words);
+    return seen;
+}
+
+int scanner_expect(struct scanner *scanner, const char *words)
+{
+    const char *missing = take_words(scanner, words);
+    return *missing ? scanner_fail(scanner, missing) : 0;
+}
+
+int scanner_name(char **out, struct scanner *scanner, const char *what)
+{
+    struct token token = scanner->token;
+    if (token.kind != TOKEN_WORD && token.kind != TOKEN_QUOTED_NAME)
+        return scanner_fail(scanner, what);
+    size_t quoted = token.kind == TOKEN_QUOTED_NAME;
+    if (token.length == 2 * quoted)
+        return scanner_fail_at(scanner, token.start, "%s cannot be empty", what);
+    struct buffer name = {0};
+    for (size_t i = quoted; i < token.length - quoted; i += token.start[i] == '`' ? 2 : 1)
+        buffer_add_char(&name, token.start[i]);
+    *out = buffer_take(&name);
+    scanner_advance(scanner);
+    return 0;
+}
+
+static bool take_digits(uint32_t *value, const char **at, const char *prefix, size_t count, int base)
+{
+    if (!text_has_prefix(*at, prefix))
+        return false;
+    char digits[9] = "";
+    const char *first = *at + strlen(prefix);
+    memcpy(digits, first, strnlen(first, count));
+    if (strspn(digits, base == 8 ? "01234567" : DIGITS "abcdefABCDEF") != count)
+        return false;
+    *value = (uint32_t)strtoul(digits, NULL, base);
+    *at = first + count;
+    return true;
+}
+
+/* \uXXXX or a surrogate pair of them, \UXXXXXXXX, or \000 to \177. */
+static bool take_numeric_escape(uint32_t *c, const char **at)
+{
+    uint32_t low = 0;
+    if (!take_digits(c, at, "\\u", 4, 16))
+        return take_digits(c, at, "\\U", 8, 16) ||
+               (is_one_of((*at)[1], "01") && take_digits(c, at, "\\", 3, 8));
+    if (*c >> 10 == 0xd800 >> 10 && take_digits(&low, at, "\\u", 4, 16) && low >> 10 == 0xdc00 >> 10)
+        *c = 0x10000 + ((*c & 0x3ff) << 10 | (low & 0x3ff));
+    return true;
+}
+
+/* False if it stands for nothing that text can hold. */
+static bool take_escape(struct buffer *out, const char **at)
+{
+    static const char letters[] = "0bnrtZ", meanings[] = "\0\b\n\r\t\x1a";
+    uint32_t c = 0;
+    if (!take_numeric_escape(&c, at)) {
+        const char *letter = strchr(letters, (*at)[1]);
+        *at += 1 + text_decode_utf8(&c, *at + 1);
+        if (letter)
+            c = (uint32_t)meanings[letter - letters];
+        else if (c == '%' || c == '_') /* Spark keeps these whole, for LIKE */
+            buffer_add_char(out, '\\');
+    }
+    if (c == 0 || c > 0x10ffff || (c >= 0xd800 && c <= 0xdfff))
+        return false;
+    unicode_append(out, c);
+    return true;
+}
+
+int scanner_string(char **out, struct scanner *scanner, const char *what)
+{
+    if (scanner->token.kind != TOKEN_STRING)
+        return scanner_fail(scanner, what);
+    const char *at = scanner->token.start, *end = at + scanner->token.length - 1;
+    bool raw = is_one_of(*at, "rR");
+    struct buffer value = {0};
+    for (at += 1 + raw; at < end;) {
+        const char *start = at;
+        if (raw || *at != '\\') {
+            buffer_add_char(&value, *at);
+            at += *at == *end ? 2 : 1;
+        } else if (!take_escape(&value, &at)) {
+            buffer_free(&value);
+            return scanner_fail_at(scanner, start, "this escape gives NUL, or no character at all");
+        }
+    }
+    *out = buffer_take(&value);
+    scanner_advance(scanner);
+    return 0;
+}
+
+int scanner_integer(int *out, struct scanner *scanner, const char *what, int least, int most)
+{
+    struct token token = scanner->token;
+    if (token.kind != TOKEN_NUMBER)
+        return scanner_fail(scanner, what);
+    char *end = NULL;
+    long long value = strtoll(token.start, &end, 10);
+    if (end != token.start + token.length || value < least || value > most)
+        return scanner_fail_at(scanner, token.start, "%s must be a whole number from %d to %d", what, least,
+                               most);
+    *out = (int)value;
+    scanner_advance(scanner);
+    return 0;
+}
+
+static bool starts_character(char byte)
+{
+    return ((unsigned char)byte & 0xc0) != 0x80;
+}
+
+static size_t count_characters(const char *from, const char *to)
+{
+    size_t count = 0;
+    for (; from < to; from++)
+        count += starts_character(*from);
+    return count;
+}
+
+static void add_excerpt(struct buffer *out, const char *line, const char *where)
+{
+    const char *from = where, *to = where;
+    for (int shown = 0; from > line && shown < EXCERPT_REACH;)
+        shown += starts_character(*--from);
+    for (int shown = 0; *to && !is_one_of(*to, "\r\n") && shown < EXCERPT_REACH;)
+        shown += starts_character(*++to);
+    char *piece = xstrndup(from, (size_t)(to - from));
+    char *printable = text_printable(piece, false);
+    const char *margin = from > line ? "  ..." : "  ";
+    buffer_printf(out, "\n%s%s%s\n%*s^", margin, printable, *to && !is_one_of(*to, "\r\n") ? "..." : "",
+                  (int)(strlen(margin) + count_characters(from, where)), "");
+    free(printable);
+    free(piece);
+}
+
+void scanner_report_at(const struct scanner *scanner, const char *where, const char *format, ...)
+{
+    size_t number = 1;
+    const char *line = scanner->text;
+    for (const char *at = line; at < where; at++) {
+        if (*at == '\n') {
+            number++;
+            line = at + 1;
+        }
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = xvasprintf(format, arguments);
+    va_end(arguments);
+    struct buffer excerpt = {0};
+    add_excerpt(&excerpt, line, where);
+    error_format(scanner->err, ERROR_USAGE, "line %zu, column %zu: %s%s", number,
+                 count_characters(line, where) + 1, message, buffer_text(&excerpt));
+    buffer_free(&excerpt);
+    free(message);
+}
+
+static void add_found(struct buffer *out, struct token token)
+{
+    if (token.kind == TOKEN_END) {
+        buffer_add(out, "the end");
+        return;
+    }
+    char shown[FOUND_SIZE];
+    text_copy(shown, token.length < sizeof shown ? token.length + 1 : sizeof shown, token.start);
+    char *printable = text_printable(shown, false);
+    buffer_printf(out, token.kind == TOKEN_SYMBOL ? "'%s'" : "%s", printable);
+    free(printable);
+}
+
+void scanner_report(struct scanner *scanner, const char *what)
+{
+    struct token token = scanner->token;
+    if (token.kind == TOKEN_UNCLOSED) {
+        const char *opened = *token.start == '/' ? "comment" : *token.start == '`' ? "quoted name" : "string";
+        scanner_report_at(scanner, token.start, "expected the end of the %s that starts here", opened);
+        return;
+    }
+    note_expected(scanner, what);
+    struct buffer message = {0};
+    for (size_t i = 0; i < scanner->expected_count; i++) {
+        const char *expected = scanner->expected[i];
+        buffer_add(&message, i == 0 ? "" : i + 1 < scanner->expected_count ? ", " : " or ");
+        buffer_printf(&message, is_one_of(*expected, WORD_CHARACTERS) ? "%s" : "'%s'", expected);
+    }
+    buffer_add(&message, ", found ");
+    add_found(&message, token);
+    scanner_report_at(scanner, token.kind == TOKEN_END ? scanner->previous_end : token.start, "expected %s",
+                      buffer_text(&message));
+    buffer_free(&message);
+}
+
+bool scanner_is_word(const char *name)
+{
+    return *name && !name[strspn(name, WORD_CHARACTERS)] && !number_length(name);
+}
+
+void scanner_quote_name(struct buffer *out, const char *name)
+{
+    buffer_add_char(out, '`');
+    for (; *name; name++)
+        buffer_append(out, *name == '`' ? "``" : name, *name == '`' ? 2 : 1);
+    buffer_add_char(out, '`');
+}
+
+void scanner_quote_string(struct buffer *out, const char *text)
+{
+    buffer_add_char(out, '"');
+    for (; *text; text++) {
+        if (*text == '"' || *text == '\\')
+            buffer_printf(out, "\\%c", *text);
+        else if ((unsigned char)*text < ' ')
+            buffer_printf(out, "\\u%04x", (unsigned)*text);
+        else
+            buffer_add_char(out, *text);
+    }
+    buffer_add_char(out, '"');
+}
