@@ -46,11 +46,20 @@ struct verdict {
 };
 
 const char *condition_name(enum condition condition);
-/* A transient state that the SQL plugin wrote carries no time, and is timed from `seen_still_ms`. One that a
- * local job of this installation held, now known dead, is stuck at once. */
+/* "ok", "warning", "critical", "unknown" */
+const char *severity_name(enum severity severity);
+/* Higher is worse: ok, warning, unknown, critical. */
+int severity_rank(enum severity severity);
+/* A transient state that the SQL plugin wrote carries no time, and is timed from `seen_still_ms` unless it is
+ * `confirmed_still`. One that a local job of this installation held, now known dead, is stuck at once: the
+ * job holds it if the write that began it gave jobStartTime and lastUpdateTime the same time. */
 struct verdict row_judge(const struct index_row *row, const struct limits *limits, int64_t now_ms);
 /* Whether the state is such a one, so that it must be read twice before it can be called stuck. */
 bool row_is_untimed(const struct index_row *row);
+/* For a row with an entry: how long it has been in its state; and since it was last refreshed or scheduled.
+ */
+int64_t row_state_age_ms(const struct index_row *row, int64_t now_ms);
+int64_t row_unrefreshed_ms(const struct index_row *row, int64_t now_ms);
 /* The condition in a sentence. The caller frees it. */
 char *row_explain(const struct index_row *row, const struct verdict *verdict, int64_t now_ms);
 /* -1 unless its job should be beating, or was when it failed. */

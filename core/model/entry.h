@@ -3,6 +3,7 @@
 #define FLINTOP_MODEL_ENTRY_H
 
 #include "core/base/json.h"
+#include "core/base/scan.h"
 #include "core/model/state.h"
 
 #define LOG_PREFIX ".query_execution_request"
@@ -49,6 +50,7 @@ struct entry {
     struct {
         char *condition, *by, *note; /* flintopAckCondition, flintopAckBy, flintopAckNote */
         int64_t until_ms;            /* flintopAckUntil */
+        int64_t update_ms;           /* flintopAckUpdateTime: lastUpdateTime when it was given */
     } ack;                           /* while flintopAckJobStart equals jobStartTime */
 
     _Atomic int references;
@@ -57,6 +59,8 @@ struct entry {
 /* From a search hit or a get reply: _index, _id, _seq_no, _primary_term, _source. Never fails: see
  * `malformed`. */
 struct entry *entry_new(const json_t *document);
+/* The same from text, where the document is the next value. Also gives its `type`, which may be missing. */
+struct entry *entry_scan(struct token *type, struct scanner *scanner);
 struct entry *entry_ref(struct entry *entry);
 void entry_unref(struct entry *entry);
 

@@ -65,9 +65,23 @@ struct index_row {
     /* By this machine's clock; 0 when nobody was watching. */
     int64_t seen_changing_ms; /* when lastUpdateTime was last seen to move */
     int64_t seen_still_ms;    /* since when the entry has been seen with this _seq_no */
+    bool confirmed_still;     /* read again after watch.confirm_after, with the same _seq_no */
+    int64_t clock_offset_ms;  /* the cluster's clock less this machine's; 0 when not known */
 };
 
 /* MODE_UNKNOWN without a definition. */
 enum mode row_mode(const struct index_row *row);
+/* How long ago a time from the cluster's documents was, allowing for clocks that disagree. Never negative. */
+int64_t row_age_ms(const struct index_row *row, int64_t at_ms, int64_t now_ms);
+/* Since lastUpdateTime moved: as it was seen to, or else by what it says. The row must have an entry. */
+int64_t row_silence_ms(const struct index_row *row, int64_t now_ms);
+/* Whether the entry's job, while it runs, writes a heartbeat. */
+bool row_job_beats(const struct index_row *row);
+/* The time between two of them. */
+int64_t row_beat_ms(const struct index_row *row);
+/* What stops writes to its data index, as a phrase such as "closed"; or NULL. */
+const char *row_block_text(const struct index_row *row);
+/* NULL for HEALTH_UNKNOWN. */
+const char *health_name(enum health health);
 
 #endif

@@ -1,0 +1,216 @@
+#include "core/model/condition.h"
+
+#include "core/base/clock.h"
+
+#define BEATS_BEFORE_STALE 3
+#define INTERVALS_BEFORE_OVERDUE 3
+/* Two readings of the clock for one write. */
+#define SAME_WRITE_MS 20
+
+static const struct {
+    const char *name;
+    enum severity severity;
+    const char *fix;
+} conditions[CONDITION_COUNT] = {
+    [CONDITION_UNKNOWN] = {"unknown", SEVERITY_UNKNOWN, "doctor"},
+    [CONDITION_LEFTOVER] = {"leftover", SEVERITY_WARNING, "repair"},
+    [CONDITION_CORRUPTED] = {"corrupted", SEVERITY_CRITICAL, "repair"},
+    [CONDITION_HOLLOW] = {"hollow", SEVERITY_CRITICAL, "repair"},
+    [CONDITION_UNTRACKED] = {"untracked", SEVERITY_WARNING, "repair"},
+    [CONDITION_FAILED] = {"failed", SEVERITY_CRITICAL, "recover"},
+    [CONDITION_STALE] = {"stale", SEVERITY_CRITICAL, "recover"},
+    [CONDITION_STUCK] = {"stuck", SEVERITY_CRITICAL, "repair"},
+    [CONDITION_DROPPED] = {"dropped", SEVERITY_OK, "vacuum"},
+    [CONDITION_BLOCKED] = {"blocked", SEVERITY_CRITICAL, NULL},
+    [CONDITION_BUSY] = {"busy", SEVERITY_OK, NULL},
+    [CONDITION_STOPPED] = {"stopped", SEVERITY_WARNING, "recover"},
+    [CONDITION_PAUSED] = {"paused", SEVERITY_WARNING, "resume"},
+    [CONDITION_REFRESH_FAILED] = {"refresh_failed", SEVERITY_WARNING, "refresh"},
+    [CONDITION_UNSCHEDULED] = {"unscheduled", SEVERITY_WARNING, "recover"},
+    [CONDITION_OVERDUE] = {"overdue", SEVERITY_WARNING, "refresh"},
+    [CONDITION_OK] = {"ok", SEVERITY_OK, NULL},
+};
+
+static const struct {
+    const char *name;
+    int rank;
+} severities[] = {
+    [SEVERITY_OK] = {"ok", 0},
+    [SEVERITY_WARNING] = {"warning", 1},
+    [SEVERITY_CRITICAL] = {"critical", 3},
+    [SEVERITY_UNKNOWN] = {"unknown", 2},
+};
+
+const char *condition_name(enum condition condition)
+{
+    return conditions[condition].name;
+}
+
+const char *severity_name(enum severity severity)
+{
+    return severities[severity].name;
+}
+
+int severity_rank(enum severity severity)
+{
+    return severities[severity].rank;
+}
+
+bool row_is_untimed(const struct index_row *row)
+{
+    const struct entry *entry = row->entry;
+    if (!entry || !state_is_transient(entry->state) || entry->from_state != STATE_UNKNOWN)
+        return false;
+    return entry->state == STATE_CANCELLING || text_equal(entry->version, "1.0");
+}
+
+int64_t row_state_age_ms(const struct index_row *row, int64_t now_ms)
+{
+    if (!row_is_untimed(row) || row->confirmed_still)
+        return row_silence_ms(row, now_ms);
+    return row->seen_still_ms ? now_ms - row->seen_still_ms : 0;
+}
+
+int64_t row_heartbeat_age_ms(const struct index_row *row, int64_t now_ms)
+{
+    if (!row_job_beats(row) || (row->entry->state != STATE_REFRESHING && row->entry->state != STATE_FAILED))
+        return -1;
+    return row->entry->last_update_ms ? row_silence_ms(row, now_ms) : -1;
+}
+
+static bool is_unreadable(const struct index_row *row)
+{
+    if (row->entry_presence == PRESENCE_UNKNOWN || row->data.presence == PRESENCE_UNKNOWN)
+        return true;
+    if (row->entry && (row->entry->malformed || row->entry->state == STATE_UNKNOWN))
+        return true;
+    return row->definition && row->definition->malformed;
+}
+
+static bool is_stale(const struct index_row *row, const struct limits *limits, int64_t now_ms)
+{
+    if (row->entry->state != STATE_REFRESHING || !row_job_beats(row))
+        return false;
+    int64_t own_ms = entry_has_local_job(row->entry) ? BEATS_BEFORE_STALE * row->entry->job.beat_ms : 0;
+    int64_t silence_ms = row_silence_ms(row, now_ms);
+    return row->liveness == LIVENESS_DEAD || (silence_ms > limits->stale_after_ms && silence_ms > own_ms);
+}
+
+/* An earlier job's id stays in the entry through a drop or a pause, and its death says nothing of those. */
+static bool holder_is_dead(const struct index_row *row)
+{
+    const struct entry *entry = row->entry;
+    return row->liveness == LIVENESS_DEAD && state_is_transient(entry->state) && !row_is_untimed(row) &&
+           entry->last_update_ms - entry->job_start_ms <= SAME_WRITE_MS;
+}
+
+static bool is_between_states(const struct entry *entry)
+{
+    return entry->state == STATE_EMPTY || state_is_transient(entry->state);
+}
+
+static bool is_stuck(const struct index_row *row, const struct limits *limits, int64_t now_ms)
+{
+    if (is_between_states(row->entry))
+        return holder_is_dead(row) || row_state_age_ms(row, now_ms) > limits->stuck_after_ms;
+    return row->entry->state == STATE_REFRESHING && !row_job_beats(row) &&
+           row_state_age_ms(row, now_ms) > limits->long_refresh_after_ms;
+}
+
+static bool is_busy(const struct index_row *row, int64_t now_ms)
+{
+    return is_between_states(row->entry) || entry_is_claimed(row->entry, now_ms) ||
+           (row->entry->state == STATE_REFRESHING && row_mode(row) != MODE_AUTO);
+}
+
+int64_t row_unrefreshed_ms(const struct index_row *row, int64_t now_ms)
+{
+    int64_t complete_ms = row->entry->refresh_complete_ms, enabled_ms = row->schedule.enabled_ms;
+    return row_age_ms(row, complete_ms > enabled_ms ? complete_ms : enabled_ms, now_ms);
+}
+
+static enum condition judge_schedule(const struct index_row *row, int64_t now_ms)
+{
+    const struct schedule *schedule = &row->schedule;
+    if (schedule->presence == PRESENCE_UNKNOWN)
+        return CONDITION_UNKNOWN;
+    if (schedule->presence == PRESENCE_ABSENT || !schedule->enabled)
+        return CONDITION_UNSCHEDULED;
+    bool overdue = schedule->interval_ms > 0 &&
+                   row_unrefreshed_ms(row, now_ms) / INTERVALS_BEFORE_OVERDUE >= schedule->interval_ms;
+    return overdue ? CONDITION_OVERDUE : CONDITION_OK;
+}
+
+/* Whether entry, data index and definition belong together; CONDITION_OK if they do. */
+static enum condition judge_parts(const struct index_row *row, const struct limits *limits, int64_t now_ms)
+{
+    bool has_data = row->data.presence == PRESENCE_PRESENT;
+    if (is_unreadable(row) || (!row->entry && !has_data))
+        return CONDITION_UNKNOWN;
+    if (!row->entry)
+        return row->definition ? CONDITION_UNTRACKED : CONDITION_LEFTOVER;
+    enum state state = row->entry->state;
+    if (has_data)
+        return row->definition || state == STATE_CREATING || state == STATE_VACUUMING ? CONDITION_OK
+                                                                                      : CONDITION_HOLLOW;
+    if ((state == STATE_EMPTY || state == STATE_DELETED) &&
+        row_state_age_ms(row, now_ms) > limits->stuck_after_ms)
+        return CONDITION_LEFTOVER;
+    return state_may_lack_data(state) ? CONDITION_OK : CONDITION_CORRUPTED;
+}
+
+static enum condition judge(const struct index_row *row, const struct limits *limits, int64_t now_ms)
+{
+    enum condition parts = judge_parts(row, limits, now_ms);
+    const struct entry *entry = row->entry;
+    if (parts != CONDITION_OK || !entry)
+        return parts;
+    enum mode mode = row_mode(row);
+    if (entry->state == STATE_FAILED)
+        return CONDITION_FAILED;
+    if (is_stale(row, limits, now_ms))
+        return CONDITION_STALE;
+    if (is_stuck(row, limits, now_ms))
+        return CONDITION_STUCK;
+    if (entry->state == STATE_DELETED)
+        return CONDITION_DROPPED;
+    if (row_block_text(row))
+        return CONDITION_BLOCKED;
+    if (is_busy(row, now_ms))
+        return CONDITION_BUSY;
+    if ((mode == MODE_AUTO && entry->state == STATE_ACTIVE) || entry->restart_begun)
+        return CONDITION_STOPPED;
+    if (entry->paused && mode_is_manual(mode))
+        return CONDITION_PAUSED;
+    if (entry->refresh_failed)
+        return CONDITION_REFRESH_FAILED;
+    return mode == MODE_SCHEDULED ? judge_schedule(row, now_ms) : CONDITION_OK;
+}
+
+/* A write since the ack means that the condition ended in between; but a job may beat on under a block. */
+static bool is_acked(const struct entry *entry, enum condition condition, int64_t now_ms)
+{
+    if (!entry || entry->ack.until_ms <= now_ms ||
+        !text_equal(entry->ack.condition, condition_name(condition)))
+        return false;
+    bool beating = entry->state == STATE_REFRESHING && condition != CONDITION_STALE;
+    return beating || !entry->ack.update_ms || entry->ack.update_ms == entry->last_update_ms;
+}
+
+struct verdict row_judge(const struct index_row *row, const struct limits *limits, int64_t now_ms)
+{
+    enum condition condition = judge(row, limits, now_ms);
+    struct verdict verdict = {
+        .condition = condition,
+        .severity = conditions[condition].severity,
+        .fix = conditions[condition].fix,
+        .acked = is_acked(row->entry, condition, now_ms),
+    };
+    if (!mode_is_manual(row_mode(row)))
+        return verdict;
+    if (condition == CONDITION_FAILED || condition == CONDITION_STALE)
+        verdict.fix = "repair";
+    if (condition == CONDITION_BLOCKED && !row->data.closed && row->data.health != HEALTH_RED)
+        verdict.severity = SEVERITY_WARNING;
+    return verdict;
+}

@@ -1,0 +1,129 @@
+/* Each condition in a sentence. */
+#include "core/model/condition.h"
+
+#include "core/base/clock.h"
+
+static char *explain_unknown(const struct index_row *row)
+{
+    const struct entry *entry = row->entry;
+    const char *why = text_or(row->unreadable, "no reason was given");
+    if (row->entry_presence == PRESENCE_UNKNOWN)
+        return xasprintf("Its entry cannot be read: %s.", why);
+    if (entry && entry->malformed)
+        return xasprintf("Its entry cannot be understood: %s.", entry->malformed);
+    if (entry && entry->state == STATE_UNKNOWN)
+        return xasprintf("Its state, \"%s\", is not one that flintop knows.", text_or(entry->state_text, ""));
+    if (row->data.presence == PRESENCE_UNKNOWN)
+        return xasprintf("Its data index cannot be read: %s.", why);
+    if (row->definition && row->definition->malformed)
+        return xasprintf("Its definition cannot be understood: %s.", row->definition->malformed);
+    if (!entry)
+        return xasprintf("It has neither an entry nor a data index.");
+    return xasprintf("Its schedule cannot be read: %s.", why);
+}
+
+static char *explain_stale(const struct index_row *row, int64_t now_ms)
+{
+    const char *job = mode_is_manual(row_mode(row)) ? "refresh" : "job";
+    if (!row->entry->last_update_ms)
+        return xasprintf("The entry says refreshing, but its %s has never written a heartbeat.", job);
+    struct time_text silence = duration_text(row_silence_ms(row, now_ms));
+    if (row->liveness == LIVENESS_DEAD)
+        return xasprintf(
+            "The entry says refreshing, but its %s on this machine is dead; it last beat %s ago.", job,
+            silence.text);
+    if (row->liveness == LIVENESS_ALIVE)
+        return xasprintf("Its %s is still running on this machine, but has not beaten for %s.", job,
+                         silence.text);
+    return xasprintf("The entry says refreshing, but its %s has not beaten for %s.", job, silence.text);
+}
+
+static char *explain_stuck(const struct index_row *row, int64_t now_ms)
+{
+    struct time_text age = duration_text(row_state_age_ms(row, now_ms));
+    if (row->entry->state == STATE_REFRESHING)
+        return xasprintf("A refresh on Spark began %s ago and has not ended; it may be slow, or dead.",
+                         age.text);
+    return xasprintf("It has been %s for %s: the operation that began this did not finish.",
+                     state_name(row->entry->state), age.text);
+}
+
+static char *explain_busy(const struct index_row *row, int64_t now_ms)
+{
+    const struct entry *entry = row->entry;
+    if (entry_is_claimed(entry, now_ms))
+        return xasprintf("%s has claimed it for %s, for at most %s more.",
+                         text_or(entry->claim.by, "Somebody"),
+                         text_or(entry->claim.operation, "an operation"),
+                         duration_text(entry->claim.until_ms - now_ms).text);
+    if (entry->state == STATE_REFRESHING && entry->job_start_ms)
+        return xasprintf("A refresh has been running for %s.",
+                         duration_text(row_age_ms(row, entry->job_start_ms, now_ms)).text);
+    return xasprintf("An operation is under way: it is %s.", state_name(entry->state));
+}
+
+static char *explain_ok(const struct index_row *row, int64_t now_ms)
+{
+    if (row->entry->state == STATE_REFRESHING)
+        return xasprintf("Its job is running, and last beat %s ago.",
+                         duration_text(row_silence_ms(row, now_ms)).text);
+    const char *how = row_mode(row) == MODE_SCHEDULED ? "on a schedule" : "on request";
+    if (!row->entry->refresh_complete_ms)
+        return xasprintf("It is refreshed %s; no refresh is recorded yet.", how);
+    return xasprintf("It is refreshed %s; the last refresh ended %s ago.", how,
+                     duration_text(row_age_ms(row, row->entry->refresh_complete_ms, now_ms)).text);
+}
+
+static char *explain_entry(const struct index_row *row, enum condition condition, int64_t now_ms)
+{
+    const char *state = state_name(row->entry->state);
+    switch (condition) {
+    case CONDITION_LEFTOVER:
+        return xasprintf("Only its entry is left, in state %s: there is no data index.", state);
+    case CONDITION_CORRUPTED:
+        return xasprintf("The entry says %s, but the data index is gone.", state);
+    case CONDITION_HOLLOW:
+        return xasprintf(
+            "The data index has no definition: it was deleted, and a late write created it again.");
+    case CONDITION_FAILED:
+        return xasprintf("Its job failed, and nothing is refreshing it.");
+    case CONDITION_STALE:
+        return explain_stale(row, now_ms);
+    case CONDITION_STUCK:
+        return explain_stuck(row, now_ms);
+    case CONDITION_DROPPED:
+        return xasprintf("It was dropped: queries ignore it, and its data stays until it is vacuumed.");
+    case CONDITION_BLOCKED:
+        return xasprintf("The data index is %s.", text_or(row_block_text(row), "blocked"));
+    case CONDITION_BUSY:
+        return explain_busy(row, now_ms);
+    case CONDITION_STOPPED:
+        return xasprintf("%s", row->entry->restart_begun ? "A restart of its job was begun and not finished."
+                                                         : "Auto refresh is on, but no job is running.");
+    case CONDITION_PAUSED:
+        return xasprintf("Auto refresh was paused, and no new data is being indexed.");
+    case CONDITION_REFRESH_FAILED:
+        return xasprintf("The last refresh failed.");
+    case CONDITION_UNSCHEDULED:
+        return xasprintf("It should be refreshed on a schedule, but the schedule is %s.",
+                         row->schedule.presence == PRESENCE_ABSENT ? "missing" : "disabled");
+    case CONDITION_OVERDUE:
+        return xasprintf("It should be refreshed every %s, but no refresh has ended for %s.",
+                         duration_text(row->schedule.interval_ms).text,
+                         duration_text(row_unrefreshed_ms(row, now_ms)).text);
+    default:
+        return explain_ok(row, now_ms);
+    }
+}
+
+char *row_explain(const struct index_row *row, const struct verdict *verdict, int64_t now_ms)
+{
+    if (verdict->condition == CONDITION_UNKNOWN)
+        return explain_unknown(row);
+    if (row->entry)
+        return explain_entry(row, verdict->condition, now_ms);
+    if (verdict->condition == CONDITION_UNTRACKED)
+        return xasprintf(
+            "The data index has no entry, so Spark does not use it. It may once have been dropped.");
+    return xasprintf("The data index has neither a definition nor an entry.");
+}

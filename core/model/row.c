@@ -1,0 +1,67 @@
+#include "core/model/row.h"
+
+#include "core/base/clock.h"
+
+/* Flint's default; it does not record its own. */
+#define SPARK_BEAT_MS MINUTE_MS
+/* A time further ahead of a clock than this was not read from that clock. */
+#define CLOCK_TOLERANCE_MS (5 * SECOND_MS)
+
+enum mode row_mode(const struct index_row *row)
+{
+    return row->definition ? row->definition->mode : MODE_UNKNOWN;
+}
+
+int64_t row_age_ms(const struct index_row *row, int64_t at_ms, int64_t now_ms)
+{
+    /* The writer's clock may agree with ours or with the cluster's: believe the one that raises no alarm. */
+    int64_t ours = now_ms - at_ms;
+    bool ours_wrote =
+        row->liveness != LIVENESS_UNKNOWN && row->entry && row->entry->state == STATE_REFRESHING;
+    int64_t theirs = ours_wrote ? ours : ours + row->clock_offset_ms;
+    int64_t less = ours < theirs ? ours : theirs, more = ours < theirs ? theirs : ours;
+    int64_t age = less < -CLOCK_TOLERANCE_MS ? more : less;
+    return age > 0 ? age : 0;
+}
+
+int64_t row_silence_ms(const struct index_row *row, int64_t now_ms)
+{
+    if (row->seen_changing_ms)
+        return now_ms > row->seen_changing_ms ? now_ms - row->seen_changing_ms : 0;
+    const struct entry *entry = row->entry;
+    int64_t said =
+        row_age_ms(row, entry->last_update_ms ? entry->last_update_ms : entry->job_start_ms, now_ms);
+    int64_t seen = row->seen_still_ms ? now_ms - row->seen_still_ms : 0;
+    return said > seen ? said : seen;
+}
+
+bool row_job_beats(const struct index_row *row)
+{
+    return row->entry && (row_mode(row) == MODE_AUTO || entry_has_local_job(row->entry));
+}
+
+int64_t row_beat_ms(const struct index_row *row)
+{
+    return entry_has_local_job(row->entry) && row->entry->job.beat_ms ? row->entry->job.beat_ms
+                                                                      : SPARK_BEAT_MS;
+}
+
+const char *row_block_text(const struct index_row *row)
+{
+    if (row->data.closed)
+        return "closed";
+    if (row->data.health == HEALTH_RED)
+        return "red: a primary shard is not assigned";
+    if (row->data.blocks & BLOCK_DISK_FULL)
+        return "blocked for a full disk (index.blocks.read_only_allow_delete)";
+    if (row->data.blocks & BLOCK_READ_ONLY)
+        return "read-only (index.blocks.read_only)";
+    return row->data.blocks & BLOCK_WRITE ? "write-blocked (index.blocks.write)" : NULL;
+}
+
+const char *health_name(enum health health)
+{
+    static const char *const names[] = {
+        [HEALTH_GREEN] = "green", [HEALTH_YELLOW] = "yellow", [HEALTH_RED] = "red"};
+    return names[health];
+}
