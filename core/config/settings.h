@@ -14,7 +14,8 @@ struct settings_input {
     struct text_list plugin_dirs;
 };
 
-/* A bad key or value is ERROR_USAGE, and names where it came from. */
+/* A bad key or value is ERROR_USAGE, and names where it came from. Runs the profile's password or credentials
+ * command, if it has one. The keys are in core/config/table.c. */
 int settings_load(struct settings **out, const struct settings_input *input, struct error *err);
 void settings_free(struct settings *settings);
 
@@ -27,6 +28,12 @@ bool settings_flag(const struct settings *settings, const char *key);
 /* The active profile's name, or NULL; and the names of all. */
 const char *settings_profile(const struct settings *settings);
 const struct text_list *settings_profiles(const struct settings *settings);
+/* The profile that would be active, had the URL not been given as another cluster's; or NULL. */
+const char *settings_profile_set_aside(const struct settings *settings);
+/* The config file that was read, or NULL. */
+const char *settings_config_path(const struct settings *settings);
+/* For core/http alone: the password, or what cluster.credential_process printed, as of loading; or NULL. */
+const char *settings_secret(const struct settings *settings);
 /* The cluster's URL without credentials or a last slash: safe to show, and how stored files name it. */
 const char *settings_cluster(const struct settings *settings);
 /* Lends plugin.NAME.KEY as an object of strings by KEY; NULL when there is none. */

@@ -1,0 +1,27 @@
+/* A layer is a JSON object of checked values by key: what one place, such as a profile, says. Null unsets. */
+#ifndef FLINTOP_CONFIG_LAYERS_H
+#define FLINTOP_CONFIG_LAYERS_H
+
+#include "core/base/json.h"
+
+#define CONFIG_FORMAT 1
+#define PLUGIN_KEY_PREFIX "plugin."
+
+/* Checks the key and the value. A relative path is taken from `folder`, unless that is NULL. */
+int layer_set(json_t *layer, const char *key, const char *value, const char *folder, struct error *err);
+
+/* Owns everything. */
+struct config_file {
+    json_t *common;   /* a layer */
+    json_t *profiles; /* a layer by name, in the file's order */
+    json_t *rules;    /* a plugin's name by glob, in the file's order */
+    char *default_profile;
+};
+
+/* An empty one. */
+struct config_file config_file_new(void);
+/* Checks all of it, unused profiles too. `path` is absolute. */
+int config_file_read(struct config_file *file, const char *path, struct error *err);
+void config_file_clear(struct config_file *file);
+
+#endif

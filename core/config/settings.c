@@ -1,0 +1,164 @@
+#include "core/config/settings.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/config/layers.h"
+#include "core/config/value.h"
+
+struct settings {
+    json_t *root;
+    const json_t *values;
+    json_t *plugins; /* an object of strings by plugin */
+    struct text_list profiles, plugin_dirs;
+};
+
+static json_t *group_by_plugin(json_t *values)
+{
+    json_t *plugins = json_object();
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(values, key, value)
+    {
+        if (!text_has_prefix(key, PLUGIN_KEY_PREFIX))
+            continue;
+        const char *name = key + strlen(PLUGIN_KEY_PREFIX);
+        size_t length = strcspn(name, ".");
+        if (!json_object_getn(plugins, name, length))
+            json_object_setn_new(plugins, name, length, json_object());
+        json_object_set(json_object_getn(plugins, name, length), name + length + (name[length] == '.'),
+                        value);
+    }
+    return plugins;
+}
+
+int settings_from_json(struct settings **out, const json_t *json, struct error *err)
+{
+    if (!json_is_object(json_object_get(json, "values")) || !json_text_at(json, "state_dir"))
+        return error_set(err, ERROR_MALFORMED, "the settings that were handed over are incomplete");
+    struct settings *settings = xcalloc(1, sizeof *settings);
+    settings->root = json_deep_copy(json);
+    json_t *values = json_object_get(settings->root, "values");
+    /* After an upgrade, the parent may be an older program that knows fewer settings. */
+    for (size_t i = 0; i < setting_count; i++)
+        if (!json_object_get(values, setting_table[i].key))
+            json_set_text(values, setting_table[i].key, setting_table[i].fallback);
+    settings->values = values;
+    settings->plugins = group_by_plugin(values);
+    json_to_text_list(&settings->profiles, json_object_get(json, "profiles"));
+    json_to_text_list(&settings->plugin_dirs, json_object_get(json, "plugin_dirs"));
+    *out = settings;
+    return 0;
+}
+
+json_t *settings_to_json(const struct settings *settings)
+{
+    return json_deep_copy(settings->root);
+}
+
+void settings_free(struct settings *settings)
+{
+    if (!settings)
+        return;
+    json_decref(settings->root);
+    json_decref(settings->plugins);
+    text_list_free(&settings->profiles);
+    text_list_free(&settings->plugin_dirs);
+    free(settings);
+}
+
+static const struct setting *known(const char *key)
+{
+    const struct setting *setting = setting_find(key);
+    if (!setting)
+        abort();
+    return setting;
+}
+
+const char *settings_text(const struct settings *settings, const char *key)
+{
+    return json_string_value(json_object_get(settings->values, known(key)->key));
+}
+
+int64_t settings_int(const struct settings *settings, const char *key)
+{
+    return value_number(known(key), settings_text(settings, key));
+}
+
+int64_t settings_ms(const struct settings *settings, const char *key)
+{
+    return settings_int(settings, key);
+}
+
+bool settings_flag(const struct settings *settings, const char *key)
+{
+    return text_equal(settings_text(settings, key), "true");
+}
+
+const char *settings_profile(const struct settings *settings)
+{
+    return json_text_at(settings->root, "profile");
+}
+
+const struct text_list *settings_profiles(const struct settings *settings)
+{
+    return &settings->profiles;
+}
+
+const char *settings_profile_set_aside(const struct settings *settings)
+{
+    return json_text_at(settings->root, "profile_set_aside");
+}
+
+const char *settings_config_path(const struct settings *settings)
+{
+    return json_text_at(settings->root, "config_path");
+}
+
+const char *settings_secret(const struct settings *settings)
+{
+    return json_text_at(settings->root, "secret");
+}
+
+const char *settings_cluster(const struct settings *settings)
+{
+    return settings_text(settings, "cluster.url");
+}
+
+const json_t *settings_of_plugin(const struct settings *settings, const char *plugin)
+{
+    return json_object_get(settings->plugins, plugin);
+}
+
+const char *settings_plugin_rule(const struct settings *settings, const char *index)
+{
+    const char *glob = NULL;
+    json_t *plugin = NULL;
+    json_object_foreach(json_object_get(settings->root, "rules"), glob, plugin)
+    {
+        if (fnmatch(glob, index, 0) == 0)
+            return json_string_value(plugin);
+    }
+    return NULL;
+}
+
+const struct text_list *settings_plugin_dirs(const struct settings *settings)
+{
+    return &settings->plugin_dirs;
+}
+
+const char *settings_config_dir(const struct settings *settings)
+{
+    return json_text_at(settings->root, "config_dir");
+}
+
+const char *settings_data_dir(const struct settings *settings)
+{
+    return json_text_at(settings->root, "data_dir");
+}
+
+const char *settings_state_dir(const struct settings *settings)
+{
+    return json_text_at(settings->root, "state_dir");
+}

@@ -1,0 +1,19 @@
+/* The text of a setting's value: checking it, and reading numbers from it. */
+#ifndef FLINTOP_CONFIG_VALUE_H
+#define FLINTOP_CONFIG_VALUE_H
+
+#include "core/config/table.h"
+
+/* Gives the value in its one spelling, or NULL for an empty one, which unsets it. A relative path is
+ * taken from `folder`, or else the working directory. The caller frees it. An error never quotes a URL. */
+int value_check(char **out, const struct setting *setting, const char *text, const char *folder,
+                struct error *err);
+/* Of a count, size or duration that has passed the check. */
+int64_t value_number(const struct setting *setting, const char *text);
+
+/* Expands "~/" too. The caller frees it. */
+char *path_absolute(const char *path, const char *folder);
+/* $HOME, or the account's. The caller frees it. */
+char *path_home(void);
+
+#endif
