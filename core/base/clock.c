@@ -1,5 +1,6 @@
 #include "core/base/clock.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -18,6 +19,12 @@ int64_t clock_now_ms(void)
 int64_t clock_steady_ms(void)
 {
     return read_clock(CLOCK_MONOTONIC);
+}
+
+int clock_ms_until(int64_t deadline_ms)
+{
+    int64_t left_ms = deadline_ms - clock_steady_ms();
+    return left_ms < 0 ? 0 : left_ms > INT_MAX ? INT_MAX : (int)left_ms;
 }
 
 void clock_sleep_ms(int64_t duration_ms)

@@ -13,6 +13,8 @@
 int64_t clock_now_ms(void);
 /* Never jumps: for intervals and deadlines. */
 int64_t clock_steady_ms(void);
+/* What is left before a deadline on that clock, as a time-out for poll: never negative. */
+int clock_ms_until(int64_t deadline_ms);
 /* A signal may cut it short. */
 void clock_sleep_ms(int64_t duration_ms);
 

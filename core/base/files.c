@@ -5,11 +5,14 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <libgen.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "core/base/clock.h"
 
 int folder_make(const char *path, struct error *err)
 {
@@ -84,6 +87,21 @@ int fd_read_all(struct buffer *out, int fd, size_t limit)
     }
 }
 
+int fd_read_line(struct buffer *out, int fd, int64_t deadline_ms)
+{
+    char chunk[16384];
+    while (out->length == 0 || out->data[out->length - 1] != '\n') {
+        struct pollfd readable = {.fd = fd, .events = POLLIN};
+        int ready = poll(&readable, 1, clock_ms_until(deadline_ms));
+        ssize_t got = ready > 0 ? read(fd, chunk, sizeof chunk) : ready;
+        if (got == 0 || (got < 0 && errno != EINTR))
+            return -1;
+        if (got > 0)
+            buffer_append(out, chunk, (size_t)got);
+    }
+    return 0;
+}
+
 static int read_and_close(struct buffer *out, int fd, const char *path, size_t limit, struct error *err)
 {
     int rc = 0;
@@ -134,16 +152,17 @@ static void sync_parent(const char *path)
     free(copy);
 }
 
-int file_replace(const char *path, const void *bytes, size_t length, struct error *err)
+static int replace(const char *path, const void *bytes, size_t length, bool durable, struct error *err)
 {
     if (make_parent(path, err) < 0)
         return -1;
     int rc = 0;
     char *temporary = xasprintf("%s.new-XXXXXX", path);
     int fd = mkostemp(temporary, O_CLOEXEC);
-    if (fd < 0 || fd_write_all(fd, bytes, length) < 0 || fsync(fd) < 0 || rename(temporary, path) < 0)
+    if (fd < 0 || fd_write_all(fd, bytes, length) < 0 || (durable && fsync(fd) < 0) ||
+        rename(temporary, path) < 0)
         rc = error_errno(err, "cannot write %s", path);
-    else
+    else if (durable)
         sync_parent(path);
     if (fd >= 0) {
         close(fd);
@@ -152,6 +171,16 @@ int file_replace(const char *path, const void *bytes, size_t length, struct erro
     }
     free(temporary);
     return rc;
+}
+
+int file_replace(const char *path, const void *bytes, size_t length, struct error *err)
+{
+    return replace(path, bytes, length, true, err);
+}
+
+int file_swap(const char *path, const void *bytes, size_t length, struct error *err)
+{
+    return replace(path, bytes, length, false, err);
 }
 
 static bool ends_mid_line(int fd)

@@ -19,6 +19,8 @@ int file_read(struct buffer *out, const char *path, size_t limit, struct error *
 int file_read_tail(struct buffer *out, const char *path, size_t limit, struct error *err);
 /* Durable and atomic: a reader sees the old bytes or the new. Creates the folder. */
 int file_replace(const char *path, const void *bytes, size_t length, struct error *err);
+/* The same without waiting for the disk, for what need not survive a power cut. */
+int file_swap(const char *path, const void *bytes, size_t length, struct error *err);
 /* One write, so that several processes can share the file. Creates it and its folder; starts a new line if
  * the last one was cut short. */
 int file_append_line(const char *path, const char *line, bool durable, struct error *err);
@@ -26,6 +28,9 @@ int file_append_line(const char *path, const char *line, bool durable, struct er
 /* Both go on after a signal, and leave the cause in errno. */
 int fd_write_all(int fd, const void *bytes, size_t length);
 int fd_read_all(struct buffer *out, int fd, size_t limit);
+/* Reads until what came ends in a newline; fails at end of file, or when the steady clock passes
+ * `deadline_ms`. */
+int fd_read_line(struct buffer *out, int fd, int64_t deadline_ms);
 
 /* Takes the exclusive lock on `path` and returns its descriptor; ERROR_CONFLICT if it is held. The lock lasts
  * until every copy of the descriptor is closed, so the kernel releases it when its holders die. */

@@ -2,6 +2,8 @@
 #ifndef FLINTOP_BASE_PROCESS_H
 #define FLINTOP_BASE_PROCESS_H
 
+#include <sys/types.h>
+
 #include "core/base/json.h"
 
 /* `flintop --internal ROLE` */
@@ -19,7 +21,22 @@ int process_ask(json_t **answer, const char *role, const json_t *input, int64_t 
 int process_begin(json_t **input, struct error *err);
 int process_answer(const json_t *answer);
 
-/* Signals the detached process of `folder`, if its file `lock` is still held. */
+/* One line of JSON from a child, or NULL if it ends or the steady clock passes `deadline_ms` first. */
+json_t *process_receive(int fd, int64_t deadline_ms);
+/* Waits for a child, and gives its wait status. */
+int process_reap(pid_t pid);
+
+struct ending_text {
+    char text[48];
+};
+
+/* "was killed by SIGSEGV", "exited with status 3" */
+struct ending_text process_ending_text(int status);
+
+/* Of the detached process of `folder`: whether its file `lock` is still held; its pid, or 0; and a signal,
+ * sent only while it is alive. */
+bool process_is_alive(const char *folder);
+pid_t process_pid(const char *folder);
 bool process_signal(const char *folder, int signal_number);
 
 /* The built-in folder `name`: beside the program in a build tree, else PREFIX/`installed`/flintop/`name`.

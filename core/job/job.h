@@ -62,6 +62,11 @@ void job_release(struct job_ticket *ticket, const struct settings *settings);
 /* Asks a job of this machine to stop, waits for it, and kills it if it will not. Any id may be passed. */
 void job_stop(const struct settings *settings, const char *id);
 
+/* Whether it has the shape of a local job's id, and so is safe in a path. */
+bool job_id_valid(const char *id);
+/* The stored form of a status, which the job's monitor keeps current. */
+int job_status_load(json_t **out, const struct settings *settings, const char *id, struct error *err);
+int job_status_save(const struct settings *settings, const char *id, json_t *status, struct error *err);
 /* The caller frees it. */
 char *job_folder(const struct settings *settings, const char *id);
 

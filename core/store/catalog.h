@@ -24,7 +24,11 @@ int catalog_create(struct http_client *http, const char *name, const json_t *bod
 int catalog_delete(struct http_client *http, const char *name, const char *uuid, struct error *err);
 int catalog_put_meta(struct http_client *http, const char *name, json_t *meta, struct error *err);
 
-/* Removes every local job's alias, and in the same step adds the one of `job_id`, unless that is NULL. */
+/* An object: the checkpoint_location of every Flint index that has one, by name. */
+int catalog_checkpoints(json_t **out, struct http_client *http, struct error *err);
+
+/* A local job's alias is its id. Removes every local job's alias, and in the same step adds the one of
+ * `job_id`, unless that is NULL. */
 int catalog_fence(struct http_client *http, const char *name, const char *job_id, struct error *err);
 /* Removes one job's alias. A missing alias or index is fine. */
 int catalog_unfence(struct http_client *http, const char *name, const char *job_id, struct error *err);

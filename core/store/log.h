@@ -16,7 +16,8 @@ struct record {
 struct record record_new(const json_t *document);
 void record_clear(struct record *record);
 
-int log_list(struct text_list *logs, struct http_client *http, struct error *err);
+/* An object with a key for each log, whose value suits catalog_parse_index. */
+int log_list(json_t **out, struct http_client *http, struct error *err);
 /* Creates the log as Flint would, unless it exists. */
 int log_ensure(struct http_client *http, const char *log, struct error *err);
 /* ERROR_FORBIDDEN if the log holds documents and shows none, as a protected one does. */

@@ -1,0 +1,154 @@
+#include "core/store/document.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "core/base/encoding.h"
+
+static int item_error(const json_t *item, struct error *err)
+{
+    const char *type = text_or(json_text_at(item, "error.type"), "no result");
+    int64_t status = json_int_at(item, "status", 0);
+    enum error_kind kind = ERROR_FAILED;
+    if (text_equal(type, "security_exception"))
+        kind = ERROR_FORBIDDEN;
+    else if (text_equal(type, "cluster_block_exception") && status != 503)
+        kind = ERROR_FAILED;
+    else if (status == 409)
+        kind = ERROR_CONFLICT;
+    else if (status == 404)
+        kind = ERROR_NOT_FOUND;
+    else if (status == 429 || status >= 500 || (status == 0 && !text_equal(type, "index_closed_exception")))
+        kind = ERROR_UNREACHABLE;
+    return error_set(err, kind, "%s: %s", type,
+                     text_or(json_text_at(item, "error.reason"), "no reason given"));
+}
+
+int document_get_many(json_t **out, struct http_client *http, json_t *wanted, struct error *err)
+{
+    json_t *body = json_pack("{s:o}", "docs", wanted);
+    json_t *reply = NULL;
+    int rc = http_json(&reply, http, "POST", "/_mget", body, err);
+    if (rc == 0 && json_array_size(json_at(reply, "docs")) != json_array_size(wanted))
+        rc = error_set(err, ERROR_MALFORMED, "the reply to _mget lacks documents that were asked for");
+    if (rc == 0)
+        *out = json_incref(json_at(reply, "docs"));
+    json_decref(reply);
+    json_decref(body);
+    return rc;
+}
+
+int document_found(const json_t *reply, struct error *err)
+{
+    if (json_is_boolean(json_at(reply, "found")))
+        return json_true_at(reply, "found");
+    if (text_equal(json_text_at(reply, "error.type"), "index_not_found_exception"))
+        return 0;
+    item_error(reply, err);
+    return error_prefix(err, "cannot read %s", text_or(json_text_at(reply, "_index"), "a document"));
+}
+
+int document_get(json_t **out, struct http_client *http, const char *index, const char *id, struct error *err)
+{
+    json_t *replies = NULL;
+    json_t *wanted = json_pack("[{s:o, s:o}]", "_index", json_text(index), "_id", json_text(id));
+    if (document_get_many(&replies, http, wanted, err) < 0)
+        return -1;
+    int found = document_found(json_array_get(replies, 0), err);
+    *out = found > 0 ? json_incref(json_array_get(replies, 0)) : NULL;
+    json_decref(replies);
+    return found < 0 ? -1 : 0;
+}
+
+static void add_line(struct buffer *body, json_t *value)
+{
+    char *text = json_compact(value);
+    buffer_printf(body, "%s\n", text);
+    free(text);
+    json_decref(value);
+}
+
+static void write_change(struct buffer *body, const struct document_change *change)
+{
+    json_t *target =
+        json_pack("{s:o, s:o}", "_index", json_text(change->index), "_id", json_text(change->id));
+    if (change->primary_term > 0) {
+        json_set_int(target, "if_seq_no", change->seq_no);
+        json_set_int(target, "if_primary_term", change->primary_term);
+    }
+    add_line(body, json_pack("{s:o}", change->action, target));
+    json_t *source = json_deep_copy(change->source);
+    if (source)
+        add_line(body, text_equal(change->action, "update") ? json_pack("{s:o}", "doc", source) : source);
+}
+
+int document_change(json_t **out, struct http_client *http, const struct document_change *change,
+                    struct error *err)
+{
+    struct buffer body = {0};
+    write_change(&body, change);
+    struct http_request request = {
+        .method = "POST", .path = change->refresh ? "/_bulk?refresh=true" : "/_bulk", .body = body.data};
+    struct http_reply reply = {0};
+    json_t *root = NULL;
+    int rc = -1;
+    if (http_send(&reply, http, &request) < 0) {
+        *err = reply.error;
+        if (reply.maybe_applied && err->kind != ERROR_CANCELLED)
+            err->kind = ERROR_UNREACHABLE;
+    } else if (http_reply_json(&root, &reply, err) < 0) {
+        err->kind = ERROR_UNREACHABLE;
+    } else {
+        json_t *item = json_object_get(json_array_get(json_at(root, "items"), 0), change->action);
+        rc = json_int_at(item, "status", 0) / 100 == 2 ? 0 : item_error(item, err);
+        if (rc == 0 && out)
+            *out = json_incref(item);
+    }
+    json_decref(root);
+    http_reply_free(&reply);
+    buffer_free(&body);
+    return rc;
+}
+
+void store_back_off(int attempt)
+{
+    if (attempt > 0)
+        clock_sleep_ms((25 << attempt) + random_below(25U << attempt));
+}
+
+char *store_path(const char *name, const char *rest)
+{
+    char *escaped = url_escape(name);
+    char *path = xasprintf("/%s%s", escaped, rest);
+    free(escaped);
+    return path;
+}
+
+int store_request(json_t **out, struct http_client *http, const char *method, const char *name,
+                  const char *rest, const json_t *body, struct error *err)
+{
+    char *path = store_path(name, rest);
+    int rc = http_json(out, http, method, path, body, err);
+    free(path);
+    return rc;
+}
+
+int store_ensure_index(struct http_client *http, const char *name, const char *fields, struct error *err)
+{
+    json_t *body = json_pack("{s:{s:i, s:i, s:s}, s:{s:b, s:o}}", "settings", "number_of_shards", 1,
+                             "number_of_replicas", 0, "auto_expand_replicas", "0-2", "mappings", "dynamic",
+                             false, "properties", json_loads(fields, 0, NULL));
+    int rc = -1;
+    for (int attempt = 0; attempt < STORE_ATTEMPTS; attempt++) {
+        store_back_off(attempt);
+        rc = store_request(NULL, http, "GET", name, "?filter_path=*.settings.index.uuid", NULL, err);
+        if (rc == 0 || err->kind != ERROR_NOT_FOUND)
+            break;
+        rc = store_request(NULL, http, "PUT", name, "", body, err);
+        if (rc == 0 || (err->kind != ERROR_UNREACHABLE && !strstr(err->message, "resource_already_exists")))
+            break;
+    }
+    json_decref(body);
+    return rc < 0 ? error_prefix(err, "cannot create %s", name) : 0;
+}

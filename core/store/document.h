@@ -1,0 +1,41 @@
+/* Single documents, by way of _mget and _bulk. Ids and conditions then travel in the body, where no proxy or
+ * signature can alter or drop them. */
+#ifndef FLINTOP_STORE_DOCUMENT_H
+#define FLINTOP_STORE_DOCUMENT_H
+
+#include "core/http/client.h"
+
+/* Takes `wanted`, an array of {_index, _id}, and gives a get reply for each, in real time. */
+int document_get_many(json_t **out, struct http_client *http, json_t *wanted, struct error *err);
+/* Of one such reply: 1 if found, 0 if the document or its index is absent, else -1. */
+int document_found(const json_t *reply, struct error *err);
+/* `out` is NULL if the document or its index is absent. */
+int document_get(json_t **out, struct http_client *http, const char *index, const char *id,
+                 struct error *err);
+
+struct document_change {
+    const char *action; /* "create", "index", "update" or "delete" */
+    const char *index, *id;
+    int64_t seq_no, primary_term; /* the condition; a term of 0 for none */
+    const json_t *source;         /* for an update, the fields to merge */
+    bool refresh;
+};
+
+/* Sends it once, and gives the item's result if `out` is not NULL. ERROR_CONFLICT for a failed condition,
+ * ERROR_NOT_FOUND for a missing document. After ERROR_UNREACHABLE it may or may not have been applied. */
+int document_change(json_t **out, struct http_client *http, const struct document_change *change,
+                    struct error *err);
+
+#define STORE_ATTEMPTS 5
+
+/* Waits before attempt number `attempt`, counted from 0. */
+void store_back_off(int attempt);
+/* Creates one of Flint's own indices, with its settings and `fields`, unless it exists. */
+int store_ensure_index(struct http_client *http, const char *name, const char *fields, struct error *err);
+/* "/NAME" and `rest`, with the name escaped. The caller frees it. */
+char *store_path(const char *name, const char *rest);
+/* http_json on such a path. */
+int store_request(json_t **out, struct http_client *http, const char *method, const char *name,
+                  const char *rest, const json_t *body, struct error *err);
+
+#endif

@@ -1,0 +1,241 @@
+#include "core/store/log.h"
+
+#include <stdlib.h>
+
+#include "core/base/clock.h"
+#include "core/base/encoding.h"
+#include "core/store/catalog.h"
+#include "core/store/document.h"
+
+#define KEYWORD(name) "\"" name "\":{\"type\":\"keyword\"},"
+#define DATE(name) "\"" name "\":{\"type\":\"date\",\"format\":\"strict_date_time||epoch_millis\"},"
+
+/* clang-format off */
+static const char log_fields[] = "{"
+    KEYWORD("version") KEYWORD("type") KEYWORD("state") KEYWORD("statementId") KEYWORD("applicationId")
+    KEYWORD("sessionId") KEYWORD("sessionType") KEYWORD("lang") KEYWORD("dataSourceName") KEYWORD("jobId")
+    KEYWORD("queryId") KEYWORD("excludeJobIds") DATE("submitTime") DATE("lastUpdateTime")
+    "\"error\":{\"type\":\"text\"},\"query\":{\"type\":\"text\"}}";
+/* clang-format on */
+
+/* The SQL plugin writes 1.0 and leaves lastUpdateTime behind; this version says that the time is true. */
+#define FLINT_ENTRY_VERSION "1.1"
+
+struct record record_new(const json_t *document)
+{
+    json_t *source = json_at(document, "_source");
+    return (struct record){entry_new(document), json_is_object(source) ? json_incref(source) : json_object()};
+}
+
+void record_clear(struct record *record)
+{
+    entry_unref(record->entry);
+    json_decref(record->source);
+    *record = (struct record){0};
+}
+
+int log_list(json_t **out, struct http_client *http, struct error *err)
+{
+    return http_json(out, http, "GET",
+                     "/" LOG_PREFIX
+                     "*?expand_wildcards=all&filter_path=*.settings.index.uuid,*.settings.index.blocks",
+                     NULL, err);
+}
+
+int log_ensure(struct http_client *http, const char *log, struct error *err)
+{
+    return store_ensure_index(http, log, log_fields, err);
+}
+
+static int count_visible(int64_t *count, struct http_client *http, const char *log, struct error *err)
+{
+    json_t *reply = NULL;
+    if (store_request(&reply, http, "GET", log, "/_search?size=0&terminate_after=1", NULL, err) < 0)
+        return -1;
+    *count = json_int_at(reply, "hits.total.value", 0);
+    json_decref(reply);
+    return 0;
+}
+
+int log_check_visible(struct http_client *http, const char *log, struct error *err)
+{
+    /* Twice, since the log's only document may come or go between the two counts. */
+    for (int attempt = 0; attempt < 2; attempt++) {
+        int64_t visible = 0;
+        if (count_visible(&visible, http, log, err) < 0)
+            return err->kind == ERROR_NOT_FOUND ? 0 : -1;
+        struct data_index size = {.docs = -1};
+        if (visible == 0)
+            catalog_measure(&size, http, log);
+        if (size.docs <= 0)
+            return 0;
+    }
+    return error_set(err, ERROR_FORBIDDEN,
+                     "%s holds documents but shows none: it is a protected system index", log);
+}
+
+int log_read(struct record *out, struct http_client *http, const char *log, const char *id, struct error *err)
+{
+    json_t *document = NULL;
+    if (document_get(&document, http, log, id, err) < 0)
+        return -1;
+    *out = document ? record_new(document) : (struct record){0};
+    json_decref(document);
+    return 0;
+}
+
+static void need_text(json_t *patch, const json_t *source, const char *key, const char *value)
+{
+    if (!json_object_get(patch, key) && !json_is_string(json_object_get(source, key)))
+        json_set_text(patch, key, value);
+}
+
+static void need_time(json_t *patch, const json_t *source, const char *key, int64_t value)
+{
+    if (!json_object_get(patch, key) && !json_is_integer(json_object_get(source, key)))
+        json_set_int(patch, key, value);
+}
+
+/* One field missing or mistyped breaks Flint's listing of every index. */
+static json_t *complete(const json_t *fields, const json_t *source, const struct entry *was, const char *log,
+                        const char *id)
+{
+    json_t *patch = json_deep_copy(fields);
+    if (json_object_get(patch, "state") && json_object_get(patch, "lastUpdateTime"))
+        need_text(patch, NULL, "version", FLINT_ENTRY_VERSION);
+    need_text(patch, source, "version", FLINT_ENTRY_VERSION);
+    need_text(patch, source, "latestId", id);
+    need_text(patch, source, "type", ENTRY_TYPE);
+    need_text(patch, source, "applicationId", "unknown");
+    need_text(patch, source, "jobId", "unknown");
+    need_text(patch, source, "dataSourceName", log_datasource(log));
+    need_text(patch, source, "error", "");
+    need_time(patch, source, "jobStartTime", was->job_start_ms);
+    need_time(patch, source, "lastRefreshStartTime", was->refresh_start_ms);
+    need_time(patch, source, "lastRefreshCompleteTime", was->refresh_complete_ms);
+    need_time(patch, source, "lastUpdateTime", was->last_update_ms ? was->last_update_ms : clock_now_ms());
+
+    char txn[RANDOM_ID_SIZE];
+    random_id(txn);
+    json_set_text(patch, "flintopTxn", txn);
+    json_set_int(patch, "flintopFormat", ENTRY_FORMAT);
+    return patch;
+}
+
+/* A refresh is slow, so only a write that may end an operation asks for one: a listing must then show it. */
+static bool may_end_operation(const json_t *fields)
+{
+    const char *state = json_text_at(fields, "state");
+    if (!state)
+        return !json_object_get(fields, "lastUpdateTime");
+    bool starts_one_shot =
+        state_parse(state) == STATE_REFRESHING && json_object_get(fields, "lastRefreshStartTime");
+    return !state_is_transient(state_parse(state)) && !starts_one_shot;
+}
+
+static void record_advance(struct record *record, const struct document_change *change, json_t *item)
+{
+    struct record next = {0};
+    if (change->source) {
+        json_t *source = record->source ? json_copy(record->source) : json_object();
+        json_object_update_new(source, json_deep_copy(change->source));
+        json_object_set_new(item, "_source", source);
+        next = record_new(item);
+    }
+    record_clear(record);
+    *record = next;
+}
+
+/* After a lost reply: 1 if the change is there, and then `record` has it; 0 if it is not; -1 if that is
+ * unknown. */
+static int read_back(struct record *record, struct http_client *http, const struct document_change *change)
+{
+    struct record now;
+    struct error unread;
+    if (log_read(&now, http, change->index, change->id, &unread) < 0)
+        return -1;
+    bool applied = change->source
+                       ? now.entry && text_equal(now.entry->txn, json_text_at(change->source, "flintopTxn"))
+                       : !now.entry;
+    record_clear(applied ? record : &now);
+    if (applied)
+        *record = now;
+    return applied;
+}
+
+/* The same conditional change is safe to send again: at most one copy can apply. */
+static int apply(struct record *record, struct http_client *http, struct document_change change,
+                 struct error *err)
+{
+#ifdef FLINTOP_TEST_UNCONDITIONAL
+    /* Only to show that the fault tests notice. */
+    change.primary_term = 0;
+    change.action = text_equal(change.action, "create") ? "index" : change.action;
+#endif
+    bool in_doubt = false;
+    for (int attempt = 0; attempt < STORE_ATTEMPTS; attempt++) {
+        store_back_off(attempt);
+        json_t *item = NULL;
+        if (document_change(&item, http, &change, err) == 0) {
+            record_advance(record, &change, item);
+            json_decref(item);
+            return 0;
+        }
+        in_doubt = in_doubt || err->kind == ERROR_UNREACHABLE;
+        int applied = in_doubt ? read_back(record, http, &change) : 0;
+        if (applied > 0)
+            return 0;
+        if (applied == 0 && (err->kind == ERROR_CONFLICT || err->kind == ERROR_NOT_FOUND))
+            return error_set(err, ERROR_CONFLICT, "somebody else changed the entry first");
+        if (!in_doubt)
+            return error_prefix(err, "cannot write the entry");
+        if (applied < 0 && attempt > 0)
+            break;
+    }
+    err->kind = ERROR_UNREACHABLE;
+    return error_prefix(err, "a write to the entry was not confirmed");
+}
+
+int log_create(struct record *out, struct http_client *http, const char *log, const char *id,
+               const json_t *fields, struct error *err)
+{
+    json_t *source = complete(fields, NULL, &(struct entry){0}, log, id);
+    struct document_change change = {
+        .action = "create", .index = log, .id = id, .source = source, .refresh = may_end_operation(fields)};
+    *out = (struct record){0};
+    int rc = apply(out, http, change, err);
+    json_decref(source);
+    return rc;
+}
+
+/* Takes `patch`; NULL deletes. */
+static int change_record(struct record *record, struct http_client *http, json_t *patch, bool refresh,
+                         struct error *err)
+{
+    struct entry *was = entry_ref(record->entry);
+    struct document_change change = {.action = patch ? "update" : "delete",
+                                     .index = was->log,
+                                     .id = was->id,
+                                     .seq_no = was->seq_no,
+                                     .primary_term = was->primary_term,
+                                     .source = patch,
+                                     .refresh = refresh};
+    int rc = was->primary_term > 0
+                 ? apply(record, http, change, err)
+                 : error_set(err, ERROR_MALFORMED, "the entry came without the numbers that guard a write");
+    entry_unref(was);
+    json_decref(patch);
+    return rc;
+}
+
+int log_update(struct record *record, struct http_client *http, const json_t *fields, struct error *err)
+{
+    const struct entry *was = record->entry;
+    return change_record(record, http, complete(fields, record->source, was, was->log, was->id),
+                         may_end_operation(fields), err);
+}
+
+int log_remove(struct record *record, struct http_client *http, struct error *err)
+{
+    return change_record(record, http, NULL, true, err);
+}
