@@ -32,7 +32,9 @@ struct statement {
     char *filter, *query;
     char *format, *location;
     struct text_list partition_columns;
-    json_t *rows; /* arrays of strings and nulls */
+    /* Arrays of strings and nulls; an array, map or struct is JSON text. They are in the order of INSERT's
+     * column list (`columns`) and lack its PARTITION values (`options`): see table_rows. */
+    json_t *rows;
 };
 
 struct script {
@@ -40,24 +42,28 @@ struct script {
     size_t count;
 };
 
-/* Statements separated by semicolons. A syntax error is ERROR_USAGE, with line, column and what was expected.
- */
+/* One or more statements, separated by semicolons. A syntax error is ERROR_USAGE and has three lines: where
+ * it is and what was expected; the text there; a caret. */
 int script_parse(struct script *out, const char *text, struct error *err);
 void script_free(struct script *script);
 void statement_clear(struct statement *statement);
+
+/* For completion, in upper case and then NULL. options_name has the options. */
+const char *const *statement_keywords(void);
 
 /* Text that parses to the same statement, and that Flint and the SQL plugin read rightly. The caller frees
  * it. */
 char *statement_print(const struct statement *statement);
 
 /* Gives `subject` its three parts: the catalog from `datasource`, which may be NULL, and the database
- * "default". */
+ * "default". SHOW and RECOVER are left as they are. */
 int statement_qualify(struct statement *statement, const char *datasource, struct error *err);
 /* Of a qualified statement; the caller frees them. The index's name is sanitised. */
 char *statement_subject(const struct statement *statement);
 char *statement_index_name(const struct statement *statement);
 
-/* The REFRESH, ALTER (with no options yet), DROP, VACUUM, DESCRIBE or RECOVER of an existing index. */
+/* The REFRESH, ALTER (with no options yet), DROP, VACUUM, DESCRIBE or RECOVER of an existing index. Refuses a
+ * definition that would lead Flint to another index. */
 int statement_for_index(struct statement *out, enum verb verb, const char *index_name,
                         const struct definition *definition, struct error *err);
 

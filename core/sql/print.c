@@ -1,0 +1,149 @@
+/* Every name goes in backticks. Booleans are bare and strings in double quotes, because the SQL plugin
+ * strips no other quotes from an option's value. */
+#include "core/sql/grammar.h"
+
+static void print_names(struct buffer *out, const struct text_list *names, const char *separator)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        buffer_add(out, i ? separator : "");
+        scanner_quote_name(out, names->items[i]);
+    }
+}
+
+static void print_subject(struct buffer *out, const struct statement *statement, const char *before)
+{
+    buffer_add(out, before);
+    print_names(out, &statement->subject, ".");
+}
+
+static void print_name(struct buffer *out, const char *before, const char *name)
+{
+    buffer_add(out, before);
+    scanner_quote_name(out, name);
+}
+
+static void print_value(struct buffer *out, const json_t *value)
+{
+    const char *text = json_string_value(value);
+    if (!text || text_equal(text, "true") || text_equal(text, "false"))
+        buffer_add(out, text ? text : "NULL");
+    else
+        scanner_quote_string(out, text);
+}
+
+static void print_options(struct buffer *out, const char *keyword, json_t *options)
+{
+    if (json_object_size(options) == 0)
+        return;
+    buffer_printf(out, " %s ", keyword);
+    const char *key = NULL, *separator = "(";
+    const json_t *value = NULL;
+    json_object_foreach(options, key, value)
+    {
+        buffer_add(out, separator);
+        separator = ", ";
+        if (scanner_is_word(key))
+            buffer_add(out, key);
+        else
+            scanner_quote_string(out, key);
+        buffer_add(out, " = ");
+        print_value(out, value);
+    }
+    buffer_add(out, ")");
+}
+
+static void print_columns(struct buffer *out, const struct statement *statement)
+{
+    size_t count = json_array_size(statement->columns);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *column = json_array_get(statement->columns, i);
+        print_name(out, i ? ", " : " (", json_text_at(column, "columnName"));
+        if (statement->verb == VERB_CREATE_TABLE)
+            buffer_printf(out, " %s", json_text_at(column, "columnType"));
+        else if (statement->kind == KIND_SKIPPING)
+            print_sketch(out, column);
+    }
+    buffer_add(out, count ? ")" : "");
+}
+
+static void print_index_statement(struct buffer *out, const struct statement *statement)
+{
+    buffer_printf(out, " %s%s", grammar_kind_words(statement->kind),
+                  statement->conditional ? " IF NOT EXISTS" : "");
+    if (statement->kind == KIND_COVERING)
+        print_name(out, " ", statement->index);
+    print_subject(out, statement, statement->kind == KIND_MV ? " " : " ON ");
+    print_columns(out, statement);
+    if (statement->filter)
+        buffer_printf(out, " WHERE %s", statement->filter);
+    if (statement->query)
+        buffer_printf(out, " AS %s", statement->query);
+    print_options(out, "WITH", statement->options);
+}
+
+static void print_create_table(struct buffer *out, const struct statement *statement)
+{
+    print_subject(out, statement, statement->conditional ? " IF NOT EXISTS " : " ");
+    print_columns(out, statement);
+    print_name(out, " USING ", statement->format);
+    print_options(out, "OPTIONS", statement->options);
+    if (statement->partition_columns.count) {
+        buffer_add(out, " PARTITIONED BY (");
+        print_names(out, &statement->partition_columns, ", ");
+        buffer_add(out, ")");
+    }
+    if (statement->location) {
+        buffer_add(out, " LOCATION ");
+        scanner_quote_string(out, statement->location);
+    }
+}
+
+static void print_insert(struct buffer *out, const struct statement *statement)
+{
+    print_subject(out, statement, " ");
+    print_options(out, "PARTITION", statement->options);
+    print_columns(out, statement);
+    for (size_t i = 0; i < json_array_size(statement->rows); i++) {
+        const json_t *row = json_array_get(statement->rows, i);
+        buffer_add(out, i ? ", (" : " VALUES (");
+        for (size_t j = 0; j < json_array_size(row); j++) {
+            buffer_add(out, j ? ", " : "");
+            print_value(out, json_array_get(row, j));
+        }
+        buffer_add(out, ")");
+    }
+}
+
+char *statement_print(const struct statement *statement)
+{
+    struct buffer out = {0};
+    buffer_add(&out, grammar_verb_words(statement->verb));
+    switch (statement->verb) {
+    case VERB_CREATE:
+    case VERB_REFRESH:
+    case VERB_ALTER:
+    case VERB_DROP:
+    case VERB_VACUUM:
+    case VERB_DESCRIBE:
+        print_index_statement(&out, statement);
+        break;
+    case VERB_RECOVER:
+        print_name(&out, " ", statement->index);
+        break;
+    case VERB_SHOW_INDEXES:
+    case VERB_SHOW_TABLES:
+        buffer_add(&out, statement->extended ? " EXTENDED" : "");
+        print_subject(&out, statement, statement->subject.count ? " IN " : "");
+        break;
+    case VERB_CREATE_TABLE:
+        print_create_table(&out, statement);
+        break;
+    case VERB_DROP_TABLE:
+        print_subject(&out, statement, statement->conditional ? " IF EXISTS " : " ");
+        break;
+    case VERB_INSERT:
+        print_insert(&out, statement);
+        break;
+    }
+    return buffer_take(&out);
+}

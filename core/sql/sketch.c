@@ -1,0 +1,134 @@
+/* The kinds of column in a skipping index, and their parameters. */
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/sql/grammar.h"
+
+#define PARAMETER_COUNT 2
+#define DEFAULT_FPP "0.03"
+
+struct parameter {
+    const char *name, *fallback;
+    int most; /* 0: a probability */
+};
+
+static const struct sketch {
+    const char *kind;
+    const char *adaptive; /* stored with the parameters; "false" is also written before them */
+    struct parameter parameters[PARAMETER_COUNT];
+} sketches[] = {
+    {"PARTITION", NULL, {{0}}},
+    {"VALUE_SET", NULL, {{"max_size", "100", INT_MAX}}},
+    {"MIN_MAX", NULL, {{0}}},
+    {"BLOOM_FILTER", "false", {{"num_items", "10000", INT_MAX}, {"fpp", DEFAULT_FPP, 0}}},
+    /* Each candidate is twice the size of the last, from 1,024 items. */
+    {"BLOOM_FILTER", "true", {{"num_candidates", "10", 20}, {"fpp", DEFAULT_FPP, 0}}},
+};
+
+static bool is_fixed_size(const struct sketch *sketch)
+{
+    return text_equal(sketch->adaptive, "false");
+}
+
+static const struct sketch *accept_sketch(struct scanner *scanner)
+{
+    struct scanner ahead = *scanner;
+    scanner_advance(&ahead);
+    bool fixed_size = scanner_sees(&ahead, "( FALSE");
+    for (const struct sketch *sketch = sketches; sketch < sketches + COUNT_OF(sketches); sketch++)
+        if ((fixed_size || !is_fixed_size(sketch)) && scanner_accept(scanner, sketch->kind))
+            return sketch;
+    return NULL;
+}
+
+/* Flint's grammar has no exponent here. */
+static int parse_probability(json_t *parameters, const char *name, struct scanner *scanner)
+{
+    struct token token = scanner->token;
+    if (token.kind != TOKEN_NUMBER)
+        return scanner_fail(scanner, name);
+    const char *point = token.start + strspn(token.start, "0"), *end = token.start + token.length;
+    bool plain = *point == '.' && point + 1 + strspn(point + 1, "0123456789") == end;
+    while (plain && end[-1] == '0')
+        end--;
+    if (!plain || end == point + 1)
+        return scanner_fail_at(scanner, token.start,
+                               "%s must be a plain decimal between 0 and 1, such as " DEFAULT_FPP, name);
+    json_object_set_new(parameters, name, json_sprintf("0%.*s", (int)(end - point), point));
+    scanner_advance(scanner);
+    return 0;
+}
+
+static int parse_parameter(json_t *parameters, const struct parameter *parameter, struct scanner *scanner)
+{
+    if (!parameter->most)
+        return parse_probability(parameters, parameter->name, scanner);
+    int value = 0;
+    if (scanner_integer(&value, scanner, parameter->name, 1, parameter->most) < 0)
+        return -1;
+    json_object_set_new(parameters, parameter->name, json_sprintf("%d", value));
+    return 0;
+}
+
+static size_t count_parameters(const struct sketch *sketch)
+{
+    size_t count = 0;
+    while (count < PARAMETER_COUNT && sketch->parameters[count].name)
+        count++;
+    return count;
+}
+
+int parse_sketch(json_t *column, struct scanner *scanner)
+{
+    const struct sketch *sketch = accept_sketch(scanner);
+    if (!sketch)
+        return scanner_fail(scanner, NULL);
+    json_t *parameters = json_object();
+    json_set_text(column, "kind", sketch->kind);
+    json_object_set_new(column, "parameters", parameters);
+    if (sketch->adaptive)
+        json_set_text(parameters, "adaptive", sketch->adaptive);
+    size_t count = count_parameters(sketch);
+    for (size_t i = 0; i < count; i++)
+        json_set_text(parameters, sketch->parameters[i].name, sketch->parameters[i].fallback);
+    if (count == 0 || !scanner_accept(scanner, "("))
+        return 0;
+
+    bool follows = is_fixed_size(sketch) && scanner_accept(scanner, "FALSE");
+    for (size_t i = 0; i < count && (!follows || scanner_accept(scanner, ",")); i++, follows = true)
+        if (parse_parameter(parameters, &sketch->parameters[i], scanner) < 0)
+            return -1;
+    return scanner_expect(scanner, ")");
+}
+
+static const struct sketch *sketch_of(const json_t *column)
+{
+    const char *adaptive = text_or(json_text_at(column, "parameters.adaptive"), "true");
+    for (const struct sketch *sketch = sketches; sketch < sketches + COUNT_OF(sketches); sketch++)
+        if (text_equal(sketch->kind, json_text_at(column, "kind")) &&
+            (!sketch->adaptive || text_equal(sketch->adaptive, adaptive)))
+            return sketch;
+    return NULL;
+}
+
+void print_sketch(struct buffer *out, const json_t *column)
+{
+    const struct sketch *sketch = sketch_of(column);
+    if (!sketch)
+        return;
+    const char *values[PARAMETER_COUNT] = {0};
+    size_t needed = 0; /* defaults at the end are left out, for Flint versions without the parameter */
+    for (size_t i = 0; i < count_parameters(sketch); i++) {
+        const struct parameter *parameter = &sketch->parameters[i];
+        values[i] = text_or(json_text_at(json_object_get(column, "parameters"), parameter->name),
+                            parameter->fallback);
+        if (!text_equal(values[i], parameter->fallback))
+            needed = i + 1;
+    }
+    bool fixed_size = is_fixed_size(sketch);
+    buffer_printf(out, " %s%s", sketch->kind, fixed_size ? "(false" : "");
+    for (size_t i = 0; i < needed; i++)
+        buffer_printf(out, "%s%s", fixed_size || i > 0 ? ", " : "(", values[i]);
+    buffer_add(out, fixed_size || needed > 0 ? ")" : "");
+}
