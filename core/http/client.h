@@ -26,6 +26,7 @@ struct http_reply {
     struct buffer body;
     size_t wire_bytes;  /* of the body, as it was sent */
     bool maybe_applied; /* a change failed, yet may have taken effect: a lost reply, or a 5xx */
+    char type[80];      /* of OpenSearch's root cause, such as "index_closed_exception"; or "" */
     struct error error; /* set unless the status is 2xx: OpenSearch's root cause, with its type */
 };
 
@@ -35,17 +36,24 @@ void http_client_free(struct http_client *http);
 const struct settings *http_settings(const struct http_client *http);
 /* From any thread: this and every later request ends with ERROR_CANCELLED. */
 void http_cancel(struct http_client *http);
+/* `stopping` is asked several times a second while a request waits; true ends it with ERROR_CANCELLED. */
+void http_stop_when(struct http_client *http, bool (*stopping)(void *context), void *context);
+/* Who logs in and how, and whether through a proxy, without secrets. The caller frees it. */
+char *http_describe(const struct http_client *http);
+/* The pause before try number `tries` + 1: it doubles up to a few seconds, with jitter. */
+int64_t http_backoff_ms(int tries);
 
 /* 0 for a 2xx. Fills the reply either way; free it either way. The error's kind: ERROR_FORBIDDEN for 401 and
  * 403; ERROR_NOT_FOUND only for a 404 with index_not_found_exception; ERROR_CONFLICT for 409;
- * ERROR_UNREACHABLE for no answer, 429 and 5xx. */
+ * ERROR_UNREACHABLE for no answer, 429 and 5xx; but ERROR_FAILED for a 403 or 429 that is an index block. */
 int http_send(struct http_reply *reply, struct http_client *http, const struct http_request *request);
 /* The same, all at once. 0 if each gave a 2xx. */
 int http_send_all(struct http_reply *replies, struct http_client *http, const struct http_request *requests,
                   size_t count);
 void http_reply_free(struct http_reply *reply);
 
-/* Parses the body, whatever the status; ERROR_MALFORMED for HTML, or JSON that is cut short or too deep. */
+/* Parses the body, whatever the status; ERROR_MALFORMED for HTML, or JSON that is cut short or too deep.
+ * \u0000 is read as U+FFFD, and an integer past 64 bits as a real. */
 int http_reply_json(json_t **out, const struct http_reply *reply, struct error *err);
 /* Sends, and parses a 2xx. `out` and `body` may be NULL. */
 int http_json(json_t **out, struct http_client *http, const char *method, const char *path,

@@ -1,0 +1,14 @@
+/* What an answer that is not a 2xx means. */
+#ifndef FLINTOP_HTTP_REPLY_H
+#define FLINTOP_HTTP_REPLY_H
+
+#include "core/http/client.h"
+
+#define REPLY_DEPTH_LIMIT 256
+
+/* Fills `type` and `error` from the status and the body. */
+void reply_explain(struct http_reply *reply);
+/* The same for an object with an "error" member, such as an item of a bulk reply. */
+void reply_explain_json(struct error *err, int status, const json_t *holder);
+
+#endif
