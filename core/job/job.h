@@ -10,6 +10,9 @@
 
 #define JOB_ID_SIZE (sizeof LOCAL_JOB_PREFIX - 1 + RANDOM_ID_SIZE)
 
+/* The cause when a job is ended from outside, as at shutdown. */
+#define JOB_TERMINATED "the job was terminated by a signal"
+
 struct job_progress {
     uint64_t done, total; /* in the plugin's own unit; `total` is 0 when unknown */
     uint64_t rows;

@@ -24,7 +24,7 @@ struct plugin_list {
     size_t count;
 };
 
-/* Looks afresh, in the order of the search path. The first plugin of a name hides later ones. */
+/* Looks afresh, in the order of the search path. Of several with one name, all but one get a problem. */
 int plugin_list_scan(struct plugin_list *out, const struct settings *settings, struct error *err);
 void plugin_list_free(struct plugin_list *list);
 /* "one-shot", "streaming", "delegating"; or NULL. */

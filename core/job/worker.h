@@ -12,6 +12,7 @@ struct worker;
 struct worker_end {
     bool failed;
     bool stopped; /* it was asked to stop */
+    bool killed;  /* and would not */
     enum flintop_retry retry;
     struct error cause; /* the plugin's own, or what became of the process */
 };
@@ -31,6 +32,8 @@ enum worker_event {
 /* Waits up to `timeout_ms`, and keeps the job's status file current meanwhile. A local plugin that makes no
  * call to the host for monitor.hang_after is killed. */
 enum worker_event worker_wait(struct worker *worker, int64_t timeout_ms);
+/* Sleeps after it has ended; false if this process was signalled. */
+bool worker_linger(struct worker *worker, int64_t timeout_ms);
 /* Whether the plugin is loaded and its `run` hook has begun. */
 bool worker_is_ready(const struct worker *worker);
 /* Asks it to stop, and kills its group after monitor.stop_grace. Returns once it has ended. */

@@ -43,6 +43,7 @@ struct request {
     bool force;
     bool in_bulk;          /* one of several */
     int64_t seen_still_ms; /* the row's, from a dashboard */
+    int64_t seen_seq_no;   /* the _seq_no that it goes with */
     int64_t ack_ms;        /* 0 takes an ack back */
     char *ack_note;
 };

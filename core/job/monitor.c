@@ -1,0 +1,248 @@
+#include "core/job/monitor.h"
+
+#include <stdlib.h>
+
+#include "core/base/clock.h"
+#include "core/job/ending.h"
+#include "core/job/job_log.h"
+#include "core/job/spark_monitor.h"
+#include "core/job/worker.h"
+#include "core/store/catalog.h"
+#include "core/store/log.h"
+
+/* An ack, or another's heartbeat, may come between a read and a write. */
+#define CONFLICT_ATTEMPTS 5
+
+struct monitor {
+    const struct settings *settings;
+    struct http_client *http;
+    struct worker *worker;
+    const char *job, *index, *uuid, *log, *entry_id;
+    bool streaming;
+    int64_t interval_ms;
+    struct record record;
+
+    bool terminated;    /* by a signal: there is no time to keep trying */
+    struct error cause; /* why the job failed, or ERROR_NONE */
+    enum flintop_retry retry;
+};
+
+enum standing {
+    STANDING_OURS,
+    STANDING_UNKNOWN,
+    STANDING_REPLACED, /* the entry is gone, has left `refreshing`, or names another job */
+    STANDING_INDEX_GONE,
+};
+
+static enum standing read_entry(struct monitor *monitor, struct error *err)
+{
+    struct record record;
+    if (log_read(&record, monitor->http, monitor->log, monitor->entry_id, err) < 0)
+        return STANDING_UNKNOWN;
+    record_clear(&monitor->record);
+    monitor->record = record;
+    return ending_is_up_to(record.entry, monitor->job) ? STANDING_OURS : STANDING_REPLACED;
+}
+
+static enum standing read_index(struct monitor *monitor, struct error *err)
+{
+    struct data_index data;
+    if (catalog_read(&data, NULL, monitor->http, monitor->index, err) < 0)
+        return STANDING_UNKNOWN;
+    if (text_equal(data.uuid, monitor->uuid))
+        return STANDING_OURS;
+    monitor->retry = FLINTOP_RETRY_FUTILE;
+    error_set(&monitor->cause, ERROR_FAILED, "the data index was deleted");
+    return STANDING_INDEX_GONE;
+}
+
+static json_t *beat_fields(const struct monitor *monitor)
+{
+    (void)monitor;
+    return json_pack("{s:I}", "lastUpdateTime", (json_int_t)clock_now_ms());
+}
+
+static json_t *last_fields(const struct monitor *monitor)
+{
+    const char *cause = monitor->cause.kind == ERROR_NONE ? NULL : monitor->cause.message;
+    return ending_fields(monitor->record.entry, monitor->streaming, cause, monitor->retry, clock_now_ms());
+}
+
+static enum standing write_if_ours(struct monitor *monitor, json_t *(*make_fields)(const struct monitor *),
+                                   struct error *err)
+{
+    for (int attempt = 0; attempt < CONFLICT_ATTEMPTS; attempt++) {
+        enum standing standing = read_entry(monitor, err);
+        if (standing != STANDING_OURS)
+            return standing;
+        json_t *fields = make_fields(monitor);
+        int rc = log_update(&monitor->record, monitor->http, fields, err);
+        json_decref(fields);
+        if (rc == 0)
+            return STANDING_OURS;
+        if (err->kind != ERROR_CONFLICT)
+            break;
+    }
+    return STANDING_UNKNOWN;
+}
+
+/* Returns whether the job may go on. */
+static bool beat(struct monitor *monitor, int64_t *errors)
+{
+    struct error err;
+    enum standing standing = read_index(monitor, &err);
+    if (standing == STANDING_OURS)
+        standing = write_if_ours(monitor, beat_fields, &err);
+    if (standing == STANDING_OURS) {
+        if (*errors)
+            job_log("beating again");
+        *errors = 0;
+        worker_report_under_way(monitor->worker);
+    }
+    if (standing != STANDING_UNKNOWN)
+        return standing == STANDING_OURS;
+    job_log("missed a heartbeat: %s", err.message);
+    if (++*errors < settings_int(monitor->settings, "monitor.max_errors"))
+        return true;
+    monitor->retry = FLINTOP_RETRY_HELPS;
+    error_set(&monitor->cause, ERROR_FAILED, "the %s for %lld heartbeats in a row: %s",
+              err.kind == ERROR_UNREACHABLE ? "cluster was unreachable" : "entry could not be written",
+              (long long)*errors, err.message);
+    return false;
+}
+
+static void supervise(struct monitor *monitor)
+{
+    /* A one-shot's entry was written a moment ago; a stream's first beat is what shows that it runs. */
+    int64_t due_ms = clock_steady_ms() + (monitor->streaming ? 0 : monitor->interval_ms);
+    for (int64_t errors = 0;;) {
+        bool ready = worker_is_ready(monitor->worker);
+        enum worker_event event = worker_wait(monitor->worker, ready ? clock_ms_until(due_ms) : SECOND_MS);
+        if (event != WORKER_RUNNING) {
+            monitor->terminated = event == WORKER_MONITOR_SIGNALLED;
+            return;
+        }
+        if (!ready || clock_steady_ms() < due_ms)
+            continue;
+        if (!beat(monitor, &errors))
+            return;
+        due_ms = clock_steady_ms() + monitor->interval_ms;
+    }
+}
+
+static void find_cause(struct monitor *monitor)
+{
+    const struct worker_end *end = worker_end(monitor->worker);
+    struct error ignored;
+    if (monitor->cause.kind != ERROR_NONE || (!end->failed && !monitor->streaming))
+        return;
+    if (end->stopped) {
+        monitor->retry = FLINTOP_RETRY_HELPS;
+        error_set(&monitor->cause, ERROR_FAILED, JOB_TERMINATED);
+    } else if (!end->failed) {
+        error_set(&monitor->cause, ERROR_FAILED,
+                  "the plugin returned from its stream without being asked to");
+    } else if (end->cause.kind != ERROR_NOT_FOUND || read_index(monitor, &ignored) != STANDING_INDEX_GONE) {
+        monitor->retry = end->retry;
+        monitor->cause = end->cause;
+    }
+}
+
+static enum standing write_last_state(struct monitor *monitor, struct error *err)
+{
+    int64_t deadline_ms = clock_steady_ms() + settings_ms(monitor->settings, "monitor.give_up_after");
+    for (int64_t pause_ms = 100;;
+         pause_ms = pause_ms * 2 < monitor->interval_ms ? pause_ms * 2 : monitor->interval_ms) {
+        enum standing standing = write_if_ours(monitor, last_fields, err);
+        if (standing != STANDING_UNKNOWN || monitor->terminated || clock_steady_ms() >= deadline_ms)
+            return standing;
+        job_log("cannot write the job's end yet: %s", err->message);
+        monitor->terminated = !worker_linger(monitor->worker, pause_ms);
+    }
+}
+
+static void report_replaced(struct monitor *monitor)
+{
+    const struct entry *entry = monitor->record.entry;
+    const struct worker_end *end = worker_end(monitor->worker);
+    struct buffer why = {0};
+    if (!entry)
+        buffer_add(&why, "its entry was removed");
+    else if (text_equal(entry->job_id, monitor->job) && entry->from_state == STATE_UNKNOWN)
+        buffer_printf(&why, "its entry became %s", text_or(entry->state_text, "unreadable"));
+    else
+        buffer_printf(&why, "%s ran %s", text_or(entry->last.by, "somebody"),
+                      text_or(entry->last.operation, "another operation"));
+    if (end->killed)
+        buffer_printf(&why, "; %s", end->cause.message);
+    worker_report_result(monitor->worker, end->killed ? "failed" : "stopped", why.data);
+    buffer_free(&why);
+}
+
+/* An earlier try, whose reply was lost, may have written the end after all. */
+static bool entry_shows_end(const struct monitor *monitor)
+{
+    const struct entry *entry = monitor->record.entry;
+    if (!entry || !text_equal(entry->job_id, monitor->job))
+        return false;
+    if (monitor->streaming)
+        return entry->state == STATE_FAILED;
+    return entry->state == STATE_ACTIVE &&
+           (monitor->cause.kind == ERROR_NONE ? entry->refresh_complete_ms >= entry->job_start_ms
+                                              : entry->refresh_failed);
+}
+
+static void wind_up(struct monitor *monitor)
+{
+    worker_stop(monitor->worker);
+    find_cause(monitor);
+    struct error err;
+    struct error unfenced;
+    enum standing standing = write_last_state(monitor, &err);
+    if (standing != STANDING_UNKNOWN &&
+        catalog_unfence(monitor->http, monitor->index, monitor->job, &unfenced) < 0)
+        job_log("%s", unfenced.message);
+
+    if (standing == STANDING_UNKNOWN) {
+        error_prefix(&err, "%s, and the entry could not be told",
+                     text_or(monitor->cause.message, "the rows are written"));
+        worker_report_result(monitor->worker, "failed", err.message);
+    } else if (standing == STANDING_REPLACED && !entry_shows_end(monitor)) {
+        report_replaced(monitor);
+    } else {
+        worker_report_result(monitor->worker, monitor->cause.kind == ERROR_NONE ? "done" : "failed",
+                             monitor->cause.message);
+    }
+}
+
+int monitor_main(const struct settings *settings, const json_t *task)
+{
+    if (json_true_at(task, "delegating"))
+        return spark_monitor_main(settings, task);
+    struct monitor monitor = {
+        .settings = settings,
+        .job = json_text_at(task, "job"),
+        .index = json_text_at(task, "brief.index"),
+        .uuid = json_text_at(task, "uuid"),
+        .log = json_text_at(task, "log"),
+        .entry_id = json_text_at(task, "entry_id"),
+        .streaming = json_true_at(task, "streaming"),
+        .interval_ms = settings_ms(settings, "monitor.interval"),
+    };
+    job_log("%s of %s with %s", json_text_at(task, "brief.operation"), monitor.index,
+            json_text_at(task, "plugin_path"));
+    struct error err;
+    /* In this order: the worker is forked before a client can have started a thread. */
+    bool started = worker_start(&monitor.worker, settings, task, &err) == 0 &&
+                   http_client_new(&monitor.http, settings, &err) == 0;
+    if (started) {
+        supervise(&monitor);
+        wind_up(&monitor);
+    } else {
+        job_log("%s", err.message);
+    }
+    record_clear(&monitor.record);
+    http_client_free(monitor.http);
+    worker_free(monitor.worker);
+    return started ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,329 @@
+#include "core/job/worker.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/base/clock.h"
+#include "core/base/process.h"
+#include "core/job/host.h"
+#include "core/job/job_log.h"
+#include "core/job/loader.h"
+
+#define BUSY_TICK_MS 200
+#define IDLE_TICK_MS SECOND_MS
+#define READY_SIGNAL SIGUSR1
+
+struct worker {
+    const struct settings *settings;
+    char *id, *log_path;
+    bool moves_rows;
+    pid_t pid; /* 0 once it has ended */
+    int signal_fd, stop_fd;
+    bool signalled;
+    struct board *board;
+    uint32_t pulse;
+    int64_t pulse_ms;
+    struct error verdict; /* why the monitor killed it */
+    struct worker_end end;
+    json_t *status, *saved_status;
+};
+
+static int run_hook(struct host *host, const json_t *task)
+{
+    const char *path = json_text_at(task, "plugin_path");
+    const char *checkpoint = json_text_at(task, "checkpoint");
+    struct flintop_plugin plugin;
+    struct error err;
+    if (loader_open(&plugin, path, &err) < 0) {
+        error_prefix(&err, "%s", path);
+        return host_blame(host, FLINTOP_RETRY_FUTILE, &err);
+    }
+    if (!text_equal(plugin.name, json_text_at(task, "plugin")) ||
+        (plugin.role == FLINTOP_DELEGATING) == !!checkpoint) {
+        error_set(&err, ERROR_FAILED, "%s is no longer the plugin that the plan named", path);
+        return host_blame(host, FLINTOP_RETRY_HELPS, &err);
+    }
+    if (host_open(host, json_at(task, "brief"), plugin.name, path, &err) < 0 ||
+        (checkpoint &&
+         host_rows_open(host, json_text_at(task, "job"), checkpoint, json_text_at(task, "uuid"), &err) < 0))
+        return host_blame(host, FLINTOP_RETRY_UNKNOWN, &err);
+
+    host->board->ready = true;
+    kill(getppid(), READY_SIGNAL);
+    struct flintop_job *job = &host->brief.job;
+    /* A plugin that drops a failed write's result has still lost the row. */
+    if (plugin.run(job) != 0 || (checkpoint && host->board->cause.kind != ERROR_NONE))
+        return -1;
+    if (checkpoint && host->board->stop)
+        return -1;
+    return checkpoint ? job->host->commit(job) : 0;
+}
+
+_Noreturn static void be_worker(const struct worker *worker, const json_t *task, int stop_fd, pid_t monitor)
+{
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != monitor)
+        _exit(1);
+    close(worker->signal_fd);
+    close(worker->stop_fd);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    setvbuf(stdout, NULL, _IOLBF, 0);
+
+    struct host host = {
+        .settings = worker->settings, .board = worker->board, .stop_fd = stop_fd, .may_change = true};
+    worker->board->succeeded = run_hook(&host, task) == 0;
+    worker->board->returned = true;
+    fflush(NULL);
+    _exit(0);
+}
+
+static int watch_signals(void)
+{
+    static const int watched[] = {SIGCHLD, READY_SIGNAL, SIGTERM, SIGINT, SIGHUP};
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT_OF(watched); i++)
+        sigaddset(&set, watched[i]);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+    return signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
+}
+
+static bool save_status(struct worker *worker)
+{
+    struct text_list warnings = {0};
+    board_read_warnings(&warnings, worker->board);
+    json_object_set_new(worker->status, "warnings", json_from_text_list(&warnings));
+    text_list_free(&warnings);
+    json_set_int(worker->status, "worker_pid", worker->pid);
+    json_set_int(worker->status, "done", (int64_t)worker->board->done);
+    json_set_int(worker->status, "total", (int64_t)worker->board->total);
+    json_set_int(worker->status, "rows", (int64_t)worker->board->rows);
+    if (json_equal(worker->status, worker->saved_status) ||
+        job_status_save(worker->settings, worker->id, worker->status, NULL) < 0)
+        return false;
+    json_decref(worker->saved_status);
+    worker->saved_status = json_deep_copy(worker->status);
+    return true;
+}
+
+int worker_start(struct worker **out, const struct settings *settings, const json_t *task, struct error *err)
+{
+    struct worker *worker = xcalloc(1, sizeof *worker);
+    worker->settings = settings;
+    worker->id = xstrdup(json_text_at(task, "job"));
+    char *folder = job_folder(settings, worker->id);
+    worker->log_path = xasprintf("%s/log", folder);
+    free(folder);
+    worker->moves_rows = json_text_at(task, "checkpoint");
+    worker->pulse_ms = clock_steady_ms();
+    worker->signal_fd = watch_signals();
+    worker->board =
+        mmap(NULL, sizeof *worker->board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (job_status_load(&worker->status, settings, worker->id, NULL) < 0)
+        worker->status = json_object();
+    json_set_bool(worker->status, "streaming", json_true_at(task, "streaming"));
+
+    int ends[2] = {-1, -1};
+    pid_t monitor = getpid();
+    bool prepared = worker->signal_fd >= 0 && worker->board != MAP_FAILED && pipe2(ends, O_CLOEXEC) == 0;
+    worker->stop_fd = ends[1];
+    pid_t pid = prepared ? fork() : -1;
+    if (pid == 0)
+        be_worker(worker, task, ends[0], monitor);
+    if (pid < 0)
+        error_errno(err, "cannot start the plugin's process");
+    if (ends[0] >= 0)
+        close(ends[0]);
+    if (pid < 0) {
+        worker_free(worker);
+        return -1;
+    }
+    setpgid(pid, pid);
+    worker->pid = pid;
+    save_status(worker);
+    *out = worker;
+    return 0;
+}
+
+static void judge_end(struct worker *worker, int status)
+{
+    struct board *board = worker->board;
+    struct worker_end *end = &worker->end;
+    /* The plugin could write to the board, so nothing there is taken on trust. */
+    board->cause.message[sizeof board->cause.message - 1] = '\0';
+    end->failed = !(board->returned && board->succeeded);
+    if (!end->failed)
+        return;
+    if (worker->verdict.kind != ERROR_NONE) {
+        end->cause = worker->verdict;
+    } else if (board->returned) {
+        end->retry = board->retry;
+        error_set(&end->cause, board->cause.kind == ERROR_NOT_FOUND ? ERROR_NOT_FOUND : ERROR_FAILED, "%s",
+                  text_or(board->cause.message, "the plugin failed and gave no cause"));
+    } else if (WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM) {
+        end->retry = FLINTOP_RETRY_HELPS;
+        error_set(&end->cause, ERROR_FAILED, JOB_TERMINATED);
+    } else {
+        error_set(&end->cause, ERROR_FAILED, "the plugin %s%s", process_ending_text(status).text,
+                  WIFSIGNALED(status) ? "" : " in the middle of its work");
+    }
+}
+
+static void collect(struct worker *worker, bool block)
+{
+    siginfo_t ended = {0};
+    if (!worker->pid ||
+        waitid(P_PID, (id_t)worker->pid, &ended, WEXITED | WNOWAIT | (block ? 0 : WNOHANG)) < 0 ||
+        !ended.si_pid)
+        return;
+    /* Before reaping, while the group's id is still ours. What a plugin left running on purpose stays. */
+    if (!worker->board->returned)
+        kill(-worker->pid, SIGKILL);
+    judge_end(worker, process_reap(worker->pid));
+    worker->pid = 0;
+}
+
+static void kill_worker(struct worker *worker)
+{
+    if (!worker->pid)
+        return;
+    kill(-worker->pid, SIGKILL);
+    kill(worker->pid, SIGKILL);
+    collect(worker, true);
+}
+
+/* Returns whether anything happened. */
+static bool await_signal(struct worker *worker, int timeout_ms)
+{
+    struct pollfd readable = {.fd = worker->signal_fd, .events = POLLIN};
+    bool woken = poll(&readable, 1, timeout_ms) > 0;
+    struct signalfd_siginfo signal_info;
+    while (read(worker->signal_fd, &signal_info, sizeof signal_info) > 0)
+        if (signal_info.ssi_signo != SIGCHLD && signal_info.ssi_signo != READY_SIGNAL)
+            worker->signalled = true;
+    collect(worker, false);
+    return woken;
+}
+
+static void end_if_hung(struct worker *worker)
+{
+    const struct board *board = worker->board;
+    const char *setting = board->ready ? "monitor.hang_after" : "plugins.timeout";
+    int64_t limit_ms = settings_ms(worker->settings, setting);
+    if (board->inside_host || board->pulse != worker->pulse || (board->ready && !worker->moves_rows)) {
+        worker->pulse = board->pulse;
+        worker->pulse_ms = clock_steady_ms();
+    } else if (clock_steady_ms() - worker->pulse_ms > limit_ms) {
+        error_set(&worker->verdict, ERROR_FAILED, "the plugin hung: no sign of life for %s (%s)",
+                  duration_text(limit_ms).text, setting);
+        kill_worker(worker);
+    }
+}
+
+static bool take_signalled(struct worker *worker)
+{
+    bool signalled = worker->signalled;
+    worker->signalled = false;
+    return signalled;
+}
+
+enum worker_event worker_wait(struct worker *worker, int64_t timeout_ms)
+{
+    int64_t deadline_ms = clock_steady_ms() + timeout_ms;
+    int64_t tick_ms = BUSY_TICK_MS;
+    bool woken = false;
+    do {
+        int left_ms = worker->pid && !worker->signalled ? clock_ms_until(deadline_ms) : 0;
+        woken = await_signal(worker, left_ms < tick_ms ? left_ms : (int)tick_ms);
+        if (worker->pid)
+            end_if_hung(worker);
+        tick_ms = save_status(worker) ? BUSY_TICK_MS : IDLE_TICK_MS;
+        job_log_trim(worker->log_path);
+    } while (!woken && worker->pid && !worker->signalled && clock_steady_ms() < deadline_ms);
+    if (take_signalled(worker))
+        return WORKER_MONITOR_SIGNALLED;
+    return worker->pid ? WORKER_RUNNING : WORKER_ENDED;
+}
+
+bool worker_linger(struct worker *worker, int64_t timeout_ms)
+{
+    int64_t deadline_ms = clock_steady_ms() + timeout_ms;
+    while (!worker->signalled && await_signal(worker, clock_ms_until(deadline_ms)))
+        continue;
+    return !take_signalled(worker);
+}
+
+bool worker_is_ready(const struct worker *worker)
+{
+    return worker->board->ready;
+}
+
+void worker_stop(struct worker *worker)
+{
+    collect(worker, false);
+    if (!worker->pid)
+        return;
+    worker->end.stopped = true;
+    worker->board->stop = true;
+    close(worker->stop_fd);
+    worker->stop_fd = -1;
+    int64_t grace_ms = settings_ms(worker->settings, "monitor.stop_grace");
+    int64_t deadline_ms = clock_steady_ms() + grace_ms;
+    while (worker->pid && clock_steady_ms() < deadline_ms)
+        await_signal(worker, clock_ms_until(deadline_ms));
+    if (!worker->pid)
+        return;
+    worker->end.killed = true;
+    error_set(&worker->verdict, ERROR_FAILED, "the plugin ignored the request to stop for %s, and was killed",
+              duration_text(grace_ms).text);
+    kill_worker(worker);
+}
+
+const struct worker_end *worker_end(const struct worker *worker)
+{
+    return &worker->end;
+}
+
+void worker_report_under_way(struct worker *worker)
+{
+    json_set_bool(worker->status, "under_way", true);
+    save_status(worker);
+}
+
+void worker_report_result(struct worker *worker, const char *result, const char *message)
+{
+    job_log("%s%s%s", result, text_is_empty(message) ? "" : ": ", text_or(message, ""));
+    json_set_text(worker->status, "result", result);
+    json_set_text(worker->status, "message", message);
+    json_set_int(worker->status, "ended", clock_now_ms());
+    save_status(worker);
+}
+
+void worker_free(struct worker *worker)
+{
+    if (!worker)
+        return;
+    kill_worker(worker);
+    if (worker->board != MAP_FAILED)
+        munmap(worker->board, sizeof *worker->board);
+    if (worker->signal_fd >= 0)
+        close(worker->signal_fd);
+    if (worker->stop_fd >= 0)
+        close(worker->stop_fd);
+    json_decref(worker->status);
+    json_decref(worker->saved_status);
+    free(worker->log_path);
+    free(worker->id);
+    free(worker);
+}
