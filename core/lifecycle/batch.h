@@ -7,12 +7,17 @@
 struct batch {
     struct plan **plans;
     size_t count;
+    json_t *requests; /* what each plan was made from, so that a run can be retried */
 };
 
-/* Marks the requests as in bulk when there are several. `progress` may be NULL. It blocks. */
+/* Marks the requests as in bulk when there are several, and plans a few at a time. It blocks. `progress` may be
+ * NULL, and is called on the caller's thread. */
 void batch_make(struct batch *out, struct http_client *http, struct request *requests, size_t count,
                 void (*progress)(void *context, size_t done), void *context);
 void batch_free(struct batch *batch);
+
+/* Fills `out` from an element of `requests`. Forcing is not kept: it is decided anew each time. */
+int batch_request_from_json(struct request *out, const json_t *json, struct error *err);
 
 size_t batch_ready_count(const struct batch *batch);
 /* The caller frees these. */

@@ -8,12 +8,15 @@
 #include "core/lifecycle/execute.h"
 
 #define RUN_ROLE "run"
+/* In a run's folder: its presence asks the run to stop. */
+#define RUN_STOP_FILE "stop"
 
 enum run_item_phase {
     RUN_WAITING,
     RUN_RUNNING,
     RUN_ENDED,   /* `result` counts */
-    RUN_SKIPPED, /* its plan was not ready, or the run halted or was stopped first */
+    /* Its plan was not ready, or the run ended first. `result` is RESULT_DONE if there was nothing to do. */
+    RUN_SKIPPED,
 };
 
 /* Owns everything. */
@@ -26,6 +29,7 @@ struct run_item {
     char *job_id;  /* of the job that it waits for, or NULL */
     struct job_progress progress;
     struct text_list notes;
+    size_t steps_begun, step_count;
 };
 
 struct run_status {
@@ -43,11 +47,20 @@ struct run_list {
     size_t count;
 };
 
+/* ERROR_READ_ONLY if these settings allow no run. A plan may also change this machine's tables or hand work to
+ * Spark, which the gate on requests would not see. */
+int run_permitted(const struct settings *settings, struct error *err);
 /* Returns as soon as the process has started. */
 int run_start(char id[RANDOM_ID_SIZE], const struct settings *settings, const struct batch *batch,
               struct error *err);
 int run_read(struct run_status *out, const struct settings *settings, const char *id, struct error *err);
 void run_status_clear(struct run_status *status);
+/* Whether it has ended, or was skipped, with nothing left to do. */
+bool run_item_is_done(const struct run_item *item);
+/* "waiting", "running", "skipped", or the name of its result. */
+const char *run_item_word(const struct run_item *item);
+/* "77 done, 1 failed, 2 skipped". The caller frees it. */
+char *run_tally(const struct run_status *status);
 /* This cluster's newest, newest first. */
 int run_list_read(struct run_list *out, const struct settings *settings, size_t limit, struct error *err);
 void run_list_free(struct run_list *list);
@@ -56,6 +69,11 @@ int run_stop(const struct settings *settings, const char *id, struct error *err)
 /* Requests for what the run did not get done, to plan afresh. The caller clears each and frees the array. */
 int run_retry_requests(struct request **out, size_t *count, const struct settings *settings, const char *id,
                        struct error *err);
+
+/* The caller frees it. */
+char *run_folder(const struct settings *settings, const char *id);
+/* Removes the folders of old runs that have ended. */
+void run_prune(const struct settings *settings);
 
 /* The main function of that role; returns the exit status. */
 int run_main(const struct settings *settings, const json_t *task);

@@ -1,0 +1,132 @@
+#include "core/lifecycle/batch.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+/* Planning mostly waits, for the cluster or a plugin; more at once would only load a cluster in trouble. */
+#define PLANNERS 4
+
+struct planners {
+    const struct settings *settings;
+    const struct request *requests;
+    struct batch *batch;
+    atomic_size_t next, done;
+};
+
+static bool plan_next(struct planners *planners, struct http_client *http)
+{
+    size_t i = atomic_fetch_add(&planners->next, 1);
+    if (i >= planners->batch->count)
+        return false;
+    planners->batch->plans[i] = plan_make(http, &planners->requests[i]);
+    atomic_fetch_add(&planners->done, 1);
+    return true;
+}
+
+static void *help_planning(void *context)
+{
+    struct planners *planners = context;
+    struct http_client *http = NULL;
+    if (http_client_new(&http, planners->settings, NULL) == 0)
+        while (plan_next(planners, http))
+            continue;
+    http_client_free(http);
+    return NULL;
+}
+
+static json_t *request_json(const struct request *request)
+{
+    json_t *json = json_object();
+    json_set_text(json, "operation", operation_info(request->operation)->name);
+    json_set_text(json, "index", request->index);
+    json_set_text(json, "datasource", request->datasource);
+    json_set_text(json, "log", request->log);
+    json_set_text(json, "entry_id", request->entry_id);
+    json_set_text(json, "statement", request->statement);
+    json_set_text(json, "plugin", request->plugin);
+    json_set_bool(json, "in_bulk", request->in_bulk);
+    json_set_int(json, "ack_ms", request->ack_ms);
+    json_set_text(json, "ack_note", request->ack_note);
+    return json;
+}
+
+int batch_request_from_json(struct request *out, const json_t *json, struct error *err)
+{
+    enum operation operation;
+    const char *name = text_or(json_text_at(json, "operation"), "");
+    if (!operation_parse(&operation, name))
+        return error_set(err, ERROR_MALFORMED, "the operation \"%s\" is not known", name);
+    *out = (struct request){
+        .operation = operation,
+        .index = xstrdup(json_text_at(json, "index")),
+        .datasource = xstrdup(json_text_at(json, "datasource")),
+        .log = xstrdup(json_text_at(json, "log")),
+        .entry_id = xstrdup(json_text_at(json, "entry_id")),
+        .statement = xstrdup(json_text_at(json, "statement")),
+        .plugin = xstrdup(json_text_at(json, "plugin")),
+        .in_bulk = json_true_at(json, "in_bulk"),
+        .ack_ms = json_int_at(json, "ack_ms", 0),
+        .ack_note = xstrdup(json_text_at(json, "ack_note")),
+    };
+    return 0;
+}
+
+void batch_make(struct batch *out, struct http_client *http, struct request *requests, size_t count,
+                void (*progress)(void *context, size_t done), void *context)
+{
+    *out = (struct batch){
+        .plans = xcalloc(count, sizeof(struct plan *)), .count = count, .requests = json_array()};
+    for (size_t i = 0; i < count; i++) {
+        if (count > 1)
+            requests[i].in_bulk = true;
+        json_array_append_new(out->requests, request_json(&requests[i]));
+    }
+
+    struct planners planners = {.settings = http_settings(http), .requests = requests, .batch = out};
+    pthread_t helpers[PLANNERS - 1];
+    size_t started = 0;
+    while (started < COUNT_OF(helpers) && started + 1 < count &&
+           pthread_create(&helpers[started], NULL, help_planning, &planners) == 0)
+        started++;
+    while (plan_next(&planners, http))
+        if (progress)
+            progress(context, atomic_load(&planners.done));
+    for (size_t i = 0; i < started; i++)
+        pthread_join(helpers[i], NULL);
+    if (progress)
+        progress(context, count);
+}
+
+void batch_free(struct batch *batch)
+{
+    if (!batch)
+        return;
+    for (size_t i = 0; i < batch->count; i++)
+        plan_free(batch->plans[i]);
+    free(batch->plans);
+    json_decref(batch->requests);
+    *batch = (struct batch){0};
+}
+
+size_t batch_ready_count(const struct batch *batch)
+{
+    size_t ready = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        ready += batch->plans[i]->verdict == PLAN_READY;
+    return ready;
+}
+
+char *batch_phrase(const struct batch *batch)
+{
+    const struct plan *typed = NULL;
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct plan *plan = batch->plans[i];
+        if (plan->verdict == PLAN_READY && (plan->needs_typing || (plan->removes && batch->count > 1)))
+            typed = plan;
+    }
+    if (!typed)
+        return NULL;
+    size_t ready = batch_ready_count(batch);
+    return ready == 1 ? xstrdup(typed->index) : xasprintf("%zu", ready);
+}
