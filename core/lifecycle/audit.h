@@ -1,5 +1,5 @@
-/* Every change made from this machine: who, when, cluster, plan and outcome. One JSON object a line, each with
- * its format; only ever appended to. An intent without an outcome is a change that was cut short. */
+/* Every change made from this machine: who, when, cluster, plan and outcome. One JSON object a line, each
+ * with its format; only ever appended to. An intent without an outcome is a change that was cut short. */
 #ifndef FLINTOP_LIFECYCLE_AUDIT_H
 #define FLINTOP_LIFECYCLE_AUDIT_H
 

@@ -50,7 +50,7 @@ char *batch_summary(const struct batch *batch)
     json_t *groups = group_by_action(batch);
     const char *action;
     json_t *members;
-    json_object_foreach (groups, action, members)
+    json_object_foreach(groups, action, members)
         text_list_take(&parts, xasprintf("%zu %s", json_array_size(members), action));
     json_decref(groups);
     size_t skipped = batch->count - batch_ready_count(batch);
@@ -66,7 +66,8 @@ static void print_groups(struct buffer *out, const char *label, json_t *groups)
 {
     const char *heading;
     json_t *members;
-    json_object_foreach (groups, heading, members) {
+    json_object_foreach(groups, heading, members)
+    {
         if (label)
             buffer_printf(out, "\n%s (%zu): %s\n", label, json_array_size(members), heading);
         else

@@ -79,7 +79,7 @@ int journal_write(const char *folder, const struct journal_line *line, struct er
 
 struct journal_reader {
     const struct settings *settings;
-    char *lock_path;
+    char *folder;
     int fd;
     struct buffer unread;
     json_t *head;
@@ -138,7 +138,8 @@ static int read_head(struct journal_reader *reader, const char *path, struct err
     status->alive = true;
     for (size_t i = 0; sound && i < json_array_size(items); i++)
         sound = read_item(ARRAY_PUSH(status->items, status->count), json_array_get(items, i));
-    return sound ? 0 : error_set(err, ERROR_MALFORMED, "%s is damaged: its first line is no list of plans", path);
+    return sound ? 0
+                 : error_set(err, ERROR_MALFORMED, "%s is damaged: its first line is no list of plans", path);
 }
 
 int journal_reader_new(struct journal_reader **out, const struct settings *settings, const char *id,
@@ -147,16 +148,15 @@ int journal_reader_new(struct journal_reader **out, const struct settings *setti
     if (!random_id_valid(id))
         return error_set(err, ERROR_NOT_FOUND, "%s is not the id of a plan", id);
     struct journal_reader *reader = xcalloc(1, sizeof *reader);
-    char *folder = run_folder(settings, id);
-    char *path = xasprintf("%s/journal", folder);
     reader->settings = settings;
-    reader->lock_path = xasprintf("%s/lock", folder);
+    reader->folder = run_folder(settings, id);
+    reader->status.pid = process_pid(reader->folder);
+    char *path = xasprintf("%s/journal", reader->folder);
     text_copy(reader->status.id, sizeof reader->status.id, id);
     reader->fd = open(path, O_RDONLY | O_CLOEXEC);
     int rc = reader->fd < 0 ? error_errno(err, "cannot read the journal of plan %s", id)
                             : read_head(reader, path, err);
     free(path);
-    free(folder);
     if (rc < 0)
         journal_reader_free(reader);
     else
@@ -173,7 +173,7 @@ void journal_reader_free(struct journal_reader *reader)
     run_status_clear(&reader->status);
     json_decref(reader->head);
     buffer_free(&reader->unread);
-    free(reader->lock_path);
+    free(reader->folder);
     free(reader);
 }
 
@@ -282,7 +282,7 @@ bool journal_read(struct journal_reader *reader, journal_listener *listener, voi
     if (!reader->status.alive)
         return false;
     /* The lock comes first: once it is free, nothing more can be written. */
-    bool running = file_is_locked(reader->lock_path);
+    bool running = process_is_alive(reader->folder);
     bool news = read_lines(reader, listener, context);
     if (reader->status.alive && !running)
         finish(reader, "interrupted");

@@ -30,12 +30,14 @@ int journal_write(const char *folder, const struct journal_line *line, struct er
 
 struct journal_reader;
 
-/* ERROR_NOT_FOUND unless `id` is a run of this machine; any text may be passed. Only the first line is read. */
+/* ERROR_NOT_FOUND unless `id` is a run of this machine; any text may be passed. Only the first line is read.
+ */
 int journal_reader_new(struct journal_reader **out, const struct settings *settings, const char *id,
                        struct error *err);
 void journal_reader_free(struct journal_reader *reader);
 
-typedef void journal_listener(void *context, const struct run_status *status, const struct journal_line *line);
+typedef void journal_listener(void *context, const struct run_status *status,
+                              const struct journal_line *line);
 
 /* Takes in what was written since the last call, and says whether there was any. It does not wait.
  * `listener`, which may be NULL, hears of each line once the status reflects it. */

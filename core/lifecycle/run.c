@@ -112,7 +112,8 @@ const char *run_item_word(const struct run_item *item)
 
 char *run_tally(const struct run_status *status)
 {
-    static const char *const order[] = {"done", "failed", "unknown", "refused", "running", "waiting", "skipped"};
+    static const char *const order[] = {"done",    "failed",  "unknown", "refused",
+                                        "running", "waiting", "skipped"};
     struct text_list parts = {0};
     for (size_t word = 0; word < COUNT_OF(order); word++) {
         size_t count = 0;
@@ -139,7 +140,8 @@ static int newest_first(const void *a, const void *b)
 }
 
 /* A run's lock file is made when it starts and never written, so it dates the run without a read. */
-static int list_dated(struct dated_run **out, size_t *count, const struct settings *settings, struct error *err)
+static int list_dated(struct dated_run **out, size_t *count, const struct settings *settings,
+                      struct error *err)
 {
     struct text_list names = {0};
     char *runs = run_folder(settings, "");
@@ -199,10 +201,8 @@ void run_prune(const struct settings *settings)
         if (clock_now_ms() - runs[i].started_ns / 1000000 < RUNS_KEPT_MS)
             continue;
         char *folder = run_folder(settings, runs[i].id);
-        char *lock_path = run_file(settings, runs[i].id, "lock");
-        if (!file_is_locked(lock_path))
+        if (!process_is_alive(folder))
             folder_remove(folder, NULL);
-        free(lock_path);
         free(folder);
     }
     free(runs);

@@ -14,7 +14,7 @@
 enum run_item_phase {
     RUN_WAITING,
     RUN_RUNNING,
-    RUN_ENDED,   /* `result` counts */
+    RUN_ENDED, /* `result` counts */
     /* Its plan was not ready, or the run ended first. `result` is RESULT_DONE if there was nothing to do. */
     RUN_SKIPPED,
 };
@@ -37,6 +37,7 @@ struct run_status {
     char *cluster, *by, *summary;
     int64_t started_ms, ended_ms;
     bool alive;
+    int pid;      /* or 0 */
     char *ending; /* once it is not alive: "finished", "halted", "stopped" or "interrupted" */
     struct run_item *items;
     size_t count;
@@ -47,8 +48,8 @@ struct run_list {
     size_t count;
 };
 
-/* ERROR_READ_ONLY if these settings allow no run. A plan may also change this machine's tables or hand work to
- * Spark, which the gate on requests would not see. */
+/* ERROR_READ_ONLY if these settings allow no run. A plan may also change this machine's tables or hand work
+ * to Spark, which the gate on requests would not see. */
 int run_permitted(const struct settings *settings, struct error *err);
 /* Returns as soon as the process has started. */
 int run_start(char id[RANDOM_ID_SIZE], const struct settings *settings, const struct batch *batch,

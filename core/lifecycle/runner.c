@@ -17,7 +17,7 @@ struct runner {
     char *folder, *stop_path, *by;
     struct plan **plans; /* NULL for an item that is skipped */
     size_t count;
-    size_t halt_after;
+    size_t max_failures;
 
     pthread_mutex_t mutex; /* guards the journal, and all below */
     pthread_cond_t changed;
@@ -106,7 +106,8 @@ static bool on_stopping(void *context)
     return is_stopping(((const struct item *)context)->runner);
 }
 
-static void record_outcome(struct item *item, const struct audit_subject *subject, const struct outcome *outcome)
+static void record_outcome(struct item *item, const struct audit_subject *subject,
+                           const struct outcome *outcome)
 {
     struct error err;
     if (audit_outcome(subject, outcome, &err) < 0) {
@@ -126,7 +127,8 @@ static void record_outcome(struct item *item, const struct audit_subject *subjec
 static enum result run_item(struct runner *runner, size_t number, struct http_client **http)
 {
     struct item item = {.runner = runner, .number = number};
-    const struct audit_subject subject = {runner->settings, runner->by, runner->id, number, runner->plans[number]};
+    const struct audit_subject subject = {runner->settings, runner->by, runner->id, number,
+                                          runner->plans[number]};
     const struct observer observer = {on_step, on_progress, on_note, on_stopping, &item};
     struct outcome outcome = {.result = RESULT_REFUSED};
     struct error err;
@@ -159,7 +161,7 @@ static bool take_item(struct runner *runner, size_t *number)
             runner->next++;
         else if (is_stopping(runner))
             runner->ending = "stopped";
-        else if (runner->failures_in_a_row >= runner->halt_after)
+        else if (runner->failures_in_a_row >= runner->max_failures)
             runner->ending = "halted";
         else if (runner->running > 0 && !text_list_has(&runner->proven, action_of(plan)))
             pthread_cond_wait(&runner->changed, &runner->mutex);
@@ -182,7 +184,7 @@ static void settle_item(struct runner *runner, size_t number, enum result result
     if (result != RESULT_DONE && is_stopping(runner))
         runner->ending = "stopped";
     /* A success that comes after the limit was reached does not lift the halt. */
-    if (runner->failures_in_a_row < runner->halt_after)
+    if (runner->failures_in_a_row < runner->max_failures)
         runner->failures_in_a_row = result == RESULT_DONE ? 0 : runner->failures_in_a_row + 1;
     if (result == RESULT_DONE && !text_list_has(&runner->proven, action))
         text_list_add(&runner->proven, action);
@@ -245,7 +247,7 @@ int run_main(const struct settings *settings, const json_t *task)
     struct runner runner = {
         .settings = settings,
         .id = text_or(json_text_at(task, "id"), ""),
-        .halt_after = (size_t)settings_int(settings, "run.halt_after"),
+        .max_failures = (size_t)settings_int(settings, "run.max_failures"),
         .mutex = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
     };
@@ -261,9 +263,9 @@ int run_main(const struct settings *settings, const json_t *task)
         complain(&runner, &err);
     } else {
         work_together(&runner);
-        rc = record(&runner,
-                    (struct journal_line){.event = JOURNAL_FINISH, .text = text_or(runner.ending, "finished")},
-                    &err);
+        rc = record(
+            &runner,
+            (struct journal_line){.event = JOURNAL_FINISH, .text = text_or(runner.ending, "finished")}, &err);
         /* After the last line, so that nobody waits for them. */
         audit_sync(settings);
         run_prune(settings);

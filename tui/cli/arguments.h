@@ -1,0 +1,12 @@
+/* The command line as an invocation. */
+#ifndef FLINTOP_TUI_CLI_ARGUMENTS_H
+#define FLINTOP_TUI_CLI_ARGUMENTS_H
+
+#include "tui/cli/command.h"
+
+/* `argv` must outlive `out`. Clear it either way: even after an error it names the command, if one was
+ * given. */
+int arguments_parse(struct invocation *out, int argc, char *const *argv, struct error *err);
+void invocation_clear(struct invocation *call);
+
+#endif

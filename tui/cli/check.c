@@ -1,0 +1,213 @@
+/* flintop check: a plugin for Nagios, Icinga and their kind. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "core/store/survey.h"
+#include "core/watch/report.h"
+#include "tui/cli/output.h"
+#include "tui/cli/selection.h"
+
+/* Monitoring systems cut long output short. */
+#define PROBLEMS_LISTED 20
+
+static const char *const titles[] = {
+    [SEVERITY_OK] = "OK",
+    [SEVERITY_WARNING] = "WARNING",
+    [SEVERITY_CRITICAL] = "CRITICAL",
+    [SEVERITY_UNKNOWN] = "UNKNOWN",
+};
+
+struct findings {
+    enum severity severity;
+    struct snapshot_row *rows;
+    size_t count, acked;
+    size_t by_severity[COUNT_OF(titles)], by_condition[CONDITION_COUNT];
+    struct text_list blind_spots; /* what could not be read, and may hide indices */
+};
+
+static bool is_problem(const struct snapshot_row *row)
+{
+    return row->verdict.severity != SEVERITY_OK && !row->verdict.acked;
+}
+
+static void raise_to(struct findings *findings, enum severity severity)
+{
+    if (severity_rank(severity) > severity_rank(findings->severity))
+        findings->severity = severity;
+}
+
+static bool entry_is_unchanged(const struct entry *entry, struct http_client *http)
+{
+    struct record record;
+    if (log_read(&record, http, entry->log, entry->id, NULL) < 0)
+        return false;
+    bool same = record.entry && record.entry->seq_no == entry->seq_no;
+    record_clear(&record);
+    return same;
+}
+
+/* The SQL plugin changes a state and leaves the time alone. So an old time means stuck only if the entry then
+ * stays as it is. */
+static void look_again(struct findings *findings, const struct invocation *call)
+{
+    struct limits limits = limits_from_settings(call->settings);
+    bool waited = false;
+    for (size_t i = 0; i < findings->count; i++) {
+        struct snapshot_row *row = &findings->rows[i];
+        if (!row_is_untimed(&row->index))
+            continue;
+        struct index_row still = row->index;
+        still.confirmed_still = true;
+        struct verdict verdict = row_judge(&still, &limits, clock_now_ms());
+        if (verdict.condition == row->verdict.condition)
+            continue;
+        if (!waited)
+            clock_sleep_ms(settings_ms(call->settings, "watch.confirm_after"));
+        waited = true;
+        if (entry_is_unchanged(still.entry, call->http)) {
+            row->index = still;
+            row->verdict = verdict;
+        }
+    }
+}
+
+static void find(struct findings *findings, const struct selection *selection, const struct invocation *call)
+{
+    *findings = (struct findings){.rows = xcalloc(selection->count, sizeof *findings->rows),
+                                  .count = selection->count};
+    for (size_t i = 0; i < selection->count; i++)
+        findings->rows[i] = *selection->rows[i];
+    look_again(findings, call);
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct snapshot_row *row = &findings->rows[i];
+        if (row->verdict.severity != SEVERITY_OK && row->verdict.acked) {
+            findings->acked++;
+            continue;
+        }
+        findings->by_severity[row->verdict.severity]++;
+        findings->by_condition[row->verdict.condition] += is_problem(row);
+        raise_to(findings, row->verdict.severity);
+    }
+    for (size_t i = 0; call->operands.count == 0 && i < selection->snapshot->banner_count; i++)
+        if (selection->snapshot->banners[i].severity == SEVERITY_UNKNOWN)
+            text_list_add(&findings->blind_spots, selection->snapshot->banners[i].text);
+    const char *unmatched = selection_unmatched(selection, call);
+    if (unmatched)
+        text_list_take(&findings->blind_spots, xasprintf("no index matches %s", unmatched));
+    if (findings->blind_spots.count > 0)
+        raise_to(findings, SEVERITY_UNKNOWN);
+}
+
+static char *summarise(const struct findings *findings)
+{
+    struct text_list parts = {0};
+    for (enum condition condition = 0; condition < CONDITION_COUNT; condition++)
+        if (findings->by_condition[condition] > 0)
+            text_list_take(&parts,
+                           xasprintf("%zu %s", findings->by_condition[condition], condition_name(condition)));
+    if (findings->acked > 0)
+        text_list_take(&parts, xasprintf("%zu acked", findings->acked));
+    text_list_take(&parts, xasprintf("%zu of %zu ok", findings->by_severity[SEVERITY_OK], findings->count));
+    struct buffer summary = {0};
+    char *counts = text_list_join(&parts, ", ");
+    buffer_add(&summary, counts);
+    for (size_t i = 0; i < findings->blind_spots.count; i++)
+        buffer_printf(&summary, "; %s", findings->blind_spots.items[i]);
+    free(counts);
+    text_list_free(&parts);
+    return buffer_take(&summary);
+}
+
+/* A bar anywhere in the output would start the performance data. */
+static char *without_bars(char *text)
+{
+    for (char *bar = strchr(text, '|'); bar; bar = strchr(bar, '|'))
+        *bar = '/';
+    return text;
+}
+
+static void print_problem(const struct snapshot_row *row)
+{
+    struct buffer line = {0};
+    buffer_printf(&line, "%s: %s is %s", titles[row->verdict.severity], row->index.name,
+                  condition_name(row->verdict.condition));
+    if (row->cause)
+        buffer_printf(&line, " (%s)", row->cause->label);
+    if (row->verdict.fix)
+        buffer_printf(&line, "; fix: %s", row->verdict.fix);
+    output_line(stdout, "%s", without_bars(line.data));
+    buffer_free(&line);
+}
+
+static void print_text(const struct findings *findings)
+{
+    char *summary = summarise(findings);
+    struct buffer data = {0};
+    buffer_printf(&data, "indices=%zu;;;0", findings->count);
+    for (enum severity i = 0; i < COUNT_OF(titles); i++)
+        buffer_printf(&data, " %s=%zu;;;0", severity_name(i), findings->by_severity[i]);
+    output_line(stdout, "FLINT %s - %s | %s acked=%zu;;;0", titles[findings->severity], without_bars(summary),
+                buffer_text(&data), findings->acked);
+    buffer_free(&data);
+    free(summary);
+
+    size_t problems = 0;
+    for (size_t i = 0; i < findings->count; i++)
+        if (is_problem(&findings->rows[i]) && ++problems <= PROBLEMS_LISTED)
+            print_problem(&findings->rows[i]);
+    if (problems > PROBLEMS_LISTED)
+        output_line(stdout, "and %zu more", problems - PROBLEMS_LISTED);
+}
+
+static json_t *verdict_json(enum severity severity, const char *summary)
+{
+    return json_pack("{s:s,s:i,s:o}", "status", severity_name(severity), "exit_status", (int)severity,
+                     "summary", json_text(summary));
+}
+
+static void print_json(const struct findings *findings)
+{
+    char *summary = summarise(findings);
+    json_t *json = verdict_json(findings->severity, summary);
+    free(summary);
+    json_set_int(json, "indices", (int64_t)findings->count);
+    for (enum severity i = 0; i < COUNT_OF(titles); i++)
+        json_set_int(json, severity_name(i), (int64_t)findings->by_severity[i]);
+    json_set_int(json, "acked", (int64_t)findings->acked);
+    json_t *problems = json_array();
+    for (size_t i = 0; i < findings->count; i++)
+        if (is_problem(&findings->rows[i]))
+            json_array_append_new(problems, report_row_json(&findings->rows[i], clock_now_ms()));
+    json_object_set_new(json, "problems", problems);
+    output_json(json);
+}
+
+int check_fail(const struct invocation *call, const struct error *err)
+{
+    char *message = xasprintf("%s", err->message);
+    if (call->flags[FLAG_JSON])
+        output_json(verdict_json(SEVERITY_UNKNOWN, message));
+    else
+        output_line(stdout, "FLINT %s - %s", titles[SEVERITY_UNKNOWN], without_bars(message));
+    free(message);
+    return SEVERITY_UNKNOWN;
+}
+
+int check_command(const struct invocation *call)
+{
+    struct selection selection;
+    struct error err;
+    if (selection_read(&selection, call, &err) < 0)
+        return check_fail(call, &err);
+    struct findings findings;
+    find(&findings, &selection, call);
+    if (call->flags[FLAG_JSON])
+        print_json(&findings);
+    else
+        print_text(&findings);
+    text_list_free(&findings.blind_spots);
+    free(findings.rows);
+    selection_free(&selection);
+    return (int)findings.severity;
+}

@@ -1,0 +1,166 @@
+#include "tui/cli/command.h"
+
+#include <unistd.h>
+
+#include "tui/cli/doctor.h"
+#include "tui/dashboard/dashboard.h"
+
+static const struct flag_info flags[FLAG_COUNT] = {
+    [FLAG_URL] = {"url", 0, "URL", "cluster.url", "The cluster (FLINTOP_URL; default http://localhost:9200)"},
+    [FLAG_PROFILE] = {"profile", 0, "NAME", NULL, "A profile of the config file"},
+    [FLAG_CONFIG] = {"config", 0, "FILE", NULL, "Another config file"},
+    [FLAG_DATASOURCE] = {"datasource", 0, "NAME", "cluster.datasource", "Only this data source"},
+    [FLAG_READ_ONLY] = {"read-only", 0, NULL, "cluster.read_only", "Refuse every change"},
+    [FLAG_THEME] = {"theme", 0, "NAME", "ui.theme", "The dashboard's colours"},
+    [FLAG_PLUGIN_DIR] = {"plugin-dir", 0, "DIR", NULL, "Look for plugins here first; may be repeated"},
+    [FLAG_OPTION] = {"option", 'o', "SECTION.KEY=VALUE", NULL, "Any setting; may be repeated"},
+    [FLAG_HELP] = {"help", 'h', NULL, NULL, "Show this, or a command's own help"},
+    [FLAG_VERSION] = {"version", 'V', NULL, NULL, "Show the version"},
+    [FLAG_JSON] = {"json", 0, NULL, NULL, "Print JSON"},
+    [FLAG_FILTER] = {"filter", 0, "TERMS", NULL, "Only indices that match: 'condition:failed cause:disk'"},
+    [FLAG_YES] = {"yes", 'y', NULL, NULL, "Do not ask"},
+    [FLAG_DRY_RUN] = {"dry-run", 'n', NULL, NULL, "Print the plan, and change nothing"},
+    [FLAG_FORCE] = {"force", 0, NULL, NULL, "Accept the risk that a refusal named"},
+    [FLAG_PLUGIN] = {"plugin", 0, "NAME", NULL, "Use this refresh plugin"},
+    [FLAG_MINE] = {"mine", 0, NULL, NULL, "Only this machine's dead streaming jobs, as after a reboot"},
+    [FLAG_FILE] = {"file", 'f', "FILE", NULL, "Read the statements from a file; - is standard input"},
+    [FLAG_FOR] = {"for", 0, "DURATION", NULL, "How long, such as 8h; 0 takes the ack back"},
+    [FLAG_NOTE] = {"note", 0, "TEXT", NULL, "What the next person should know"},
+    [FLAG_SINCE] = {"since", 0, "DURATION", NULL, "How far back to go (default 24h)"},
+    [FLAG_FOLLOW] = {"follow", 0, "ID", NULL, "Show a plan's steps until it ends"},
+    [FLAG_STOP] = {"stop", 0, "ID", NULL, "Stop a plan, and wait until it has"},
+    [FLAG_RETRY] = {"retry", 0, "ID", NULL, "Plan afresh what a plan did not get done"},
+    [FLAG_SPARK] = {"spark", 0, NULL, NULL, "Also run a harmless statement on Spark"},
+};
+
+const struct flag_info *flag_info(enum flag flag)
+{
+    return &flags[flag];
+}
+
+static int run_dashboard(const struct invocation *call)
+{
+    if (isatty(STDOUT_FILENO) && !call->flags[FLAG_JSON])
+        return dashboard_run(call->settings, &call->input);
+    return list_command(call);
+}
+
+static int run_doctor(const struct invocation *call)
+{
+    return doctor_command(call->settings, call->flags[FLAG_SPARK] != NULL, call->flags[FLAG_JSON] != NULL);
+}
+
+#define JSON FLAG_BIT(FLAG_JSON)
+#define FILTER FLAG_BIT(FLAG_FILTER)
+#define CONFIRMING (FLAG_BIT(FLAG_YES) | FLAG_BIT(FLAG_DRY_RUN))
+#define CHANGING (CONFIRMING | FLAG_BIT(FLAG_FORCE) | FLAG_BIT(FLAG_PLUGIN))
+
+/* Its summary is that of the operation of the same name. */
+#define OPERATION(word, more_flags)                                                                          \
+    {                                                                                                        \
+        .name = (word), .operands = "INDEX...", .most = SIZE_MAX, .flags = CHANGING | FILTER | (more_flags), \
+        .details = "An INDEX may be a glob. It asks first on a terminal, and needs --yes elsewhere.\n"       \
+                   "Once confirmed, the work goes on even if this command is interrupted.",                  \
+        .run = operation_command                                                                             \
+    }
+
+static const struct command table[] = {
+    {.operands = "",
+     .flags = JSON,
+     .summary = "The dashboard; a plain table when the output is not a terminal",
+     .run = run_dashboard},
+    {.name = "list",
+     .operands = "[GLOB]",
+     .most = SIZE_MAX,
+     .flags = JSON | FILTER,
+     .summary = "One row for each index, worst first",
+     .run = list_command},
+    {.name = "describe",
+     .operands = "INDEX",
+     .least = 1,
+     .most = 1,
+     .flags = JSON,
+     .summary = "Entry, definition, condition, cause and advised fix",
+     .run = describe_command},
+    {.name = "check",
+     .operands = "[GLOB]",
+     .most = SIZE_MAX,
+     .flags = JSON | FILTER,
+     .summary = "A monitoring plugin: exits 0 ok, 1 warning, 2 critical, 3 unknown",
+     .details = "An acked index counts as ok. Bad usage, an unreadable cluster and a GLOB that\n"
+                "matches nothing are unknown.",
+     .run = check_command,
+     .fail = check_fail},
+    {.name = "metrics",
+     .operands = "",
+     .flags = JSON,
+     .summary = "Metrics in Prometheus's text format",
+     .run = metrics_command},
+    OPERATION("recover", FLAG_BIT(FLAG_MINE)),
+    OPERATION("refresh", 0),
+    OPERATION("pause", 0),
+    OPERATION("resume", 0),
+    OPERATION("repair", 0),
+    OPERATION("drop", 0),
+    OPERATION("vacuum", 0),
+    {.name = "sql",
+     .operands = "STATEMENTS | -f FILE",
+     .most = SIZE_MAX,
+     .flags = CHANGING | JSON | FLAG_BIT(FLAG_FILE),
+     .summary = "Run Flint SQL, separated by semicolons",
+     .details = "Everything is parsed before anything runs, and the first failure stops the rest.\n"
+                "DROP and VACUUM ask first on a terminal, and need --yes elsewhere.",
+     .run = sql_command},
+    {.name = "ack",
+     .operands = "INDEX... --for 8h",
+     .most = SIZE_MAX,
+     .flags = CONFIRMING | FILTER | FLAG_BIT(FLAG_FOR) | FLAG_BIT(FLAG_NOTE),
+     .details = "It holds for everybody and for `check`, until it lapses or the condition changes.\n"
+                "Only an ack of several indices asks first, or needs --yes.",
+     .run = operation_command},
+    {.name = "events",
+     .operands = "",
+     .flags = JSON | FLAG_BIT(FLAG_SINCE),
+     .summary = "Changes seen and made, and when nobody was watching",
+     .run = events_command,
+     .offline = true},
+    {.name = "jobs",
+     .operands = "",
+     .flags = JSON | CHANGING | FLAG_BIT(FLAG_FOLLOW) | FLAG_BIT(FLAG_STOP) | FLAG_BIT(FLAG_RETRY),
+     .summary = "This machine's jobs and plans; follow, stop or retry a plan",
+     .details = "--yes, --dry-run, --force and --plugin go with --retry.",
+     .run = jobs_command,
+     .offline = true},
+    {.name = "plugins",
+     .operands = "",
+     .flags = JSON,
+     .summary = "The plugins found, and why any cannot be used",
+     .run = plugins_command,
+     .offline = true},
+    {.name = "doctor",
+     .operands = "",
+     .flags = JSON | FLAG_BIT(FLAG_SPARK),
+     .summary = "Check the connection, permissions and configuration",
+     .run = run_doctor,
+     .offline = true},
+    {.name = "help",
+     .operands = "[COMMAND]",
+     .most = 1,
+     .summary = "A command's own help",
+     .run = help_command,
+     .offline = true},
+};
+
+const struct command *commands(size_t *count)
+{
+    *count = COUNT_OF(table);
+    return table;
+}
+
+const struct command *command_find(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (text_equal(table[i].name, name))
+            return &table[i];
+    return NULL;
+}

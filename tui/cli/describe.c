@@ -1,0 +1,130 @@
+/* flintop describe */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "core/store/survey.h"
+#include "core/watch/report.h"
+#include "tui/cli/output.h"
+#include "tui/cli/selection.h"
+
+#define LABEL_WIDTH 20
+
+static void print_text(const struct snapshot_row *row, int64_t now_ms)
+{
+    struct report report;
+    report_make(&report, row, now_ms);
+    output_line(stdout, "%s", row->index.name);
+    for (size_t i = 0; i < report.count; i++) {
+        const struct report_line *line = &report.lines[i];
+        if (i == 0 || !text_equal(line->section, report.lines[i - 1].section)) {
+            putchar('\n');
+            output_line(stdout, "%s", line->section);
+        }
+        if (line->label && !strchr(line->text, '\n')) {
+            output_line(stdout, "  %-*s %s", LABEL_WIDTH, line->label, line->text);
+        } else if (line->label) {
+            output_line(stdout, "  %s", line->label);
+            output_lines(stdout, 4, line->text);
+        } else {
+            output_lines(stdout, 2, line->text);
+        }
+    }
+    report_free(&report);
+}
+
+static json_t *describe_json(const struct snapshot_row *row, json_t *entry, int64_t now_ms)
+{
+    json_t *json = report_row_json(row, now_ms);
+    char *explanation = row_explain(&row->index, &row->verdict, now_ms);
+    json_set_text(json, "explanation", explanation);
+    json_set_text(json, "advice", row->cause ? row->cause->first : NULL);
+    json_object_set(json, "entry", entry ? entry : json_null());
+    json_object_set(json, "definition", row->index.definition ? row->index.definition->meta : json_null());
+    free(explanation);
+    return json;
+}
+
+/* Notes come from the listing, since some compare one index with the others. `fleet` may be NULL. */
+static struct snapshot_row judge(const struct survey *survey, const struct snapshot *fleet,
+                                 const struct settings *settings, int64_t now_ms)
+{
+    struct limits limits = limits_from_settings(settings);
+    struct snapshot_row row = {.index = survey->row, .verdict = row_judge(&survey->row, &limits, now_ms)};
+    if (row.verdict.condition == CONDITION_FAILED || row.verdict.condition == CONDITION_REFRESH_FAILED)
+        row.cause = cause_of_entry(row.index.entry);
+    for (size_t i = 0; fleet && i < fleet->row_count; i++)
+        if (text_equal(fleet->rows[i].index.name, row.index.name) &&
+            text_equal(fleet->rows[i].index.datasource, row.index.datasource))
+            row.notes = fleet->rows[i].notes;
+    return row;
+}
+
+/* Adds to `described` if that is given, else prints. */
+static int describe(const struct invocation *call, const struct target *target, const struct snapshot *fleet,
+                    json_t *described, struct error *err)
+{
+    struct survey survey;
+    if (survey_take(&survey, call->http, target, err) < 0)
+        return -1;
+    int rc = 0;
+    if (survey_found(&survey)) {
+        int64_t now_ms = clock_now_ms();
+        struct snapshot_row row = judge(&survey, fleet, call->settings, now_ms);
+        if (described)
+            json_array_append_new(described, describe_json(&row, survey.record.source, now_ms));
+        else
+            print_text(&row, now_ms);
+    } else {
+        rc = error_set(err, ERROR_NOT_FOUND, "there is no index %s; `flintop list` shows those there are",
+                       target->name);
+    }
+    survey_free(&survey);
+    return rc;
+}
+
+static int describe_matching(const struct invocation *call, json_t *described, struct error *err)
+{
+    struct selection selection;
+    if (selection_read(&selection, call, err) < 0)
+        return -1;
+    int rc = 0;
+    if (selection.count == 0)
+        rc = error_set(err, ERROR_NOT_FOUND, "no index matches %s", call->operands.items[0]);
+    for (size_t i = 0; rc == 0 && i < selection.count; i++) {
+        const struct index_row *row = &selection.rows[i]->index;
+        const struct target target = {row->name, row->datasource, row->entry ? row->entry->log : NULL,
+                                      row->entry ? row->entry->id : NULL};
+        if (i > 0 && !described)
+            putchar('\n');
+        rc = describe(call, &target, selection.snapshot, described, err);
+    }
+    selection_free(&selection);
+    return rc;
+}
+
+static int describe_named(const struct invocation *call, json_t *described, struct error *err)
+{
+    const struct target target = {.name = call->operands.items[0],
+                                  .datasource = settings_text(call->settings, "cluster.datasource")};
+    struct snapshot *fleet = NULL;
+    /* One index may be readable when the whole is not. */
+    if (snapshot_read(&fleet, call->http, err) < 0 && err->kind == ERROR_UNREACHABLE)
+        return -1;
+    int rc = describe(call, &target, fleet, described, err);
+    if (fleet)
+        snapshot_unref(fleet);
+    return rc;
+}
+
+int describe_command(const struct invocation *call)
+{
+    json_t *described = call->flags[FLAG_JSON] ? json_array() : NULL;
+    bool several = selection_is_glob(call->operands.items[0]);
+    struct error err;
+    int rc = several ? describe_matching(call, described, &err) : describe_named(call, described, &err);
+    if (rc == 0 && described)
+        output_json(json_incref(several ? described : json_array_get(described, 0)));
+    json_decref(described);
+    return rc < 0 ? output_error(&err) : STATUS_DONE;
+}

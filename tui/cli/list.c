@@ -1,0 +1,79 @@
+/* flintop list */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "core/base/clock.h"
+#include "core/watch/report.h"
+#include "tui/cli/grid.h"
+#include "tui/cli/output.h"
+#include "tui/cli/selection.h"
+
+#define ERROR_SHOWN 200
+
+static void add_error(struct grid *grid, const struct snapshot_row *row)
+{
+    const struct entry *entry = row->index.entry;
+    const char *problem = row->verdict.condition == CONDITION_UNKNOWN ? row->index.unreadable : NULL;
+    char error[ERROR_SHOWN];
+    text_copy(error, sizeof error, text_or(problem, text_or(entry ? entry->error : NULL, "")));
+    if (row->cause && !error[0])
+        grid_add(grid, row->cause->label);
+    else if (error[0] && !row->cause && !problem)
+        grid_printf(grid, "(past) %s", error);
+    else
+        grid_add(grid, error);
+}
+
+static void add_row(struct grid *grid, const struct snapshot_row *row, int64_t now_ms)
+{
+    const struct index_row *index = &row->index;
+    int64_t age_ms = row_heartbeat_age_ms(index, now_ms);
+    grid_add(grid, index->name);
+    grid_add(grid, index->datasource);
+    grid_add(grid, index->definition ? kind_name(index->definition->kind) : NULL);
+    grid_add(grid, mode_name(row_mode(index)));
+    grid_add(grid, index->entry ? index->entry->state_text : NULL);
+    grid_printf(grid, "%s%s", condition_name(row->verdict.condition), row->verdict.acked ? "(acked)" : "");
+    grid_add(grid, age_ms < 0 ? NULL : duration_text(age_ms).text);
+    if (index->data.presence == PRESENCE_PRESENT && index->data.docs >= 0)
+        grid_printf(grid, "%" PRId64, index->data.docs);
+    else
+        grid_add(grid, NULL);
+    add_error(grid, row);
+}
+
+static void print_table(const struct selection *selection, int64_t now_ms)
+{
+    static const char *const titles[] = {"NAME",      "DATASOURCE", "KIND", "MODE", "STATE",
+                                         "CONDITION", "HEARTBEAT",  "DOCS", "ERROR"};
+    struct grid grid = grid_begin(titles, COUNT_OF(titles));
+    grid.flush_right = 1U << 6 | 1U << 7;
+    grid.clips = true;
+    for (size_t i = 0; i < selection->count; i++)
+        add_row(&grid, selection->rows[i], now_ms);
+    grid_print(&grid);
+}
+
+static void print_json(const struct selection *selection, int64_t now_ms)
+{
+    struct output_array array = {0};
+    for (size_t i = 0; i < selection->count; i++)
+        output_array_add(&array, report_row_json(selection->rows[i], now_ms));
+    output_array_end(&array);
+}
+
+int list_command(const struct invocation *call)
+{
+    struct selection selection;
+    struct error err;
+    if (selection_read(&selection, call, &err) < 0)
+        return output_error(&err);
+    if (call->flags[FLAG_JSON])
+        print_json(&selection, clock_now_ms());
+    else
+        print_table(&selection, clock_now_ms());
+    for (size_t i = 0; i < selection.snapshot->banner_count; i++)
+        output_line(stderr, "flintop: %s", selection.snapshot->banners[i].text);
+    selection_free(&selection);
+    return STATUS_DONE;
+}

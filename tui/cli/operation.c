@@ -1,0 +1,127 @@
+/* flintop recover, refresh, pause, resume, repair, drop, vacuum and ack: finding their targets. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/local/registry.h"
+#include "tui/cli/change.h"
+#include "tui/cli/output.h"
+#include "tui/cli/selection.h"
+
+/* How a monitor's error starts when it was signalled, as at shutdown. */
+#define TERMINATED_ERROR "the job was terminated"
+
+/* Whether it is a streaming job of this installation that died with the machine. One that failed by itself is
+ * left for a person to look at. */
+static bool died_here(const struct snapshot_row *row, const char *installation)
+{
+    const struct index_row *index = &row->index;
+    if (!index->entry || row_mode(index) != MODE_AUTO || !index->definition->local ||
+        !text_equal(index->definition->home.installation, installation))
+        return false;
+    if (index->entry->state == STATE_FAILED)
+        return text_has_prefix(index->entry->error, TERMINATED_ERROR);
+    return index->liveness == LIVENESS_DEAD &&
+           (index->entry->state == STATE_REFRESHING || index->entry->state == STATE_RECOVERING);
+}
+
+static void add_row(struct change *change, const struct index_row *row)
+{
+    struct request *request = ARRAY_PUSH(change->requests, change->count);
+    request->index = xstrdup(row->name);
+    request->datasource = xstrdup(row->datasource);
+    request->log = xstrdup(row->entry ? row->entry->log : NULL);
+    request->entry_id = xstrdup(row->entry ? row->entry->id : NULL);
+}
+
+static int add_matching(struct change *change, const struct invocation *call, struct error *err)
+{
+    char installation[RANDOM_ID_SIZE] = "";
+    struct selection selection;
+    if (call->flags[FLAG_MINE] && installation_id(installation, call->settings, false, err) < 0)
+        return -1;
+    if (selection_read(&selection, call, err) < 0)
+        return -1;
+    int rc = 0;
+    const char *unmatched = selection_unmatched(&selection, call);
+    if (unmatched)
+        rc = error_set(err, ERROR_NOT_FOUND, "no index matches %s, so nothing was changed", unmatched);
+    for (size_t i = 0; rc == 0 && i < selection.count; i++) {
+        const struct snapshot_row *row = selection.rows[i];
+        if (!call->flags[FLAG_MINE] || died_here(row, installation))
+            add_row(change, &row->index);
+    }
+    /* "Nothing to do" would be a guess while part of the cluster cannot be read. */
+    for (size_t i = 0; rc == 0 && change->count == 0 && i < selection.snapshot->banner_count; i++)
+        if (selection.snapshot->banners[i].severity == SEVERITY_UNKNOWN)
+            rc = error_set(err, ERROR_FAILED, "%s", selection.snapshot->banners[i].text);
+    selection_free(&selection);
+    return rc;
+}
+
+/* Exact names need no listing of the cluster. */
+static void add_named(struct change *change, const struct invocation *call)
+{
+    for (size_t i = 0; i < call->operands.count; i++) {
+        char *name = name_sanitise(call->operands.items[i]);
+        bool repeated = false;
+        for (size_t j = 0; j < change->count; j++)
+            repeated = repeated || text_equal(change->requests[j].index, name);
+        if (!repeated) {
+            struct request *request = ARRAY_PUSH(change->requests, change->count);
+            request->index = xstrdup(name);
+            request->datasource = xstrdup(settings_text(call->settings, "cluster.datasource"));
+        }
+        free(name);
+    }
+}
+
+static bool needs_listing(const struct invocation *call)
+{
+    for (size_t i = 0; i < call->operands.count; i++)
+        if (selection_is_glob(call->operands.items[i]))
+            return true;
+    return call->flags[FLAG_MINE] || call->flags[FLAG_FILTER];
+}
+
+static int read_ack_time(int64_t *out_ms, const struct invocation *call, struct error *err)
+{
+    const char *text = call->flags[FLAG_FOR];
+    if (!text)
+        return error_set(err, ERROR_USAGE, "ack needs --for, such as --for 8h");
+    if (!text_equal(text, "0") && duration_parse(out_ms, text, err) < 0)
+        return error_prefix(err, "--for");
+    return 0;
+}
+
+int operation_command(const struct invocation *call)
+{
+    const char *name = call->command->name;
+    enum operation operation = OPERATION_COUNT;
+    int64_t ack_ms = 0;
+    struct error err;
+    operation_parse(&operation, name);
+    if (call->operands.count == 0 && !needs_listing(call))
+        return output_usage(name, "%s needs an INDEX, or --filter", name);
+    if (operation == OPERATION_ACK && read_ack_time(&ack_ms, call, &err) < 0)
+        return output_usage(name, "%s", err.message);
+
+    struct change change = {0};
+    if (!needs_listing(call))
+        add_named(&change, call);
+    else if (add_matching(&change, call, &err) < 0)
+        return output_error(&err);
+    if (change.count == 0) {
+        output_line(stdout, "nothing to do: %s",
+                    call->flags[FLAG_MINE] ? "this machine has no dead job" : "no index passes the filter");
+        return STATUS_DONE;
+    }
+    for (size_t i = 0; i < change.count; i++) {
+        change.requests[i].operation = operation;
+        change.requests[i].ack_ms = ack_ms;
+        change.requests[i].ack_note = xstrdup(call->flags[FLAG_NOTE]);
+    }
+    change.routine = operation == OPERATION_ACK && change.count == 1;
+    int status = change_make(call, &change);
+    change_clear(&change);
+    return status;
+}

@@ -1,0 +1,71 @@
+#include "tui/cli/selection.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/watch/filter.h"
+
+bool selection_is_glob(const char *operand)
+{
+    return strpbrk(operand, "*?[") != NULL;
+}
+
+bool selection_names(const char *operand, const char *index)
+{
+    if (text_equal(operand, index))
+        return true;
+    if (selection_is_glob(operand))
+        return fnmatch(operand, index, FNM_CASEFOLD) == 0;
+    char *sanitised = name_sanitise(operand);
+    bool same = text_equal(sanitised, index);
+    free(sanitised);
+    return same;
+}
+
+static bool is_named(const struct text_list *operands, const char *index)
+{
+    for (size_t i = 0; i < operands->count; i++)
+        if (selection_names(operands->items[i], index))
+            return true;
+    return operands->count == 0;
+}
+
+int selection_read(struct selection *out, const struct invocation *call, struct error *err)
+{
+    struct filter *filter = NULL;
+    *out = (struct selection){0};
+    if (call->flags[FLAG_FILTER] && filter_parse(&filter, call->flags[FLAG_FILTER], err) < 0)
+        return error_prefix(err, "--filter");
+    int rc = snapshot_read(&out->snapshot, call->http, err);
+    if (rc == 0) {
+        out->rows = xcalloc(out->snapshot->row_count, sizeof(const struct snapshot_row *));
+        for (size_t i = 0; i < out->snapshot->row_count; i++) {
+            const struct snapshot_row *row = &out->snapshot->rows[i];
+            if (is_named(&call->operands, row->index.name) && (!filter || filter_matches(filter, row)))
+                out->rows[out->count++] = row;
+        }
+    }
+    filter_free(filter);
+    return rc;
+}
+
+const char *selection_unmatched(const struct selection *selection, const struct invocation *call)
+{
+    for (size_t i = 0; i < call->operands.count; i++) {
+        bool matched = false;
+        for (size_t j = 0; !matched && j < selection->snapshot->row_count; j++)
+            matched = selection_names(call->operands.items[i], selection->snapshot->rows[j].index.name);
+        if (!matched)
+            return call->operands.items[i];
+    }
+    return NULL;
+}
+
+void selection_free(struct selection *selection)
+{
+    if (selection->snapshot)
+        snapshot_unref(selection->snapshot);
+    free(selection->rows);
+    *selection = (struct selection){0};
+}

@@ -1,0 +1,24 @@
+/* The rows that a command's globs and --filter pick. */
+#ifndef FLINTOP_TUI_CLI_SELECTION_H
+#define FLINTOP_TUI_CLI_SELECTION_H
+
+#include "core/watch/snapshot.h"
+#include "tui/cli/command.h"
+
+struct selection {
+    struct snapshot *snapshot;
+    const struct snapshot_row **rows; /* worst first */
+    size_t count;
+};
+
+bool selection_is_glob(const char *operand);
+/* An operand is a glob or a name, as stored or as typed in SQL. */
+bool selection_names(const char *operand, const char *index);
+
+/* Reads the cluster. With no operand, every index is picked. */
+int selection_read(struct selection *out, const struct invocation *call, struct error *err);
+/* The first operand that names no index of the cluster, or NULL. */
+const char *selection_unmatched(const struct selection *selection, const struct invocation *call);
+void selection_free(struct selection *selection);
+
+#endif

@@ -1,0 +1,104 @@
+/* The program: a command for a person, or one of the roles in which flintop runs itself again. */
+#include <errno.h>
+#include <locale.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+
+#include "core/base/process.h"
+#include "core/job/monitor.h"
+#include "core/job/plugins.h"
+#include "core/lifecycle/run.h"
+#include "tui/cli/arguments.h"
+#include "tui/cli/interrupt.h"
+#include "tui/cli/output.h"
+
+static const struct role {
+    const char *name;
+    int (*run)(const struct settings *settings, const json_t *task);
+} roles[] = {
+    {RUN_ROLE, run_main},
+    {MONITOR_ROLE, monitor_main},
+    {PLUGINS_ROLE, plugins_main},
+};
+
+static int play_role(const char *name)
+{
+    const struct role *role = NULL;
+    for (size_t i = 0; i < COUNT_OF(roles); i++)
+        if (text_equal(roles[i].name, name))
+            role = &roles[i];
+    if (!role)
+        return output_usage(NULL, "%s is for flintop's own use", PROCESS_INTERNAL_FLAG);
+    json_t *input = NULL;
+    struct settings *settings = NULL;
+    struct error err;
+    int status;
+    if (process_begin(&input, &err) < 0 ||
+        settings_from_json(&settings, json_object_get(input, "settings"), &err) < 0)
+        status = output_error(&err);
+    else
+        status = role->run(settings, json_object_get(input, "task"));
+    settings_free(settings);
+    json_decref(input);
+    return status;
+}
+
+static int dispatch(struct invocation *call, int argc, char **argv)
+{
+    struct error err;
+    bool parsed = arguments_parse(call, argc, argv, &err) == 0;
+    const struct command *command = call->command;
+    if (!parsed)
+        return command->fail ? command->fail(call, &err) : output_usage(command->name, "%s", err.message);
+    /* These two work whatever the config file holds. */
+    if (call->flags[FLAG_HELP] || command->run == help_command)
+        return help_command(call);
+    if (call->flags[FLAG_VERSION]) {
+        puts("flintop " FLINTOP_VERSION);
+        return STATUS_DONE;
+    }
+    if (settings_load(&call->settings, &call->input, &err) < 0 ||
+        (!command->offline && http_client_new(&call->http, call->settings, &err) < 0))
+        return command->fail ? command->fail(call, &err) : output_error(&err);
+    return command->run(call);
+}
+
+/* A reader that has seen enough, such as head, is no error; a full disk is. */
+static int finish_output(int status)
+{
+    bool flushed = fflush(stdout) == 0;
+    int cause = errno;
+    if (flushed && !ferror(stdout))
+        return status;
+    struct pollfd reader = {.fd = fileno(stdout)};
+    if (poll(&reader, 1, 0) == 1 && reader.revents & (POLLERR | POLLHUP))
+        return status;
+    output_line(stderr, "flintop: cannot write the output%s%s", flushed ? "" : ": ",
+                flushed ? "" : strerror(cause));
+    return status == STATUS_DONE ? STATUS_FAILED : status;
+}
+
+static void on_broken_pipe(int signal_number)
+{
+    (void)signal_number;
+}
+
+int main(int argc, char **argv)
+{
+    /* A handler rather than SIG_IGN, which the commands that plugins start would inherit. */
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = on_broken_pipe, .sa_flags = SA_RESTART}, NULL);
+    if (argc == 3 && text_equal(argv[1], PROCESS_INTERNAL_FLAG))
+        return play_role(argv[2]);
+
+    /* Only for the width of characters: numbers and messages stay as scripts expect them. */
+    setlocale(LC_CTYPE, "");
+    struct invocation call;
+    int status = finish_output(dispatch(&call, argc, argv));
+    invocation_clear(&call);
+    if (interrupt_signal() && status == STATUS_SIGNALLED + interrupt_signal()) {
+        signal(interrupt_signal(), SIG_DFL);
+        raise(interrupt_signal());
+    }
+    return status;
+}
