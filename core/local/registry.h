@@ -27,6 +27,7 @@ void local_index_clear(struct local_index *index);
 struct local_indices {
     struct local_index *items;
     size_t count;
+    struct text_list damaged; /* a message for each file that cannot be read; those are not among the items */
 };
 
 int local_indices_list(struct local_indices *out, const struct settings *settings, struct error *err);

@@ -3,6 +3,7 @@
 #define FLINTOP_LOCAL_TABLE_H
 
 #include "core/config/settings.h"
+#include "core/model/type.h"
 #include "core/sql/statement.h"
 
 /* A table is an object: name; using (lower case); location (absolute, a URI, or null); options; columns
@@ -15,7 +16,13 @@ int table_add(const struct settings *settings, const json_t *table, struct error
 /* Both give ERROR_NOT_FOUND if there is none. */
 int table_load(json_t **out, const struct settings *settings, const char *name, struct error *err);
 int table_remove(const struct settings *settings, const char *name, struct error *err);
-/* An array, sorted by name. */
+/* An array, sorted by name. A table whose file cannot be read is {name, damaged: why}. */
 int table_list(json_t **out, const struct settings *settings, struct error *err);
+
+/* The table's columns, parsed. */
+int table_columns(struct flintop_type **out, size_t *count, const json_t *table, struct error *err);
+void table_columns_free(struct flintop_type *columns, size_t count);
+/* The rows of an INSERT with a string or null for each column of the table, in its order. */
+int table_rows(json_t **out, const json_t *table, const struct statement *insert, struct error *err);
 
 #endif

@@ -11,7 +11,7 @@
 #define MEMBER_LIMIT 1000 /* OpenSearch's default limit on an index's fields */
 
 struct reader {
-    struct scanner *scanner;
+    struct lexer *lexer;
     struct flintop_type *type;
     struct buffer text;
     int depth;
@@ -48,26 +48,25 @@ static const struct spelling {
     {{"struct"}, FLINTOP_STRUCT, read_struct},
 };
 
-static const struct spelling *find_spelling(const struct scanner *scanner)
+static const struct spelling *find_spelling(const struct lexer *lexer)
 {
     for (const struct spelling *spelling = spellings; spelling < spellings + COUNT_OF(spellings); spelling++)
         for (size_t i = 0; i < COUNT_OF(spelling->words) && spelling->words[i]; i++)
-            if (scanner_sees(scanner, spelling->words[i]))
+            if (lexer_sees(lexer, spelling->words[i]))
                 return spelling;
     return NULL;
 }
 
-static int read_type(struct flintop_type *out, const char *name, struct scanner *scanner, int depth)
+static int read_type(struct flintop_type *out, const char *name, struct lexer *lexer, int depth)
 {
-    const struct spelling *spelling = find_spelling(scanner);
+    const struct spelling *spelling = find_spelling(lexer);
     if (!spelling)
-        return scanner_fail(scanner, "a type such as STRING, INT, BIGINT, DOUBLE, BOOLEAN or TIMESTAMP");
-    if (depth > SCANNER_DEPTH_LIMIT)
-        return scanner_fail_at(scanner, scanner->token.start, "types can nest at most %d deep",
-                               SCANNER_DEPTH_LIMIT);
-    scanner_advance(scanner);
+        return lexer_fail(lexer, "a type such as STRING, INT, BIGINT, DOUBLE, BOOLEAN or TIMESTAMP");
+    if (depth > LEXER_DEPTH_LIMIT)
+        return lexer_fail_at(lexer, lexer->token.start, "types can nest at most %d deep", LEXER_DEPTH_LIMIT);
+    lexer_advance(lexer);
     struct flintop_type type = {.id = spelling->id, .name = xstrdup(name)};
-    struct reader reader = {.scanner = scanner, .type = &type, .depth = depth};
+    struct reader reader = {.lexer = lexer, .type = &type, .depth = depth};
     buffer_add(&reader.text, spelling->words[0]);
     int rc = spelling->read_rest ? spelling->read_rest(&reader) : 0;
     type.text = buffer_take(&reader.text);
@@ -80,16 +79,15 @@ static int read_type(struct flintop_type *out, const char *name, struct scanner 
 
 static int read_decimal(struct reader *reader)
 {
-    struct scanner *scanner = reader->scanner;
+    struct lexer *lexer = reader->lexer;
     struct flintop_type *type = reader->type;
     type->precision = DEFAULT_PRECISION;
-    if (scanner_accept(scanner, "(")) {
-        if (scanner_integer(&type->precision, scanner, "a precision", 1, LARGEST_PRECISION) < 0)
+    if (lexer_accept(lexer, "(")) {
+        if (lexer_integer(&type->precision, lexer, "a precision", 1, LARGEST_PRECISION) < 0)
             return -1;
-        if (scanner_accept(scanner, ",") &&
-            scanner_integer(&type->scale, scanner, "a scale", 0, type->precision) < 0)
+        if (lexer_accept(lexer, ",") && lexer_integer(&type->scale, lexer, "a scale", 0, type->precision) < 0)
             return -1;
-        if (scanner_expect(scanner, ")") < 0)
+        if (lexer_expect(lexer, ")") < 0)
             return -1;
     }
     buffer_printf(&reader->text, "(%d,%d)", type->precision, type->scale);
@@ -98,24 +96,24 @@ static int read_decimal(struct reader *reader)
 
 static int read_length(struct reader *reader)
 {
-    if (scanner_expect(reader->scanner, "(") < 0 ||
-        scanner_integer(&reader->type->precision, reader->scanner, "a length", 1, INT_MAX) < 0)
+    if (lexer_expect(reader->lexer, "(") < 0 ||
+        lexer_integer(&reader->type->precision, reader->lexer, "a length", 1, INT_MAX) < 0)
         return -1;
     buffer_printf(&reader->text, "(%d)", reader->type->precision);
-    return scanner_expect(reader->scanner, ")");
+    return lexer_expect(reader->lexer, ")");
 }
 
 /* A symbol that the type's text repeats. */
 static int read_symbol(struct reader *reader, const char *symbol)
 {
     buffer_add(&reader->text, symbol);
-    return scanner_expect(reader->scanner, symbol);
+    return lexer_expect(reader->lexer, symbol);
 }
 
 static int read_member(struct reader *reader, const char *name)
 {
     struct flintop_type member;
-    if (read_type(&member, name, reader->scanner, reader->depth + 1) < 0)
+    if (read_type(&member, name, reader->lexer, reader->depth + 1) < 0)
         return -1;
     struct flintop_type *members = (struct flintop_type *)reader->type->members;
     *ARRAY_PUSH(members, reader->type->member_count) = member;
@@ -148,67 +146,66 @@ static const struct flintop_type *find_member(const struct flintop_type *members
 
 static int read_named_field(struct reader *reader, const char *name, const char *where)
 {
-    struct scanner *scanner = reader->scanner;
+    struct lexer *lexer = reader->lexer;
     if (reader->type->member_count == MEMBER_LIMIT)
-        return scanner_fail_at(scanner, where, "a struct can have at most %d fields", MEMBER_LIMIT);
+        return lexer_fail_at(lexer, where, "a struct can have at most %d fields", MEMBER_LIMIT);
     if (find_member(reader->type->members, reader->type->member_count, name))
-        return scanner_fail_at(scanner, where, "the struct already has a field %.200s", name);
+        return lexer_fail_at(lexer, where, "the struct already has a field %.200s", name);
     /* Spark leaves an odd name bare, and then cannot read its own text. */
-    if (scanner_is_word(name))
+    if (lexer_is_word(name))
         buffer_add(&reader->text, name);
     else
-        scanner_quote_name(&reader->text, name);
+        lexer_quote_name(&reader->text, name);
     buffer_add(&reader->text, ":");
-    scanner_accept(scanner, ":");
-    return read_member(reader, name) < 0 ? -1 : type_skip_remarks(scanner);
+    lexer_accept(lexer, ":");
+    return read_member(reader, name) < 0 ? -1 : type_skip_remarks(lexer);
 }
 
 static int read_struct(struct reader *reader)
 {
-    struct scanner *scanner = reader->scanner;
+    struct lexer *lexer = reader->lexer;
     if (read_symbol(reader, "<") < 0)
         return -1;
-    for (bool more = !scanner_sees(scanner, ">"); more;) {
-        const char *where = scanner->token.start;
+    for (bool more = !lexer_sees(lexer, ">"); more;) {
+        const char *where = lexer->token.start;
         char *name = NULL;
-        int rc =
-            scanner_name(&name, scanner, "a field name") < 0 ? -1 : read_named_field(reader, name, where);
+        int rc = lexer_name(&name, lexer, "a field name") < 0 ? -1 : read_named_field(reader, name, where);
         free(name);
         if (rc < 0)
             return -1;
-        more = scanner_accept(scanner, ",");
+        more = lexer_accept(lexer, ",");
         buffer_add(&reader->text, more ? "," : "");
     }
     return read_symbol(reader, ">");
 }
 
-int type_skip_remarks(struct scanner *scanner)
+int type_skip_remarks(struct lexer *lexer)
 {
-    if (scanner_sees(scanner, "NOT NULL"))
-        scanner_accept(scanner, "NOT NULL");
-    if (!scanner_sees(scanner, "COMMENT"))
+    if (lexer_sees(lexer, "NOT NULL"))
+        lexer_accept(lexer, "NOT NULL");
+    if (!lexer_sees(lexer, "COMMENT"))
         return 0;
-    scanner_advance(scanner);
+    lexer_advance(lexer);
     char *comment = NULL;
-    int rc = scanner_string(&comment, scanner, "a comment in quotes");
+    int rc = lexer_string(&comment, lexer, "a comment in quotes");
     free(comment);
     return rc;
 }
 
-int type_scan(struct flintop_type *out, const char *name, struct scanner *scanner)
+int type_scan(struct flintop_type *out, const char *name, struct lexer *lexer)
 {
-    return read_type(out, name, scanner, 0);
+    return read_type(out, name, lexer, 0);
 }
 
 int type_parse(struct flintop_type *out, const char *name, const char *text, struct error *err)
 {
-    struct scanner scanner;
+    struct lexer lexer;
     struct flintop_type type = {0};
-    if (scanner_start(&scanner, text_or(text, ""), err) < 0 || type_scan(&type, name, &scanner) < 0)
+    if (lexer_start(&lexer, text_or(text, ""), err) < 0 || type_scan(&type, name, &lexer) < 0)
         return -1;
-    if (scanner.token.kind != TOKEN_END) {
+    if (lexer.token.kind != LEXEME_END) {
         type_clear(&type);
-        return scanner_fail(&scanner, "the end of the type");
+        return lexer_fail(&lexer, "the end of the type");
     }
     *out = type;
     return 0;

@@ -39,7 +39,7 @@ const char *grammar_verb_words(enum verb verb)
 }
 
 /* Spark's own statements, which people type out of habit. */
-static int refuse_foreign(struct scanner *scanner)
+static int refuse_foreign(struct lexer *lexer)
 {
     static const char no_cache[] = "every refresh looks for a local table's files and partitions anew, so "
                                    "leave it out; for a Spark table, run it on Spark";
@@ -56,98 +56,97 @@ static int refuse_foreign(struct scanner *scanner)
         {"SHOW MATERIALIZED", use_show},
     };
     for (size_t i = 0; i < COUNT_OF(foreign); i++)
-        if (scanner_sees(scanner, foreign[i].words))
-            return scanner_fail_at(scanner, scanner->token.start, "flintop does not run %s: %s",
-                                   foreign[i].words, foreign[i].advice);
+        if (lexer_sees(lexer, foreign[i].words))
+            return lexer_fail_at(lexer, lexer->token.start, "flintop does not run %s: %s", foreign[i].words,
+                                 foreign[i].advice);
     return 0;
 }
 
-static int parse_show(struct statement *statement, struct scanner *scanner)
+static int parse_show(struct statement *statement, struct lexer *lexer)
 {
-    if (scanner_accept(scanner, "TABLES")) {
+    if (lexer_accept(lexer, "TABLES")) {
         statement->verb = VERB_SHOW_TABLES;
     } else {
         statement->verb = VERB_SHOW_INDEXES;
-        if (scanner_sees(scanner, "FLINT INDEX"))
-            scanner_accept(scanner, "FLINT INDEX");
-        else if (scanner_expect(scanner, "FLINT INDEXES") < 0)
+        if (lexer_sees(lexer, "FLINT INDEX"))
+            lexer_accept(lexer, "FLINT INDEX");
+        else if (lexer_expect(lexer, "FLINT INDEXES") < 0)
             return -1;
-        statement->extended = scanner_accept(scanner, "EXTENDED");
+        statement->extended = lexer_accept(lexer, "EXTENDED");
     }
-    if (!scanner_accept(scanner, "IN"))
+    if (!lexer_accept(lexer, "IN"))
         return 0;
-    const char *where = scanner->token.start;
-    if (parse_name_parts(&statement->subject, scanner, "a catalog") < 0)
+    const char *where = lexer->token.start;
+    if (parse_name_parts(&statement->subject, lexer, "a catalog") < 0)
         return -1;
-    return statement->subject.count > 2
-               ? scanner_fail_at(scanner, where, "expected catalog or catalog.database")
-               : 0;
+    return statement->subject.count > 2 ? lexer_fail_at(lexer, where, "expected catalog or catalog.database")
+                                        : 0;
 }
 
-static int parse_recover(struct statement *statement, struct scanner *scanner)
+static int parse_recover(struct statement *statement, struct lexer *lexer)
 {
     statement->verb = VERB_RECOVER;
-    if (scanner_expect(scanner, "INDEX JOB") < 0)
+    if (lexer_expect(lexer, "INDEX JOB") < 0)
         return -1;
-    return parse_dotted_name(&statement->index, scanner, "the index's whole name");
+    return parse_dotted_name(&statement->index, lexer, "the index's whole name");
 }
 
-static int parse_drop_table(struct statement *statement, struct scanner *scanner)
+static int parse_drop_table(struct statement *statement, struct lexer *lexer)
 {
     statement->verb = VERB_DROP_TABLE;
-    if (parse_condition(statement, scanner, "IF EXISTS") < 0)
+    if (parse_condition(statement, lexer, "IF EXISTS") < 0)
         return -1;
-    return parse_name_parts(&statement->subject, scanner, "a table name");
+    return parse_name_parts(&statement->subject, lexer, "a table name");
 }
 
-static bool accept_index_verb(enum verb *out, struct scanner *scanner)
+static bool accept_index_verb(enum verb *out, struct lexer *lexer)
 {
     for (enum verb verb = VERB_CREATE; verb <= VERB_DESCRIBE; verb++) {
         *out = verb;
-        if (scanner_accept(scanner, grammar_verb_words(verb)))
+        if (lexer_accept(lexer, grammar_verb_words(verb)))
             return true;
     }
-    return scanner_sees(scanner, "DESC") && scanner_accept(scanner, "DESC");
+    return lexer_sees(lexer, "DESC") && lexer_accept(lexer, "DESC");
 }
 
-static int parse_statement(struct statement *statement, struct scanner *scanner)
+static int parse_statement(struct statement *statement, struct lexer *lexer)
 {
-    if (refuse_foreign(scanner) < 0)
+    if (refuse_foreign(lexer) < 0)
         return -1;
-    if (accept_index_verb(&statement->verb, scanner)) {
-        if (statement->verb == VERB_CREATE && scanner_sees(scanner, "EXTERNAL TABLE"))
-            scanner_advance(scanner);
-        if (statement->verb == VERB_CREATE && scanner_accept(scanner, "TABLE"))
-            return parse_create_table(statement, scanner);
-        if (statement->verb == VERB_DROP && scanner_accept(scanner, "TABLE"))
-            return parse_drop_table(statement, scanner);
-        return parse_index_statement(statement, scanner);
+    if (accept_index_verb(&statement->verb, lexer)) {
+        if (statement->verb == VERB_CREATE && lexer_sees(lexer, "EXTERNAL TABLE"))
+            lexer_advance(lexer);
+        if (statement->verb == VERB_CREATE && lexer_accept(lexer, "TABLE"))
+            return parse_create_table(statement, lexer);
+        if (statement->verb == VERB_DROP && lexer_accept(lexer, "TABLE"))
+            return parse_drop_table(statement, lexer);
+        return parse_index_statement(statement, lexer);
     }
-    if (scanner_accept(scanner, "RECOVER"))
-        return parse_recover(statement, scanner);
-    if (scanner_accept(scanner, "SHOW"))
-        return parse_show(statement, scanner);
-    if (scanner_accept(scanner, "INSERT"))
-        return parse_insert(statement, scanner);
-    return scanner_fail(scanner, NULL);
+    if (lexer_accept(lexer, "RECOVER"))
+        return parse_recover(statement, lexer);
+    if (lexer_accept(lexer, "SHOW"))
+        return parse_show(statement, lexer);
+    if (lexer_accept(lexer, "INSERT"))
+        return parse_insert(statement, lexer);
+    return lexer_fail(lexer, NULL);
 }
 
-static void skip_semicolons(struct scanner *scanner)
+static void skip_semicolons(struct lexer *lexer)
 {
-    while (scanner_sees(scanner, ";"))
-        scanner_advance(scanner);
+    while (lexer_sees(lexer, ";"))
+        lexer_advance(lexer);
 }
 
-static int parse_statements(struct script *script, struct scanner *scanner)
+static int parse_statements(struct script *script, struct lexer *lexer)
 {
-    skip_semicolons(scanner);
+    skip_semicolons(lexer);
     do {
-        if (parse_statement(ARRAY_PUSH(script->statements, script->count), scanner) < 0)
+        if (parse_statement(ARRAY_PUSH(script->statements, script->count), lexer) < 0)
             return -1;
-        if (scanner->token.kind != TOKEN_END && !scanner_sees(scanner, ";"))
-            return scanner_fail(scanner, "the end of the statement");
-        skip_semicolons(scanner);
-    } while (scanner->token.kind != TOKEN_END);
+        if (lexer->token.kind != LEXEME_END && !lexer_sees(lexer, ";"))
+            return lexer_fail(lexer, "the end of the statement");
+        skip_semicolons(lexer);
+    } while (lexer->token.kind != LEXEME_END);
     return 0;
 }
 
@@ -156,9 +155,9 @@ int script_parse(struct script *out, const char *text, struct error *err)
     if (strlen(text) > SCRIPT_SIZE_LIMIT)
         return error_set(err, ERROR_USAGE, "the SQL is longer than %zu MiB: split it",
                          SCRIPT_SIZE_LIMIT >> 20);
-    struct scanner scanner;
+    struct lexer lexer;
     struct script script = {0};
-    if (scanner_start(&scanner, text, err) < 0 || parse_statements(&script, &scanner) < 0) {
+    if (lexer_start(&lexer, text, err) < 0 || parse_statements(&script, &lexer) < 0) {
         script_free(&script);
         return -1;
     }

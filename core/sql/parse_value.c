@@ -6,24 +6,23 @@
 
 #define DIGITS "0123456789"
 
-static bool sees_any(const struct scanner *scanner, const char *const *words, size_t count)
+static bool sees_any(const struct lexer *lexer, const char *const *words, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (scanner_sees(scanner, words[i]))
+        if (lexer_sees(lexer, words[i]))
             return true;
     return false;
 }
 
 /* In JSON's spelling: no plus, no suffix, no zeros in front, and digits on both sides of a point. */
-static int parse_number(char **out, struct scanner *scanner)
+static int parse_number(char **out, struct lexer *lexer)
 {
-    bool negative = scanner_sees(scanner, "-"), has_sign = negative || scanner_sees(scanner, "+");
+    bool negative = lexer_sees(lexer, "-"), has_sign = negative || lexer_sees(lexer, "+");
     if (has_sign)
-        scanner_advance(scanner);
-    if (scanner->token.kind != TOKEN_NUMBER)
-        return scanner_fail(scanner,
-                            has_sign ? "a number" : "a value (text in quotes, a number, TRUE, FALSE)");
-    const char *at = scanner->token.start, *end = at + scanner->token.length;
+        lexer_advance(lexer);
+    if (lexer->token.kind != LEXEME_NUMBER)
+        return lexer_fail(lexer, has_sign ? "a number" : "a value (text in quotes, a number, TRUE, FALSE)");
+    const char *at = lexer->token.start, *end = at + lexer->token.length;
     while (!strchr(DIGITS ".", end[-1]))
         end--;
     at += strspn(at, "0");
@@ -33,98 +32,97 @@ static int parse_number(char **out, struct scanner *scanner)
         rest++;
     *out = xasprintf("%s%s%.*s%.*s", negative ? "-" : "", whole ? "" : "0", (int)whole, at, (int)(end - rest),
                      rest);
-    scanner_advance(scanner);
+    lexer_advance(lexer);
     return 0;
 }
 
-static bool sees_text(const struct scanner *scanner)
+static bool sees_text(const struct lexer *lexer)
 {
     static const char *const typed[] = {"DATE", "TIMESTAMP", "TIMESTAMP_LTZ", "TIMESTAMP_NTZ"};
-    return scanner->token.kind == TOKEN_STRING || sees_any(scanner, typed, COUNT_OF(typed));
+    return lexer->token.kind == LEXEME_STRING || sees_any(lexer, typed, COUNT_OF(typed));
 }
 
-int parse_scalar(char **out, struct scanner *scanner)
+int parse_scalar(char **out, struct lexer *lexer)
 {
     static const char *const booleans[] = {"true", "false"};
-    if (sees_text(scanner)) {
-        if (scanner->token.kind == TOKEN_WORD)
-            scanner_advance(scanner);
-        return scanner_string(out, scanner, "text in quotes");
+    if (sees_text(lexer)) {
+        if (lexer->token.kind == LEXEME_WORD)
+            lexer_advance(lexer);
+        return lexer_string(out, lexer, "text in quotes");
     }
-    if (!sees_any(scanner, booleans, COUNT_OF(booleans)))
-        return parse_number(out, scanner);
-    *out = xstrndup(scanner->token.start, scanner->token.length);
+    if (!sees_any(lexer, booleans, COUNT_OF(booleans)))
+        return parse_number(out, lexer);
+    *out = xstrndup(lexer->token.start, lexer->token.length);
     text_lower(*out);
-    scanner_advance(scanner);
+    lexer_advance(lexer);
     return 0;
 }
 
-static bool sees_collection(const struct scanner *scanner)
+static bool sees_collection(const struct lexer *lexer)
 {
     static const char *const makers[] = {"array", "named_struct", "map"};
-    return sees_any(scanner, makers, COUNT_OF(makers));
+    return sees_any(lexer, makers, COUNT_OF(makers));
 }
 
-static int add_scalar(struct buffer *json, struct scanner *scanner, bool is_key)
+static int add_scalar(struct buffer *json, struct lexer *lexer, bool is_key)
 {
-    bool quoted = is_key || sees_text(scanner);
+    bool quoted = is_key || sees_text(lexer);
     char *text = NULL;
-    if (parse_scalar(&text, scanner) < 0)
+    if (parse_scalar(&text, lexer) < 0)
         return -1;
     /* Its escapes are JSON's too. */
     if (quoted)
-        scanner_quote_string(json, text);
+        lexer_quote_string(json, text);
     else
         buffer_add(json, text);
     free(text);
     return 0;
 }
 
-static int add_value(struct buffer *json, struct scanner *scanner, int depth);
+static int add_value(struct buffer *json, struct lexer *lexer, int depth);
 
-static int add_collection(struct buffer *json, struct scanner *scanner, int depth)
+static int add_collection(struct buffer *json, struct lexer *lexer, int depth)
 {
-    if (depth > SCANNER_DEPTH_LIMIT)
-        return scanner_fail_at(scanner, scanner->token.start, "values can nest at most %d deep",
-                               SCANNER_DEPTH_LIMIT);
-    bool keyed = !scanner_sees(scanner, "array");
-    scanner_advance(scanner);
-    if (scanner_expect(scanner, "(") < 0)
+    if (depth > LEXER_DEPTH_LIMIT)
+        return lexer_fail_at(lexer, lexer->token.start, "values can nest at most %d deep", LEXER_DEPTH_LIMIT);
+    bool keyed = !lexer_sees(lexer, "array");
+    lexer_advance(lexer);
+    if (lexer_expect(lexer, "(") < 0)
         return -1;
     buffer_add_char(json, keyed ? '{' : '[');
-    for (bool more = !scanner_sees(scanner, ")"); more;) {
-        if (keyed && (add_scalar(json, scanner, true) < 0 || scanner_expect(scanner, ",") < 0))
+    for (bool more = !lexer_sees(lexer, ")"); more;) {
+        if (keyed && (add_scalar(json, lexer, true) < 0 || lexer_expect(lexer, ",") < 0))
             return -1;
         buffer_add(json, keyed ? ":" : "");
-        if (add_value(json, scanner, depth) < 0)
+        if (add_value(json, lexer, depth) < 0)
             return -1;
-        more = scanner_accept(scanner, ",");
+        more = lexer_accept(lexer, ",");
         buffer_add(json, more ? "," : "");
     }
     buffer_add_char(json, keyed ? '}' : ']');
-    return scanner_expect(scanner, ")");
+    return lexer_expect(lexer, ")");
 }
 
-static int add_value(struct buffer *json, struct scanner *scanner, int depth)
+static int add_value(struct buffer *json, struct lexer *lexer, int depth)
 {
-    if (sees_collection(scanner))
-        return add_collection(json, scanner, depth + 1);
-    if (!scanner_accept(scanner, "NULL"))
-        return add_scalar(json, scanner, false);
+    if (sees_collection(lexer))
+        return add_collection(json, lexer, depth + 1);
+    if (!lexer_accept(lexer, "NULL"))
+        return add_scalar(json, lexer, false);
     buffer_add(json, "null");
     return 0;
 }
 
-int parse_value(json_t **out, struct scanner *scanner)
+int parse_value(json_t **out, struct lexer *lexer)
 {
     char *text = NULL;
     int rc = 0;
-    if (sees_collection(scanner)) {
+    if (sees_collection(lexer)) {
         struct buffer json = {0};
-        rc = add_value(&json, scanner, 0);
+        rc = add_value(&json, lexer, 0);
         text = buffer_take(&json);
-    } else if (!scanner_accept(scanner, "NULL")) {
-        rc = parse_scalar(&text, scanner);
+    } else if (!lexer_accept(lexer, "NULL")) {
+        rc = parse_scalar(&text, lexer);
     }
     if (rc == 0)
         *out = json_text(text);

@@ -6,7 +6,7 @@ static void print_names(struct buffer *out, const struct text_list *names, const
 {
     for (size_t i = 0; i < names->count; i++) {
         buffer_add(out, i ? separator : "");
-        scanner_quote_name(out, names->items[i]);
+        lexer_quote_name(out, names->items[i]);
     }
 }
 
@@ -19,7 +19,7 @@ static void print_subject(struct buffer *out, const struct statement *statement,
 static void print_name(struct buffer *out, const char *before, const char *name)
 {
     buffer_add(out, before);
-    scanner_quote_name(out, name);
+    lexer_quote_name(out, name);
 }
 
 static void print_value(struct buffer *out, const json_t *value)
@@ -28,7 +28,7 @@ static void print_value(struct buffer *out, const json_t *value)
     if (!text || text_equal(text, "true") || text_equal(text, "false"))
         buffer_add(out, text ? text : "NULL");
     else
-        scanner_quote_string(out, text);
+        lexer_quote_string(out, text);
 }
 
 static void print_options(struct buffer *out, const char *keyword, json_t *options)
@@ -42,10 +42,10 @@ static void print_options(struct buffer *out, const char *keyword, json_t *optio
     {
         buffer_add(out, separator);
         separator = ", ";
-        if (scanner_is_word(key))
+        if (lexer_is_word(key))
             buffer_add(out, key);
         else
-            scanner_quote_string(out, key);
+            lexer_quote_string(out, key);
         buffer_add(out, " = ");
         print_value(out, value);
     }
@@ -94,7 +94,7 @@ static void print_create_table(struct buffer *out, const struct statement *state
     }
     if (statement->location) {
         buffer_add(out, " LOCATION ");
-        scanner_quote_string(out, statement->location);
+        lexer_quote_string(out, statement->location);
     }
 }
 

@@ -31,41 +31,41 @@ static bool is_fixed_size(const struct sketch *sketch)
     return text_equal(sketch->adaptive, "false");
 }
 
-static const struct sketch *accept_sketch(struct scanner *scanner)
+static const struct sketch *accept_sketch(struct lexer *lexer)
 {
-    struct scanner ahead = *scanner;
-    scanner_advance(&ahead);
-    bool fixed_size = scanner_sees(&ahead, "( FALSE");
+    struct lexer ahead = *lexer;
+    lexer_advance(&ahead);
+    bool fixed_size = lexer_sees(&ahead, "( FALSE");
     for (const struct sketch *sketch = sketches; sketch < sketches + COUNT_OF(sketches); sketch++)
-        if ((fixed_size || !is_fixed_size(sketch)) && scanner_accept(scanner, sketch->kind))
+        if ((fixed_size || !is_fixed_size(sketch)) && lexer_accept(lexer, sketch->kind))
             return sketch;
     return NULL;
 }
 
 /* Flint's grammar has no exponent here. */
-static int parse_probability(json_t *parameters, const char *name, struct scanner *scanner)
+static int parse_probability(json_t *parameters, const char *name, struct lexer *lexer)
 {
-    struct token token = scanner->token;
-    if (token.kind != TOKEN_NUMBER)
-        return scanner_fail(scanner, name);
+    struct lexeme token = lexer->token;
+    if (token.kind != LEXEME_NUMBER)
+        return lexer_fail(lexer, name);
     const char *point = token.start + strspn(token.start, "0"), *end = token.start + token.length;
     bool plain = *point == '.' && point + 1 + strspn(point + 1, "0123456789") == end;
     while (plain && end[-1] == '0')
         end--;
     if (!plain || end == point + 1)
-        return scanner_fail_at(scanner, token.start,
-                               "%s must be a plain decimal between 0 and 1, such as " DEFAULT_FPP, name);
+        return lexer_fail_at(lexer, token.start,
+                             "%s must be a plain decimal between 0 and 1, such as " DEFAULT_FPP, name);
     json_object_set_new(parameters, name, json_sprintf("0%.*s", (int)(end - point), point));
-    scanner_advance(scanner);
+    lexer_advance(lexer);
     return 0;
 }
 
-static int parse_parameter(json_t *parameters, const struct parameter *parameter, struct scanner *scanner)
+static int parse_parameter(json_t *parameters, const struct parameter *parameter, struct lexer *lexer)
 {
     if (!parameter->most)
-        return parse_probability(parameters, parameter->name, scanner);
+        return parse_probability(parameters, parameter->name, lexer);
     int value = 0;
-    if (scanner_integer(&value, scanner, parameter->name, 1, parameter->most) < 0)
+    if (lexer_integer(&value, lexer, parameter->name, 1, parameter->most) < 0)
         return -1;
     json_object_set_new(parameters, parameter->name, json_sprintf("%d", value));
     return 0;
@@ -79,11 +79,11 @@ static size_t count_parameters(const struct sketch *sketch)
     return count;
 }
 
-int parse_sketch(json_t *column, struct scanner *scanner)
+int parse_sketch(json_t *column, struct lexer *lexer)
 {
-    const struct sketch *sketch = accept_sketch(scanner);
+    const struct sketch *sketch = accept_sketch(lexer);
     if (!sketch)
-        return scanner_fail(scanner, NULL);
+        return lexer_fail(lexer, NULL);
     json_t *parameters = json_object();
     json_set_text(column, "kind", sketch->kind);
     json_object_set_new(column, "parameters", parameters);
@@ -92,14 +92,14 @@ int parse_sketch(json_t *column, struct scanner *scanner)
     size_t count = count_parameters(sketch);
     for (size_t i = 0; i < count; i++)
         json_set_text(parameters, sketch->parameters[i].name, sketch->parameters[i].fallback);
-    if (count == 0 || !scanner_accept(scanner, "("))
+    if (count == 0 || !lexer_accept(lexer, "("))
         return 0;
 
-    bool follows = is_fixed_size(sketch) && scanner_accept(scanner, "FALSE");
-    for (size_t i = 0; i < count && (!follows || scanner_accept(scanner, ",")); i++, follows = true)
-        if (parse_parameter(parameters, &sketch->parameters[i], scanner) < 0)
+    bool follows = is_fixed_size(sketch) && lexer_accept(lexer, "FALSE");
+    for (size_t i = 0; i < count && (!follows || lexer_accept(lexer, ",")); i++, follows = true)
+        if (parse_parameter(parameters, &sketch->parameters[i], lexer) < 0)
             return -1;
-    return scanner_expect(scanner, ")");
+    return lexer_expect(lexer, ")");
 }
 
 static const struct sketch *sketch_of(const json_t *column)

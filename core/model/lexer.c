@@ -1,4 +1,4 @@
-#include "core/model/scanner.h"
+#include "core/model/lexer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,112 +73,112 @@ static size_t number_length(const char *start)
     return is_one_of(*at, WORD_CHARACTERS) ? 0 : (size_t)(at - start);
 }
 
-static struct token token_until(enum token_kind kind, const char *start, const char *end)
+static struct lexeme token_until(enum lexeme_kind kind, const char *start, const char *end)
 {
     if (!end)
-        return (struct token){TOKEN_UNCLOSED, start, strlen(start)};
-    return (struct token){kind, start, (size_t)(end - start)};
+        return (struct lexeme){LEXEME_UNCLOSED, start, strlen(start)};
+    return (struct lexeme){kind, start, (size_t)(end - start)};
 }
 
-static struct token token_at(const char *at)
+static struct lexeme token_at(const char *at)
 {
     if (!*at)
-        return (struct token){TOKEN_END, at, 0};
+        return (struct lexeme){LEXEME_END, at, 0};
     if (text_has_prefix(at, "/*"))
-        return token_until(TOKEN_UNCLOSED, at, NULL);
+        return token_until(LEXEME_UNCLOSED, at, NULL);
     if (*at == '`')
-        return token_until(TOKEN_QUOTED_NAME, at, end_of_quoted(at, false));
+        return token_until(LEXEME_QUOTED_NAME, at, end_of_quoted(at, false));
     bool raw = is_one_of(*at, "rR");
     if (is_one_of(at[raw], "'\""))
-        return token_until(TOKEN_STRING, at, end_of_quoted(at + raw, !raw));
+        return token_until(LEXEME_STRING, at, end_of_quoted(at + raw, !raw));
     size_t length = number_length(at);
     if (length)
-        return (struct token){TOKEN_NUMBER, at, length};
+        return (struct lexeme){LEXEME_NUMBER, at, length};
     length = strspn(at, WORD_CHARACTERS);
     if (length)
-        return (struct token){TOKEN_WORD, at, length};
-    return (struct token){TOKEN_SYMBOL, at, text_decode_utf8(NULL, at)};
+        return (struct lexeme){LEXEME_WORD, at, length};
+    return (struct lexeme){LEXEME_SYMBOL, at, text_decode_utf8(NULL, at)};
 }
 
-void scanner_advance(struct scanner *scanner)
+void lexer_advance(struct lexer *lexer)
 {
-    scanner->previous_end = scanner->token.start + scanner->token.length;
-    scanner->token = token_at(skip_blanks(scanner->previous_end));
-    scanner->expected_count = 0;
+    lexer->previous_end = lexer->token.start + lexer->token.length;
+    lexer->token = token_at(skip_blanks(lexer->previous_end));
+    lexer->expected_count = 0;
 }
 
-int scanner_start(struct scanner *scanner, const char *text, struct error *err)
+int lexer_start(struct lexer *lexer, const char *text, struct error *err)
 {
     if (text_has_prefix(text, BYTE_ORDER_MARK))
         text += strlen(BYTE_ORDER_MARK);
-    *scanner = (struct scanner){.text = text, .token = {TOKEN_END, text, 0}, .err = err};
+    *lexer = (struct lexer){.text = text, .token = {LEXEME_END, text, 0}, .err = err};
     while (*text) {
         size_t length = text_decode_utf8(NULL, text);
         if (length == 0)
-            return scanner_fail_at(scanner, text, "the text is not UTF-8");
+            return lexer_fail_at(lexer, text, "the text is not UTF-8");
         text += length;
     }
-    scanner_advance(scanner);
+    lexer_advance(lexer);
     return 0;
 }
 
 /* Takes as many of `words` as are there, and gives the rest. */
-static const char *take_words(struct scanner *scanner, const char *words)
+static const char *take_words(struct lexer *lexer, const char *words)
 {
     while (*words) {
         size_t length = strcspn(words, " ");
-        if (scanner->token.length != length || strncasecmp(scanner->token.start, words, length) != 0)
+        if (lexer->token.length != length || strncasecmp(lexer->token.start, words, length) != 0)
             break;
-        scanner_advance(scanner);
+        lexer_advance(lexer);
         words += length + (words[length] == ' ');
     }
     return words;
 }
 
-bool scanner_sees(const struct scanner *scanner, const char *words)
+bool lexer_sees(const struct lexer *lexer, const char *words)
 {
-    struct scanner ahead = *scanner;
+    struct lexer ahead = *lexer;
     return !*take_words(&ahead, words);
 }
 
-static void note_expected(struct scanner *scanner, const char *what)
+static void note_expected(struct lexer *lexer, const char *what)
 {
-    for (size_t i = 0; i < scanner->expected_count; i++)
-        if (text_equal(scanner->expected[i], what))
+    for (size_t i = 0; i < lexer->expected_count; i++)
+        if (text_equal(lexer->expected[i], what))
             return;
-    if (what && scanner->expected_count < COUNT_OF(scanner->expected))
-        scanner->expected[scanner->expected_count++] = what;
+    if (what && lexer->expected_count < COUNT_OF(lexer->expected))
+        lexer->expected[lexer->expected_count++] = what;
 }
 
-bool scanner_accept(struct scanner *scanner, const char *words)
+bool lexer_accept(struct lexer *lexer, const char *words)
 {
-    bool seen = scanner_sees(scanner, words);
+    bool seen = lexer_sees(lexer, words);
     if (seen)
-        take_words(scanner, words);
+        take_words(lexer, words);
     else
-        note_expected(scanner, words);
+        note_expected(lexer, words);
     return seen;
 }
 
-int scanner_expect(struct scanner *scanner, const char *words)
+int lexer_expect(struct lexer *lexer, const char *words)
 {
-    const char *missing = take_words(scanner, words);
-    return *missing ? scanner_fail(scanner, missing) : 0;
+    const char *missing = take_words(lexer, words);
+    return *missing ? lexer_fail(lexer, missing) : 0;
 }
 
-int scanner_name(char **out, struct scanner *scanner, const char *what)
+int lexer_name(char **out, struct lexer *lexer, const char *what)
 {
-    struct token token = scanner->token;
-    if (token.kind != TOKEN_WORD && token.kind != TOKEN_QUOTED_NAME)
-        return scanner_fail(scanner, what);
-    size_t quoted = token.kind == TOKEN_QUOTED_NAME;
+    struct lexeme token = lexer->token;
+    if (token.kind != LEXEME_WORD && token.kind != LEXEME_QUOTED_NAME)
+        return lexer_fail(lexer, what);
+    size_t quoted = token.kind == LEXEME_QUOTED_NAME;
     if (token.length == 2 * quoted)
-        return scanner_fail_at(scanner, token.start, "%s cannot be empty", what);
+        return lexer_fail_at(lexer, token.start, "%s cannot be empty", what);
     struct buffer name = {0};
     for (size_t i = quoted; i < token.length - quoted; i += token.start[i] == '`' ? 2 : 1)
         buffer_add_char(&name, token.start[i]);
     *out = buffer_take(&name);
-    scanner_advance(scanner);
+    lexer_advance(lexer);
     return 0;
 }
 
@@ -227,11 +227,11 @@ static bool take_escape(struct buffer *out, const char **at)
     return true;
 }
 
-int scanner_string(char **out, struct scanner *scanner, const char *what)
+int lexer_string(char **out, struct lexer *lexer, const char *what)
 {
-    if (scanner->token.kind != TOKEN_STRING)
-        return scanner_fail(scanner, what);
-    const char *at = scanner->token.start, *end = at + scanner->token.length - 1;
+    if (lexer->token.kind != LEXEME_STRING)
+        return lexer_fail(lexer, what);
+    const char *at = lexer->token.start, *end = at + lexer->token.length - 1;
     bool raw = is_one_of(*at, "rR");
     struct buffer value = {0};
     for (at += 1 + raw; at < end;) {
@@ -241,26 +241,26 @@ int scanner_string(char **out, struct scanner *scanner, const char *what)
             at += *at == *end ? 2 : 1;
         } else if (!take_escape(&value, &at)) {
             buffer_free(&value);
-            return scanner_fail_at(scanner, start, "this escape gives NUL, or no character at all");
+            return lexer_fail_at(lexer, start, "this escape gives NUL, or no character at all");
         }
     }
     *out = buffer_take(&value);
-    scanner_advance(scanner);
+    lexer_advance(lexer);
     return 0;
 }
 
-int scanner_integer(int *out, struct scanner *scanner, const char *what, int least, int most)
+int lexer_integer(int *out, struct lexer *lexer, const char *what, int least, int most)
 {
-    struct token token = scanner->token;
-    if (token.kind != TOKEN_NUMBER)
-        return scanner_fail(scanner, what);
+    struct lexeme token = lexer->token;
+    if (token.kind != LEXEME_NUMBER)
+        return lexer_fail(lexer, what);
     char *end = NULL;
     long long value = strtoll(token.start, &end, 10);
     if (end != token.start + token.length || value < least || value > most)
-        return scanner_fail_at(scanner, token.start, "%s must be a whole number from %d to %d", what, least,
-                               most);
+        return lexer_fail_at(lexer, token.start, "%s must be a whole number from %d to %d", what, least,
+                             most);
     *out = (int)value;
-    scanner_advance(scanner);
+    lexer_advance(lexer);
     return 0;
 }
 
@@ -293,10 +293,10 @@ static void add_excerpt(struct buffer *out, const char *line, const char *where)
     free(piece);
 }
 
-void scanner_report_at(const struct scanner *scanner, const char *where, const char *format, ...)
+void lexer_report_at(const struct lexer *lexer, const char *where, const char *format, ...)
 {
     size_t number = 1;
-    const char *line = scanner->text;
+    const char *line = lexer->text;
     for (const char *at = line; at < where; at++) {
         if (*at == '\n') {
             number++;
@@ -309,53 +309,53 @@ void scanner_report_at(const struct scanner *scanner, const char *where, const c
     va_end(arguments);
     struct buffer excerpt = {0};
     add_excerpt(&excerpt, line, where);
-    error_format(scanner->err, ERROR_USAGE, "line %zu, column %zu: %s%s", number,
+    error_format(lexer->err, ERROR_USAGE, "line %zu, column %zu: %s%s", number,
                  count_characters(line, where) + 1, message, buffer_text(&excerpt));
     buffer_free(&excerpt);
     free(message);
 }
 
-static void add_found(struct buffer *out, struct token token)
+static void add_found(struct buffer *out, struct lexeme token)
 {
-    if (token.kind == TOKEN_END) {
+    if (token.kind == LEXEME_END) {
         buffer_add(out, "the end");
         return;
     }
     char shown[FOUND_SIZE];
     text_copy(shown, token.length < sizeof shown ? token.length + 1 : sizeof shown, token.start);
     char *printable = text_printable(shown, false);
-    buffer_printf(out, token.kind == TOKEN_SYMBOL ? "'%s'" : "%s", printable);
+    buffer_printf(out, token.kind == LEXEME_SYMBOL ? "'%s'" : "%s", printable);
     free(printable);
 }
 
-void scanner_report(struct scanner *scanner, const char *what)
+void lexer_report(struct lexer *lexer, const char *what)
 {
-    struct token token = scanner->token;
-    if (token.kind == TOKEN_UNCLOSED) {
+    struct lexeme token = lexer->token;
+    if (token.kind == LEXEME_UNCLOSED) {
         const char *opened = *token.start == '/' ? "comment" : *token.start == '`' ? "quoted name" : "string";
-        scanner_report_at(scanner, token.start, "expected the end of the %s that starts here", opened);
+        lexer_report_at(lexer, token.start, "expected the end of the %s that starts here", opened);
         return;
     }
-    note_expected(scanner, what);
+    note_expected(lexer, what);
     struct buffer message = {0};
-    for (size_t i = 0; i < scanner->expected_count; i++) {
-        const char *expected = scanner->expected[i];
-        buffer_add(&message, i == 0 ? "" : i + 1 < scanner->expected_count ? ", " : " or ");
+    for (size_t i = 0; i < lexer->expected_count; i++) {
+        const char *expected = lexer->expected[i];
+        buffer_add(&message, i == 0 ? "" : i + 1 < lexer->expected_count ? ", " : " or ");
         buffer_printf(&message, is_one_of(*expected, WORD_CHARACTERS) ? "%s" : "'%s'", expected);
     }
     buffer_add(&message, ", found ");
     add_found(&message, token);
-    scanner_report_at(scanner, token.kind == TOKEN_END ? scanner->previous_end : token.start, "expected %s",
-                      buffer_text(&message));
+    lexer_report_at(lexer, token.kind == LEXEME_END ? lexer->previous_end : token.start, "expected %s",
+                    buffer_text(&message));
     buffer_free(&message);
 }
 
-bool scanner_is_word(const char *name)
+bool lexer_is_word(const char *name)
 {
     return *name && !name[strspn(name, WORD_CHARACTERS)] && !number_length(name);
 }
 
-void scanner_quote_name(struct buffer *out, const char *name)
+void lexer_quote_name(struct buffer *out, const char *name)
 {
     buffer_add_char(out, '`');
     for (; *name; name++)
@@ -363,7 +363,7 @@ void scanner_quote_name(struct buffer *out, const char *name)
     buffer_add_char(out, '`');
 }
 
-void scanner_quote_string(struct buffer *out, const char *text)
+void lexer_quote_string(struct buffer *out, const char *text)
 {
     buffer_add_char(out, '"');
     for (; *text; text++) {
