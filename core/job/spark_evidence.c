@@ -1,0 +1,144 @@
+#include "core/job/spark_evidence.h"
+
+json_t *evidence_to_json(enum goal goal, const struct entry *entry, enum mode mode)
+{
+    json_t *json = json_object();
+
+    json_set_int(json, "goal", goal);
+    json_set_int(json, "mode", mode);
+    json_set_int(json, "state", entry ? entry->state : STATE_EMPTY);
+    json_set_int(json, "job_start", entry ? entry->job_start_ms : 0);
+    json_set_int(json, "last_update", entry ? entry->last_update_ms : 0);
+    return json;
+}
+
+struct evidence evidence_from_json(const json_t *json)
+{
+    return (struct evidence){
+        .goal = (enum goal)json_int_at(json, "goal", GOAL_NONE),
+        .before.mode = (enum mode)json_int_at(json, "mode", MODE_UNKNOWN),
+        .before.state = (enum state)json_int_at(json, "state", STATE_EMPTY),
+        .before.job_start_ms = json_int_at(json, "job_start", 0),
+        .before.last_update_ms = json_int_at(json, "last_update", 0),
+    };
+}
+
+static bool is_creating(const struct evidence *evidence)
+{
+    return evidence->before.mode == MODE_UNKNOWN && evidence->goal != GOAL_GONE;
+}
+
+/* A rollback puts jobStartTime back. */
+static bool has_new_job(const struct evidence *evidence, const struct entry *entry)
+{
+    return entry->job_start_ms != evidence->before.job_start_ms;
+}
+
+static bool is_scheduled(const struct evidence *evidence, const struct sighting *sighting)
+{
+    return sighting->entry->state == STATE_ACTIVE && sighting->mode == MODE_SCHEDULED &&
+           (has_new_job(evidence, sighting->entry) || evidence->before.state != STATE_ACTIVE);
+}
+
+static bool rests_at_goal(const struct evidence *evidence, const struct sighting *sighting)
+{
+    const struct entry *entry = sighting->entry;
+
+    switch (evidence->goal) {
+    case GOAL_STREAM:
+        return evidence->before.mode != MODE_SCHEDULED && is_scheduled(evidence, sighting);
+    case GOAL_SCHEDULED:
+        return is_scheduled(evidence, sighting);
+    case GOAL_REFRESHED:
+        return entry->state == STATE_ACTIVE && has_new_job(evidence, entry);
+    case GOAL_MANUAL:
+        return entry->state == STATE_ACTIVE && mode_is_manual(sighting->mode);
+    case GOAL_DROPPED:
+        return entry->state == STATE_DELETED;
+    default:
+        return false;
+    }
+}
+
+static bool is_new_stream(const struct evidence *evidence, const struct sighting *sighting)
+{
+    /* Leaving the external scheduler is the one start that keeps jobStartTime. */
+    return evidence->goal == GOAL_STREAM && sighting->entry->state == STATE_REFRESHING &&
+           sighting->mode == MODE_AUTO &&
+           (has_new_job(evidence, sighting->entry) || evidence->before.mode == MODE_SCHEDULED);
+}
+
+static enum finding weigh_stream(struct evidence *evidence, const struct entry *entry)
+{
+    /* CREATE writes `refreshing` at both ends of its transaction, the others only at the end. */
+    int writes_in_transaction = is_creating(evidence) ? 2 : 1;
+
+    if (evidence->stream_writes == 0 || entry->job_start_ms != evidence->stream_start_ms)
+        evidence->stream_writes = 1;
+    else if (entry->last_update_ms != evidence->stream_update_ms)
+        evidence->stream_writes++;
+    evidence->stream_start_ms = entry->job_start_ms;
+    evidence->stream_update_ms = entry->last_update_ms;
+    evidence->begun = true;
+    return evidence->stream_writes > writes_in_transaction ? FINDING_REACHED : FINDING_STARTED;
+}
+
+static enum finding weigh_absence(const struct evidence *evidence, const struct sighting *sighting)
+{
+    if (evidence->goal == GOAL_GONE && !sighting->has_data)
+        return FINDING_REACHED;
+    return is_creating(evidence) && !evidence->begun ? FINDING_NOTHING_YET : FINDING_OVERTAKEN;
+}
+
+static enum finding weigh_old_state(const struct evidence *evidence, const struct entry *entry)
+{
+    bool written = entry->last_update_ms != evidence->before.last_update_ms;
+
+    /* In these states a write may also be an old job's beat, or the start of Flint's CREATE. */
+    if (entry->state == STATE_REFRESHING || entry->state == STATE_EMPTY)
+        written = false;
+    return evidence->begun || written ? FINDING_ROLLED_BACK : FINDING_NOTHING_YET;
+}
+
+enum finding evidence_weigh(struct evidence *evidence, const struct sighting *sighting)
+{
+    const struct entry *entry = sighting->entry;
+
+    if (!entry)
+        return weigh_absence(evidence, sighting);
+    if (rests_at_goal(evidence, sighting))
+        return FINDING_REACHED;
+    if (is_new_stream(evidence, sighting))
+        return weigh_stream(evidence, entry);
+    if (entry->state == STATE_FAILED && evidence->goal == GOAL_STREAM &&
+        (has_new_job(evidence, entry) || evidence->stream_writes > 0))
+        return FINDING_FAILED;
+    if (entry->state == evidence->before.state && !has_new_job(evidence, entry))
+        return weigh_old_state(evidence, entry);
+    /* CREATE passes through `active` between its two transactions. */
+    bool between = is_creating(evidence) && entry->state == STATE_ACTIVE && evidence->stream_writes == 0;
+    if (state_is_transient(entry->state) || between ||
+        (entry->state == STATE_REFRESHING && evidence->goal == GOAL_REFRESHED)) {
+        evidence->begun = true;
+        return FINDING_BEGUN;
+    }
+    if (is_creating(evidence) && entry->state == STATE_ACTIVE)
+        return FINDING_ROLLED_BACK;
+    if (entry->state == STATE_DELETED || evidence->stream_writes > 0)
+        return FINDING_OVERTAKEN;
+    /* The old job has ended, or the scheduler runs a refresh; the statement may still come. */
+    return FINDING_NOTHING_YET;
+}
+
+bool evidence_needs_plugin(const struct evidence *evidence)
+{
+    return evidence->goal == GOAL_MANUAL && evidence->before.state == STATE_ACTIVE;
+}
+
+bool spark_may_write(const struct entry *entry, enum mode mode, int64_t beat_ms)
+{
+    if (entry->state != STATE_REFRESHING)
+        return entry->state != STATE_UNKNOWN && !state_is_transient(entry->state);
+    /* The write that opens a transaction carries both times. Flint first beats a quarter of a beat later. */
+    return mode == MODE_AUTO && entry->last_update_ms - entry->job_start_ms >= beat_ms / 4;
+}

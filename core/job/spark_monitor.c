@@ -1,0 +1,191 @@
+#include "core/job/spark_monitor.h"
+
+#include <stdlib.h>
+
+#include "core/base/clock.h"
+#include "core/job/spark_watch.h"
+
+/* How long a plugin gets to say why Flint rolled back. */
+#define CAUSE_WAIT_MS (30 * SECOND_MS)
+
+static void await_worker(struct spark_watch *watch, int64_t limit_ms)
+{
+    int64_t deadline_ms = clock_steady_ms() + limit_ms;
+
+    while (!watch->worker_ended && !watch->signalled && clock_steady_ms() < deadline_ms)
+        spark_watch_pause(watch, deadline_ms - clock_steady_ms());
+}
+
+static void watch_plugin_alone(struct spark_watch *watch)
+{
+    int64_t limit_ms = settings_ms(watch->settings, "spark.start_timeout");
+
+    await_worker(watch, limit_ms);
+    if (!watch->worker_ended) {
+        spark_watch_stop_worker(watch);
+        spark_watch_report(watch, "unknown", "the plugin had not returned after %s",
+                           watch->signalled ? "it was asked to stop" : duration_text(limit_ms).text);
+    } else if (spark_watch_cause(watch)) {
+        spark_watch_report(watch, "failed", "%s", spark_watch_cause(watch));
+    } else {
+        spark_watch_report(watch, "done", "the plugin has returned");
+    }
+}
+
+static void end_failed(struct spark_watch *watch, const char *fallback)
+{
+    const struct entry *entry = watch->record.entry;
+    const char *cause = text_or(spark_watch_cause(watch), fallback);
+    bool as_claimed = entry && json_text_at(watch->task, "claim") && entry->state == STATE_REFRESHING &&
+                      watch->evidence.before.state == STATE_REFRESHING &&
+                      entry->job_start_ms == watch->evidence.before.job_start_ms;
+
+    if (entry && (as_claimed || spark_may_write(entry, MODE_UNKNOWN, 0))) {
+        spark_watch_settle(watch, "on_failed");
+    } else if (entry && watch->evidence.begun && entry->state != watch->evidence.before.state) {
+        spark_watch_report(watch, "failed",
+                           "%s; the entry is left %s, and needs a repair once Spark has stopped", cause,
+                           entry->state_text);
+        return;
+    }
+    spark_watch_report(watch, "failed", "%s", cause);
+}
+
+static void end_reached(struct spark_watch *watch)
+{
+    int64_t limit_ms = settings_ms(watch->settings, "spark.start_timeout");
+
+    if (evidence_needs_plugin(&watch->evidence)) {
+        await_worker(watch, limit_ms);
+        if (spark_watch_cause(watch)) {
+            end_failed(watch, "");
+            return;
+        }
+    }
+    spark_watch_settle(watch, "on_done");
+    spark_watch_report(watch, "done", "%s",
+                       watch->evidence.goal == GOAL_STREAM
+                           ? "Spark chose the external scheduler, so there is a schedule and no stream"
+                           : "");
+    /* It is never asked to stop from here: a late cancel could hit the index's next refresh. */
+    await_worker(watch, limit_ms);
+}
+
+static void end_badly(struct spark_watch *watch, enum finding finding)
+{
+    const struct entry *entry = watch->record.entry;
+    int64_t patience_ms = settings_ms(watch->settings, "spark.start_timeout");
+    char *fallback;
+
+    if (finding == FINDING_ROLLED_BACK) {
+        await_worker(watch, patience_ms < CAUSE_WAIT_MS ? patience_ms : CAUSE_WAIT_MS);
+        fallback = xstrdup("Flint began the statement and rolled it back; Spark's log has the cause");
+    } else if (finding == FINDING_FAILED) {
+        fallback = xasprintf("the stream failed: %s", text_or(entry->error, "no cause given"));
+    } else {
+        spark_watch_stop_worker(watch);
+        fallback =
+            xasprintf("the entry is %s, which is not what was asked for", entry ? entry->state_text : "gone");
+    }
+    end_failed(watch, fallback);
+    free(fallback);
+}
+
+static void end_signalled(struct spark_watch *watch)
+{
+    spark_watch_stop_worker(watch);
+    if (!spark_watch_look(watch)) {
+        spark_watch_report(watch, "unknown", "stopped on request; %s", watch->read_error.message);
+        return;
+    }
+
+    enum finding finding = evidence_weigh(&watch->evidence, &watch->sighting);
+    if (finding == FINDING_REACHED)
+        end_reached(watch);
+    else if (finding == FINDING_NOTHING_YET || finding == FINDING_STARTED)
+        spark_watch_report(watch, "unknown", "stopped on request; a job that was handed over may still run");
+    else
+        end_failed(watch, "stopped on request");
+}
+
+static int64_t patience_ms(const struct spark_watch *watch)
+{
+    bool refreshing = watch->evidence.begun && watch->evidence.goal == GOAL_REFRESHED;
+
+    return settings_ms(watch->settings, refreshing ? "spark.refresh_timeout" : "spark.start_timeout");
+}
+
+static void report_timeout(struct spark_watch *watch)
+{
+    struct time_text limit = duration_text(patience_ms(watch));
+
+    if (watch->read_error.kind != ERROR_NONE)
+        spark_watch_report(watch, "unknown", "no outcome within %s: %s", limit.text,
+                           watch->read_error.message);
+    else if (watch->evidence.begun)
+        spark_watch_report(watch, "unknown", "Flint has begun, and had not finished after %s", limit.text);
+    else
+        spark_watch_report(watch, "unknown", "the entry did not change within %s, and the plugin %s",
+                           limit.text, watch->worker_ended ? "reported no error" : "still runs");
+}
+
+/* True when the statement's fate is known, and dealt with. */
+static bool conclude(struct spark_watch *watch, enum finding finding)
+{
+    if (finding == FINDING_STARTED)
+        spark_watch_stream(watch);
+    else if (finding == FINDING_REACHED)
+        end_reached(watch);
+    else if (finding != FINDING_NOTHING_YET && finding != FINDING_BEGUN)
+        end_badly(watch, finding);
+    else if (spark_watch_cause(watch))
+        end_failed(watch, "");
+    else
+        return false;
+    return true;
+}
+
+static void watch_statement(struct spark_watch *watch)
+{
+    int64_t since_ms = clock_steady_ms();
+
+    /* After a time-out it goes on while the plugin does: killing Spark could cut a transaction short. */
+    while (!watch->reported || !watch->worker_ended) {
+        bool had_begun = watch->evidence.begun;
+
+        spark_watch_pause(watch, settings_ms(watch->settings, "spark.poll_interval"));
+        if (watch->signalled) {
+            end_signalled(watch);
+            return;
+        }
+        if (spark_watch_look(watch) && conclude(watch, evidence_weigh(&watch->evidence, &watch->sighting)))
+            return;
+        if (watch->evidence.begun != had_begun)
+            since_ms = clock_steady_ms();
+        if (!watch->reported && clock_steady_ms() - since_ms > patience_ms(watch))
+            report_timeout(watch);
+    }
+}
+
+int spark_monitor_main(const struct settings *settings, const json_t *task)
+{
+    struct spark_watch watch = {
+        .settings = settings,
+        .task = task,
+        .evidence = evidence_from_json(json_at(task, "evidence")),
+    };
+    struct error err;
+
+    if (worker_start(&watch.worker, settings, task, &err) < 0)
+        return EXIT_FAILURE;
+    if (http_client_new(&watch.http, settings, &err) < 0)
+        spark_watch_report(&watch, "unknown", "the entry cannot be watched: %s", err.message);
+    else if (watch.evidence.goal == GOAL_NONE)
+        watch_plugin_alone(&watch);
+    else
+        watch_statement(&watch);
+    record_clear(&watch.record);
+    http_client_free(watch.http);
+    worker_free(watch.worker);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,20 @@
+/* Timing how long a Spark job has not beaten although it could have. Only what is seen from here counts, on
+ * this machine's steady clock. */
+#ifndef FLINTOP_JOB_SPARK_SILENCE_H
+#define FLINTOP_JOB_SPARK_SILENCE_H
+
+#include "core/http/client.h"
+#include "core/model/entry.h"
+
+/* Start from {0}. */
+struct silence {
+    bool counting;
+    bool log_blocked; /* at the last look */
+    int64_t last_update_ms, since_ms;
+};
+
+/* Takes the entry as just read, or NULL if it could not be, and returns the silence so far. A beat, a failed
+ * read and a write block on the log each start it again. */
+int64_t silence_observe(struct silence *silence, struct http_client *http, const struct entry *entry);
+
+#endif

@@ -1,0 +1,43 @@
+/* What the files behind spark.h share. */
+#ifndef FLINTOP_LIFECYCLE_SPARK_PARTS_H
+#define FLINTOP_LIFECYCLE_SPARK_PARTS_H
+
+#include "core/job/spark_evidence.h"
+#include "core/lifecycle/spark.h"
+
+#define SPARK_STEP_SILENCE "spark.silence"
+#define SPARK_STEP_CLAIM "spark.claim"
+#define SPARK_STEP_MARK_RESTART "spark.mark_restart"
+#define SPARK_STEP_WRITE_STATE "spark.write_state"
+#define SPARK_STEP_AWAIT_STATE "spark.await_state"
+#define SPARK_STEP_STATEMENT "spark.statement"
+#define SPARK_STEP_STOP_DRIVERS "spark.stop_drivers"
+#define SPARK_STEP_STUB_SCHEDULE "spark.stub_schedule"
+
+/* What Spark is to be asked. Owns everything. */
+struct spark_order {
+    char *statement;
+    enum goal goal;
+    json_t *options; /* the index's, once it is carried out */
+};
+
+int spark_order_make(struct spark_order *out, const struct planning *planning, struct error *err);
+void spark_order_clear(struct spark_order *order);
+/* What a statement that a plugin put in the plan should lead to; GOAL_NONE if that cannot be told. */
+enum goal spark_goal_of(const char *statement, const struct spark_order *order);
+
+/* Each of these may warn or refuse. */
+void spark_check_rows(struct planning *planning, const struct spark_order *order);
+void spark_check_checkpoint(struct planning *planning, const struct spark_order *order);
+/* Sees to it that no new stream joins an old one, and says what becomes of the old one. Returns whether the
+ * entry can be written when the plan's other steps begin. */
+bool spark_check_old_job(struct planning *planning, const struct spark_order *order);
+
+/* Launches a delegating job with `task`, to which it adds the job's id, and follows it until its outcome is
+ * known. `observer` may be NULL. The message of a job that is done may be empty. */
+void spark_job_run(struct outcome *out, const struct settings *settings, json_t *task,
+                   const struct observer *observer);
+
+step_function spark_step_silence, spark_step_claim, spark_step_statement;
+
+#endif

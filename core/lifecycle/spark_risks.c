@@ -1,0 +1,188 @@
+/* What Flint would let happen, and an operator would regret. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "core/lifecycle/spark_parts.h"
+
+/* Counted afresh: the figure in the index's statistics can be hours old. -1 if it cannot be. */
+static int64_t count_rows(const struct planning *planning)
+{
+    char *name = url_escape(planning->row->name);
+    char *path = xasprintf("/%s/_count", name);
+    json_t *reply = NULL;
+    int64_t count = -1;
+
+    if (http_json(&reply, planning->http, "GET", path, NULL, NULL) == 0 &&
+        json_int_at(reply, "_shards.failed", 0) == 0)
+        count = json_int_at(reply, "count", -1);
+    json_decref(reply);
+    free(path);
+    free(name);
+    return count;
+}
+
+/* Why the job would read the whole table, or NULL if it goes on from a checkpoint. */
+static const char *reason_to_read_all(const struct index_row *row, const struct spark_order *order)
+{
+    const char *checkpoint = definition_option(row->definition, "checkpoint_location");
+
+    if (order->goal == GOAL_REFRESHED)
+        return row_mode(row) == MODE_FULL ? "a full refresh" : NULL;
+    if (order->goal != GOAL_STREAM && order->goal != GOAL_SCHEDULED)
+        return NULL;
+    if (text_is_empty(json_text_at(order->options, "checkpoint_location")))
+        return "a stream without a checkpoint";
+    if (!text_equal(checkpoint, json_text_at(order->options, "checkpoint_location")))
+        return "a first stream on a new checkpoint";
+
+    /* A full index has used its checkpoint only if it once was a stream. */
+    bool streamed = row->entry->paused || row->entry->restart_begun ||
+                    row->entry->job_start_ms > row->entry->refresh_start_ms;
+    return row_mode(row) == MODE_FULL && !streamed ? "a first stream" : NULL;
+}
+
+void spark_check_rows(struct planning *planning, const struct spark_order *order)
+{
+    const struct index_row *row = planning->row;
+
+    if (!row->definition || row->definition->kind == KIND_SKIPPING ||
+        !text_is_empty(definition_option(row->definition, "id_expression")))
+        return;
+
+    const char *reason = reason_to_read_all(row, order);
+    int64_t count = reason ? count_rows(planning) : 0;
+    if (count > 0)
+        plan_dare(planning,
+                  "Flint would double rows: %s writes every row again, and the index holds %lld and has no "
+                  "id_expression",
+                  reason, (long long)count);
+    else if (count < 0)
+        plan_dare(planning,
+                  "Flint may double rows: %s writes every row again, the index has no id_expression, and its "
+                  "rows could not be counted",
+                  reason);
+}
+
+static bool has_scheme(const char *location)
+{
+    size_t length = strcspn(location, ":/");
+
+    return length > 0 && location[length] == ':';
+}
+
+void spark_check_checkpoint(struct planning *planning, const struct spark_order *order)
+{
+    const char *checkpoint = json_text_at(order->options, "checkpoint_location");
+    bool used = order->goal == GOAL_STREAM || order->goal == GOAL_SCHEDULED ||
+                (order->goal == GOAL_REFRESHED && options_mode(order->options) != MODE_FULL);
+
+    if (used && text_is_empty(checkpoint))
+        plan_warn(planning,
+                  "there is no checkpoint_location: unless Spark's settings supply one, Flint refuses "
+                  "the job or reads the table from the start");
+    else if (used && !has_scheme(checkpoint))
+        plan_warn(planning,
+                  "the checkpoint %s has no scheme such as s3://: a Spark with another default file system "
+                  "finds none there, and reads the table from the start",
+                  checkpoint);
+}
+
+static int64_t beat_ms(const struct planning *planning)
+{
+    return settings_ms(planning->settings, "spark.beat_interval");
+}
+
+/* A timestamp can show that a job may be alive, but only watching shows that it is not. */
+static bool check_silent_stream(struct planning *planning)
+{
+    const struct entry *entry = planning->row->entry;
+    int64_t needed_ms = SPARK_BEATS_TO_DEATH * beat_ms(planning);
+    int64_t stale_ms = settings_ms(planning->settings, "watch.stale_after");
+    int64_t seen_ms = planning->request->seen_still_ms;
+    int64_t watched_ms = seen_ms > 0 && seen_ms < planning->now_ms ? planning->now_ms - seen_ms : 0;
+    int64_t age_ms = planning->now_ms - entry->last_update_ms;
+
+    if (watched_ms >= needed_ms) {
+        planning->plan->guard.seq_no = entry->seq_no;
+        return true;
+    }
+    if (planning->request->force) {
+        plan_dare(planning, "the old job has not been seen silent for six beats: if it is alive, two streams "
+                            "share one checkpoint and break it");
+        return age_ms >= needed_ms || spark_may_write(entry, row_mode(planning->row), beat_ms(planning));
+    }
+    if (stale_ms > needed_ms)
+        stale_ms = needed_ms;
+    if (llabs(age_ms) < stale_ms && watched_ms < stale_ms) {
+        plan_dare(planning,
+                  "its job beat %s ago and may be alive, and two streams on one checkpoint break it; if it "
+                  "stays silent, the wait for six beats can begin in %s",
+                  duration_text(age_ms > 0 ? age_ms : 0).text, duration_text(stale_ms - age_ms).text);
+        planning->plan->ready_ms = planning->now_ms + stale_ms - age_ms;
+        return false;
+    }
+    planning->plan->guard.seq_no = entry->seq_no;
+    plan_add_step(planning, SPARK_STEP_SILENCE, json_pack("{s:I}", "watched", (json_int_t)watched_ms),
+                  "wait %s, until the entry has been still for six beats; a heartbeat ends the plan, and "
+                  "--force skips the wait",
+                  duration_text(needed_ms - watched_ms).text);
+    return true;
+}
+
+/* A stream that was paused from another process runs on, and is revived by a return to `refreshing`. */
+static void check_stopped_stream(struct planning *planning)
+{
+    const struct entry *entry = planning->row->entry;
+    int64_t since_ms = entry->last_update_ms;
+
+    if (entry->restart_begun || entry->job_start_ms <= entry->refresh_start_ms ||
+        row_mode(planning->row) == MODE_SCHEDULED)
+        return;
+    /* The SQL plugin does not say when it wrote. */
+    if (text_equal(entry->last.operation, operation_info(OPERATION_PAUSE)->name) &&
+        entry->last.at_ms > since_ms)
+        since_ms = entry->last.at_ms;
+
+    int64_t doubt_ms = plan_spark_doubt_ms(planning, since_ms);
+    if (doubt_ms > 0 &&
+        !plan_dare(planning,
+                   "the last stream may go on for another %s, and two jobs on one checkpoint break it",
+                   duration_text(doubt_ms).text))
+        planning->plan->ready_ms = planning->now_ms + doubt_ms;
+}
+
+static void name_cancelled_job(struct planning *planning)
+{
+    const struct entry *entry = planning->row->entry;
+
+    plan_warn(planning, "this cancels job %s of application %s, the last to write the entry",
+              text_or(entry->job_id, "unknown"), text_or(entry->application_id, "unknown"));
+    if (row_mode(planning->row) == MODE_AUTO)
+        plan_warn(
+            planning,
+            "unless it is attached to this machine or EMR cancels it, the stream may write for five more "
+            "beats (%s)",
+            duration_text((SPARK_BEATS_TO_DEATH - 1) * beat_ms(planning)).text);
+    else
+        plan_warn(planning, "unless EMR cancels it, the refresh under way goes on writing until it ends");
+}
+
+bool spark_check_old_job(struct planning *planning, const struct spark_order *order)
+{
+    const struct entry *entry = planning->row->entry;
+
+    if (!entry || planning->request->operation == OPERATION_CREATE)
+        return true;
+    if (entry->state != STATE_REFRESHING) {
+        bool starts_job = order->goal == GOAL_STREAM || order->goal == GOAL_SCHEDULED ||
+                          (order->goal == GOAL_REFRESHED && row_mode(planning->row) == MODE_INCREMENTAL);
+        if (starts_job && entry->state == STATE_ACTIVE)
+            check_stopped_stream(planning);
+        return true;
+    }
+    if (order->goal == GOAL_STREAM)
+        return check_silent_stream(planning);
+    name_cancelled_job(planning);
+    return spark_may_write(entry, row_mode(planning->row), beat_ms(planning));
+}
