@@ -1,0 +1,129 @@
+/* Runs statements through the SQL plugin's async query API, by the routes that it allows. */
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "async-query/api.h"
+#include "async-query/query.h"
+#include "async-query/slots.h"
+
+static bool equal(const char *a, const char *b)
+{
+    return a && strcmp(a, b) == 0;
+}
+
+static const char *option(struct flintop_job *job, const char *name)
+{
+    return job->host->lookup(&job->index->options, name);
+}
+
+static bool serves(struct flintop_job *job)
+{
+    return job->statement && !job->table;
+}
+
+/* A backtick within a name is doubled, and the SQL plugin does not undo that. */
+static bool has_backtick_in_name(const struct flintop_job *job)
+{
+    return job->index && strchr(job->index->name, '`');
+}
+
+static bool sets_mixed_case_checkpoint(const char *statement)
+{
+    const char *at = strstr(statement, "checkpoint_location = \"");
+
+    for (at = at ? strchr(at, '"') + 1 : ""; *at && *at != '"'; at++)
+        if (isupper((unsigned char)*at))
+            return true;
+    return false;
+}
+
+static int validate(struct flintop_job *job)
+{
+    char datasource[API_TEXT_SIZE];
+
+    if (has_backtick_in_name(job))
+        return job->host->fail(job, FLINTOP_RETRY_FUTILE,
+                               "the SQL plugin would take a name with a backtick for another index's");
+    if (equal(job->operation, "pause") && sets_mixed_case_checkpoint(job->statement))
+        return job->host->fail(job, FLINTOP_RETRY_FUTILE,
+                               "the SQL plugin would store this checkpoint_location in lower case");
+    return api_find_datasource(datasource, job);
+}
+
+static int add_alter(struct flintop_job *job, const char *options)
+{
+    const char *statement = job->host->alter_statement(job, options);
+
+    if (!statement)
+        return -1;
+    job->host->add_step(job, FLINTOP_STEP_STATEMENT, statement);
+    return 0;
+}
+
+/* The API takes nothing from `failed`. */
+static void leave_failed(struct flintop_job *job)
+{
+    if (equal(job->index->state, "failed"))
+        job->host->add_step(job, FLINTOP_STEP_WRITE_STATE, "active");
+}
+
+/* It refuses RECOVER. Turning auto refresh off cancels the old job, and turning it on starts a new one. */
+static int plan_restart(struct flintop_job *job)
+{
+    const char *scheduler = option(job, "scheduler_mode");
+    bool stopped = !equal(job->index->mode, "auto") && !equal(job->index->state, "refreshing");
+    char turn_on[128];
+
+    job->host->add_step(job, FLINTOP_STEP_MARK_RESTART, "");
+    leave_failed(job);
+    if (!stopped) {
+        if (add_alter(job, "auto_refresh = false") < 0)
+            return -1;
+        job->host->add_step(job, FLINTOP_STEP_AWAIT_STATE, "active");
+    }
+    snprintf(turn_on, sizeof turn_on,
+             "auto_refresh = true, incremental_refresh = false, scheduler_mode = \"%s\"",
+             equal(scheduler, "external") ? "external" : "internal");
+    return add_alter(job, turn_on);
+}
+
+static bool cannot_become_incremental(struct flintop_job *job)
+{
+    return equal(job->index->kind, "mv") && !option(job, "watermark_delay") &&
+           strstr(job->statement, "incremental_refresh = true") && !strstr(job->statement, "watermark_delay");
+}
+
+static bool needs_slot(const struct flintop_job *job)
+{
+    if (equal(job->operation, "create"))
+        return strcasestr(job->statement, "auto_refresh = true") != NULL;
+    return !equal(job->operation, "pause") && !equal(job->operation, "drop") &&
+           !equal(job->operation, "vacuum");
+}
+
+static int plan(struct flintop_job *job)
+{
+    if (!job->index)
+        return 0;
+    if (needs_slot(job) && slots_check(job) < 0)
+        return -1;
+    if (equal(job->operation, "recover"))
+        return plan_restart(job);
+    leave_failed(job);
+    if (equal(job->operation, "pause") && cannot_become_incremental(job)) {
+        job->host->warn(job, "the SQL plugin makes no view incremental without watermark_delay, so this one "
+                             "becomes a full-refresh index; resuming goes on from its checkpoint");
+        return add_alter(job, "auto_refresh = false");
+    }
+    job->host->add_step(job, FLINTOP_STEP_STATEMENT, job->statement);
+    return 0;
+}
+
+const struct flintop_plugin flintop_plugin = {
+    FLINTOP_PLUGIN_HEAD,   .role = FLINTOP_DELEGATING,
+    .name = "async-query", .summary = "Runs the statement on EMR Serverless, through the async query API",
+    .serves = serves,      .run = query_run,
+    .validate = validate,  .plan = plan,
+};

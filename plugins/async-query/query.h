@@ -1,0 +1,11 @@
+/* One statement through _plugins/_async_query. */
+#ifndef FLINTOP_ASYNC_QUERY_QUERY_H
+#define FLINTOP_ASYNC_QUERY_QUERY_H
+
+#include <flintop/plugin.h>
+
+/* Submits the job's statement once, and polls until it has ended; cancels it if the job must stop. It fails
+ * only for what is known to have failed, and leaves the rest to the host, which watches the entry. */
+int query_run(struct flintop_job *job);
+
+#endif

@@ -1,0 +1,158 @@
+#include "command/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "command/root_cause.h"
+
+#define EXIT_CHECK_MS 100
+#define STOP_GRACE_MS 4000
+#define STOP_CHECK_MS 20
+#define READS_PER_TURN 64
+#define CANNOT_RUN 127
+
+struct child {
+    pid_t pid;
+    int output; /* -1 once it is closed */
+    int status;
+    struct root_cause cause;
+};
+
+/* The host blocks and ignores signals, and holds the job's lock; a command must inherit none of that. */
+static void shed_inheritance(int input, int output)
+{
+    sigset_t none;
+
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    if (dup2(input, STDIN_FILENO) < 0 || dup2(output, STDOUT_FILENO) < 0 || dup2(output, STDERR_FILENO) < 0)
+        _exit(CANNOT_RUN);
+    closefrom(STDERR_FILENO + 1);
+}
+
+_Noreturn static void become_command(char *const *arguments, const struct flintop_pairs *environment,
+                                     int output, pid_t parent)
+{
+    setpgid(0, 0);
+    shed_inheritance(open("/dev/null", O_RDONLY), output);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (getppid() != parent)
+        _exit(CANNOT_RUN);
+    for (size_t i = 0; i < environment->count; i++)
+        setenv(environment->items[i].key, environment->items[i].value, 1);
+    execvp(arguments[0], arguments);
+    dprintf(STDERR_FILENO, ROOT_CAUSE_MARK "cannot run it: %s\n", strerror(errno));
+    _exit(CANNOT_RUN);
+}
+
+static void copy_output(struct child *child)
+{
+    struct pollfd ready = {.fd = child->output, .events = POLLIN};
+
+    for (int i = 0; i < READS_PER_TURN && child->output >= 0 && poll(&ready, 1, 0) > 0; i++) {
+        char bytes[16384];
+        ssize_t length = read(child->output, bytes, sizeof bytes);
+
+        if (length > 0) {
+            root_cause_feed(&child->cause, bytes, (size_t)length);
+            fwrite(bytes, 1, (size_t)length, stderr);
+        } else if (length == 0 || errno != EINTR) {
+            close(child->output);
+            child->output = -1;
+        }
+    }
+}
+
+static bool has_exited(struct child *child)
+{
+    pid_t found = waitpid(child->pid, &child->status, WNOHANG);
+
+    return found > 0 || (found < 0 && errno != EINTR);
+}
+
+static void stop(struct child *child)
+{
+    siginfo_t exited = {0};
+
+    kill(-child->pid, SIGTERM);
+    /* It is reaped last, so that the id of its group cannot pass to another process. */
+    for (int waited_ms = 0; waited_ms < STOP_GRACE_MS && !exited.si_pid; waited_ms += STOP_CHECK_MS) {
+        poll(NULL, 0, STOP_CHECK_MS);
+        copy_output(child);
+        waitid(P_PID, (id_t)child->pid, &exited, WEXITED | WNOHANG | WNOWAIT);
+    }
+    kill(-child->pid, SIGKILL);
+    waitpid(child->pid, &child->status, 0);
+}
+
+/* What the command left in the background would die of SIGPIPE if nobody read its output. */
+static void leave_reader(const struct child *child)
+{
+    if (fork() != 0)
+        return;
+    setsid();
+    shed_inheritance(child->output, STDERR_FILENO);
+    execlp("cat", "cat", (char *)NULL);
+    _exit(CANNOT_RUN);
+}
+
+static int judge(struct flintop_job *job, struct child *child, const char *program)
+{
+    const char *cause = root_cause_finish(&child->cause);
+    const char *name = strrchr(program, '/') ? strrchr(program, '/') + 1 : program;
+
+    if (WIFSIGNALED(child->status))
+        return job->host->fail(job, FLINTOP_RETRY_UNKNOWN, "%s was ended by signal %d (%s)", name,
+                               WTERMSIG(child->status), strsignal(WTERMSIG(child->status)));
+    if (WEXITSTATUS(child->status) != 0)
+        return job->host->fail(job, FLINTOP_RETRY_UNKNOWN, "%s exited with status %d%s%s", name,
+                               WEXITSTATUS(child->status), *cause ? ": " : "", cause);
+    job->host->log(job, "%s exited with status 0", name);
+    return 0;
+}
+
+int child_run(struct flintop_job *job, char *const *arguments, const struct flintop_pairs *environment)
+{
+    struct child child = {0};
+    pid_t parent = getpid();
+    int ends[2];
+
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return job->host->fail(job, FLINTOP_RETRY_HELPS, "cannot make a pipe: %s", strerror(errno));
+    child.pid = fork();
+    if (child.pid == 0)
+        become_command(arguments, environment, ends[1], parent);
+    if (child.pid < 0)
+        job->host->fail(job, FLINTOP_RETRY_HELPS, "cannot start %s: %s", arguments[0], strerror(errno));
+    close(ends[1]);
+    child.output = ends[0];
+    if (child.pid < 0) {
+        close(child.output);
+        return -1;
+    }
+    setpgid(child.pid, child.pid);
+
+    bool stopped = false;
+    while (!stopped && !has_exited(&child)) {
+        stopped = !job->host->wait(job, child.output, child.output < 0 ? STOP_CHECK_MS : EXIT_CHECK_MS);
+        copy_output(&child);
+    }
+    if (stopped)
+        stop(&child);
+    copy_output(&child);
+    if (child.output >= 0) {
+        leave_reader(&child);
+        close(child.output);
+    }
+    return stopped ? 0 : judge(job, &child, arguments[0]);
+}

@@ -1,0 +1,10 @@
+/* A command's process, from start to end. */
+#ifndef FLINTOP_COMMAND_CHILD_H
+#define FLINTOP_COMMAND_CHILD_H
+
+#include <flintop/plugin.h>
+
+/* 0 if it exits with 0, or is ended because the job must stop. */
+int child_run(struct flintop_job *job, char *const *arguments, const struct flintop_pairs *environment);
+
+#endif

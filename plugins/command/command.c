@@ -1,0 +1,133 @@
+#include "command/command.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "command/child.h"
+#include "command/words.h"
+
+static bool equal(const char *a, const char *b)
+{
+    return a && strcmp(a, b) == 0;
+}
+
+bool command_serves(struct flintop_job *job)
+{
+    return job->statement && !job->table;
+}
+
+/* Flint's own ALTER is narrower than the SQL plugin's. */
+int command_plan(struct flintop_job *job)
+{
+    const struct flintop_index *index = job->index;
+
+    if (!index || !index->state)
+        return 0;
+    if (equal(job->operation, "pause") && !equal(index->state, "refreshing"))
+        return job->host->fail(
+            job, FLINTOP_RETRY_FUTILE,
+            "Flint turns auto refresh off only while a stream runs, and this index is %s%s; "
+            "the async-query plugin can pause it",
+            index->state, equal(index->mode, "scheduled") ? " and scheduled" : "");
+    if (equal(job->operation, "recover") && !equal(index->mode, "auto") && !equal(index->state, "active")) {
+        job->host->add_step(job, FLINTOP_STEP_WRITE_STATE, "active");
+        job->host->add_step(job, FLINTOP_STEP_STATEMENT, job->statement);
+    }
+    return 0;
+}
+
+static bool is_program(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+static bool is_on_path(const char *name)
+{
+    const char *folders = getenv("PATH");
+
+    for (folders = folders ? folders : "/bin:/usr/bin"; *folders; folders += *folders == ':') {
+        char path[PATH_MAX];
+        size_t length = strcspn(folders, ":");
+
+        snprintf(path, sizeof path, "%.*s/%s", (int)length, folders, name);
+        if (is_program(path))
+            return true;
+        folders += length;
+    }
+    return false;
+}
+
+static const char *index_name(const struct flintop_job *job)
+{
+    return job->index && job->index->name ? job->index->name : "";
+}
+
+static const char *datasource(const struct flintop_job *job)
+{
+    return job->index && job->index->datasource ? job->index->datasource : "";
+}
+
+static int read_command(struct words *words, struct flintop_job *job, const char *plugin)
+{
+    const char *line = job->host->lookup(&job->settings, "command");
+    const struct flintop_pair items[] = {
+        {"{operation}", job->operation}, {"{index}", index_name(job)}, {"{datasource}", datasource(job)}};
+    const struct flintop_pairs fillings = {items, sizeof items / sizeof items[0]}, none = {0};
+    struct words plain = {0};
+
+    if (!words_split(words, line ? line : "", &fillings))
+        return job->host->fail(job, FLINTOP_RETRY_FUTILE, "plugin.%s.command has a quote that is not closed",
+                               plugin);
+    if (words->count == 0)
+        return job->host->fail(job, FLINTOP_RETRY_FUTILE, "plugin.%s.command is not set", plugin);
+
+    /* The cluster's text must not choose the program. */
+    bool literal =
+        words_split(&plain, line, &none) && plain.count > 0 && equal(plain.items[0], words->items[0]);
+    words_free(&plain);
+    if (!literal)
+        return job->host->fail(job, FLINTOP_RETRY_FUTILE,
+                               "plugin.%s.command may have placeholders in its arguments only", plugin);
+    if (strchr(words->items[0], '/') ? is_program(words->items[0]) : is_on_path(words->items[0]))
+        return 0;
+    return job->host->fail(job, FLINTOP_RETRY_FUTILE,
+                           "plugin.%s.command: %s is not a program that can be run", plugin, words->items[0]);
+}
+
+int command_validate(struct flintop_job *job, const char *plugin)
+{
+    struct words words = {0};
+    int result = read_command(&words, job, plugin);
+
+    words_free(&words);
+    return result;
+}
+
+int command_run(struct flintop_job *job, const char *plugin, const char *const *arguments)
+{
+    const struct flintop_pair variables[] = {
+        {"FLINTOP_OPERATION", job->operation},
+        {"FLINTOP_INDEX", index_name(job)},
+        {"FLINTOP_DATASOURCE", datasource(job)},
+        {"FLINTOP_STATEMENT", job->statement},
+    };
+    const struct flintop_pairs environment = {variables, sizeof variables / sizeof variables[0]};
+    struct words words = {0};
+    int result = read_command(&words, job, plugin);
+
+    if (result == 0) {
+        for (; *arguments; arguments++)
+            words_add(&words, *arguments);
+        /* Its options may hold secrets. */
+        job->host->log(job, "running %s for: %s", words.items[0], job->statement);
+        result = child_run(job, words.items, &environment);
+    }
+    words_free(&words);
+    return result;
+}

@@ -1,0 +1,17 @@
+/* Running the command in a plugin's `command` setting, which takes a statement to Flint. */
+#ifndef FLINTOP_COMMAND_COMMAND_H
+#define FLINTOP_COMMAND_COMMAND_H
+
+#include <flintop/plugin.h>
+
+/* Hooks that such plugins share. */
+bool command_serves(struct flintop_job *job);
+int command_plan(struct flintop_job *job);
+
+/* Refuses a setting that is missing or names no program. `plugin` is for the message. */
+int command_validate(struct flintop_job *job, const char *plugin);
+/* Runs it with `arguments`, which end with NULL, after its own, and with the job in its environment. Its
+ * output goes to the log. It is ended when the job must stop; what it leaves running when it exits is not. */
+int command_run(struct flintop_job *job, const char *plugin, const char *const *arguments);
+
+#endif

@@ -1,0 +1,87 @@
+#include "command/words.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void words_add(struct words *words, const char *word)
+{
+    char **items = reallocarray(words->items, words->count + 2, sizeof *items);
+    char *copy = strdup(word);
+
+    if (!items || !copy)
+        abort();
+    items[words->count++] = copy;
+    items[words->count] = NULL;
+    words->items = items;
+}
+
+static const struct flintop_pair *filling_at(const char *text, const struct flintop_pairs *fillings)
+{
+    for (size_t i = 0; i < fillings->count; i++)
+        if (strncmp(text, fillings->items[i].key, strlen(fillings->items[i].key)) == 0)
+            return &fillings->items[i];
+    return NULL;
+}
+
+static bool is_escape(const char *text, char quote)
+{
+    if (text[0] != '\\' || !text[1] || quote == '\'')
+        return false;
+    return !quote || text[1] == '"' || text[1] == '\\';
+}
+
+/* Returns where the word ends, or NULL if a quote does not. */
+static const char *read_word(FILE *word, const char *at, const struct flintop_pairs *fillings)
+{
+    char quote = 0;
+
+    for (; *at && (quote || !isspace((unsigned char)*at)); at++) {
+        const struct flintop_pair *filling = filling_at(at, fillings);
+
+        if (filling) {
+            fputs(filling->value, word);
+            at += strlen(filling->key) - 1;
+        } else if (is_escape(at, quote)) {
+            fputc(*++at, word);
+        } else if (*at == quote) {
+            quote = 0;
+        } else if (!quote && (*at == '\'' || *at == '"')) {
+            quote = *at;
+        } else {
+            fputc(*at, word);
+        }
+    }
+    return quote ? NULL : at;
+}
+
+bool words_split(struct words *words, const char *line, const struct flintop_pairs *fillings)
+{
+    while (line && *line) {
+        if (isspace((unsigned char)*line)) {
+            line++;
+            continue;
+        }
+
+        char *text = NULL;
+        size_t length = 0;
+        FILE *word = open_memstream(&text, &length);
+        if (!word)
+            abort();
+        line = read_word(word, line, fillings);
+        if (fclose(word) != 0)
+            abort();
+        words_add(words, text);
+        free(text);
+    }
+    return line != NULL;
+}
+
+void words_free(struct words *words)
+{
+    for (size_t i = 0; i < words->count; i++)
+        free(words->items[i]);
+    free(words->items);
+    *words = (struct words){0};
+}

@@ -1,0 +1,19 @@
+/* A command line as a list of arguments. No shell is involved. */
+#ifndef FLINTOP_COMMAND_WORDS_H
+#define FLINTOP_COMMAND_WORDS_H
+
+#include <flintop/plugin.h>
+
+/* Owned strings, followed by NULL. Start from {0}. Running out of memory aborts. */
+struct words {
+    char **items;
+    size_t count;
+};
+
+void words_add(struct words *words, const char *word);
+/* Splits at white space. Quotes and backslashes group as in a shell, and nothing else is special, except that
+ * each key of `fillings`, such as "{index}", becomes its value within the word. False for an open quote. */
+bool words_split(struct words *words, const char *line, const struct flintop_pairs *fillings);
+void words_free(struct words *words);
+
+#endif
