@@ -19,6 +19,7 @@
 struct http_client {
     struct route route;
     CURLM *multi;
+    bool read_only;
     atomic_bool cancelled;
     bool (*stopping)(void *context);
     void *stopping_context;
@@ -45,6 +46,7 @@ int http_client_new(struct http_client **out, const struct settings *settings, s
     struct http_client *http = xcalloc(1, sizeof *http);
     struct route *route = &http->route;
     route->settings = settings;
+    http->read_only = settings_flag(settings, "cluster.read_only");
     http->multi = curl_multi_init();
     if (!http->multi) {
         free(http);
@@ -74,6 +76,11 @@ void http_client_free(struct http_client *http)
 const struct settings *http_settings(const struct http_client *http)
 {
     return http->route.settings;
+}
+
+void http_forbid_changes(struct http_client *http)
+{
+    http->read_only = true;
 }
 
 void http_cancel(struct http_client *http)
@@ -160,7 +167,7 @@ static void judge(struct http_client *http, struct call *call)
     call->finished = !renewed && !(is_passing_fault(call) && has_tries && has_time);
 }
 
-static void prepare(struct call *call, struct http_reply *reply, const struct settings *settings,
+static void prepare(struct call *call, struct http_reply *reply, const struct http_client *http,
                     const struct http_request *request)
 {
     *reply = (struct http_reply){0};
@@ -170,8 +177,8 @@ static void prepare(struct call *call, struct http_reply *reply, const struct se
     if (!request->length && request->body)
         transfer->request.length = strlen(request->body);
     if (request->timeout_ms <= 0)
-        transfer->request.timeout_ms = settings_ms(settings, "cluster.timeout");
-    call->finished = gate_check(request, settings_flag(settings, "cluster.read_only"), &reply->error) < 0;
+        transfer->request.timeout_ms = settings_ms(http->route.settings, "cluster.timeout");
+    call->finished = gate_check(request, http->read_only, &reply->error) < 0;
     call->is_read = !call->finished && gate_is_read(request->method, request->path);
     transfer->at_most_once = !call->is_read && !request->repeatable;
 }
@@ -254,7 +261,7 @@ int http_send_all(struct http_reply *replies, struct http_client *http, const st
 {
     struct call *calls = xcalloc(count + 1, sizeof *calls);
     for (size_t i = 0; i < count; i++)
-        prepare(&calls[i], &replies[i], http->route.settings, &requests[i]);
+        prepare(&calls[i], &replies[i], http, &requests[i]);
     for (int64_t wait_ms; !must_stop(http) && (wait_ms = launch_due(http, calls, count)) >= 0;)
         if (!advance(http))
             curl_multi_poll(http->multi, NULL, 0, (int)wait_ms, NULL);

@@ -34,6 +34,8 @@ struct http_reply {
 int http_client_new(struct http_client **out, const struct settings *settings, struct error *err);
 void http_client_free(struct http_client *http);
 const struct settings *http_settings(const struct http_client *http);
+/* Makes this one client read-only, whatever the settings say. */
+void http_forbid_changes(struct http_client *http);
 /* From any thread: this and every later request ends with ERROR_CANCELLED. */
 void http_cancel(struct http_client *http);
 /* `stopping` is asked several times a second while a request waits; true ends it with ERROR_CANCELLED. */
