@@ -1,0 +1,376 @@
+#include "core/store/bulk.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "core/base/encoding.h"
+#include "core/store/bulk_batch.h"
+
+#define SENDERS 2
+/* Batches start small, so that sending begins early, and double. */
+#define FIRST_BATCH_BYTES ((size_t)256 << 10)
+#define LARGEST_BATCH_BYTES ((size_t)2 << 20)
+#define SWEEP_PAGE "5000"
+#define SWEEP_FILTER "filter_path=_scroll_id,timed_out,_shards,hits.total,hits.hits._id"
+
+struct sender {
+    struct bulk *bulk;
+    struct bulk_link link;
+    pthread_t thread;
+    bool started;
+};
+
+struct bulk {
+    const struct settings *settings;
+    char *alias;
+    bool (*stopping)(void *context);
+    void *context;
+    bool fence_each;
+
+    /* The calling thread's own. It sends a last, partial batch itself, so a small job starts no thread. */
+    struct bulk_link link;
+    struct bulk_batch filling;
+    size_t batch_bytes;
+    bool unpublished, ever_refreshed;
+
+    struct sender senders[SENDERS];
+    atomic_bool failed, closing;
+    atomic_uint_least64_t rows_written;
+    pthread_mutex_t lock; /* guards what follows */
+    pthread_cond_t changed;
+    struct bulk_batch waiting;
+    int in_flight;
+    struct error failure;
+};
+
+static bool must_stop(void *context)
+{
+    struct bulk *bulk = context;
+    return atomic_load(&bulk->closing) || atomic_load(&bulk->failed) ||
+           (bulk->stopping && bulk->stopping(bulk->context));
+}
+
+static int open_link(struct bulk_link *link, struct bulk *bulk, struct error *err)
+{
+    *link = (struct bulk_link){.alias = bulk->alias, .stopping = must_stop, .context = bulk};
+    if (http_client_new(&link->http, bulk->settings, err) < 0)
+        return -1;
+    http_stop_when(link->http, must_stop, bulk);
+    return 0;
+}
+
+int bulk_new(struct bulk **out, const struct settings *settings, const char *alias,
+             bool (*stopping)(void *context), void *context, struct error *err)
+{
+    struct bulk *bulk = xcalloc(1, sizeof *bulk);
+    bulk->settings = settings;
+    bulk->alias = url_escape(alias);
+    bulk->stopping = stopping;
+    bulk->context = context;
+    /* AWS's guide says that a domain ignores the query of a signed POST. */
+    bulk->fence_each = text_equal(settings_text(settings, "cluster.auth"), "sigv4");
+    bulk->batch_bytes = FIRST_BATCH_BYTES;
+    pthread_mutex_init(&bulk->lock, NULL);
+    pthread_cond_init(&bulk->changed, NULL);
+    if (open_link(&bulk->link, bulk, err) < 0) {
+        bulk_free(bulk);
+        return -1;
+    }
+    *out = bulk;
+    return 0;
+}
+
+void bulk_free(struct bulk *bulk)
+{
+    if (!bulk)
+        return;
+    pthread_mutex_lock(&bulk->lock);
+    atomic_store(&bulk->closing, true);
+    pthread_cond_broadcast(&bulk->changed);
+    pthread_mutex_unlock(&bulk->lock);
+    for (struct sender *sender = bulk->senders; sender < bulk->senders + SENDERS; sender++) {
+        if (sender->started) {
+            http_cancel(sender->link.http);
+            pthread_join(sender->thread, NULL);
+        }
+        http_client_free(sender->link.http);
+    }
+    http_client_free(bulk->link.http);
+    pthread_cond_destroy(&bulk->changed);
+    pthread_mutex_destroy(&bulk->lock);
+    buffer_free(&bulk->filling.body);
+    buffer_free(&bulk->waiting.body);
+    free(bulk->alias);
+    free(bulk);
+}
+
+static void record_failure(struct bulk *bulk, const struct error *why)
+{
+    pthread_mutex_lock(&bulk->lock);
+    if (!atomic_load(&bulk->failed))
+        bulk->failure = *why;
+    atomic_store(&bulk->failed, true);
+    pthread_cond_broadcast(&bulk->changed);
+    pthread_mutex_unlock(&bulk->lock);
+}
+
+/* The failure is written once, before the flag is raised, so reading it needs no lock. */
+static int outcome(struct bulk *bulk, struct error *err)
+{
+    return atomic_load(&bulk->failed) ? error_set(err, bulk->failure.kind, "%s", bulk->failure.message) : 0;
+}
+
+static int fail(struct bulk *bulk, const struct error *why, struct error *err)
+{
+    record_failure(bulk, why);
+    return error_set(err, bulk->failure.kind, "%s", bulk->failure.message);
+}
+
+static void deliver(struct bulk *bulk, struct bulk_batch *batch, const struct bulk_link *link)
+{
+    struct error why;
+    size_t writes = batch->writes;
+    if (bulk_batch_send(batch, link, &why) < 0)
+        record_failure(bulk, &why);
+    else
+        atomic_fetch_add(&bulk->rows_written, writes);
+    if (batch->body.capacity > 3 * LARGEST_BATCH_BYTES)
+        buffer_free(&batch->body); /* a huge row should not raise the job's memory for good */
+}
+
+static void swap_batches(struct bulk_batch *a, struct bulk_batch *b)
+{
+    struct bulk_batch held = *a;
+    *a = *b;
+    *b = held;
+}
+
+static void *run_sender(void *context)
+{
+    struct sender *sender = context;
+    struct bulk *bulk = sender->bulk;
+    struct bulk_batch batch = {0};
+    pthread_mutex_lock(&bulk->lock);
+    while (!atomic_load(&bulk->closing)) {
+        if (!bulk->waiting.items) {
+            pthread_cond_wait(&bulk->changed, &bulk->lock);
+            continue;
+        }
+        swap_batches(&batch, &bulk->waiting);
+        bulk->in_flight++;
+        pthread_cond_broadcast(&bulk->changed);
+        pthread_mutex_unlock(&bulk->lock);
+        deliver(bulk, &batch, &sender->link);
+        pthread_mutex_lock(&bulk->lock);
+        bulk->in_flight--;
+        pthread_cond_broadcast(&bulk->changed);
+    }
+    pthread_mutex_unlock(&bulk->lock);
+    buffer_free(&batch.body);
+    return NULL;
+}
+
+static int start_sender(struct sender *sender, struct bulk *bulk, struct error *err)
+{
+    sender->bulk = bulk;
+    if (open_link(&sender->link, bulk, err) < 0)
+        return -1;
+    /* Signals from outside are for the calling thread. */
+    sigset_t blocked;
+    sigset_t before;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    sender->started = pthread_create(&sender->thread, NULL, run_sender, sender) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return sender->started ? 0 : error_set(err, ERROR_FAILED, "cannot start a thread to send rows");
+}
+
+/* One batch waits beside those in flight, so a sender that finishes never idles. */
+static int hand_over(struct bulk *bulk, struct error *err)
+{
+    struct error why;
+    for (struct sender *sender = bulk->senders; sender < bulk->senders + SENDERS; sender++)
+        if (!sender->started && start_sender(sender, bulk, &why) < 0)
+            return fail(bulk, &why, err);
+    pthread_mutex_lock(&bulk->lock);
+    while (bulk->waiting.items)
+        pthread_cond_wait(&bulk->changed, &bulk->lock);
+    swap_batches(&bulk->filling, &bulk->waiting);
+    pthread_cond_broadcast(&bulk->changed);
+    pthread_mutex_unlock(&bulk->lock);
+    if (bulk->batch_bytes < LARGEST_BATCH_BYTES)
+        bulk->batch_bytes *= 2;
+    return outcome(bulk, err);
+}
+
+static int add(struct bulk *bulk, const char *id, const char *row, size_t length, struct error *err)
+{
+    struct error why;
+    if (outcome(bulk, err) < 0)
+        return -1;
+    if (bulk_batch_add(&bulk->filling, id, row, length, bulk->fence_each, &why) < 0)
+        return fail(bulk, &why, err);
+    bulk->unpublished = true;
+    return bulk->filling.body.length >= bulk->batch_bytes ? hand_over(bulk, err) : 0;
+}
+
+int bulk_write(struct bulk *bulk, const char *id, const char *json, size_t length, struct error *err)
+{
+    return add(bulk, id, json ? json : "", json ? length : 0, err);
+}
+
+int bulk_delete(struct bulk *bulk, const char *id, struct error *err)
+{
+    return add(bulk, id, NULL, 0, err);
+}
+
+int bulk_flush(struct bulk *bulk, struct error *err)
+{
+    if (outcome(bulk, err) < 0)
+        return -1;
+    if (bulk->filling.items && !bulk->senders[0].started)
+        deliver(bulk, &bulk->filling, &bulk->link);
+    else if (bulk->filling.items && hand_over(bulk, err) < 0)
+        return -1;
+    pthread_mutex_lock(&bulk->lock);
+    while (bulk->waiting.items || bulk->in_flight)
+        pthread_cond_wait(&bulk->changed, &bulk->lock);
+    pthread_mutex_unlock(&bulk->lock);
+    return outcome(bulk, err);
+}
+
+int bulk_publish(struct bulk *bulk, struct error *err)
+{
+    if (bulk_flush(bulk, err) < 0)
+        return -1;
+    if (!bulk->unpublished)
+        return 0;
+    struct error why;
+    json_t *answer = NULL;
+    if (bulk_link_ask(&answer, &bulk->link, "_refresh", &why) < 0) {
+        error_prefix(&why, "cannot make the rows searchable");
+        return fail(bulk, &why, err);
+    }
+    json_decref(answer);
+    bulk->unpublished = false;
+    bulk->ever_refreshed = true;
+    return 0;
+}
+
+/* An earlier job may have been killed between its writes and its refresh. */
+static int publish_all(struct bulk *bulk, struct error *err)
+{
+    bulk->unpublished |= !bulk->ever_refreshed;
+    return bulk_publish(bulk, err);
+}
+
+int bulk_count(uint64_t *count, struct bulk *bulk, struct error *err)
+{
+    if (publish_all(bulk, err) < 0)
+        return -1;
+    struct error why = {.kind = ERROR_MALFORMED, .message = "the reply holds no count"};
+    json_t *answer = NULL;
+    bulk_link_ask(&answer, &bulk->link, "_count", &why);
+    int64_t found = json_int_at(answer, "count", -1);
+    json_decref(answer);
+    if (found < 0) {
+        error_prefix(&why, "cannot count the rows");
+        return fail(bulk, &why, err);
+    }
+    *count = (uint64_t)found;
+    return 0;
+}
+
+struct sweep {
+    struct bulk *bulk;
+    bool (*keep)(const char *id, void *context);
+    void *context;
+    char *cursor; /* the body that asks for the next page */
+    int64_t seen, total;
+    int status;
+};
+
+static int sweep_hits(struct sweep *sweep, const json_t *hits, struct error *err)
+{
+    if (sweep->total < 0 || (json_array_size(hits) == 0 && sweep->seen < sweep->total))
+        return error_set(err, ERROR_MALFORMED, "the listing ended after %lld rows", (long long)sweep->seen);
+    for (size_t i = 0; i < json_array_size(hits); i++, sweep->seen++) {
+        const char *id = json_text_at(json_array_get(hits, i), "_id");
+        if (!id)
+            return error_set(err, ERROR_MALFORMED, "a listed row has no id");
+        if (!sweep->keep(id, sweep->context) && bulk_delete(sweep->bulk, id, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int sweep_page(struct sweep *sweep, const char *path, const char *body, struct error *err)
+{
+    json_t *page = NULL;
+    if (bulk_link_try(&page, &sweep->status, &sweep->bulk->link, path, body, err) < 0) {
+        if (sweep->cursor && sweep->status == 404)
+            err->kind = ERROR_MALFORMED; /* the scroll is gone, as after a restart */
+        return -1;
+    }
+    if (!sweep->cursor)
+        sweep->total = json_int_at(page, "hits.total.value", -1);
+    json_t *cursor = json_pack("{s:s?}", "scroll_id", json_text_at(page, "_scroll_id"));
+    free(sweep->cursor);
+    sweep->cursor = json_compact(cursor);
+    json_decref(cursor);
+    int rc = sweep_hits(sweep, json_at(page, "hits.hits"), err);
+    json_decref(page);
+    return rc;
+}
+
+static void close_scroll(struct sweep *sweep)
+{
+    const struct http_request request = {
+        .method = "DELETE", .path = "/_search/scroll", .body = sweep->cursor, .once = true};
+    struct http_reply reply;
+    http_send(&reply, sweep->bulk->link.http, &request); /* it expires by itself otherwise */
+    http_reply_free(&reply);
+    free(sweep->cursor);
+    sweep->cursor = NULL;
+}
+
+/* A page whose reply is lost cannot be asked for again, so any failure ends the pass. */
+static int sweep_once(struct sweep *sweep, struct error *err)
+{
+    static const char query[] =
+        "{\"size\":" SWEEP_PAGE ",\"_source\":false,\"sort\":[\"_doc\"],\"track_total_hits\":true}";
+    char *path = xasprintf("/%s/_search?scroll=5m&" SWEEP_FILTER, sweep->bulk->alias);
+    sweep->seen = 0;
+    int rc = sweep_page(sweep, path, query, err);
+    while (rc == 0 && sweep->seen < sweep->total)
+        rc = sweep_page(sweep, "/_search/scroll?scroll=5m&" SWEEP_FILTER, sweep->cursor, err);
+    if (sweep->cursor)
+        close_scroll(sweep);
+    free(path);
+    return rc;
+}
+
+int bulk_sweep(struct bulk *bulk, bool (*keep)(const char *id, void *context), void *context,
+               struct error *err)
+{
+    if (publish_all(bulk, err) < 0)
+        return -1;
+    struct sweep sweep = {.bulk = bulk, .keep = keep, .context = context};
+    struct bulk_trouble trouble = {0};
+    struct error why;
+    while (sweep_once(&sweep, &why) < 0) {
+        if (bulk_link_endure(&bulk->link, &trouble, sweep.status, &why) < 0) {
+            error_prefix(&why, "cannot list the rows");
+            return fail(bulk, &why, err);
+        }
+    }
+    return bulk_flush(bulk, err);
+}
+
+uint64_t bulk_rows_written(const struct bulk *bulk)
+{
+    return atomic_load(&bulk->rows_written);
+}

@@ -1,0 +1,19 @@
+/* The body of one _bulk request, and getting each of its items acknowledged. */
+#ifndef FLINTOP_STORE_BULK_BATCH_H
+#define FLINTOP_STORE_BULK_BATCH_H
+
+#include "core/store/bulk_link.h"
+
+/* Start from {0}. */
+struct bulk_batch {
+    struct buffer body;
+    size_t items, writes;
+};
+
+/* A NULL `row` deletes. With `fence_each`, the item itself also demands an alias. */
+int bulk_batch_add(struct bulk_batch *batch, const char *id, const char *row, size_t length, bool fence_each,
+                   struct error *err);
+/* 0 once every item is acknowledged. Leaves the batch empty either way. */
+int bulk_batch_send(struct bulk_batch *batch, const struct bulk_link *link, struct error *err);
+
+#endif
