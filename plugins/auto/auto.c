@@ -1,0 +1,8 @@
+#include "lib/hooks.h"
+#include "lib/stream.h"
+
+const struct flintop_plugin flintop_plugin = {
+    FLINTOP_PLUGIN_HEAD, .role = FLINTOP_STREAMING,
+    .name = "auto",      .summary = "Follows a local table's files as they arrive, grow and go",
+    .run = stream_run,   HOOKS_FOR_FILES,
+};

@@ -1,0 +1,29 @@
+#include "lib/hooks.h"
+
+#include "lib/insertion.h"
+#include "lib/refresher.h"
+
+bool hooks_serves(struct flintop_job *job)
+{
+    return job->table && source_claims(job->table);
+}
+
+int hooks_validate(struct flintop_job *job)
+{
+    struct recipe recipe;
+    struct problem problem;
+    int result = recipe_open(&recipe, job->table, job->index, &problem);
+    recipe_close(&recipe);
+    return result < 0 ? refresher_fail(job, &problem) : 0;
+}
+
+int hooks_insert(struct flintop_job *job, const struct flintop_rows *rows)
+{
+    struct source source;
+    struct problem problem;
+    int result = source_open(&source, job->table, &problem);
+    if (result == 0)
+        result = insertion_write(&source, rows, &problem);
+    source_close(&source);
+    return result < 0 ? refresher_fail(job, &problem) : 0;
+}
