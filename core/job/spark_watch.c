@@ -17,13 +17,13 @@ json_t *spark_claim_release(json_t *fields)
 
 void spark_watch_pause(struct spark_watch *watch, int64_t duration_ms)
 {
-    enum worker_event event = worker_wait(watch->worker, duration_ms);
-
-    if (event == WORKER_ENDED && watch->worker_ended) {
-        clock_sleep_ms(duration_ms);
-        event = worker_wait(watch->worker, 0);
+    if (watch->worker_ended) {
+        watch->signalled = !worker_linger(watch->worker, duration_ms) || watch->signalled;
+        return;
     }
-    watch->worker_ended = watch->worker_ended || event == WORKER_ENDED;
+
+    enum worker_event event = worker_wait(watch->worker, duration_ms);
+    watch->worker_ended = event == WORKER_ENDED;
     watch->signalled = watch->signalled || event == WORKER_MONITOR_SIGNALLED;
 }
 

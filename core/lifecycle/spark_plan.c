@@ -85,16 +85,36 @@ static bool check_state(struct planning *planning)
     return plan_is_ready(planning) && plan_expect_state(planning, IN_STATE(ACTIVE));
 }
 
+/* Spark alone knows the columns of an index that is yet to be created. */
+static json_t *meta_new(const struct delegation *delegation)
+{
+    const struct planning *planning = delegation->planning;
+    const struct statement *create = planning->statement;
+
+    if (planning->request->operation != OPERATION_CREATE)
+        return json_incref(planning->row->definition->meta);
+
+    char *subject = statement_subject(create);
+    json_t *meta = json_pack("{s:O, s:[], s:{}}", "options", delegation->order.options, "indexedColumns",
+                             "properties");
+    json_set_text(meta, "kind", kind_name(create->kind));
+    json_set_text(meta, "name", text_or(create->index, subject));
+    json_set_text(meta, "source", text_or(create->query, subject));
+    json_set_text(json_at(meta, "properties"), "filterCondition", create->filter);
+    free(subject);
+    return meta;
+}
+
 static bool consult(struct delegation *delegation, const char *plugin)
 {
     struct planning *planning = delegation->planning;
-    const struct index_row *row = planning->row;
+    const struct entry *entry = planning->row->entry;
+    json_t *meta = meta_new(delegation);
     struct error err;
 
-    delegation->brief =
-        plugin_brief_new(operation_info(planning->request->operation)->name, planning->plan->index,
-                         planning->plan->datasource, row->definition ? row->definition->meta : NULL,
-                         row->entry ? state_name(row->entry->state) : NULL, NULL);
+    delegation->brief = plugin_brief_new(operation_info(planning->request->operation)->name, planning->plan->index,
+        planning->plan->datasource, meta, entry ? state_name(entry->state) : NULL, NULL);
+    json_decref(meta);
     json_set_text(delegation->brief, "statement", delegation->order.statement);
     json_set_bool(delegation->brief, "force", planning->request->force);
 

@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "async-query/api.h"
 #include "async-query/query.h"
@@ -56,7 +55,7 @@ static int add_alter(struct flintop_job *job, const char *options)
 {
     const char *statement = job->host->alter_statement(job, options);
 
-    if (!statement)
+    if (!*statement)
         return -1;
     job->host->add_step(job, FLINTOP_STEP_STATEMENT, statement);
     return 0;
@@ -98,7 +97,7 @@ static bool cannot_become_incremental(struct flintop_job *job)
 static bool needs_slot(const struct flintop_job *job)
 {
     if (equal(job->operation, "create"))
-        return strcasestr(job->statement, "auto_refresh = true") != NULL;
+        return equal(job->index->mode, "auto") || equal(job->index->mode, "scheduled");
     return !equal(job->operation, "pause") && !equal(job->operation, "drop") &&
            !equal(job->operation, "vacuum");
 }
