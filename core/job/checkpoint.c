@@ -141,7 +141,7 @@ static bool read_line(struct checkpoint *checkpoint, const char *line, size_t le
         return false;
     const char *text = line + CHECKSUM_WIDTH;
     length -= CHECKSUM_WIDTH + 1;
-    if (strtoul(line, NULL, 16) != checksum(text, length))
+    if (strtoul(line, NULL, 16) != checksum(text, length) || text[-1] != ' ')
         return false;
     json_t *changes = json_loadb(text, length, 0, NULL);
     const char *key = NULL;
