@@ -14,6 +14,15 @@
 #define ARRAY_PUSH(array, count) \
     ((array) = array_grow((array), (count), sizeof(__typeof__(*(array)))), &(array)[(count)++])
 
+/* The text of a printf-like function's arguments, for the caller to free. */
+#define FORMAT_ARGUMENTS(text, format)     \
+    do {                                   \
+        va_list rest;                      \
+        va_start(rest, format);            \
+        (text) = xvasprintf(format, rest); \
+        va_end(rest);                      \
+    } while (0)
+
 void *xmalloc(size_t size) NEVER_NULL;
 void *xcalloc(size_t count, size_t size) NEVER_NULL;
 void *xreallocarray(void *block, size_t count, size_t size) NEVER_NULL;

@@ -26,15 +26,6 @@ int host_blame(struct host *host, enum flintop_retry retry, const struct error *
     return -1;
 }
 
-/* The text of a printf-like host function's arguments, for the caller to free. */
-#define FORMAT_ARGUMENTS(text, format)          \
-    do {                                        \
-        va_list arguments;                      \
-        va_start(arguments, format);            \
-        (text) = xvasprintf(format, arguments); \
-        va_end(arguments);                      \
-    } while (0)
-
 PRINTF_LIKE(3, 4) static int fail(struct flintop_job *job, enum flintop_retry retry, const char *format, ...)
 {
     char *text = NULL;

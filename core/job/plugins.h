@@ -35,6 +35,8 @@ const char *plugin_role_name(enum flintop_role role);
 json_t *plugin_brief_new(const char *operation, const char *index, const char *datasource, json_t *meta,
                          const char *state, json_t *table);
 
+#define LOCAL_ROLES (1U << FLINTOP_ONE_SHOT | 1U << FLINTOP_STREAMING)
+
 struct plugin_question {
     const char *name; /* the plugin to ask; NULL for any that serves the brief and has a role in `roles` */
     const char *preferred; /* without `name`: the one to try first */

@@ -28,9 +28,9 @@ typedef int step_function(struct execution *execution, const json_t *arguments, 
 
 /* Reads the entry again into `record`. */
 int execution_reload(struct execution *execution, struct error *err);
-/* Merges `fields`, which it takes, and stamps the operation, operator and time. If only a heartbeat or an ack
- * came since `record`, it tries again; if the state, job or claim changed it is ERROR_CONFLICT, and says who
- * did what. */
+/* Merges `fields`, which it takes, and stamps the operation, operator and time; NULL removes the entry. If
+ * only a heartbeat or an ack came since `record`, it tries again; if the state, job or claim changed it is
+ * ERROR_CONFLICT, and says who did what. */
 int execution_write(struct execution *execution, json_t *fields, struct error *err);
 void execution_note(struct execution *execution, const char *format, ...) PRINTF_LIKE(2, 3);
 bool execution_is_stopping(const struct execution *execution);

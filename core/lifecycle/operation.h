@@ -30,6 +30,8 @@ struct operation_info {
 };
 
 const struct operation_info *operation_info(enum operation operation);
+/* Whether it changes a local table, and no index. */
+bool operation_is_on_table(enum operation operation);
 bool operation_parse(enum operation *out, const char *name);
 
 /* Owns its text. Only `operation`, and `index` or `statement`, are needed. */

@@ -21,7 +21,7 @@ struct step {
 /* What must still be so when the plan starts. A heartbeat in between changes none of it. */
 struct guard {
     char *state; /* as stored; NULL: there must be no entry */
-    char *job_id;
+    char *job_id, *claim_id;
     int64_t job_start_ms;
     int64_t seq_no; /* -1, unless even a heartbeat must stop the plan */
     char *uuid;     /* NULL: there must be no data index */
@@ -46,6 +46,7 @@ struct plan {
     bool forced;
     bool needs_typing; /* drop, vacuum, adopting, forcing: the name is typed to confirm */
     bool removes;      /* an entry or an index: in bulk, the count is typed */
+    int64_t docs;      /* in the data index when the plan was made, or -1 */
     struct guard guard;
     struct step *steps;
     size_t step_count;
@@ -55,6 +56,7 @@ struct plan {
 /* Always gives a plan: what cannot be read or done is a refusal. It blocks, at worst for some seconds. */
 struct plan *plan_make(struct http_client *http, const struct request *request);
 void plan_free(struct plan *plan);
+void plan_drop_steps(struct plan *plan);
 
 /* Several lines, not yet safe for a terminal. The caller frees them. */
 char *plan_print(const struct plan *plan);

@@ -25,6 +25,8 @@ void plan_add_step(struct planning *planning, const char *action, json_t *argume
 void plan_warn(struct planning *planning, const char *format, ...) PRINTF_LIKE(2, 3);
 /* What to say when it is done. */
 void plan_promise(struct planning *planning, const char *format, ...) PRINTF_LIKE(2, 3);
+/* What the plan comes to, where that is not its operation. */
+void plan_call(struct planning *planning, const char *action);
 /* The first refusal stands, and the steps are dropped. */
 void plan_refuse(struct planning *planning, const char *format, ...) PRINTF_LIKE(2, 3);
 void plan_nothing(struct planning *planning, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -33,6 +35,10 @@ bool plan_dare(struct planning *planning, const char *format, ...) PRINTF_LIKE(2
 /* Unless the state is in `states`, refuses, naming the state and what can be done from it. */
 #define IN_STATE(name) (1U << STATE_##name)
 bool plan_expect_state(struct planning *planning, unsigned states);
+/* What can be done with the index as it is, as a clause. */
+const char *plan_ways_on(const struct planning *planning);
+/* Whether a write to the entry could break a transaction of Flint's, and leave it stuck for good. */
+bool plan_flint_may_be_busy(const struct planning *planning);
 bool plan_is_ready(const struct planning *planning);
 
 /* A guarded write of the state and lastUpdateTime, and of `fields`, which it takes and which may be NULL. */

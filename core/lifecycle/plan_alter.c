@@ -1,0 +1,83 @@
+/* Pause, resume, and any other ALTER. */
+#include <stdlib.h>
+
+#include "core/lifecycle/planners.h"
+#include "core/lifecycle/spark.h"
+
+static void put_definition(struct planning *planning, json_t *meta, const char *checkpoint)
+{
+    if (checkpoint)
+        plan_add_step(planning, "local.move_checkpoint",
+                      json_pack("{s:s, s:o}", "key", planning->row->definition->home.key, "checkpoint",
+                                json_text(checkpoint)),
+                      "keep its checkpoint in %s from now on", checkpoint);
+    plan_add_step(planning, "index.define", json_pack("{s:O}", "meta", meta), "change its mode to %s",
+                  mode_name(options_mode(json_at(meta, "options"))));
+}
+
+static void pause_local(struct planning *planning, json_t *meta, const char *checkpoint)
+{
+    if (!plan_expect_state(planning, IN_STATE(ACTIVE) | IN_STATE(REFRESHING) | IN_STATE(FAILED)))
+        return;
+    /* Any machine may pause it; only its home may say where its files go. */
+    if (checkpoint)
+        json_decref(plan_own_job(planning, meta, checkpoint));
+    plan_begin(planning, STATE_UPDATING);
+    plan_stop_job(planning);
+    put_definition(planning, meta, checkpoint);
+    plan_write_state(planning, STATE_ACTIVE, json_pack("{s:b}", "flintopPaused", true));
+    plan_promise(planning, "paused: it is now refreshed only on request");
+}
+
+static void resume_local(struct planning *planning, json_t *meta, const char *checkpoint)
+{
+    json_t *job =
+        plan_expect_state(planning, IN_STATE(ACTIVE)) ? plan_own_job(planning, meta, checkpoint) : NULL;
+    if (!job)
+        return;
+    plan_begin(planning, STATE_UPDATING);
+    put_definition(planning, meta, checkpoint);
+    plan_run_job(planning, job, STATE_UPDATING);
+    plan_promise(planning, "resumed: its job is running");
+}
+
+static void alter_local(struct planning *planning, const json_t *given)
+{
+    const struct definition *definition = planning->row->definition;
+    json_t *options = NULL;
+    struct error err;
+    if (options_for_alter(&options, definition->options, given, true, &err) < 0) {
+        plan_refuse(planning, "%s (state %s, mode %s)", err.message, state_name(planning->row->entry->state),
+                    mode_name(definition->mode));
+        return;
+    }
+    json_t *meta = json_deep_copy(definition->meta);
+    json_object_set_new(meta, "options", options);
+    const char *location = json_text_at(given, "checkpoint_location");
+    char *checkpoint = location ? plan_checkpoint_folder(planning, location) : NULL;
+    if (options_mode(options) == MODE_AUTO)
+        resume_local(planning, meta, checkpoint);
+    else
+        pause_local(planning, meta, checkpoint);
+    free(checkpoint);
+    json_decref(meta);
+}
+
+void plan_alter(struct planning *planning)
+{
+    if (!plan_expect_state(planning, IN_STATE(ACTIVE) | IN_STATE(REFRESHING) | IN_STATE(FAILED)))
+        return;
+    const struct entry *entry = planning->row->entry;
+    bool resuming = planning->plan->operation == OPERATION_RESUME;
+    bool already = resuming != mode_is_manual(row_mode(planning->row)) && !entry->restart_begun;
+    if (already && !planning->statement) {
+        plan_nothing(planning, "auto refresh is already %s (state %s): %s", resuming ? "on" : "off",
+                     state_name(entry->state), plan_ways_on(planning));
+    } else if (!plan_is_local(planning)) {
+        spark_plan(planning);
+    } else {
+        json_t *toggle = json_pack("{s:s}", "auto_refresh", resuming ? "true" : "false");
+        alter_local(planning, planning->statement ? planning->statement->options : toggle);
+        json_decref(toggle);
+    }
+}

@@ -1,0 +1,89 @@
+/* Drop and vacuum. */
+#include <stdlib.h>
+
+#include "core/base/clock.h"
+#include "core/lifecycle/planners.h"
+#include "core/lifecycle/spark.h"
+#include "core/model/location.h"
+#include "core/store/catalog.h"
+
+/* Flint cannot name an index whose definition is missing or broken, so those are removed directly. */
+static bool goes_through_spark(const struct planning *planning)
+{
+    const struct definition *definition = planning->row->definition;
+    return definition && !definition->malformed && !definition->local && plan_named_plugin(planning, false);
+}
+
+static void warn_of_spark_job(struct planning *planning)
+{
+    const struct entry *entry = planning->row->entry;
+    if (entry->state != STATE_REFRESHING)
+        return;
+    if (plan_flint_may_be_busy(planning))
+        plan_dare(planning, "in state refreshing, Flint may be in the middle of a transaction on it");
+    plan_warn(planning,
+              "no plugin is set, so Spark job %s (application %s) is not cancelled: a stream may write "
+              "for five more beats",
+              text_or(entry->job_id, "unknown"), text_or(entry->application_id, "unknown"));
+}
+
+void plan_drop(struct planning *planning)
+{
+    planning->plan->needs_typing = planning->plan->removes = true;
+    if (!plan_expect_state(planning, IN_STATE(ACTIVE) | IN_STATE(REFRESHING) | IN_STATE(FAILED)))
+        return;
+    if (goes_through_spark(planning)) {
+        spark_plan(planning);
+        return;
+    }
+    if (!plan_is_local(planning))
+        warn_of_spark_job(planning);
+    plan_begin(planning, STATE_DELETING);
+    plan_stop_job(planning);
+    if (planning->row->schedule.presence == PRESENCE_PRESENT || row_mode(planning->row) == MODE_SCHEDULED)
+        plan_add_step(planning, "schedule.disable", NULL, "disable its schedule");
+    plan_write_state(planning, STATE_DELETED, NULL);
+    plan_promise(planning, "dropped; vacuum deletes its data");
+}
+
+static void expect_own_checkpoint(struct planning *planning)
+{
+    const char *own = definition_option(planning->row->definition, "checkpoint_location");
+    json_t *all = NULL;
+    struct error err;
+    if (text_is_empty(own))
+        return;
+    if (catalog_checkpoints(&all, planning->http, &err) < 0) {
+        plan_dare(planning, "whether another index shares its checkpoint cannot be told: %s", err.message);
+        return;
+    }
+    const char *name = NULL;
+    json_t *location = NULL;
+    json_object_foreach(all, name, location)
+    {
+        if (!text_equal(name, planning->plan->index) && locations_overlap(own, json_string_value(location)))
+            plan_dare(planning,
+                      "it is in state deleted, but %s shares its checkpoint (%s): move or vacuum that first",
+                      name, json_string_value(location));
+    }
+    json_decref(all);
+}
+
+void plan_vacuum(struct planning *planning)
+{
+    planning->plan->needs_typing = planning->plan->removes = true;
+    if (!plan_expect_state(planning, IN_STATE(DELETED)))
+        return;
+    if (!mode_is_manual(row_mode(planning->row)) || planning->row->entry->from_state == STATE_REFRESHING)
+        plan_expect_spark_silence(planning);
+    expect_own_checkpoint(planning);
+    if (!plan_is_ready(planning))
+        return;
+    if (goes_through_spark(planning)) {
+        spark_plan(planning);
+        return;
+    }
+    plan_begin(planning, STATE_VACUUMING);
+    plan_purge(planning);
+    plan_promise(planning, "vacuumed: its data index and entry are gone");
+}

@@ -1,0 +1,166 @@
+/* Repair: the way out of each condition that Flint has none for. */
+#include "core/base/clock.h"
+#include "core/job/ending.h"
+#include "core/lifecycle/planners.h"
+
+static void settle(struct planning *planning, const char *action, enum state state, json_t *fields)
+{
+    plan_call(planning, action);
+    /* The entry first: a job that is only slow then fails its own next write. */
+    plan_write_state(planning, state, fields);
+    plan_stop_job(planning);
+    plan_promise(planning, "repaired: its state is now %s", state_name(state));
+}
+
+static void purge(struct planning *planning, const char *action)
+{
+    plan_call(planning, action);
+    plan_purge(planning);
+    plan_promise(planning, "repaired: what was left of it is gone");
+}
+
+static void remove_entry(struct planning *planning)
+{
+    plan_call(planning, "remove entry");
+    plan_remove_entry(planning);
+    plan_promise(planning, "repaired: its entry was removed");
+}
+
+static void adopt(struct planning *planning)
+{
+    const struct definition *definition = planning->row->definition;
+    if (planning->request->in_bulk)
+        plan_refuse(planning, "adopting is never done in bulk: repair it on its own");
+    if (definition->malformed)
+        plan_refuse(planning, "it has no entry, and its definition cannot be understood: %s",
+                    definition->malformed);
+    plan_call(planning, "adopt");
+    planning->plan->needs_typing = true;
+    plan_warn(planning, "it may once have been dropped; once it is adopted, Spark uses it for queries again");
+    plan_add_step(planning, "entry.commit", json_pack("{s:s}", "state", state_name(STATE_ACTIVE)),
+                  "give it an entry in %s, in state active", planning->plan->log);
+    plan_promise(planning, "adopted: its state is now active%s",
+                 mode_is_manual(definition->mode) ? "" : "; recover starts its refreshes");
+}
+
+/* Returns whether the step that the entry is in may be taken over. */
+static bool is_abandoned(struct planning *planning)
+{
+    const struct index_row *row = planning->row;
+    enum condition condition = planning->verdict.condition;
+    if (condition == CONDITION_STUCK || condition == CONDITION_LEFTOVER || row->liveness == LIVENESS_DEAD)
+        return true;
+    int64_t limit_ms = settings_ms(planning->settings, "watch.stuck_after");
+    if (row_silence_ms(row, planning->now_ms) <= limit_ms)
+        return plan_dare(planning, "it has been %s for only %s, so somebody may still be at work on it",
+                         state_name(row->entry->state),
+                         duration_text(row_silence_ms(row, planning->now_ms)).text);
+    int64_t wait_ms = settings_ms(planning->settings, "watch.confirm_after");
+    plan_add_step(planning, "entry.confirm", json_pack("{s:I}", "wait_ms", (json_int_t)wait_ms),
+                  "wait %s to see that nobody is at work on it: its state carries no time",
+                  duration_text(wait_ms).text);
+    return true;
+}
+
+/* Looks at what exists, and finishes the step or rolls it back. */
+static void repair_transaction(struct planning *planning)
+{
+    const struct index_row *row = planning->row;
+    const struct entry *entry = row->entry;
+    if (!is_abandoned(planning))
+        return;
+    planning->plan->guard.seq_no = entry->seq_no;
+    if (row->data.presence == PRESENCE_ABSENT) {
+        remove_entry(planning);
+    } else if (entry->state == STATE_VACUUMING || !row->definition) {
+        purge(planning, entry->state == STATE_VACUUMING ? "finish vacuum" : "roll back");
+    } else if (entry->state == STATE_EMPTY) {
+        adopt(planning);
+    } else if (entry->state == STATE_DELETING) {
+        if (row->schedule.presence == PRESENCE_PRESENT)
+            plan_add_step(planning, "schedule.disable", NULL, "disable its schedule");
+        settle(planning, "finish drop", STATE_DELETED, NULL);
+    } else if (entry->from_state == STATE_FAILED && !mode_is_manual(row_mode(row))) {
+        settle(planning, "roll back", STATE_FAILED, NULL);
+    } else {
+        bool paused = entry->from_state != STATE_UNKNOWN && text_equal(entry->last.operation, "pause");
+        settle(planning, entry->state == STATE_CREATING ? "finish create" : "set active", STATE_ACTIVE,
+               paused ? json_pack("{s:b}", "flintopPaused", true) : NULL);
+    }
+}
+
+static void repair_one_shot(struct planning *planning)
+{
+    const struct entry *entry = planning->row->entry;
+    if (!entry_has_local_job(entry))
+        plan_dare(planning,
+                  "a refresh on Spark (job %s) has been in state refreshing for %s, and age cannot tell "
+                  "slow from dead: see on Spark that it has ended",
+                  text_or(entry->job_id, "unknown"),
+                  duration_text(row_silence_ms(planning->row, planning->now_ms)).text);
+    else if (planning->verdict.condition != CONDITION_STALE)
+        plan_dare(planning, "it is in state refreshing, and its job is still at work");
+    planning->plan->guard.seq_no = planning->request->force ? -1 : entry->seq_no;
+    json_t *fields = ending_fields(entry, false, "the refresh's job died before it finished",
+                                   FLINTOP_RETRY_HELPS, planning->now_ms);
+    /* Never before the start, whatever the clock of the machine that wrote that. */
+    if (entry->job_start_ms > planning->now_ms)
+        json_set_int(fields, "flintopRefreshFailedAt", entry->job_start_ms);
+    settle(planning, "roll back", STATE_ACTIVE, fields);
+}
+
+static void complete_entry(struct planning *planning)
+{
+    if (plan_flint_may_be_busy(planning))
+        plan_dare(planning, "Flint may be in the middle of a transaction on it, which a write would break");
+    plan_call(planning, "add fields");
+    plan_add_step(planning, "entry.note", NULL, "add the fields that newer Flint needs to its entry");
+    plan_promise(planning, "repaired: its entry has every field");
+}
+
+static void repair_whole(struct planning *planning)
+{
+    const struct entry *entry = planning->row->entry;
+    enum mode mode = row_mode(planning->row);
+    if (entry->state == STATE_UNKNOWN) {
+        plan_dare(planning, "its state, %s, is not one that flintop knows, and would become active",
+                  text_or(entry->state_text, "which is missing"));
+        settle(planning, "set active", STATE_ACTIVE, NULL);
+    } else if (entry->state == STATE_FAILED && mode_is_manual(mode)) {
+        settle(planning, "set active", STATE_ACTIVE, NULL);
+    } else if (entry->state == STATE_REFRESHING && mode != MODE_AUTO) {
+        repair_one_shot(planning);
+    } else if (entry->lacks_fields || entry->malformed) {
+        complete_entry(planning);
+    } else if (planning->verdict.fix && planning->verdict.severity != SEVERITY_OK) {
+        plan_refuse(planning, "it is %s (state %s), which repair does not mend: use %s",
+                    condition_name(planning->verdict.condition), state_name(entry->state),
+                    planning->verdict.fix);
+    } else if (row_block_text(planning->row)) {
+        plan_refuse(planning,
+                    "its data index is %s (state %s), which only the cluster's administrator can mend",
+                    row_block_text(planning->row), state_name(entry->state));
+    } else {
+        plan_nothing(planning, "it needs no repair (state %s)", state_name(entry->state));
+    }
+}
+
+void plan_repair(struct planning *planning)
+{
+    const struct index_row *row = planning->row;
+    if (!row->entry && row->definition) {
+        adopt(planning);
+    } else if (!row->entry) {
+        if (planning->request->in_bulk && row->data.docs != 0)
+            plan_refuse(planning, "it may hold somebody else's documents: repair it on its own");
+        plan_warn(planning, "it has neither a definition nor an entry: make sure that it is Flint's");
+        purge(planning, "remove index");
+    } else if (planning->verdict.condition == CONDITION_HOLLOW && !state_is_transient(row->entry->state)) {
+        plan_expect_spark_silence(planning);
+        purge(planning, "remove both");
+    } else if (row->entry->state == STATE_EMPTY || state_is_transient(row->entry->state)) {
+        repair_transaction(planning);
+    } else {
+        repair_whole(planning);
+    }
+}

@@ -1,0 +1,12 @@
+/* Checkpoint locations as people write them: paths and URIs. */
+#ifndef FLINTOP_MODEL_LOCATION_H
+#define FLINTOP_MODEL_LOCATION_H
+
+#include <stdbool.h>
+
+/* Lends it without a `file:` scheme. */
+const char *location_path(const char *location);
+/* Whether two are the same folder, or one lies inside the other. */
+bool locations_overlap(const char *a, const char *b);
+
+#endif
