@@ -1,0 +1,286 @@
+/* The index ends up equal to the files, whatever happens to them and to the job. */
+#include "tests/unit/fake_host.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static struct fake *numbers(void **state)
+{
+    return fake_new(*state, "csv", "n int", "");
+}
+
+static void a_full_refresh_mirrors_the_source_and_is_never_empty(void **state)
+{
+    struct fake *fake = numbers(state);
+    const char *gone = fake_write(fake, "a", "1\n2\n");
+    fake_write(fake, "b", "3\n4\n");
+    fake_run_ok(fake, REFRESHER_FULL);
+    assert_int_equal(fake->done, 8);
+    assert_int_equal(fake->total, 8);
+    fake_run_ok(fake, REFRESHER_FULL);
+    ASSERT_DOCUMENTS(fake, "[{`n`:1},{`n`:2},{`n`:3},{`n`:4}]");
+    assert_int_equal(fake->sweeps, 0);
+
+    unlink(gone);
+    fake_date(fake_write(fake, "b", "5"), 0);
+    json_object_set_new(fake->documents, "foreign", json_object());
+    fake_run_ok(fake, REFRESHER_FULL);
+    ASSERT_DOCUMENTS(fake, "[{`n`:5}]");
+    assert_true(fake->fewest_documents > 0);
+}
+
+static void incremental_takes_only_what_is_new(void **state)
+{
+    struct fake *fake = fake_new(*state, "csv", "n int, s string", "header=true");
+    fake_write(fake, "a", "s,n\nx,1\ny,2");
+    fake_append_zipped(fake, "b.gz", "n,s\n3,z\n");
+    fake_run_ok(fake, REFRESHER_FULL);
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    assert_int_equal(fake->writes + fake->commits, 0);
+
+    fake_append(fake, "a", "2\nw,4\n");
+    fake_append_zipped(fake, "b.gz", "5,v\n");
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    ASSERT_DOCUMENTS(fake,
+                     "[{`n`:1,`s`:`x`},{`n`:22,`s`:`y`},{`n`:3,`s`:`z`},{`n`:4,`s`:`w`},{`n`:5,`s`:`v`}]");
+    assert_int_equal(fake->writes, 3);
+    assert_int_equal(fake->commits, 1);
+
+    fake_append(fake, "a", "u,bad\n");
+    assert_int_equal(fake_run(fake, REFRESHER_INCREMENTAL), -1);
+    ASSERT_CONTAINS(fake->failure, "line 5, column 2");
+    assert_int_equal(fake->retry, FLINTOP_RETRY_FUTILE);
+}
+
+static void a_half_written_record_waits_but_not_for_ever(void **state)
+{
+    struct fake *fake = fake_new(*state, "json", "n int", "");
+    const char *path = fake_write(fake, "a", "{\"n\":1}\n{\"n\":");
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    ASSERT_DOCUMENTS(fake, "[{`n`:1}]");
+    ASSERT_CONTAINS(fake->warnings, "line 2");
+    assert_int_equal(fake_run(fake, REFRESHER_FULL), -1);
+    assert_int_equal(fake->retry, FLINTOP_RETRY_HELPS);
+    fake_date(path, 7200);
+    assert_int_equal(fake_run(fake, REFRESHER_INCREMENTAL), -1);
+    fake_date(fake_append(fake, "a", "2}"), -3600);
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    ASSERT_DOCUMENTS(fake, "[{`n`:1},{`n`:2}]");
+}
+
+/* The folder is moved whole, so the old file returns with the very stamp that the ledger has. */
+static void a_kill_then_the_old_files_return(void **state)
+{
+    static const char *const indices[] = {"n", "n:MIN_MAX"};
+    for (size_t kind = 0; kind < LENGTH_OF(indices); kind++) {
+        for (int call = 1; call <= 6; call++) {
+            struct fake *fake = numbers(state);
+            const char *aside = sandbox_path(*state, "aside");
+            fake_index(fake, indices[kind]);
+            fake_write(fake, "a", "1\n2\n");
+            fake_write(fake, "b", "3\n");
+            fake_run_ok(fake, REFRESHER_INCREMENTAL);
+            json_t *before = sandbox_keep_json(*state, json_deep_copy(fake->documents));
+            assert_int_equal(rename(fake->table.location, aside), 0);
+            fake_write(fake, "a", "7\n8\n9\n");
+            fake->calls_left = call;
+            fake_run(fake, REFRESHER_INCREMENTAL);
+            test_folder_remove(fake->table.location);
+            assert_int_equal(rename(aside, fake->table.location), 0);
+            fake_run_ok(fake, REFRESHER_INCREMENTAL);
+            ASSERT_JSON_EQUAL(fake->documents, before);
+        }
+    }
+}
+
+static void change_a_file(struct fake *fake, unsigned short seed[3])
+{
+    const char *name = sandbox_text(fake->box, "%ld", nrand48(seed) % 3), *text = "";
+    const char *path = sandbox_text(fake->box, "%s/%s", fake->table.location, name);
+    for (long rows = nrand48(seed) % 4; rows > 0; rows--)
+        text = sandbox_text(fake->box, "%s%ld%s", text, nrand48(seed) % 10, nrand48(seed) % 4 ? "\n" : "");
+    long change = nrand48(seed) % 6;
+    if (change == 0)
+        unlink(path);
+    else if (change == 1)
+        (void)rename(path, sandbox_text(fake->box, "%s/%ld", fake->table.location, nrand48(seed) % 3));
+    else if (change == 2 && truncate(path, 0) == 0)
+        fake_date(path, 60);
+    else if (change == 3)
+        fake_write(fake, name, text);
+    else
+        fake_append(fake, name, text);
+}
+
+static void random_changes_and_kills_end_like_a_fresh_build(void **state)
+{
+    static const char *const indices[] = {"n", "n:VALUE_SET"};
+    unsigned short seed[3] = {6, 6, 6};
+    for (size_t kind = 0; kind < LENGTH_OF(indices); kind++) {
+        struct fake *fresh = fake_new(*state, "csv", "n string", ""),
+                    *fake = fake_new(*state, "csv", "n string", "");
+        fake_index(fresh, indices[kind]);
+        fake_index(fake, indices[kind]);
+        fake_index_options(fake, "extra_options={\"glue.default.things\":{\"maxFilesPerTrigger\":2}}");
+        fake_write(fake, "0", "");
+        for (int round = 0; round < 50; round++) {
+            for (int kill = 0; kill < 2; kill++) {
+                change_a_file(fake, seed);
+                change_a_file(fake, seed);
+                fake->calls_left = 1 + (int)(nrand48(seed) % 5);
+                fake_run(fake, nrand48(seed) % 4 ? REFRESHER_INCREMENTAL : REFRESHER_FULL);
+            }
+            change_a_file(fake, seed);
+            fake_run_ok(fake, REFRESHER_INCREMENTAL);
+            assert_string_equal(fake->warnings, "");
+            json_object_clear(fresh->documents);
+            json_object_clear(fresh->checkpoint);
+            fake_run_ok(fresh, REFRESHER_FULL);
+            ASSERT_JSON_EQUAL(fake->documents, fresh->documents);
+        }
+    }
+}
+
+static void lost_documents_and_checkpoints_are_made_good(void **state)
+{
+    struct fake *fake = numbers(state);
+    const char *gone = fake_write(fake, "a", "1\n");
+    fake_write(fake, "b", "2\n");
+    json_object_set_new(fake->checkpoint, "another plugin's", json_string("own"));
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    assert_int_equal(json_object_size(fake->checkpoint), 3);
+
+    json_object_clear(fake->documents);
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    ASSERT_DOCUMENTS(fake, "[{`n`:1},{`n`:2}]");
+    ASSERT_CONTAINS(fake->warnings, "lacks 2");
+
+    json_object_clear(fake->checkpoint);
+    unlink(gone);
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    ASSERT_DOCUMENTS(fake, "[{`n`:2}]");
+
+    json_object_set_new(fake->checkpoint, json_object_iter_key(json_object_iter(fake->checkpoint)),
+                        json_string("2 new"));
+    assert_int_equal(fake_run(fake, REFRESHER_INCREMENTAL), -1);
+    ASSERT_CONTAINS(fake->failure, "newer flintop");
+    fake_run_ok(fake, REFRESHER_FULL);
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    ASSERT_DOCUMENTS(fake, "[{`n`:2}]");
+}
+
+static void a_table_defined_anew_is_read_anew(void **state)
+{
+    struct fake *fake = numbers(state);
+    fake_write(fake, "a", "1\n2\n");
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    fake->table.options = (struct flintop_pairs){&(struct flintop_pair){"nullValue", "1"}, 1};
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    ASSERT_DOCUMENTS(fake, "[{},{`n`:2}]");
+}
+
+static void a_vanished_location_does_not_empty_the_index(void **state)
+{
+    struct fake *fake = numbers(state);
+    fake_run_ok(fake, REFRESHER_FULL);
+    ASSERT_CONTAINS(fake->warnings, "does not exist yet");
+    fake_write(fake, "a", "1\n");
+    fake_run_ok(fake, REFRESHER_FULL);
+    test_folder_remove(fake->table.location);
+    assert_int_equal(fake_run(fake, REFRESHER_FULL), -1);
+    ASSERT_DOCUMENTS(fake, "[{`n`:1}]");
+    test_folder_make(fake->table.location);
+    fake_run_ok(fake, REFRESHER_FULL);
+    ASSERT_DOCUMENTS(fake, "[]");
+}
+
+/* Makes the next change whenever the stream is about to sleep until its rescan, so only inotify can tell. */
+static bool play_changes(struct fake *fake, int fd, int64_t timeout_ms)
+{
+    struct pollfd news = {fd, POLLIN, 0};
+    if (poll(&news, 1, timeout_ms < 2000 ? (int)timeout_ms : 0) > 0 || timeout_ms < 2000)
+        return true;
+    switch (fake->step++) {
+    case 0:
+        fake_write(fake, "p=1/a", "1\n");
+        break;
+    case 1:
+        ASSERT_DOCUMENTS(fake, "[{`n`:1}]");
+        fake_date(fake_append(fake, "p=1/a", "2"), 0);
+        break;
+    case 2:
+        ASSERT_DOCUMENTS(fake, "[{`n`:1},{`n`:2}]");
+        fake_append(fake, "p=1/a", "3\n");
+        fake_write(fake, "p=2/b", "4\n");
+        break;
+    case 3:
+        ASSERT_DOCUMENTS(fake, "[{`n`:1},{`n`:23},{`n`:4}]");
+        unlink(sandbox_path(fake->box, "table/p=1/a"));
+        break;
+    case 4:
+        ASSERT_DOCUMENTS(fake, "[{`n`:4}]");
+        assert_int_equal(rename(fake->table.location, sandbox_path(fake->box, "aside")), 0);
+        break;
+    case 5:
+        ASSERT_DOCUMENTS(fake, "[{`n`:4}]");
+        fake_write(fake, "c", "5\n");
+        break;
+    default:
+        ASSERT_DOCUMENTS(fake, "[{`n`:5}]");
+        return false;
+    }
+    return true;
+}
+
+static void a_stream_follows_changes_without_polling(void **state)
+{
+    struct fake *fake = numbers(state);
+    fake->on_wait = play_changes;
+    fake_run_ok(fake, REFRESHER_STREAMING);
+    assert_int_equal(fake->step, 7);
+}
+
+static bool count_triggers(struct fake *fake, int fd, int64_t timeout_ms)
+{
+    assert_int_equal(fd, -1);
+    assert_in_range(timeout_ms, 3000000, 3600000);
+    assert_int_equal(json_object_size(fake->documents), fake->step ? 3 : 2);
+    return !fake->step++;
+}
+
+static void a_stream_keeps_its_interval_and_batch_size(void **state)
+{
+    struct fake *fake = numbers(state);
+    fake_write(fake, "a", "1\n");
+    fake_write(fake, "b", "2\n");
+    fake_write(fake, "c", "3\n");
+    fake_index_options(fake, "extra_options={\"glue.default.things\":{\"maxFilesPerTrigger\":\"2\"}}");
+    fake->index.refresh_interval_ms = 3600000;
+    fake->on_wait = count_triggers;
+    fake_run_ok(fake, REFRESHER_STREAMING);
+    assert_int_equal(fake->step, 2);
+
+    json_object_clear(fake->checkpoint);
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    assert_int_equal(fake->writes, 3);
+    assert_int_equal(fake->commits, 2);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        OFFLINE_TEST(a_full_refresh_mirrors_the_source_and_is_never_empty),
+        OFFLINE_TEST(incremental_takes_only_what_is_new),
+        OFFLINE_TEST(a_half_written_record_waits_but_not_for_ever),
+        OFFLINE_TEST(a_kill_then_the_old_files_return),
+        OFFLINE_TEST(random_changes_and_kills_end_like_a_fresh_build),
+        OFFLINE_TEST(lost_documents_and_checkpoints_are_made_good),
+        OFFLINE_TEST(a_table_defined_anew_is_read_anew),
+        OFFLINE_TEST(a_vanished_location_does_not_empty_the_index),
+        OFFLINE_TEST(a_stream_follows_changes_without_polling),
+        OFFLINE_TEST(a_stream_keeps_its_interval_and_batch_size),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,139 @@
+/* What the local plugins refuse, and INSERT. */
+#include "lib/hooks.h"
+#include "tests/unit/fake_host.h"
+
+static void assert_refused(struct fake *fake, const char *cause)
+{
+    assert_true(hooks_serves(&fake->job));
+    assert_int_equal(hooks_validate(&fake->job), -1);
+    ASSERT_CONTAINS(fake->failure, cause);
+}
+
+static void tables_are_checked(void **state)
+{
+    static const char *const cases[][4] = {
+        {"parquet", "a int", "", "cluster.spark_plugin"},
+        {"iceberg", "a int", "", "cluster.spark_plugin"},
+        {"csv", "a int", "heder=true", "no option 'heder'"},
+        {"json", "a int", "header=true", "no option 'header'"},
+        {"json", "a int", "multiLine=true", "no option 'multiLine'"},
+        {"csv", "a int", "header=yes", "'true' or 'false'"},
+        {"csv", "a int", "mode=PERMISSIVE", "DROPMALFORMED"},
+        {"csv", "a int", "quote=<<", "one ASCII character"},
+        {"csv", "a int", "sep=\"", "must not share"},
+        {"csv", "a int", "sep=;&delimiter=,", "twice"},
+        {"csv", "a int", "dateFormat=YYYY-ww", "dateFormat"},
+        {"csv", "a int", "timeZone=Europe/Oslo", "fixed offset"},
+        {"csv", "a int", "encoding=morse", "iconv"},
+        {"csv", "a array<int>", "", "USING json"},
+        {"json", "a map<int,int>", "", "keys"},
+    };
+    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+        struct fake *fake = fake_new(*state, cases[i][0], cases[i][1], cases[i][2]);
+        fake->job.index = NULL;
+        assert_refused(fake, cases[i][3]);
+    }
+    static const char *const locations[][2] = {
+        {"s3://bucket/logs", "cluster.spark_plugin"},
+        {"file://elsewhere/logs", "cluster.spark_plugin"},
+        {"/nowhere/*.csv", "pathGlobFilter"},
+        {NULL, "LOCATION"},
+    };
+    struct fake *fake = fake_new(*state, "csv", "a int", "");
+    for (size_t i = 0; i < LENGTH_OF(locations); i++) {
+        fake->table.location = locations[i][0];
+        assert_refused(fake, locations[i][1]);
+    }
+    fake->table.format = "sqlite";
+    assert_false(hooks_serves(&fake->job));
+    fake->job.table = NULL;
+    assert_false(hooks_serves(&fake->job));
+}
+
+static void indices_are_checked(void **state)
+{
+    static const char *const cases[][3] = {
+        {"a", "id_expression=a", "id_expression needs Spark"},
+        {"a", "watermark_delay=1 minute", "watermark_delay"},
+        {"a", "extra_options=[]", "JSON object"},
+        {"a", "extra_options={\"other\":{\"maxFilesPerTrigger\":\"1\"}}", "glue.default.things"},
+        {"a", "extra_options={\"sink\":{\"x\":\"1\"}}", "'x'"},
+        {"a", "extra_options={\"glue.default.things\":{\"maxFilesPerTrigger\":\"0\"}}", "positive"},
+        {"b", "", "no column"},
+        {"s:MIN_MAX", "", "single values"},
+        {"a:VALUE_SET:max_size=0", "", "max_size"},
+        {"a:MIN_MAX:max_size=1", "", "no parameter"},
+        {"a:BLOOM_FILTER:fpp=1", "", "fpp"},
+        {"a:BLOOM_FILTER:num_candidates=25", "", "8 MiB"},
+    };
+    struct fake *fake = fake_new(*state, "json", "a int, s struct<x:int>", "");
+    assert_int_equal(hooks_validate(&fake->job), 0);
+    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+        fake_index(fake, cases[i][0]);
+        fake_index_options(fake, cases[i][1]);
+        assert_refused(fake, cases[i][2]);
+    }
+    fake->index.filter = "a > 1";
+    assert_refused(fake, "WHERE needs Spark");
+}
+
+#define INSERT(fake, ...)                                                                          \
+    hooks_insert(&(fake)->job, &(struct flintop_rows){(const char *[]){__VA_ARGS__},               \
+                                                      LENGTH_OF(((const char *[]){__VA_ARGS__})) / \
+                                                          (fake)->table.column_count})
+
+static void inserted_rows_read_back(void **state)
+{
+    static const char *const tables[][2] = {
+        {"csv", "multiLine=true"},
+        {"csv", "multiLine=true&header=true&sep=\\t&escape=\"&nullValue=NA&compression=gzip"},
+        {"csv", "multiLine=true&encoding=UTF-16&timeZone=UTC&timestampFormat=d MMM yyyy, hh:mm:ss a XXX"},
+        {"json", "timestampFormat=dd/MM/yy \"HH:mm:ss\""},
+    };
+    for (size_t i = 0; i < LENGTH_OF(tables); i++) {
+        struct fake *fake = fake_new(*state, tables[i][0], "s string, at timestamp, p string", tables[i][1]);
+        fake->table.partition_count = 1;
+        assert_int_equal(
+            INSERT(fake, " é,\t\"\\\n\\", "2024-03-04 17:06:07+01:00", "a/b=%", NULL, NULL, NULL), 0);
+        fake_run_ok(fake, REFRESHER_FULL);
+        ASSERT_DOCUMENTS(
+            fake, "[{`s`:` é,\\t\\`\\\\\\n\\\\`,`at`:`2024-03-04T16:06:07.000000+0000`,`p`:`a/b=%`},{}]");
+        assert_true(test_file_exists(sandbox_path(*state, "table/p=a%2Fb%3D%25")));
+    }
+    struct fake *fake = fake_new(*state, "json", "r struct<a:int,b:array<date>>", "");
+    assert_int_equal(INSERT(fake, "{\"b\":[\"2024-01-02\"]}", "[1,null]"), 0);
+    fake_run_ok(fake, REFRESHER_FULL);
+    ASSERT_DOCUMENTS(fake, "[{`r`:{`b`:[`2024-01-02`]}},{`r`:{`a`:1}}]");
+}
+
+static void a_bad_value_inserts_nothing(void **state)
+{
+    static const char *const cases[][5] = {
+        {"csv", "v int", "", "x", "row 2, column v: 'x' does not fit int"},
+        {"csv", "v int", "", "", "does not fit int"},
+        {"csv", "v varchar(2)", "", "abc", "longer"},
+        {"csv", "v string", "", "a\nb", "multiLine"},
+        {"csv", "v string", "quote=", "a,b", "quote"},
+        {"csv", "v string", "encoding=ISO-8859-1", "東", "encoding"},
+        {"csv", "v string", "pathGlobFilter=*.log", "a", "pathGlobFilter"},
+        {"csv", "v timestamp", "timestampFormat=yyyy-MM-dd", "2024-01-01 10:00:00", "timestampFormat"},
+        {"json", "v struct<a:int>", "", "{\"b\":1}", "no field 'b'"},
+    };
+    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+        struct fake *fake = fake_new(*state, cases[i][0], cases[i][1], cases[i][2]);
+        assert_int_equal(INSERT(fake, NULL, cases[i][3]), -1);
+        ASSERT_CONTAINS(fake->failure, cases[i][4]);
+        assert_false(test_file_exists(fake->table.location));
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        OFFLINE_TEST(tables_are_checked),
+        OFFLINE_TEST(indices_are_checked),
+        OFFLINE_TEST(inserted_rows_read_back),
+        OFFLINE_TEST(a_bad_value_inserts_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,234 @@
+/* CSV and JSON Lines as people save them: the clean result, or an error that says where and what to do. */
+#include "lib/reader.h"
+#include "tests/unit/fake_host.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PEOPLE "id int, name string"
+#define CLEAN "[{`id`:1,`name`:`Zoë`},{`id`:2,`name`:`b`}]"
+
+struct sample {
+    const char *options, *text; /* with ` for each double quote */
+    const char *outcome;        /* the documents, or the place in the error */
+    const char *advice;
+};
+
+static void check_samples(struct sandbox *box, const char *format, const char *columns,
+                          const struct sample *samples, size_t count)
+{
+    for (const struct sample *sample = samples; sample < samples + count; sample++) {
+        struct fake *fake = fake_new(box, format, columns, sample->options);
+        fake_write(fake, "a.txt", sandbox_replace(box, sample->text, "`", "\""));
+        if (!sample->advice) {
+            fake_run_ok(fake, REFRESHER_FULL);
+            ASSERT_DOCUMENTS(fake, sample->outcome);
+            continue;
+        }
+        if (fake_run(fake, REFRESHER_FULL) == 0)
+            FAIL_TEST("accepted %s", sample->text);
+        ASSERT_CONTAINS(fake->failure, sandbox_text(box, "/table/a.txt%s", sample->outcome));
+        ASSERT_CONTAINS(fake->failure, sample->advice);
+    }
+}
+
+static void csv_variants_give_the_clean_result(void **state)
+{
+    static const struct sample samples[] = {
+        {"header=true", "\xef\xbb\xbfid,name\r\n1,Zoë\r\n\r\n  \r\n2,b", CLEAN, NULL},
+        {"header=true", "\nid,name\r1,Zoë\r2,b\r\x1a", CLEAN, NULL},
+        {"header=true", "` NAME `,other,Id\n`Zoë`,x,` 1`\nb,y,2\n", CLEAN, NULL},
+        {"header=true", "id,name,,\n1,Zoë,,\n2,b\n", CLEAN, NULL},
+        {"header=true&enforceSchema=true", "a,b\n1,Zoë\n2,b\n", CLEAN, NULL},
+        {"header=true&comment=#", "# it's `odd\nid,name\n1,Zoë\n#\n2,b\n", CLEAN, NULL},
+        {"sep=\\t", "1\tZoë\n2\tb\n", CLEAN, NULL},
+        {"delimiter=||", "1||a|b\n", "[{`id`:1,`name`:`a|b`}]", NULL},
+        {"encoding=ISO-8859-1", "1,Zo\xeb\n2,b\n", CLEAN, NULL},
+        {"ignoreLeadingWhiteSpace=true&ignoreTrailingWhiteSpace=true", "1, `Zoë` \n2, b \n", CLEAN, NULL},
+        {"", "1,`a ``b`` \\`c\\` \\\\ \\d`\n", "[{`id`:1,`name`:`a \\`b\\` \\`c\\` \\\\ \\\\d`}]", NULL},
+        {"escape=\"", "1,`C:\\`\n", "[{`id`:1,`name`:`C:\\\\`}]", NULL},
+        {"quote='", "1,'a,''b'\n", "[{`id`:1,`name`:`a,'b`}]", NULL},
+        {"quote=", "1,`a\n", "[{`id`:1,`name`:`\\`a`}]", NULL},
+        {"", "1,5` disk\n,``\n", "[{`id`:1,`name`:`5\\` disk`},{}]", NULL},
+        {"nullValue=NA", "NA,NA\n,``\n", "[{},{`name`:``}]", NULL},
+        {"multiLine=true", "1,`a\r\n\nb`\n", "[{`id`:1,`name`:`a\\r\\n\\nb`}]", NULL},
+    };
+    check_samples(*state, "csv", PEOPLE, samples, LENGTH_OF(samples));
+}
+
+static void csv_errors_name_place_and_remedy(void **state)
+{
+    static const struct sample samples[] = {
+        {"header=true", "id;name\n1;a\n", ", line 1, column 1", "sep ';'"},
+        {"header=true", "`id`;`name`\n", ", line 1, column 1", "sep ';'"},
+        {"", "1\ta\n", ", line 1, column 2 (name)", "sep '\\t'"},
+        {"header=true", "Staff list\nid,name\n1,a\n", ", line 1, column 1", "title"},
+        {"header=true", "1,a\n", ", line 1", "header 'false'"},
+        {"header=true", "id,nome\n1,a\n", ", line 1, column (name)", "enforceSchema"},
+        {"header=true", "id,name,ID\n1,a,2\n", ", line 1, column 3 (id)", "twice"},
+        {"", "id,name\n1,a\n", ", line 1", "header 'true'"},
+        {"", "1,a\r\n\r\n2,Zo\xeb\r\n", ", line 3, column 2 (name)", "encoding"},
+        {"", "1,a\nN/A,b", ", line 2, column 1 (id)", "nullValue"},
+        {"", "1,a,b\n", ", line 1, column 3", "quote values"},
+        {"", "1\n", ", line 1, column 2 (name)", "1 field,"},
+        {"", "1,`a\nb`\n", ", line 1, column 2 (name)", "multiLine 'true'"},
+        {"", "1,`a`b\n", ", line 1, column 2 (name)", "escape"},
+        {"multiLine=true", "1,`a\nb`\nx,c\n", ", line 3, column 1 (id)", "'x' does not fit int"},
+        {"multiLine=true&mode=DROPMALFORMED", "1,`a\n2,b\n", ", line 1, column 2", "not closed"},
+        {"", "PK\x03\x04....", " is a zip", "pathGlobFilter"},
+    };
+    check_samples(*state, "csv", PEOPLE, samples, LENGTH_OF(samples));
+}
+
+static void json_lines_are_read_or_refused(void **state)
+{
+    static const struct sample samples[] = {
+        {"",
+         "\xef\xbb\xbf{`NAME`:`Zo\\u00eb`,`id`:1}\r\n\r\n { `id` : `2`, `x`:[{`y`:-1.5e3},null], `name`:`b` "
+         "}",
+         CLEAN, NULL},
+        {"", "{`name`:`a`,`Name`:`b`}\n", "[{`name`:`a`}]", NULL},
+        {"", "{`name`:`\\ud83d\\ude00\\n`}\n", "[{`name`:`😀\\n`}]", NULL},
+        {"", "{`name`:{`a b`: [1, `\\` `]}}\n{`name`:1.50}\n",
+         "[{`name`:`{\\`a b\\`:[1,\\`\\\\\\` \\`]}`},{`name`:`1.50`}]", NULL},
+        {"", "{`at`:1700000000}\n", "[{`at`:`2023-11-14T22:13:20.000000+0000`}]", NULL},
+        {"", "{`req`:{`tags`:[1,null],`m`:{`k`:true}},`raw`:`/w==`}\n",
+         "[{`req`:{`tags`:[1,null],`m`:{`k`:true}},`raw`:`/w==`}]", NULL},
+        {"", "{`req`:{`tags`:[]}}\n{`req`:{}}\n", "[{`req`:{`tags`:[]}},{`req`:{}}]", NULL},
+        {"", "{`at`:1700000000000}\n", ", line 1, column 7 (at)", "seconds"},
+        {"", "{}\n{`req`:{`tags`:[1,`x`]}}\n", ", line 2, column 19 (req.tags)", "does not fit int"},
+        {"", "{`req`:7}\n", ", line 1, column 8 (req)", "type"},
+        {"", "{`id`:[7]}\n", ", line 1, column 7 (id)", "array"},
+        {"", "{`id`:1,}\n", ", line 1, column 9", "not JSON"},
+        {"", "{`x`:nul}\n", ", line 1, column 6", "not JSON"},
+        {"", "{`name`:`\\ud83d`}\n", ", line 1, column 10", "escape"},
+        {"", "{`id`:1}{`id`:2}\n", ", line 1, column 9", "end of the line"},
+        {"", "{\n  `id`: 1\n}\n", ", line 1, column 2", "on one line"},
+        {"", "[{`id`:1}]\n", ", line 1, column 1", "jq"},
+    };
+    check_samples(*state, "json",
+                  PEOPLE ", at timestamp, raw binary, req struct<tags:array<int>,m:map<string,boolean>>",
+                  samples, LENGTH_OF(samples));
+}
+
+static void utf16_and_gzip_are_recognised(void **state)
+{
+    static const char little[] = "\xff\xfe\x31\0,\0Z\0o\0\xeb\0\n\0", big_unmarked[] = "\0\x32\0,\0b\0\n";
+    struct fake *fake = fake_new(*state, "csv", PEOPLE, "");
+    fake_write_bytes(fake, "a.csv", little, sizeof little - 1, false);
+    fake_write_bytes(fake, "b.csv", big_unmarked, sizeof big_unmarked - 1, false);
+    fake_run_ok(fake, REFRESHER_FULL);
+    ASSERT_DOCUMENTS(fake, CLEAN);
+
+    fake = fake_new(*state, "csv", PEOPLE, "header=true");
+    fake_append_zipped(fake, "a.csv.gz", "id,name\n1,Zo");
+    const char *path = fake_append_zipped(fake, "a.csv.gz", "ë\n2,b\n");
+    fake_run_ok(fake, REFRESHER_FULL);
+    ASSERT_DOCUMENTS(fake, CLEAN);
+
+    struct stat status;
+    assert_int_equal(stat(path, &status), 0);
+    assert_int_equal(truncate(path, status.st_size - 4), 0);
+    fake_date(path, 60);
+    assert_int_equal(fake_run(fake, REFRESHER_FULL), -1);
+    ASSERT_CONTAINS(fake->failure, "cut short");
+    fake_append(fake, "a.csv.gz", "junk");
+    assert_int_equal(fake_run(fake, REFRESHER_FULL), -1);
+    ASSERT_CONTAINS(fake->failure, "damaged");
+}
+
+static void malformed_rows_are_dropped_and_counted(void **state)
+{
+    struct fake *fake = fake_new(*state, "csv", PEOPLE, "mode=dropmalformed");
+    fake_write(fake, "a.csv", "x,a\n1,Zoë\n3\n4,\"open\n2,b\n");
+    fake_run_ok(fake, REFRESHER_FULL);
+    ASSERT_DOCUMENTS(fake, CLEAN);
+    ASSERT_CONTAINS(fake->warnings, "skipped 3 malformed rows");
+    ASSERT_CONTAINS(fake->warnings, "a.csv, line 1, column 1 (id)");
+}
+
+static const char *repeat(struct sandbox *box, const char *part, size_t times)
+{
+    struct bytes text = {0};
+    while (times--)
+        bytes_add_text(&text, part);
+    return sandbox_keep(box, bytes_text(&text), free);
+}
+
+static void limits_are_kept(void **state)
+{
+    struct sandbox *box = *state;
+    const struct sample csv[] = {
+        {"mode=DROPMALFORMED", repeat(box, "12345678", READER_LONGEST_RECORD / 8 + 1), ", line 1", "8 MiB"},
+        {"", repeat(box, ",", CSV_MOST_FIELDS), ", line 1", "more than 20480 fields"},
+        {"", sandbox_text(box, "1,%s\n", repeat(box, "x", COVERING_LONGEST_STRING + 1)),
+         ", line 1, column (name)", "32766"},
+        {"header=true", sandbox_text(box, "id,pad,name\n1,%s,Zoë\n2,,b\n", repeat(box, "12345678", 400000)),
+         CLEAN, NULL},
+    };
+    check_samples(box, "csv", PEOPLE, csv, LENGTH_OF(csv));
+    const struct sample json[] = {
+        {"", sandbox_text(box, "{`x`:%s\n", repeat(box, "[", 100000)), ", line 1", "deep"},
+        {"", sandbox_text(box, "{`tags`:[%s1]}\n", repeat(box, "1,", 200000)), ", line 1", "nested values"},
+    };
+    check_samples(box, "json", "tags array<int>", json, LENGTH_OF(json));
+}
+
+/* Each byte of a record gets its turn at the edge of the reader's window. */
+static void records_survive_the_edge_of_the_window(void **state)
+{
+    struct sandbox *box = *state;
+    static const char record[] = "7::\"a\"\"\r\né\\\"\"\r\n";
+    const char *filler = repeat(box, "#", 65536);
+    for (int shift = 0; shift < (int)sizeof record + 2; shift++) {
+        struct fake *fake = fake_new(box, "csv", PEOPLE, "multiLine=true&sep=::&comment=#");
+        fake_write(fake, "a.csv", sandbox_text(box, "%s\n%sx::\n", filler + shift, record));
+        assert_int_equal(fake_run(fake, REFRESHER_FULL), -1);
+        ASSERT_DOCUMENTS(fake, "[{`id`:7,`name`:`a\\`\\r\\né\\``}]");
+        ASSERT_CONTAINS(fake->failure, "line 4,");
+    }
+}
+
+static void files_are_chosen_as_spark_does(void **state)
+{
+    struct fake *fake = fake_new(*state, "csv", "id int, day date", "");
+    fake->table.partition_count = 1;
+    static const char *const others[] = {
+        "_SUCCESS",  "day=2024-01-01/.a.crc", "day=2024-01-01/a._COPYING_", "_temporary/day=2024-01-01/a",
+        "stray.csv", "old/day=2024-01-01/a"};
+    for (size_t i = 0; i < LENGTH_OF(others); i++)
+        fake_write(fake, others[i], "9\n");
+    fake_write(fake, "DAY=2024-01-02/a.csv", "1\n");
+    fake_write(fake, "day=2024-01-03/empty.csv", "");
+    assert_int_equal(symlink("..", sandbox_path(*state, "table/day=2024-01-03/loop=1")), 0);
+    assert_int_equal(mkfifo(sandbox_path(*state, "table/day=2024-01-03/pipe"), 0600), 0);
+    fake_run_ok(fake, REFRESHER_FULL);
+    ASSERT_DOCUMENTS(fake, "[{`id`:1,`day`:`2024-01-02`}]");
+    ASSERT_CONTAINS(fake->warnings, "stray.csv");
+    ASSERT_CONTAINS(fake->warnings, "recursiveFileLookup");
+    ASSERT_LACKS(fake->warnings, "_SUCCESS");
+    fake_write(fake, "day=monday/a.csv", "2\n");
+    assert_int_equal(fake_run(fake, REFRESHER_FULL), -1);
+    ASSERT_CONTAINS(fake->failure, "day=monday does not fit date");
+
+    fake = fake_new(*state, "csv", "id int", "recursiveFileLookup=true&pathGlobFilter=*.csv");
+    const char *path = fake_write(fake, "deep/er/a.csv", "1\n");
+    fake_write(fake, "README", "words\n");
+    fake_run_ok(fake, REFRESHER_FULL);
+    ASSERT_DOCUMENTS(fake, "[{`id`:1}]");
+    fake->table.location = path;
+    fake_run_ok(fake, REFRESHER_FULL);
+    ASSERT_DOCUMENTS(fake, "[{`id`:1}]");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        OFFLINE_TEST(csv_variants_give_the_clean_result),     OFFLINE_TEST(csv_errors_name_place_and_remedy),
+        OFFLINE_TEST(json_lines_are_read_or_refused),         OFFLINE_TEST(utf16_and_gzip_are_recognised),
+        OFFLINE_TEST(malformed_rows_are_dropped_and_counted), OFFLINE_TEST(limits_are_kept),
+        OFFLINE_TEST(records_survive_the_edge_of_the_window), OFFLINE_TEST(files_are_chosen_as_spark_does),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
