@@ -1,0 +1,41 @@
+#include "tui/dashboard/app.h"
+
+#include <stdlib.h>
+
+#define NEWS_MS (8 * SECOND_MS)
+/* What came of an action waits for an operator who looked away; a key clears it. */
+#define OUTCOME_MS (10 * MINUTE_MS)
+/* Bad news survives a key that was already on its way. */
+#define READING_MS (2 * SECOND_MS)
+
+void app_tell(struct app *app, enum role role, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = xvasprintf(format, arguments);
+    va_end(arguments);
+    page_clear(&app->notice.text);
+    page_add(&app->notice.text, role, NULL, text);
+    free(text);
+    int64_t now_ms = clock_steady_ms();
+    app->notice.until_ms = now_ms + (role == ROLE_TEXT ? NEWS_MS : OUTCOME_MS);
+    app->notice.safe_until_ms = role == ROLE_TEXT || role == ROLE_OK ? 0 : now_ms + READING_MS;
+}
+
+void app_start_task(struct app *app, const struct task_type *type, void *data)
+{
+    task_start(app->tasks, app->session.settings, type, data);
+}
+
+void app_end(struct app *app, int exit_status)
+{
+    app->ending = true;
+    app->exit_status = exit_status;
+}
+
+int64_t app_data_time_ms(const struct app *app)
+{
+    const struct session *session = &app->session;
+    bool frozen = session->paused || session->status.problem.kind != ERROR_NONE;
+    return frozen && session->status.confirmed_ms ? session->status.confirmed_ms : clock_now_ms();
+}

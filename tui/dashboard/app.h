@@ -1,0 +1,89 @@
+/* The dashboard's state. Only the main thread touches it. */
+#ifndef FLINTOP_TUI_DASHBOARD_APP_H
+#define FLINTOP_TUI_DASHBOARD_APP_H
+
+#include "core/base/clock.h"
+#include "core/job/plugins.h"
+#include "core/watch/events.h"
+#include "core/watch/watcher.h"
+#include "tui/dashboard/dialog.h"
+#include "tui/dashboard/fleet.h"
+#include "tui/dashboard/menu.h"
+#include "tui/dashboard/prompt.h"
+#include "tui/dashboard/runs.h"
+#include "tui/dashboard/statements.h"
+#include "tui/dashboard/tasks.h"
+#include "tui/dashboard/views.h"
+
+/* What takes the keys in place of the view. */
+enum modal {
+    MODAL_NONE,
+    MODAL_PROMPT,
+    MODAL_MENU,
+    MODAL_DIALOG,
+};
+
+/* The last thing that the operator was told. */
+struct notice {
+    struct page text;
+    int64_t until_ms;      /* steady; 0 when there is none */
+    int64_t safe_until_ms; /* before then, a key does not clear it */
+};
+
+/* All that belongs to one cluster, and goes when the profile is switched. */
+struct session {
+    const struct settings *settings;
+    struct settings *loaded; /* `settings`, if the dashboard loaded them */
+    struct watcher *watcher;
+    struct watch_status status; /* its snapshot is in `fleet` */
+    bool paused;
+    const char *watch_only; /* why no index could be recovered from here, or NULL */
+    struct fleet fleet;
+
+    struct runs runs;
+    struct statements statements;
+    struct subject subject;
+    struct {
+        struct event_list list;
+        struct cursor cursor; /* from the newest */
+    } events;
+    struct {
+        struct job_list list;
+        struct cursor cursor;
+    } jobs;
+    struct {
+        struct plugin_list list;
+        struct cursor cursor;
+    } plugins;
+    struct view_stack views;
+    struct targets targets;
+};
+
+struct app {
+    const struct settings_input *input;
+    struct session session;
+    struct tasks *tasks;
+
+    struct theme theme;
+    struct text_list theme_folders;
+    bool bell, pane_hidden;
+    struct notice notice;
+    struct page help;
+
+    enum modal modal;
+    struct prompt prompt;
+    struct menu menu;
+    struct dialog dialog;
+
+    bool ending;
+    int exit_status;
+};
+
+/* Shows a message above the footer, in place of the last. */
+void app_tell(struct app *app, enum role role, const char *format, ...) PRINTF_LIKE(3, 4);
+void app_start_task(struct app *app, const struct task_type *type, void *data);
+void app_end(struct app *app, int exit_status);
+/* Now; but while no fresh data comes, when it last did, so that healthy jobs do not seem to fall silent. */
+int64_t app_data_time_ms(const struct app *app);
+
+#endif

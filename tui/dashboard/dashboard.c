@@ -1,0 +1,117 @@
+/* The one loop: it waits for keys, signals, the watcher, finished tasks and the clock, and then paints. */
+#include "tui/dashboard/dashboard.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "tui/dashboard/appearance.h"
+#include "tui/dashboard/chrome.h"
+#include "tui/dashboard/input.h"
+#include "tui/dashboard/session.h"
+
+/* How often a bar moves while a bulk plan is being made. */
+#define PLANNING_FRAME_MS 100
+
+static void paint(struct app *app)
+{
+    struct area area = console_begin_frame();
+    struct area screen = area;
+    chrome_draw_header(app, &area);
+    chrome_draw_footer(app, &area);
+    view_of(view_current(app))->draw(app, area);
+    if (app->modal == MODAL_MENU)
+        menu_draw(app, screen);
+    if (app->modal == MODAL_DIALOG)
+        dialog_draw(app, screen);
+    console_end_frame();
+}
+
+/* Does what is due, and returns how long the loop may sleep. */
+static int tick(struct app *app)
+{
+    if (clock_steady_ms() >= app->notice.until_ms)
+        app->notice.until_ms = 0;
+    dialog_tick(app);
+    statements_tick(app);
+    int64_t view_due_ms = view_tick(app);
+    int64_t runs_due_ms = runs_tick(app);
+    int64_t wait_ms = (view_due_ms < runs_due_ms ? view_due_ms : runs_due_ms) - clock_steady_ms();
+    /* Ages tick together, on the second. */
+    int64_t frame_ms = app->dialog.planned ? PLANNING_FRAME_MS : SECOND_MS - clock_now_ms() % SECOND_MS;
+    return int_max(0, (int)(wait_ms < frame_ms ? wait_ms : frame_ms));
+}
+
+static void wait_and_react(struct app *app, int timeout_ms)
+{
+    enum {
+        KEYS,
+        SIGNALS,
+        WATCHER,
+        TASKS
+    };
+    struct pollfd sources[] = {
+        [KEYS] = {.fd = STDIN_FILENO, .events = POLLIN},
+        [SIGNALS] = {.fd = console_signal_fd(), .events = POLLIN},
+        [WATCHER] = {.fd = watcher_fd(app->session.watcher), .events = POLLIN},
+        [TASKS] = {.fd = tasks_fd(app->tasks), .events = POLLIN},
+    };
+    int ready = poll(sources, COUNT_OF(sources), timeout_ms);
+    int fatal_signal = console_take_signals();
+    if (!fatal_signal && sources[KEYS].revents & (POLLHUP | POLLERR | POLLNVAL))
+        fatal_signal = SIGHUP;
+    if (fatal_signal) {
+        app_end(app, 128 + fatal_signal);
+        return;
+    }
+    /* Keys first: they are about the picture that the operator saw. */
+    struct keypress press;
+    while (sources[KEYS].revents && !app->ending && console_read_key(&press))
+        input_press(app, press);
+    if (ready == 0 || sources[WATCHER].revents)
+        session_update(app);
+    if (sources[TASKS].revents)
+        tasks_finish(app->tasks, app);
+}
+
+static int run(struct app *app, const struct settings *settings, struct error *err)
+{
+    if (appearance_load(app, settings, err) < 0 || tasks_new(&app->tasks, err) < 0 ||
+        session_open(app, settings, err) < 0 || console_open(settings_flag(settings, "ui.ascii"), err) < 0)
+        return -1;
+    appearance_apply(app);
+    while (!app->ending) {
+        int timeout_ms = tick(app);
+        paint(app);
+        wait_and_react(app, timeout_ms);
+    }
+    console_close();
+    return 0;
+}
+
+int dashboard_run(const struct settings *settings, const struct settings_input *input)
+{
+    struct app *app = xcalloc(1, sizeof *app);
+    app->input = input;
+    app->bell = settings_flag(settings, "ui.bell");
+    struct error err;
+    if (run(app, settings, &err) < 0) {
+        char *message = text_printable(err.message, true);
+        (void)fprintf(stderr, "flintop: %s\n", message);
+        free(message);
+        app->exit_status = err.kind == ERROR_USAGE ? 2 : 1;
+    }
+    int exit_status = app->exit_status;
+    session_close(app);
+    tasks_free(app->tasks);
+    prompt_clear(&app->prompt);
+    menu_clear(&app->menu);
+    dialog_clear(&app->dialog);
+    page_clear(&app->notice.text);
+    page_clear(&app->help);
+    text_list_free(&app->theme_folders);
+    free(app);
+    return exit_status;
+}

@@ -1,0 +1,101 @@
+#include "tui/dashboard/input.h"
+
+#include <signal.h>
+
+#include "tui/dashboard/appearance.h"
+#include "tui/dashboard/session.h"
+
+static void step_tab(struct app *app, int step)
+{
+    view_open(app, (app->session.views.ids[0] + TAB_COUNT + step) % TAB_COUNT);
+}
+
+static void go_back(struct app *app)
+{
+    if (view_current(app) < TAB_COUNT)
+        view_open(app, VIEW_INDICES);
+    else
+        view_close(app, view_current(app));
+}
+
+static void act(struct app *app, enum action action, int key)
+{
+    switch (action) {
+    case ACTION_TAB:
+        view_open(app, (enum view_id)(key - '1'));
+        break;
+    case ACTION_NEXT_TAB:
+    case ACTION_PREVIOUS_TAB:
+        step_tab(app, action == ACTION_NEXT_TAB ? 1 : -1);
+        break;
+    case ACTION_HELP:
+        view_open(app, VIEW_HELP);
+        break;
+    case ACTION_BACK:
+    case ACTION_CLOSE:
+        go_back(app);
+        break;
+    case ACTION_STATEMENT:
+        statements_prompt(app);
+        break;
+    case ACTION_RELOAD:
+        watcher_poll_now(app->session.watcher);
+        view_load(app);
+        break;
+    case ACTION_PAUSE_POLLING:
+        session_toggle_pause(app);
+        break;
+    case ACTION_BELL:
+        app->bell = !app->bell;
+        app_tell(app, ROLE_TEXT, "The bell %s when an index turns critical.",
+                 app->bell ? "rings" : "does not ring");
+        break;
+    case ACTION_THEME:
+        appearance_choose_theme(app);
+        break;
+    case ACTION_PROFILE:
+        session_choose_profile(app);
+        break;
+    case ACTION_QUIT:
+        app_end(app, 0);
+        break;
+    default:
+        break;
+    }
+}
+
+/* The keys that a terminal's user expects to work whatever is open. */
+static bool act_on_terminal(struct app *app, enum action action)
+{
+    if (action == ACTION_REPAINT)
+        console_repaint();
+    else if (action == ACTION_SUSPEND)
+        console_suspend();
+    else if (action == ACTION_INTERRUPT && app->modal != MODAL_PROMPT)
+        app_end(app, 128 + SIGINT);
+    else
+        return false;
+    return true;
+}
+
+void input_press(struct app *app, struct keypress press)
+{
+    enum view_id view = view_current(app);
+    /* Pasted text is never taken for commands. */
+    enum action action = press.pasted ? ACTION_NONE : action_of_key(press.key, view);
+    if (act_on_terminal(app, action))
+        return;
+    if (clock_steady_ms() >= app->notice.safe_until_ms)
+        app->notice.until_ms = 0;
+
+    if (app->modal == MODAL_PROMPT)
+        prompt_press(app, press);
+    else if (app->modal == MODAL_DIALOG)
+        dialog_press(app, press);
+    else if (app->modal == MODAL_MENU && !press.pasted)
+        menu_press(app, press);
+    else if (action == ACTION_NONE || (action == ACTION_BACK && statements_cancel_query(app)))
+        return;
+    else if (!view_of(view)->act(app, action))
+        act(app, action, press.key);
+}

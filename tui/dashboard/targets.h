@@ -1,0 +1,25 @@
+/* What an operation is aimed at. Targets are copied when the key is pressed, so nothing that moves on the
+ * screen afterwards can change them. */
+#ifndef FLINTOP_TUI_DASHBOARD_TARGETS_H
+#define FLINTOP_TUI_DASHBOARD_TARGETS_H
+
+#include "core/lifecycle/operation.h"
+#include "tui/dashboard/fleet.h"
+
+/* Start from {0}. */
+struct targets {
+    struct request *requests;
+    size_t count;
+    bool from_marks;
+};
+
+void targets_add_row(struct targets *targets, enum operation operation, const struct snapshot_row *row);
+/* Leaves `targets` empty. */
+struct targets targets_take(struct targets *targets);
+/* Tells each request how long its entry has been seen unchanged, as of this fleet. */
+void targets_update_stillness(struct targets *targets, const struct fleet *fleet);
+void targets_clear(struct targets *targets);
+/* "Recover flint_logs_skipping_index", "Drop 12 indices". The caller frees it. */
+char *targets_title(const struct targets *targets);
+
+#endif
