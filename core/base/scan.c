@@ -1,6 +1,7 @@
 #include "core/base/scan.h"
 
 #include <ctype.h>
+#include <jansson.h>
 #include <stdlib.h>
 
 #include "core/base/memory.h"
@@ -246,4 +247,35 @@ int64_t token_int(struct token token, int64_t fallback)
 {
     token_to_int(&fallback, token);
     return fallback;
+}
+
+int64_t token_rounded(struct token token, int64_t fallback)
+{
+    if (token_to_int(&fallback, token) || (token.type != TOKEN_NUMBER && token.type != TOKEN_STRING))
+        return fallback;
+    /* Not strtod, whose decimal point follows the locale. */
+    json_t *number = json_loadb(token.at, token.length, JSON_DECODE_ANY, NULL);
+    double value = json_number_value(number);
+    bool fits = json_is_number(number) && value > -1e18 && value < 1e18;
+    json_decref(number);
+    return fits ? (int64_t)value : fallback;
+}
+
+struct token token_at(struct token object, const char *path)
+{
+    struct scanner scanner = scan_start(object.at);
+    struct token key;
+    bool inside = object.type == TOKEN_OBJECT && scan_object(&scanner);
+    while (inside && scan_member(&key, &scanner)) {
+        size_t length = strcspn(path, ".");
+        if (key.length != length || memcmp(key.at, path, length) != 0) {
+            scan_value(&scanner);
+        } else if (path[length]) {
+            path += length + 1;
+            inside = scan_object(&scanner);
+        } else {
+            return scan_value(&scanner);
+        }
+    }
+    return (struct token){.at = ""};
 }

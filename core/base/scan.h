@@ -56,5 +56,9 @@ char *token_text(struct token token);
 /* A whole number, also when it is written as a string. */
 bool token_to_int(int64_t *out, struct token token);
 int64_t token_int(struct token token, int64_t fallback);
+/* Any number, such as 1.5E12, without its fraction. */
+int64_t token_rounded(struct token token, int64_t fallback);
+/* The value at a dotted path of keys in an object. */
+struct token token_at(struct token object, const char *path);
 
 #endif

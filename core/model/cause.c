@@ -150,6 +150,11 @@ const struct cause *cause_of_entry(const struct entry *entry)
     return text_equal(entry->retry, outlook_name(OUTLOOK_FUTILE)) ? &lasting : &other;
 }
 
+bool cause_is_block(const struct cause *cause)
+{
+    return text_equal(cause->id, "block") || text_equal(cause->id, "disk");
+}
+
 const struct cause *cause_at(size_t position)
 {
     static const struct cause *const fallbacks[] = {&passing, &lasting, &other, &none};

@@ -22,6 +22,8 @@ struct cause {
 const struct cause *cause_of(const char *error);
 /* The same, but for an error that no row matches, the job's own word on whether a retry helps counts. */
 const struct cause *cause_of_entry(const struct entry *entry);
+/* Whether the data index's blocks tell if it is over. */
+bool cause_is_block(const struct cause *cause);
 /* Every cause in turn, then NULL. */
 const struct cause *cause_at(size_t position);
 /* As a sentence. */

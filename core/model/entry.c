@@ -183,13 +183,11 @@ static int64_t parse_date(const char *text)
 static int64_t time_of(const struct draft *draft, enum field field)
 {
     struct token token = draft->values[field];
-    int64_t ms = 0;
+    int64_t ms = token_rounded(token, -1);
     char text[48];
-    if (!token_to_int(&ms, token) && token.length > 0 && token.length < sizeof text) {
+    if (ms < 0 && token.type == TOKEN_STRING && token.length < sizeof text) {
         token_unescape(text, token);
-        char *end = NULL;
-        double real = strtod(text, &end);
-        ms = *end == '\0' && real >= 0 && real < 1e18 ? (int64_t)real : parse_date(text);
+        ms = parse_date(text);
     }
     return ms > 0 ? ms : 0;
 }

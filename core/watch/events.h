@@ -23,10 +23,24 @@ struct event_list {
     size_t count;
 };
 
+/* A change as one watcher saw it: `topic` came to be `outcome`. It lends everything. */
+struct sighting {
+    enum event_kind kind;
+    const char *index, *datasource; /* or NULL */
+    const char *topic, *outcome, *text;
+};
+
 /* Safe from several processes and threads. */
 int events_record(const struct settings *settings, enum event_kind kind, const char *index, const char *text,
                   struct error *err);
-/* Oldest first, gaps included. */
+/* Leaves out those that another watcher has recorded after `since_ms`, this one's previous look. */
+int events_record_sightings(const struct settings *settings, const struct sighting *sightings, size_t count,
+                            int64_t since_ms, struct error *err);
+/* Says that the cluster has just been read, by a poll that began at `began_ms`, and records any gap before.
+ */
+int events_mark_watched(bool *after_gap, const struct settings *settings, int64_t began_ms,
+                        struct error *err);
+/* Oldest first, gaps included. With cluster.datasource set, changes seen in others are left out. */
 int events_read(struct event_list *out, const struct settings *settings, int64_t since_ms, struct error *err);
 void event_list_free(struct event_list *list);
 const char *event_kind_name(enum event_kind kind);

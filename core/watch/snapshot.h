@@ -13,6 +13,8 @@ struct trend {
     float rows_per_second;      /* -1 when not known */
     float growth[TREND_LENGTH]; /* rows a second, per cycle of sizes; -1 for no sample */
     int8_t beats[TREND_LENGTH]; /* per expected beat: 1 seen, 0 missed, -1 not watched */
+    int64_t grew_ms;            /* when a write was last seen, or 0 */
+    int64_t since_ms;           /* when its size was first read */
 };
 
 struct snapshot_row {
@@ -23,9 +25,19 @@ struct snapshot_row {
     const struct trend *trend; /* NULL when nothing is known */
 };
 
+enum banner_kind {
+    BANNER_REMARK,
+    BANNER_UNREADABLE,
+    BANNER_FAILURES, /* one for each cause */
+    BANNER_LOG_BLOCKED,
+    BANNER_SILENCE, /* many going stale together */
+    BANNER_CLOCK,
+};
+
 struct banner {
     enum severity severity;
     char *text;
+    enum banner_kind kind;
 };
 
 struct snapshot {
@@ -37,12 +49,24 @@ struct snapshot {
     char *cluster_name; /* NULL when not known */
     enum health health;
     int64_t taken_ms;
+    const char *watch_only; /* why no entry can be changed: no log is both readable and writable; or NULL */
+    bool incomplete;        /* a log or the list of indices is unreadable, so there may be more than `rows` */
+
+    struct text_list texts; /* what rows point into */
+    struct trend *trends;
 
     _Atomic int references;
 };
 
 /* Reads everything once; of cluster.datasource alone, if that is set. */
 int snapshot_read(struct snapshot **out, struct http_client *http, struct error *err);
+/* The same for a monitoring check. If an index that matches `glob` (NULL: any) is in a state without a time
+ * and may be stuck, waits for watch.confirm_after and reads again: it is stuck if its entry has not changed.
+ */
+int snapshot_read_confirmed(struct snapshot **out, struct http_client *http, const char *glob,
+                            struct error *err);
+/* Sorts the rows and counts them, before it is shared. */
+void snapshot_arrange(struct snapshot *snapshot);
 struct snapshot *snapshot_ref(struct snapshot *snapshot);
 void snapshot_unref(struct snapshot *snapshot);
 

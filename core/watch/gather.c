@@ -1,0 +1,319 @@
+/* Decides what a poll must read, and reads it side by side. */
+#include "core/watch/fleet_parts.h"
+
+#include <stdlib.h>
+
+#include "core/base/clock.h"
+#include "core/store/catalog.h"
+#include "core/store/schedule.h"
+
+#define STATE_PATH "/_cluster/state/version?local=true&filter_path=state_uuid"
+#define SCHEDULES_PATH \
+    "/" SCHEDULE_INDEX "/_search?ignore_unavailable=true&preference=flintop&filter_path=aggregations"
+#define SCHEDULES_QUERY "{\"size\":0,\"aggs\":{\"all\":{\"stats\":{\"field\":\"_seq_no\"}}}}"
+/* A chore waits this many times as long as it took. */
+#define CHORE_REST 10
+/* OpenSearch refuses a request line above 4 KB. */
+#define LONGEST_NAME_LIST 3000
+/* Less than this is the time that a request takes, or does not matter. */
+#define NOTABLE_OFFSET_MS (2 * SECOND_MS)
+
+enum part {
+    PART_ENTRIES,
+    PART_LIST,
+    PART_HEALTH,
+    PART_SIZES,
+    PART_SCHEDULES,
+    PART_COUNT,
+};
+
+struct batch {
+    struct http_request requests[PART_COUNT];
+    struct http_reply replies[PART_COUNT];
+    enum part parts[PART_COUNT];
+    size_t count;
+    struct text_list paths;
+};
+
+static void add(struct batch *batch, const struct fleet *fleet, enum part part, char *path, const char *body)
+{
+    text_list_take(&batch->paths, path);
+    batch->requests[batch->count] = fleet_request(fleet, path, body);
+    batch->parts[batch->count++] = part;
+}
+
+static char *index_pattern(const struct fleet *fleet)
+{
+    char *prefix = url_escape(fleet->reads_all ? INDEX_PREFIX : fleet->own_prefix);
+    char *pattern = xasprintf("%s*", prefix);
+    free(prefix);
+    return pattern;
+}
+
+static bool is_due(const struct chore *chore)
+{
+    return chore->wanted && clock_steady_ms() >= chore->allowed_ms;
+}
+
+static void rest(struct chore *chore, const struct fleet *fleet, int64_t took_ms)
+{
+    int64_t rest_ms = took_ms * CHORE_REST;
+    *chore = (struct chore){.allowed_ms = clock_steady_ms() +
+                                          (rest_ms < fleet->slow_cycle_ms ? rest_ms : fleet->slow_cycle_ms)};
+}
+
+/* Any index's change moves the cluster state. A user who may not see it is left with the slow cycle. */
+static int read_cluster_state(bool *moved, struct fleet *fleet, struct error *err)
+{
+    struct http_request request = fleet_request(fleet, STATE_PATH, NULL);
+    struct http_reply reply;
+    http_send(&reply, fleet->http, &request);
+    struct scanner scanner = scan_start(buffer_text(&reply.body));
+    char *state = token_text(token_at(scan_value(&scanner), "state_uuid"));
+    *moved = !state || !text_equal(state, fleet->cluster_state);
+    fleet->listing.wanted |= state ? *moved : fleet->slow_cycle;
+    free(fleet->cluster_state);
+    fleet->cluster_state = state;
+    int rc = reply.status == 0 ? -1 : 0;
+    if (rc < 0)
+        *err = reply.error;
+    http_reply_free(&reply);
+    return rc;
+}
+
+static int take_list(struct fleet *fleet, const struct http_reply *reply, struct error *err)
+{
+    if (fleet_must_stop(reply)) {
+        *err = reply->error;
+        return -1;
+    }
+    fleet_note_problem(&fleet->list_problem, reply);
+    return inventory_take_list(&fleet->inventory, fleet->list_problem ? "{}" : buffer_text(&reply->body),
+                               NULL, err);
+}
+
+static void take_health(struct fleet *fleet, const struct http_reply *reply)
+{
+    fleet_note_problem(&fleet->health_problem, reply);
+    struct scanner scanner = scan_start(fleet->health_problem ? "{}" : buffer_text(&reply->body));
+    struct token health = scan_value(&scanner);
+    char *status = token_text(token_at(health, "status"));
+    fleet->health = catalog_parse_health(status);
+    free(status);
+    free(fleet->cluster_name);
+    fleet->cluster_name = token_text(token_at(health, "cluster_name"));
+    inventory_take_health(&fleet->inventory, token_at(health, "indices"));
+}
+
+static void take_sizes(struct fleet *fleet, const struct http_reply *reply)
+{
+    fleet_note_problem(&fleet->sizes_problem, reply);
+    struct error why;
+    if (!fleet->sizes_problem && inventory_take_sizes(&fleet->inventory, buffer_text(&reply->body), &why) < 0)
+        fleet->sizes_problem = xstrdup(why.message);
+    if (reply->status == 403)
+        inventory_forget_sizes(&fleet->inventory);
+}
+
+/* The totals only say that some schedule changed; they are then read by id. */
+static void take_schedules(struct fleet *fleet, const struct http_reply *reply)
+{
+    uint64_t digest = reply->status == 200 ? hash_text(0, buffer_text(&reply->body)) : 0;
+    if (digest == fleet->schedules_digest)
+        return;
+    fleet->schedules_digest = digest;
+    for (size_t i = 0; i < fleet->inventory.stocks.count; i++)
+        ((struct stock *)fleet->inventory.stocks.items[i].value)->schedule_asked = false;
+}
+
+static bool has_schedules(const struct fleet *fleet)
+{
+    for (size_t i = 0; i < fleet->inventory.stocks.count; i++) {
+        const struct stock *stock = fleet->inventory.stocks.items[i].value;
+        if (stock->definition && stock->definition->mode == MODE_SCHEDULED)
+            return true;
+    }
+    return false;
+}
+
+static void take_clock(struct fleet *fleet, int64_t sent_ms, int64_t answered_ms)
+{
+    int64_t cluster_ms = fleet->news.cluster_now_ms;
+    fleet->news.cluster_now_ms = 0;
+    if (!cluster_ms)
+        return;
+    /* The cluster read its clock between the two. An offset that this allows is kept, so that it stays
+     * steady. */
+    int64_t least = cluster_ms - answered_ms, most = cluster_ms - sent_ms;
+    if (least < NOTABLE_OFFSET_MS && most > -NOTABLE_OFFSET_MS)
+        fleet->clock_offset_ms = 0;
+    else if (fleet->clock_offset_ms < least - SECOND_MS || fleet->clock_offset_ms > most + SECOND_MS)
+        fleet->clock_offset_ms = most;
+}
+
+static int take_part(struct fleet *fleet, enum part part, const struct http_reply *reply, int64_t took_ms,
+                     struct error *err)
+{
+    switch (part) {
+    case PART_ENTRIES:
+        return fleet_absorb_logs(fleet, reply, err);
+    case PART_LIST:
+        rest(&fleet->listing, fleet, took_ms);
+        return take_list(fleet, reply, err);
+    case PART_HEALTH:
+        take_health(fleet, reply);
+        return 0;
+    case PART_SIZES:
+        rest(&fleet->sizes, fleet, took_ms);
+        take_sizes(fleet, reply);
+        return 0;
+    default:
+        take_schedules(fleet, reply);
+        return 0;
+    }
+}
+
+static int read_what_is_due(struct fleet *fleet, struct error *err)
+{
+    struct batch batch = {0};
+    struct buffer searches = {0};
+    char *pattern = index_pattern(fleet);
+    const char *search_path = fleet_ask_logs(&searches, fleet, fleet->slow_cycle);
+    if (search_path)
+        add(&batch, fleet, PART_ENTRIES, xstrdup(search_path), buffer_text(&searches));
+    if (is_due(&fleet->listing)) {
+        add(&batch, fleet, PART_LIST, inventory_list_path(pattern), NULL);
+        add(&batch, fleet, PART_HEALTH, inventory_health_path(), NULL);
+    }
+    if (is_due(&fleet->sizes))
+        add(&batch, fleet, PART_SIZES, inventory_sizes_path(pattern), NULL);
+    if (fleet->watching && has_schedules(fleet))
+        add(&batch, fleet, PART_SCHEDULES, xstrdup(SCHEDULES_PATH), SCHEDULES_QUERY);
+
+    int64_t sent_ms = clock_now_ms(), began_ms = clock_steady_ms();
+    if (batch.count)
+        http_send_all(batch.replies, fleet->http, batch.requests, batch.count);
+    int64_t took_ms = clock_steady_ms() - began_ms;
+    int rc = 0;
+    for (size_t i = 0; i < batch.count; i++) {
+        if (rc == 0)
+            rc = take_part(fleet, batch.parts[i], &batch.replies[i], took_ms, err);
+        http_reply_free(&batch.replies[i]);
+    }
+    take_clock(fleet, sent_ms, sent_ms + took_ms);
+    text_list_free(&batch.paths);
+    buffer_free(&searches);
+    free(pattern);
+    return rc < 0 ? -1 : fleet_settle_logs(fleet, err);
+}
+
+static void begin_ledgers(struct fleet *fleet)
+{
+    for (size_t i = 0; i < fleet->ledgers.count; i++) {
+        struct ledger *ledger = fleet->ledgers.items[i].value;
+        /* Shards share sequence numbers, so totals over several can agree by chance. */
+        ledger_begin(ledger, fleet->slow_cycle && ledger->index.shards > 1);
+        /* A log that hides its documents would answer as if all were well. */
+        ledger->settled = ledger->protected && !fleet->slow_cycle;
+    }
+}
+
+/* A user who may not list the logs may still be allowed to read those that the indices point to. */
+static bool guess_logs(struct fleet *fleet)
+{
+    size_t before = fleet->ledgers.count;
+    for (size_t i = 0; !fleet->own_log && i < fleet->inventory.stocks.count; i++) {
+        char *log = fleet_home_log(fleet, fleet->inventory.stocks.items[i].value);
+        if (log && !map_get(&fleet->ledgers, log))
+            ledger_begin(fleet_add_ledger(fleet, log), true);
+        free(log);
+    }
+    return fleet->ledgers.count > before;
+}
+
+/* A data source's indices need not be named after it. */
+static bool has_foreign_names(const struct fleet *fleet)
+{
+    const struct ledger *ledger = map_get(&fleet->ledgers, fleet->own_log);
+    for (size_t i = 0; ledger && i < ledger->slots.count; i++) {
+        const struct slot *slot = ledger->slots.items[i].value;
+        if (!slot->nameless && !text_has_prefix(slot->name, fleet->own_prefix))
+            return true;
+    }
+    return false;
+}
+
+static bool sees_nothing(const struct fleet *fleet)
+{
+    for (size_t i = 0; i < fleet->ledgers.count; i++)
+        if (!((const struct ledger *)fleet->ledgers.items[i].value)->problem)
+            return false;
+    return fleet->list_problem && (fleet->logs_problem || fleet->ledgers.count);
+}
+
+int fleet_gather(struct fleet *fleet, struct error *err)
+{
+    bool moved = true;
+    if (fleet->watching && read_cluster_state(&moved, fleet, err) < 0)
+        return -1;
+    if ((moved || fleet->shaken || fleet->logs_problem) && fleet_list_logs(fleet, err) < 0)
+        return -1;
+    if (fleet->own_log && fleet->slow_cycle)
+        fleet_add_ledger(fleet, fleet->own_log);
+    fleet->sizes.wanted |= fleet->slow_cycle;
+    fleet->listing.wanted |= fleet->slow_cycle && (fleet->list_problem || fleet->health_problem);
+    begin_ledgers(fleet);
+    if (read_what_is_due(fleet, err) < 0)
+        return -1;
+    if (fleet->logs_problem && fleet->slow_cycle && guess_logs(fleet) && fleet_settle_logs(fleet, err) < 0)
+        return -1;
+    if (sees_nothing(fleet))
+        return error_set(err, ERROR_FORBIDDEN, "%s", fleet->list_problem);
+    if (fleet->reads_all || !has_foreign_names(fleet))
+        return 0;
+    fleet->reads_all = true;
+    fleet->listing = fleet->sizes = (struct chore){.wanted = true};
+    return read_what_is_due(fleet, err);
+}
+
+static char *join_names(const struct text_list *names)
+{
+    struct buffer list = {0};
+    for (size_t i = 0; i < names->count && list.length <= LONGEST_NAME_LIST; i++) {
+        char *escaped = url_escape(names->items[i]);
+        buffer_printf(&list, "%s%s", i ? "," : "", escaped);
+        free(escaped);
+    }
+    return buffer_take(&list);
+}
+
+/* False if the whole list must be read instead. */
+static bool reread_by_name(struct fleet *fleet, const struct text_list *names)
+{
+    char *list = join_names(names), *path = inventory_list_path(list);
+    struct http_request request = fleet_request(fleet, path, NULL);
+    struct http_reply reply = {0};
+    bool done = strlen(list) <= LONGEST_NAME_LIST && http_send(&reply, fleet->http, &request) == 0 &&
+                inventory_take_list(&fleet->inventory, buffer_text(&reply.body), names, NULL) == 0;
+    http_reply_free(&reply);
+    free(path);
+    free(list);
+    return done;
+}
+
+int fleet_reread(struct fleet *fleet, struct error *err)
+{
+    struct text_list *names = &fleet->news.changed;
+    if (!names->count)
+        return 0;
+    bool done = fleet->list_problem || reread_by_name(fleet, names);
+    text_list_free(names);
+    if (!done) {
+        fleet->listing = (struct chore){.wanted = true};
+        if (read_what_is_due(fleet, err) < 0)
+            return -1;
+    }
+    /* An operation has just run, and whoever ran it wants to see the count move. */
+    fleet->sizes.wanted = true;
+    return 0;
+}
