@@ -95,8 +95,8 @@ static json_t *meta_new(const struct delegation *delegation)
         return json_incref(planning->row->definition->meta);
 
     char *subject = statement_subject(create);
-    json_t *meta = json_pack("{s:O, s:[], s:{}}", "options", delegation->order.options, "indexedColumns",
-                             "properties");
+    json_t *meta =
+        json_pack("{s:O, s:[], s:{}}", "options", delegation->order.options, "indexedColumns", "properties");
     json_set_text(meta, "kind", kind_name(create->kind));
     json_set_text(meta, "name", text_or(create->index, subject));
     json_set_text(meta, "source", text_or(create->query, subject));
@@ -112,8 +112,9 @@ static bool consult(struct delegation *delegation, const char *plugin)
     json_t *meta = meta_new(delegation);
     struct error err;
 
-    delegation->brief = plugin_brief_new(operation_info(planning->request->operation)->name, planning->plan->index,
-        planning->plan->datasource, meta, entry ? state_name(entry->state) : NULL, NULL);
+    delegation->brief =
+        plugin_brief_new(operation_info(planning->request->operation)->name, planning->plan->index,
+                         planning->plan->datasource, meta, entry ? state_name(entry->state) : NULL, NULL);
     json_decref(meta);
     json_set_text(delegation->brief, "statement", delegation->order.statement);
     json_set_bool(delegation->brief, "force", planning->request->force);

@@ -81,15 +81,16 @@ static int read_command(struct words *words, struct flintop_job *job, const char
     const struct flintop_pairs fillings = {items, sizeof items / sizeof items[0]}, none = {0};
     struct words plain = {0};
 
-    if (!words_split(words, line ? line : "", &fillings))
-        return job->host->fail(job, FLINTOP_RETRY_FUTILE, "plugin.%s.command has a quote that is not closed",
-                               plugin);
+    line = line ? line : "";
+    const char *problem = words_split(words, line, &fillings);
+    if (problem)
+        return job->host->fail(job, FLINTOP_RETRY_FUTILE, "plugin.%s.command: %s", plugin, problem);
     if (words->count == 0)
         return job->host->fail(job, FLINTOP_RETRY_FUTILE, "plugin.%s.command is not set", plugin);
 
     /* The cluster's text must not choose the program. */
     bool literal =
-        words_split(&plain, line, &none) && plain.count > 0 && equal(plain.items[0], words->items[0]);
+        !words_split(&plain, line, &none) && plain.count > 0 && equal(plain.items[0], words->items[0]);
     words_free(&plain);
     if (!literal)
         return job->host->fail(job, FLINTOP_RETRY_FUTILE,

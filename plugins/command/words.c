@@ -29,14 +29,19 @@ static bool is_escape(const char *text, char quote)
 {
     if (text[0] != '\\' || !text[1] || quote == '\'')
         return false;
-    return !quote || text[1] == '"' || text[1] == '\\';
+    return !quote || strchr("\"\\$`", text[1]);
 }
 
 /* Returns where the word ends, or NULL if a quote does not. */
 static const char *read_word(FILE *word, const char *at, const struct flintop_pairs *fillings)
 {
+    const char *home = getenv("HOME");
     char quote = 0;
 
+    if (home && strncmp(at, "~/", 2) == 0) {
+        fputs(home, word);
+        at++;
+    }
     for (; *at && (quote || !isspace((unsigned char)*at)); at++) {
         const struct flintop_pair *filling = filling_at(at, fillings);
 
@@ -56,26 +61,29 @@ static const char *read_word(FILE *word, const char *at, const struct flintop_pa
     return quote ? NULL : at;
 }
 
-bool words_split(struct words *words, const char *line, const struct flintop_pairs *fillings)
+const char *words_split(struct words *words, const char *line, const struct flintop_pairs *fillings)
 {
-    while (line && *line) {
-        if (isspace((unsigned char)*line)) {
-            line++;
+    for (const char *end; *line; line = end) {
+        end = line + 1;
+        if (isspace((unsigned char)*line))
             continue;
-        }
 
         char *text = NULL;
         size_t length = 0;
         FILE *word = open_memstream(&text, &length);
         if (!word)
             abort();
-        line = read_word(word, line, fillings);
+        end = read_word(word, line, fillings);
         if (fclose(word) != 0)
             abort();
         words_add(words, text);
         free(text);
+        if (!end)
+            return "a quote is not closed";
+        if (strspn(line, "|&;<>") == (size_t)(end - line))
+            return "pipes, lists and redirections need a shell: put them in a script";
     }
-    return line != NULL;
+    return NULL;
 }
 
 void words_free(struct words *words)

@@ -11,9 +11,9 @@ struct words {
 };
 
 void words_add(struct words *words, const char *word);
-/* Splits at white space. Quotes and backslashes group as in a shell, and nothing else is special, except that
- * each key of `fillings`, such as "{index}", becomes its value within the word. False for an open quote. */
-bool words_split(struct words *words, const char *line, const struct flintop_pairs *fillings);
+/* Splits at white space. Quotes, backslashes and a leading ~/ work as in a shell. Each key of `fillings`,
+ * such as "{index}", becomes its value within the word. Returns NULL, or what is wrong with the line. */
+const char *words_split(struct words *words, const char *line, const struct flintop_pairs *fillings);
 void words_free(struct words *words);
 
 #endif

@@ -1,0 +1,68 @@
+/* Splitting a plugin's command, and finding the cause in its output. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "command/root_cause.h"
+#include "command/words.h"
+#include "tests/support/support.h"
+
+static void a_command_is_split_without_a_shell(void **state)
+{
+    static const char *const expected[] = {"/home/x/run", "a b",           "c\"d\\e", "$F", "",
+                                           "g h",         "--in=i 'j'; k", "~x"};
+    const struct flintop_pair filling = {"{index}", "i 'j'; k"};
+    struct words words = {0};
+
+    (void)state;
+    setenv("HOME", "/home/x", 1);
+    assert_null(words_split(&words, " ~/run 'a b'\n\t\"c\\\"d\\e\" $F '' g\\ h --in={index} ~x ",
+                            &(struct flintop_pairs){&filling, 1}));
+    assert_int_equal(words.count, sizeof expected / sizeof expected[0]);
+    for (size_t i = 0; i < words.count; i++)
+        assert_string_equal(words.items[i], expected[i]);
+    assert_null(words.items[words.count]);
+    ASSERT_CONTAINS(words_split(&words, "a 'b", &(struct flintop_pairs){0}), "quote");
+    ASSERT_CONTAINS(words_split(&words, "a && b", &(struct flintop_pairs){0}), "shell");
+    words_free(&words);
+}
+
+static void the_most_telling_line_is_the_cause(void **state)
+{
+    static const char *const cases[][2] = {
+        {"", ""},
+        {"one\n\ntwo\n  \n", "two"},
+        {"12:00 ERROR Client: lost\nbye", "12:00 ERROR Client: lost"},
+        {"a.BException: outer\nCaused by: c.D: middle\r\n\tat x\nCaused by: e.F: inner\nINFO bye\n",
+         "e.F: inner"},
+        {"flintop-cause: said\nCaused by: later\n", "said"},
+        {"SELECT 'flintop-cause: no'\nValueError: yes\n", "ValueError: yes"},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        struct root_cause cause = {0};
+        for (const char *at = cases[i][0]; *at; at++)
+            root_cause_feed(&cause, at, 1);
+        assert_string_equal(root_cause_finish(&cause), cases[i][1]);
+    }
+}
+
+static void an_endless_line_is_cut(void **state)
+{
+    struct root_cause cause = {0};
+
+    (void)state;
+    for (int i = 0; i < 10 * ROOT_CAUSE_SIZE; i++)
+        root_cause_feed(&cause, "x", 1);
+    assert_int_equal(strlen(root_cause_finish(&cause)), ROOT_CAUSE_SIZE - 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_command_is_split_without_a_shell),
+        cmocka_unit_test(the_most_telling_line_is_the_cause),
+        cmocka_unit_test(an_endless_line_is_cut),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
