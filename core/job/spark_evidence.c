@@ -134,11 +134,3 @@ bool evidence_needs_plugin(const struct evidence *evidence)
 {
     return evidence->goal == GOAL_MANUAL && evidence->before.state == STATE_ACTIVE;
 }
-
-bool spark_may_write(const struct entry *entry, enum mode mode, int64_t beat_ms)
-{
-    if (entry->state != STATE_REFRESHING)
-        return entry->state != STATE_UNKNOWN && !state_is_transient(entry->state);
-    /* The write that opens a transaction carries both times. Flint first beats a quarter of a beat later. */
-    return mode == MODE_AUTO && entry->last_update_ms - entry->job_start_ms >= beat_ms / 4;
-}

@@ -57,7 +57,4 @@ enum finding evidence_weigh(struct evidence *evidence, const struct sighting *si
 /* Whether success and a rollback leave the same entry, so that the plugin's word is needed as well. */
 bool evidence_needs_plugin(const struct evidence *evidence);
 
-/* False while Flint may be inside a transaction on the entry, which any other write would break for good. */
-bool spark_may_write(const struct entry *entry, enum mode mode, int64_t beat_ms);
-
 #endif

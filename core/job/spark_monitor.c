@@ -39,8 +39,9 @@ static void end_failed(struct spark_watch *watch, const char *fallback)
     bool as_claimed = entry && json_text_at(watch->task, "claim") && entry->state == STATE_REFRESHING &&
                       watch->evidence.before.state == STATE_REFRESHING &&
                       entry->job_start_ms == watch->evidence.before.job_start_ms;
+    bool resting = entry && entry->state != STATE_REFRESHING && !state_is_transient(entry->state);
 
-    if (entry && (as_claimed || spark_may_write(entry, MODE_UNKNOWN, 0))) {
+    if (as_claimed || resting) {
         spark_watch_settle(watch, "on_failed");
     } else if (entry && watch->evidence.begun && entry->state != watch->evidence.before.state) {
         spark_watch_report(watch, "failed",

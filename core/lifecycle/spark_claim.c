@@ -33,7 +33,7 @@ static int refuse_for_change(const struct execution *execution, const struct ent
 static bool has_moved(const struct entry *entry, const struct entry *before)
 {
     return !entry || entry->state != before->state || entry->job_start_ms != before->job_start_ms ||
-           entry->last_update_ms != before->last_update_ms;
+           entry->last_update_ms != before->last_update_ms || !text_equal(entry->claim.id, before->claim.id);
 }
 
 static int await_silence(struct execution *execution, const struct entry *before, int64_t watched_ms,
@@ -48,7 +48,7 @@ static int await_silence(struct execution *execution, const struct entry *before
         bool read = execution_reload(execution, err) == 0;
         const struct entry *entry = execution->record.entry;
 
-        if (read && (has_moved(entry, before) || entry_is_claimed(entry, clock_now_ms())))
+        if (read && has_moved(entry, before))
             return refuse_for_change(execution, before, err);
 
         int64_t left_ms = needed_ms - silence_observe(&silence, execution->http, read ? entry : NULL);
@@ -84,27 +84,6 @@ static int64_t short_claim_ms(const struct execution *execution)
     return limit_ms < SHORT_CLAIM_MS ? limit_ms : SHORT_CLAIM_MS;
 }
 
-/* Flint would create a missing entry without any condition, over that of a rival. */
-static int create_claimed(struct execution *execution, json_t *fields, struct error *err)
-{
-    const struct plan *plan = execution->plan;
-
-    json_set_text(fields, "state", state_name(STATE_EMPTY));
-    json_set_text(fields, "dataSourceName", text_or(plan->datasource, ""));
-    json_set_int(fields, "lastUpdateTime", clock_now_ms());
-    record_clear(&execution->record);
-    int result = log_ensure(execution->http, plan->log, err);
-    if (result == 0)
-        result = log_create(&execution->record, execution->http, plan->log, plan->entry_id, fields, err);
-    json_decref(fields);
-    if (result == 0)
-        execution->changed = true;
-    else if (err->kind == ERROR_CONFLICT && execution_reload(execution, NULL) == 0 && execution->record.entry)
-        return error_set(err, ERROR_CONFLICT, "%s has begun to create it meanwhile",
-                         text_or(execution->record.entry->claim.by, "somebody else"));
-    return result;
-}
-
 static int write_claim(struct execution *execution, struct error *err)
 {
     char id[RANDOM_ID_SIZE];
@@ -116,19 +95,13 @@ static int write_claim(struct execution *execution, struct error *err)
     json_set_text(fields, "flintopClaimBy", execution->operator_name);
     json_set_text(fields, "flintopClaimOperation", operation_info(execution->plan->operation)->name);
     json_set_int(fields, "flintopClaimUntil", clock_now_ms() + short_claim_ms(execution));
-    if (!execution->record.entry)
-        return create_claimed(execution, fields, err);
-    if (entry_is_claimed(execution->record.entry, clock_now_ms())) {
-        json_decref(fields);
-        return refuse_for_change(execution, execution->record.entry, err);
+    /* Flint would create a missing entry without any condition, over that of a rival. */
+    if (!execution->record.entry) {
+        json_set_text(fields, "state", state_name(STATE_EMPTY));
+        json_set_text(fields, "dataSourceName", text_or(execution->plan->datasource, ""));
+        json_set_int(fields, "lastUpdateTime", clock_now_ms());
     }
-
-    int64_t beat_ms = execution->record.entry->last_update_ms;
-    if (execution_write(execution, fields, err) < 0)
-        return -1;
-    if (execution->plan->guard.seq_no >= 0 && execution->record.entry->last_update_ms != beat_ms)
-        return error_set(err, ERROR_REFUSED, "its job is alive: it has just beaten");
-    return 0;
+    return execution_write(execution, fields, err);
 }
 
 /* Returns the lock under which this machine's plans ask and claim, one at a time. */
@@ -245,9 +218,6 @@ int spark_step_statement(struct execution *execution, const json_t *arguments, s
     struct outcome outcome;
     enum mode mode;
 
-    /* No request of ours need pass the gate on this path. */
-    if (settings_flag(execution->settings, "cluster.read_only"))
-        return error_set(err, ERROR_READ_ONLY, "read-only mode starts no job");
     if (read_mode(&mode, execution, err) < 0 || extend_claim(execution, err) < 0)
         return -1;
 

@@ -27,62 +27,23 @@ static const char *const promises[OPERATION_COUNT] = {
     [OPERATION_DROP] = "dropped",   [OPERATION_VACUUM] = "vacuumed",
 };
 
-static bool check_create(struct planning *planning)
-{
-    const struct index_row *row = planning->row;
-
-    if (row->data.presence != PRESENCE_PRESENT)
-        return !row->entry || planning->plan->step_count > 0 ||
-               plan_expect_state(planning, IN_STATE(EMPTY) | IN_STATE(DELETED));
-    if (planning->statement->conditional)
-        plan_nothing(planning, "it exists already");
-    else
-        plan_refuse(planning, "it exists already; drop and vacuum it first");
-    return false;
-}
-
+/* Beyond what holds for every index. */
 static bool check_state(struct planning *planning)
 {
     const struct index_row *row = planning->row;
     enum operation operation = planning->request->operation;
     enum mode mode = row_mode(row);
-    unsigned any_job = IN_STATE(ACTIVE) | IN_STATE(REFRESHING) | IN_STATE(FAILED);
 
-    if (operation == OPERATION_CREATE)
-        return check_create(planning);
-    if (!row->entry || !row->definition || row->definition->malformed) {
-        plan_refuse(planning, "Flint cannot work on an index whose entry or _meta is missing or damaged; try "
-                              "repair");
-        return false;
-    }
-    switch (operation) {
-    case OPERATION_REFRESH:
-        if (mode == MODE_AUTO && row->entry->state == STATE_ACTIVE)
-            plan_refuse(planning, "it is active with auto refresh on; recover starts its stream");
-        break;
-    case OPERATION_RECOVER:
-    case OPERATION_DROP:
-        return plan_expect_state(planning, any_job);
-    case OPERATION_VACUUM:
-        return plan_expect_state(planning, IN_STATE(DELETED));
-    case OPERATION_PAUSE:
-        if (mode == MODE_AUTO)
-            return plan_expect_state(planning, any_job);
-        if (mode_is_manual(mode) && row->entry->state == STATE_ACTIVE)
-            plan_nothing(planning, "auto refresh is off already");
-        break;
-    case OPERATION_RESUME:
-        if (!mode_is_manual(mode) && (row->entry->state == STATE_REFRESHING ||
-                                      (row->entry->state == STATE_ACTIVE && mode == MODE_SCHEDULED)))
-            plan_nothing(planning, "auto refresh is on already");
-        else if (mode == MODE_AUTO && row->entry->state == STATE_ACTIVE)
-            plan_refuse(planning, "it is active with auto refresh on; recover starts its stream");
-        break;
-    default:
-        if (mode == MODE_AUTO)
-            return plan_expect_state(planning, IN_STATE(REFRESHING));
-    }
-    return plan_is_ready(planning) && plan_expect_state(planning, IN_STATE(ACTIVE));
+    if (operation != OPERATION_REFRESH && operation != OPERATION_PAUSE && operation != OPERATION_RESUME &&
+        operation != OPERATION_ALTER)
+        return true;
+    if (mode != MODE_AUTO) /* `refreshing` is a refresh under way */
+        return plan_expect_state(planning, IN_STATE(ACTIVE));
+    if (operation == OPERATION_PAUSE || row->entry->state == STATE_REFRESHING)
+        return true;
+    plan_refuse(planning, "it is in state %s with auto refresh on; recover starts its stream",
+                row->entry->state_text);
+    return false;
 }
 
 /* Spark alone knows the columns of an index that is yet to be created. */

@@ -99,7 +99,7 @@ static bool check_silent_stream(struct planning *planning)
     const struct entry *entry = planning->row->entry;
     int64_t needed_ms = SPARK_BEATS_TO_DEATH * beat_ms(planning);
     int64_t stale_ms = settings_ms(planning->settings, "watch.stale_after");
-    int64_t seen_ms = planning->request->seen_still_ms;
+    int64_t seen_ms = planning->row->seen_still_ms;
     int64_t watched_ms = seen_ms > 0 && seen_ms < planning->now_ms ? planning->now_ms - seen_ms : 0;
     int64_t age_ms = planning->now_ms - entry->last_update_ms;
 
@@ -110,7 +110,7 @@ static bool check_silent_stream(struct planning *planning)
     if (planning->request->force) {
         plan_dare(planning, "the old job has not been seen silent for six beats: if it is alive, two streams "
                             "share one checkpoint and break it");
-        return age_ms >= needed_ms || spark_may_write(entry, row_mode(planning->row), beat_ms(planning));
+        return !plan_flint_may_be_busy(planning);
     }
     if (stale_ms > needed_ms)
         stale_ms = needed_ms;
@@ -184,5 +184,5 @@ bool spark_check_old_job(struct planning *planning, const struct spark_order *or
     if (order->goal == GOAL_STREAM)
         return check_silent_stream(planning);
     name_cancelled_job(planning);
-    return spark_may_write(entry, row_mode(planning->row), beat_ms(planning));
+    return !plan_flint_may_be_busy(planning);
 }
