@@ -12,7 +12,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/clock.h"
-#include "core/config/value.h"
+#include "core/config/path.h"
 
 #define BLANKS " \t\r\n"
 #define OUTPUT_LIMIT 65536

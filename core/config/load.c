@@ -5,8 +5,9 @@
 #include "core/config/command.h"
 #include "core/config/endpoint.h"
 #include "core/config/layers.h"
+#include "core/config/path.h"
 #include "core/config/settings.h"
-#include "core/config/value.h"
+#include "core/config/table.h"
 
 #define URL_KEY "cluster.url"
 #define READ_ONLY_KEY "cluster.read_only"

@@ -131,11 +131,16 @@ const json_t *settings_of_plugin(const struct settings *settings, const char *pl
     return json_object_get(settings->plugins, plugin);
 }
 
+json_t *settings_plugin_rules(const struct settings *settings)
+{
+    return json_object_get(settings->root, "rules");
+}
+
 const char *settings_plugin_rule(const struct settings *settings, const char *index)
 {
     const char *glob = NULL;
     json_t *plugin = NULL;
-    json_object_foreach(json_object_get(settings->root, "rules"), glob, plugin)
+    json_object_foreach(settings_plugin_rules(settings), glob, plugin)
     {
         if (fnmatch(glob, index, 0) == 0)
             return json_string_value(plugin);

@@ -40,6 +40,8 @@ const char *settings_cluster(const struct settings *settings);
 const json_t *settings_of_plugin(const struct settings *settings, const char *plugin);
 /* The plugin that the first matching config rule names for this index, or NULL. */
 const char *settings_plugin_rule(const struct settings *settings, const char *index);
+/* Lends all rules, as an object of plugin names by glob. */
+json_t *settings_plugin_rules(const struct settings *settings);
 /* --plugin-dir, made absolute. */
 const struct text_list *settings_plugin_dirs(const struct settings *settings);
 

@@ -1,14 +1,13 @@
 #include "core/config/value.h"
 
 #include <ctype.h>
-#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/base/clock.h"
 #include "core/config/command.h"
 #include "core/config/endpoint.h"
+#include "core/config/path.h"
 #include "core/config/settings.h"
 
 #define DIGITS "0123456789"
@@ -182,27 +181,4 @@ int value_check(char **out, const struct setting *setting, const char *text, con
         *out = xstrdup(text);
         return 0;
     }
-}
-
-char *path_home(void)
-{
-    const char *home = getenv("HOME");
-    if (!text_is_empty(home))
-        return xstrdup(home);
-    struct passwd account;
-    struct passwd *found = NULL;
-    char storage[4096];
-    getpwuid_r(getuid(), &account, storage, sizeof storage, &found);
-    return xstrdup(found ? found->pw_dir : "/");
-}
-
-char *path_absolute(const char *path, const char *folder)
-{
-    if (path[0] == '/')
-        return xstrdup(path);
-    bool at_home = text_has_prefix(path, "~/");
-    char *base = at_home ? path_home() : folder ? xstrdup(folder) : getcwd(NULL, 0);
-    char *whole = xasprintf("%s/%s", text_or(base, "."), path + (at_home ? 2 : 0));
-    free(base);
-    return whole;
 }

@@ -11,9 +11,4 @@ int value_check(char **out, const struct setting *setting, const char *text, con
 /* Of a count, size or duration that has passed the check. */
 int64_t value_number(const struct setting *setting, const char *text);
 
-/* Expands "~/" too. The caller frees it. */
-char *path_absolute(const char *path, const char *folder);
-/* $HOME, or the account's. The caller frees it. */
-char *path_home(void);
-
 #endif

@@ -7,7 +7,7 @@
 #include "core/base/clock.h"
 #include "core/config/command.h"
 #include "core/config/ini_file.h"
-#include "core/config/value.h"
+#include "core/config/path.h"
 
 /* One profile's keys from both shared files. */
 struct shared_profile {

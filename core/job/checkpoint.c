@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +15,7 @@
 
 #include "core/base/files.h"
 #include "core/base/json.h"
+#include "core/config/path.h"
 
 #define MAGIC "flintop-checkpoint "
 #define FORMAT 1
@@ -53,20 +53,8 @@ int checkpoint_check_folder(const char *folder, struct error *err)
         holds(folder, "metadata", S_IFREG))
         return error_set(err, ERROR_REFUSED,
                          "%s holds Spark's checkpoint: give checkpoint_location another folder", folder);
-    char *copy = xstrdup(folder);
-    char *nearest = copy;
-    struct stat status = {0};
-    while (stat(nearest, &status) < 0 && !text_equal(nearest, "/") && !text_equal(nearest, "."))
-        nearest = dirname(nearest);
-    int rc = 0;
-    if (!S_ISDIR(status.st_mode))
-        rc = error_set(err, ERROR_REFUSED, "cannot keep a checkpoint in %s: %s is not a folder", folder,
-                       nearest);
-    else if (access(nearest, W_OK | X_OK) < 0)
-        rc = error_set(err, ERROR_REFUSED, "cannot keep a checkpoint in %s: %s is not writable", folder,
-                       nearest);
-    free(copy);
-    return rc;
+    return path_check_writable(folder, err) < 0 ? error_prefix(err, "cannot keep a checkpoint in %s", folder)
+                                                : 0;
 }
 
 /* The uuid comes from the cluster, and becomes part of a path. */
