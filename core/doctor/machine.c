@@ -1,0 +1,152 @@
+/* Checks of this machine: its config file, folders and plugins. */
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "core/config/path.h"
+#include "core/doctor/exam.h"
+#include "core/job/plugins.h"
+#include "core/lifecycle/spark_probe.h"
+
+void exam_config(struct exam *exam)
+{
+    const struct settings *settings = exam->settings;
+    const char *path = settings_config_path(settings);
+    const char *profile = settings_profile(settings);
+    const char *mode = settings_flag(settings, "cluster.read_only") ? ", read-only" : "";
+    if (path)
+        exam_report(exam, FINDING_OK, "config", NULL, "%s, %s%s%s", path, profile ? "profile " : "no profile",
+                    text_or(profile, ""), mode);
+    else
+        exam_report(exam, FINDING_OK, "config", NULL, "defaults, as there is no %s/config.ini%s",
+                    settings_config_dir(settings), mode);
+    struct stat status;
+    if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & S_IWOTH))
+        exam_report(exam, FINDING_WARNING, "config", "Run chmod o-w on it.",
+                    "anybody can change the file, and flintop runs the commands in it");
+    if (settings_profile_set_aside(settings))
+        exam_report(exam, FINDING_WARNING, "config",
+                    "Unset FLINTOP_URL and leave out --url; or give --profile and --url together.",
+                    "the profile %s is not in use, because another cluster's URL was given",
+                    settings_profile_set_aside(settings));
+}
+
+static bool check_folder(struct exam *exam, const char *folder, const char *advice)
+{
+    struct error err;
+    if (path_check_writable(folder, &err) == 0)
+        return true;
+    exam_report(exam, FINDING_PROBLEM, "folders", advice, "cannot keep files in %s: %s", folder, err.message);
+    return false;
+}
+
+void exam_folders(struct exam *exam)
+{
+    const char *state = settings_state_dir(exam->settings);
+    const char *data = settings_data_dir(exam->settings);
+    exam->folders_usable = check_folder(exam, state, "Make it writable, or set XDG_STATE_HOME.");
+    if (check_folder(exam, data, "Make it writable, or set XDG_DATA_HOME.") && exam->folders_usable)
+        exam_report(exam, FINDING_OK, "folders", NULL, "%s and %s", state, data);
+}
+
+static const struct plugin_info *find_usable(const struct plugin_list *plugins, const char *name)
+{
+    for (size_t i = 0; i < plugins->count; i++)
+        if (!plugins->items[i].problem && text_equal(plugins->items[i].name, name))
+            return &plugins->items[i];
+    return NULL;
+}
+
+/* Has the plugin validate a statement, which makes it check its own settings. */
+static void check_ready(struct exam *exam, const char *name)
+{
+    json_t *brief = plugin_brief_new("doctor", NULL, NULL, NULL, NULL, NULL);
+    json_set_text(brief, "statement", "SELECT 1");
+    const struct plugin_question question = {.name = name, .roles = 1U << FLINTOP_DELEGATING, .brief = brief};
+    struct plugin_answer answer = {0};
+    struct error err;
+    if (plugin_consult(&answer, exam->settings, &question, &err) < 0) {
+        exam_report(exam, FINDING_PROBLEM, "spark", NULL, "the plugin %s is not ready: %s", name,
+                    err.message);
+    } else {
+        text_list_add(&exam->spark_plugins, name);
+        exam_report(exam, FINDING_OK, "spark", NULL, "the plugin %s is set up%s", name,
+                    exam->options->with_spark ? "" : "; doctor --spark tries it");
+        plugin_answer_clear(&answer);
+    }
+    json_decref(brief);
+}
+
+static void check_named_plugins(struct exam *exam, const struct plugin_list *plugins)
+{
+    const char *for_spark = settings_text(exam->settings, "cluster.spark_plugin");
+    struct text_list names = {0};
+    if (for_spark)
+        text_list_add(&names, for_spark);
+    json_t *rules = settings_plugin_rules(exam->settings);
+    for (void *rule = json_object_iter(rules); rule; rule = json_object_iter_next(rules, rule))
+        if (!text_list_has(&names, json_string_value(json_object_iter_value(rule))))
+            text_list_add(&names, json_string_value(json_object_iter_value(rule)));
+
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        const struct plugin_info *plugin = find_usable(plugins, name);
+        bool is_for_spark = text_equal(name, for_spark);
+        if (!plugin)
+            exam_report(exam, FINDING_PROBLEM, "plugins", "Name one of those that flintop plugins lists.",
+                        "%s names %s, and there is no such plugin",
+                        is_for_spark ? "cluster.spark_plugin" : "a rule", name);
+        else if (plugin->role == FLINTOP_DELEGATING)
+            check_ready(exam, name);
+        else if (is_for_spark)
+            exam_report(exam, FINDING_PROBLEM, "plugins",
+                        "Name a delegating plugin, as flintop plugins lists them.",
+                        "cluster.spark_plugin names %s, which refreshes local indices only", name);
+    }
+    text_list_free(&names);
+}
+
+void exam_plugins(struct exam *exam)
+{
+    struct plugin_list plugins = {0};
+    struct error err;
+    if (plugin_list_scan(&plugins, exam->settings, &err) < 0) {
+        exam_report(exam, FINDING_PROBLEM, "plugins", NULL, "%s", err.message);
+        return;
+    }
+    struct text_list usable = {0};
+    for (size_t i = 0; i < plugins.count; i++) {
+        const struct plugin_info *plugin = &plugins.items[i];
+        if (plugin->problem)
+            exam_report(exam, FINDING_WARNING, "plugins", NULL, "%s: %s", plugin->path, plugin->problem);
+        else
+            text_list_add(&usable, plugin->name);
+    }
+    char *names = text_list_join(&usable, ", ");
+    if (usable.count)
+        exam_report(exam, FINDING_OK, "plugins", NULL, "%s", names);
+    else
+        exam_report(exam, FINDING_PROBLEM, "plugins", "Install flintop again, or give --plugin-dir.",
+                    "there is no usable plugin");
+    free(names);
+    text_list_free(&usable);
+    check_named_plugins(exam, &plugins);
+    plugin_list_free(&plugins);
+}
+
+void exam_spark(struct exam *exam)
+{
+    const char *name = settings_text(exam->settings, "cluster.spark_plugin");
+    if (name && !text_list_has(&exam->spark_plugins, name))
+        return; /* reported already */
+    /* A statement is submitted like any change, so this takes a client of its own. */
+    struct http_client *http = NULL;
+    struct error err;
+    if (http_client_new(&http, exam->settings, &err) == 0 && spark_probe(http, &err) == 0) {
+        exam_report(exam, FINDING_OK, "spark", NULL, "a statement ran through the plugin %s", name);
+    } else {
+        bool tried = err.kind != ERROR_READ_ONLY;
+        exam_report(exam, tried ? FINDING_PROBLEM : FINDING_UNKNOWN, "spark", NULL, "%s", err.message);
+        exam->failed_plugin = tried ? name : NULL;
+    }
+    http_client_free(http);
+}
