@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "core/base/clock.h"
-#include "core/store/survey.h"
 #include "core/watch/report.h"
 #include "tui/cli/output.h"
 #include "tui/cli/selection.h"
@@ -20,7 +19,7 @@ static const char *const titles[] = {
 
 struct findings {
     enum severity severity;
-    struct snapshot_row *rows;
+    const struct snapshot_row *const *rows;
     size_t count, acked;
     size_t by_severity[COUNT_OF(titles)], by_condition[CONDITION_COUNT];
     struct text_list blind_spots; /* what could not be read, and may hide indices */
@@ -37,50 +36,11 @@ static void raise_to(struct findings *findings, enum severity severity)
         findings->severity = severity;
 }
 
-static bool entry_is_unchanged(const struct entry *entry, struct http_client *http)
-{
-    struct record record;
-    if (log_read(&record, http, entry->log, entry->id, NULL) < 0)
-        return false;
-    bool same = record.entry && record.entry->seq_no == entry->seq_no;
-    record_clear(&record);
-    return same;
-}
-
-/* The SQL plugin changes a state and leaves the time alone. So an old time means stuck only if the entry then
- * stays as it is. */
-static void look_again(struct findings *findings, const struct invocation *call)
-{
-    struct limits limits = limits_from_settings(call->settings);
-    bool waited = false;
-    for (size_t i = 0; i < findings->count; i++) {
-        struct snapshot_row *row = &findings->rows[i];
-        if (!row_is_untimed(&row->index))
-            continue;
-        struct index_row still = row->index;
-        still.confirmed_still = true;
-        struct verdict verdict = row_judge(&still, &limits, clock_now_ms());
-        if (verdict.condition == row->verdict.condition)
-            continue;
-        if (!waited)
-            clock_sleep_ms(settings_ms(call->settings, "watch.confirm_after"));
-        waited = true;
-        if (entry_is_unchanged(still.entry, call->http)) {
-            row->index = still;
-            row->verdict = verdict;
-        }
-    }
-}
-
 static void find(struct findings *findings, const struct selection *selection, const struct invocation *call)
 {
-    *findings = (struct findings){.rows = xcalloc(selection->count, sizeof *findings->rows),
-                                  .count = selection->count};
-    for (size_t i = 0; i < selection->count; i++)
-        findings->rows[i] = *selection->rows[i];
-    look_again(findings, call);
+    *findings = (struct findings){.rows = selection->rows, .count = selection->count};
     for (size_t i = 0; i < findings->count; i++) {
-        const struct snapshot_row *row = &findings->rows[i];
+        const struct snapshot_row *row = findings->rows[i];
         if (row->verdict.severity != SEVERITY_OK && row->verdict.acked) {
             findings->acked++;
             continue;
@@ -89,9 +49,8 @@ static void find(struct findings *findings, const struct selection *selection, c
         findings->by_condition[row->verdict.condition] += is_problem(row);
         raise_to(findings, row->verdict.severity);
     }
-    for (size_t i = 0; call->operands.count == 0 && i < selection->snapshot->banner_count; i++)
-        if (selection->snapshot->banners[i].severity == SEVERITY_UNKNOWN)
-            text_list_add(&findings->blind_spots, selection->snapshot->banners[i].text);
+    if (selection_blind_spot(selection))
+        text_list_add(&findings->blind_spots, selection_blind_spot(selection));
     const char *unmatched = selection_unmatched(selection, call);
     if (unmatched)
         text_list_take(&findings->blind_spots, xasprintf("no index matches %s", unmatched));
@@ -154,8 +113,8 @@ static void print_text(const struct findings *findings)
 
     size_t problems = 0;
     for (size_t i = 0; i < findings->count; i++)
-        if (is_problem(&findings->rows[i]) && ++problems <= PROBLEMS_LISTED)
-            print_problem(&findings->rows[i]);
+        if (is_problem(findings->rows[i]) && ++problems <= PROBLEMS_LISTED)
+            print_problem(findings->rows[i]);
     if (problems > PROBLEMS_LISTED)
         output_line(stdout, "and %zu more", problems - PROBLEMS_LISTED);
 }
@@ -177,8 +136,8 @@ static void print_json(const struct findings *findings)
     json_set_int(json, "acked", (int64_t)findings->acked);
     json_t *problems = json_array();
     for (size_t i = 0; i < findings->count; i++)
-        if (is_problem(&findings->rows[i]))
-            json_array_append_new(problems, report_row_json(&findings->rows[i], clock_now_ms()));
+        if (is_problem(findings->rows[i]))
+            json_array_append_new(problems, report_row_json(findings->rows[i], clock_now_ms()));
     json_object_set_new(json, "problems", problems);
     output_json(json);
 }
@@ -198,7 +157,7 @@ int check_command(const struct invocation *call)
 {
     struct selection selection;
     struct error err;
-    if (selection_read(&selection, call, &err) < 0)
+    if (selection_read_confirmed(&selection, call, &err) < 0)
         return check_fail(call, &err);
     struct findings findings;
     find(&findings, &selection, call);
@@ -207,7 +166,6 @@ int check_command(const struct invocation *call)
     else
         print_text(&findings);
     text_list_free(&findings.blind_spots);
-    free(findings.rows);
     selection_free(&selection);
     return (int)findings.severity;
 }

@@ -51,9 +51,11 @@ static int add_matching(struct change *change, const struct invocation *call, st
             add_row(change, &row->index);
     }
     /* "Nothing to do" would be a guess while part of the cluster cannot be read. */
-    for (size_t i = 0; rc == 0 && change->count == 0 && i < selection.snapshot->banner_count; i++)
-        if (selection.snapshot->banners[i].severity == SEVERITY_UNKNOWN)
-            rc = error_set(err, ERROR_FAILED, "%s", selection.snapshot->banners[i].text);
+    const char *blind_spot = selection_blind_spot(&selection);
+    if (blind_spot && change->count == 0)
+        rc = error_set(err, ERROR_FAILED, "%s", blind_spot);
+    else if (blind_spot)
+        output_line(stderr, "warning: there may be more: %s", blind_spot);
     selection_free(&selection);
     return rc;
 }

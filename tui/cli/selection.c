@@ -23,6 +23,15 @@ bool selection_names(const char *operand, const char *index)
     return same;
 }
 
+static char *stored_form(const char *operand)
+{
+    if (!selection_is_glob(operand))
+        return name_sanitise(operand);
+    char *glob = xasprintf("%s", operand);
+    text_lower(glob);
+    return glob;
+}
+
 static bool is_named(const struct text_list *operands, const char *index)
 {
     for (size_t i = 0; i < operands->count; i++)
@@ -31,13 +40,16 @@ static bool is_named(const struct text_list *operands, const char *index)
     return operands->count == 0;
 }
 
-int selection_read(struct selection *out, const struct invocation *call, struct error *err)
+static int read_rows(struct selection *out, const struct invocation *call, bool confirmed, struct error *err)
 {
     struct filter *filter = NULL;
     *out = (struct selection){0};
     if (call->flags[FLAG_FILTER] && filter_parse(&filter, call->flags[FLAG_FILTER], err) < 0)
         return error_prefix(err, "--filter");
-    int rc = snapshot_read(&out->snapshot, call->http, err);
+    char *glob = call->operands.count == 1 ? stored_form(call->operands.items[0]) : NULL;
+    int rc = confirmed ? snapshot_read_confirmed(&out->snapshot, call->http, glob, err)
+                       : snapshot_read(&out->snapshot, call->http, err);
+    free(glob);
     if (rc == 0) {
         out->rows = xcalloc(out->snapshot->row_count, sizeof(const struct snapshot_row *));
         for (size_t i = 0; i < out->snapshot->row_count; i++) {
@@ -48,6 +60,27 @@ int selection_read(struct selection *out, const struct invocation *call, struct 
     }
     filter_free(filter);
     return rc;
+}
+
+int selection_read(struct selection *out, const struct invocation *call, struct error *err)
+{
+    return read_rows(out, call, false, err);
+}
+
+int selection_read_confirmed(struct selection *out, const struct invocation *call, struct error *err)
+{
+    return read_rows(out, call, true, err);
+}
+
+const char *selection_blind_spot(const struct selection *selection)
+{
+    const struct snapshot *snapshot = selection->snapshot;
+    if (!snapshot->incomplete)
+        return NULL;
+    for (size_t i = 0; i < snapshot->banner_count; i++)
+        if (snapshot->banners[i].kind == BANNER_UNREADABLE)
+            return snapshot->banners[i].text;
+    return "part of the cluster cannot be read";
 }
 
 const char *selection_unmatched(const struct selection *selection, const struct invocation *call)

@@ -17,6 +17,10 @@ bool selection_names(const char *operand, const char *index);
 
 /* Reads the cluster. With no operand, every index is picked. */
 int selection_read(struct selection *out, const struct invocation *call, struct error *err);
+/* The same, with a second look at what may be stuck: see snapshot_read_confirmed. */
+int selection_read_confirmed(struct selection *out, const struct invocation *call, struct error *err);
+/* Why there may be more indices than were seen, or NULL. */
+const char *selection_blind_spot(const struct selection *selection);
 /* The first operand that names no index of the cluster, or NULL. */
 const char *selection_unmatched(const struct selection *selection, const struct invocation *call);
 void selection_free(struct selection *selection);
