@@ -97,15 +97,11 @@ static void show_plans(struct app *app, void *data, const struct error *failure)
     dialog->targets = targets_take(&work->targets);
     dialog->batch = work->batch;
     work->batch = (struct batch){0};
-    bool permitted = run_permitted(app->session.settings, NULL) == 0;
-    dialog->phase = permitted && batch_ready_count(&dialog->batch) > 0 ? DIALOG_ASKING : DIALOG_REFUSED;
+    dialog->phase = batch_ready_count(&dialog->batch) > 0 ? DIALOG_ASKING : DIALOG_REFUSED;
     dialog->phrase = dialog->phase == DIALOG_ASKING ? batch_phrase(&dialog->batch) : NULL;
     dialog->confirm = start_run;
     dialog->seen = false;
-    if (permitted)
-        note_ways_on(dialog);
-    else
-        page_add(&dialog->text, ROLE_WARNING, NULL, "This session is read-only, so the plan cannot be run.");
+    note_ways_on(dialog);
     describe_batch(dialog);
 }
 

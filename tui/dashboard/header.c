@@ -96,6 +96,10 @@ static void draw_banner(struct area *area, enum role role, const char *text, int
 
 static void draw_banners(const struct session *session, struct area *area)
 {
+    static const enum role roles[] = {[SEVERITY_OK] = ROLE_DIM,
+                                      [SEVERITY_WARNING] = ROLE_WARNING_BANNER,
+                                      [SEVERITY_CRITICAL] = ROLE_CRITICAL_BANNER,
+                                      [SEVERITY_UNKNOWN] = ROLE_WARNING_BANNER};
     const struct snapshot *snapshot = session->fleet.snapshot;
     int floor = area->height - int_max(2, area->height / 6);
     if (session->status.problem.kind != ERROR_NONE) {
@@ -109,8 +113,7 @@ static void draw_banners(const struct session *session, struct area *area)
         int after = (int)(snapshot->banner_count - i - 1);
         char *text =
             room == 1 && after > 0 ? xasprintf("(+%d more) %s", after, banner->text) : xstrdup(banner->text);
-        draw_banner(area, banner->severity == SEVERITY_CRITICAL ? ROLE_CRITICAL_BANNER : ROLE_WARNING_BANNER,
-                    text, int_max(1, room - after));
+        draw_banner(area, roles[banner->severity], text, int_max(1, room - after));
         free(text);
     }
 }

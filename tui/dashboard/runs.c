@@ -8,6 +8,8 @@
 #define RUNS_LISTED 20
 #define RUNS_KEPT 50
 #define FOLLOW_MS 200
+/* A bulk run must not turn the dashboard into a load on a cluster that is in trouble. */
+#define EXTRA_POLL_MS SECOND_MS
 /* The next dashboard says what came of a bulk run begun this recently. */
 #define RECENT_MS HOUR_MS
 #define ITEM_BAR_WIDTH 10
@@ -132,8 +134,12 @@ static void merge_run(struct app *app, struct run_status run)
         return;
     }
     bool just_ended = known->alive && !run.alive;
-    if (just_ended || has_moved_on(known, &run))
+    int64_t now_ms = clock_steady_ms();
+    bool due = just_ended || (has_moved_on(known, &run) && now_ms >= session->runs.next_poll_ms);
+    if (due && !session->paused) {
         watcher_poll_now(session->watcher);
+        session->runs.next_poll_ms = now_ms + EXTRA_POLL_MS;
+    }
     run_status_clear(known);
     *known = run;
     if (just_ended) {

@@ -11,7 +11,7 @@ struct app;
 struct runs {
     struct run_list list; /* newest first */
     bool list_wanted, listed;
-    int64_t next_read_ms; /* steady */
+    int64_t next_read_ms, next_poll_ms; /* steady */
     struct cursor cursor, item_cursor;
     char chosen[RANDOM_ID_SIZE]; /* the one that was opened, or is to be stopped */
 };

@@ -12,6 +12,7 @@ void targets_add_row(struct targets *targets, enum operation operation, const st
         .log = entry ? xstrdup(entry->log) : NULL,
         .entry_id = entry ? xstrdup(entry->id) : NULL,
         .seen_still_ms = row->index.seen_still_ms,
+        .seen_seq_no = entry ? entry->seq_no : -1,
     };
 }
 
@@ -34,8 +35,11 @@ void targets_update_stillness(struct targets *targets, const struct fleet *fleet
         const struct index_row *row = &fleet->snapshot->rows[i].index;
         const json_t *position = json_object_get(by_name, row->name);
         struct request *request = position ? &targets->requests[json_integer_value(position)] : NULL;
-        if (request && (!request->datasource || text_equal(request->datasource, row->datasource)))
-            request->seen_still_ms = row->seen_still_ms;
+        if (!request || !row->entry ||
+            (request->datasource && !text_equal(request->datasource, row->datasource)))
+            continue;
+        request->seen_still_ms = row->seen_still_ms;
+        request->seen_seq_no = row->entry->seq_no;
     }
     json_decref(by_name);
 }

@@ -66,12 +66,11 @@ static void write_activity(struct page *page, const struct app *app, const struc
     page_add_heading(page, "Activity");
     struct short_text room;
     if (item)
-        page_add(page, run_item_role(item), operation_info(item->operation)->name,
-                 run_item_text(item, &room));
+        page_add(page, run_item_role(item), "Under way", run_item_text(item, &room));
     if (!is_blank(beats.text))
-        page_add(page, ROLE_GRAPH, "heartbeats", beats.text + strspn(beats.text, " "));
+        page_add(page, ROLE_GRAPH, "Heartbeats", beats.text + strspn(beats.text, " "));
     if (!is_blank(growth.text))
-        page_printf(page, ROLE_GRAPH, "growth", "%s %s", growth.text + strspn(growth.text, " "),
+        page_printf(page, ROLE_GRAPH, "Growth", "%s %s", growth.text + strspn(growth.text, " "),
                     format_rate(row->trend->rows_per_second).text);
 }
 
@@ -79,17 +78,18 @@ void details_write(struct page *page, const struct app *app, const struct snapsh
 {
     struct report report = {0};
     report_make(&report, row, app_data_time_ms(app));
-    size_t sections = 0;
     for (size_t i = 0; i < report.count; i++) {
         const struct report_line *line = &report.lines[i];
-        if (i == 0 || !text_equal(line->section, report.lines[i - 1].section)) {
-            /* After what is wrong, before what the index is. */
-            if (sections > 0 && !text_equal(line->section, "Error") && sections++ == 1)
+        if (i > 0 && !text_equal(line->section, report.lines[i - 1].section)) {
+            if (text_equal(line->section, "Entry"))
                 write_activity(page, app, row);
-            sections += i == 0;
             page_add_heading(page, line->section);
         }
-        page_add(page, i == 0 ? verdict_role(&row->verdict) : ROLE_TEXT, line->label, line->text);
+        enum action fix = text_equal(line->label, "Fix") ? action_of_fix(row->verdict.fix) : ACTION_NONE;
+        if (fix != ACTION_NONE)
+            page_printf(page, ROLE_KEY, line->label, "%s: press %s", line->text, action_key_text(fix).text);
+        else
+            page_add(page, i == 0 ? verdict_role(&row->verdict) : ROLE_TEXT, line->label, line->text);
     }
     report_free(&report);
 }
