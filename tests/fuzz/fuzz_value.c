@@ -1,0 +1,38 @@
+/* Three lines: a type, a pattern for times or nothing, and a value. What is read must survive being written.
+ */
+#include "core/model/type.h"
+#include "lib/calendar.h"
+#include "lib/datum.h"
+#include "tests/fuzz/harness.h"
+
+static void check_value(const struct flintop_type *type, const char *pattern, struct slice text)
+{
+    const struct time_style style = {pattern, pattern, pattern, 0}, iso = {0};
+    struct scratch scratch = {0};
+    struct bytes printed = {0};
+    struct datum first = {0}, second = {0};
+    if (!datum_parse(&first, type, text, &style, &scratch) && first.present) {
+        datum_print(&printed, &first, type, &style);
+        printed.length = 0;
+        datum_print(&printed, &first, type, NULL);
+        REQUIRE(!datum_parse(&second, type, bytes_slice(&printed), &iso, &scratch));
+        REQUIRE(second.present && datum_compare(&first, &second, type) == 0);
+    }
+    bytes_release(&printed);
+    scratch_release(&scratch);
+}
+
+void fuzz_one(char *text, size_t size)
+{
+    struct flintop_type type;
+    if (type_parse(&type, "c", fuzz_take_line(&text, &size), NULL) < 0)
+        return;
+    const char *pattern = text_or(fuzz_take_line(&text, &size), NULL);
+    /* Without the NUL after it, so that reading past the end is seen. */
+    char *value = xmalloc(size ? size : 1);
+    memcpy(value, text, size);
+    if (datum_is_scalar(&type) && (!pattern || !calendar_check_pattern(pattern).length))
+        check_value(&type, pattern, (struct slice){value, size});
+    free(value);
+    type_clear(&type);
+}
