@@ -107,7 +107,7 @@ $(THEMES): $(BUILD)/%: %
 include $(sort $(wildcard mk/*.mk))
 
 # Keeps make from deleting objects and archives as intermediate files.
-ALL_OBJECTS := $(call objects,$(call sources,core tui plugins tests))
+ALL_OBJECTS := $(call objects,$(call sources,core tui plugins packaging tests))
 $(ALL_OBJECTS):
 .PRECIOUS: $(BUILD)/lib/%.members $(BUILD)/lib/%.a
 -include $(wildcard $(ALL_OBJECTS:.o=.d))

@@ -17,7 +17,7 @@ TEST_LIBS := -lcmocka -lvterm -lutil $(PROGRAM_LIBS)
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 TEST_PLUGINS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/plugins/*.c))
 # What tests other than unit tests run or load.
-TEST_RUNTIME := $(PROGRAM) $(PLUGINS) $(PLUGIN_DATA) $(TEST_TOOLS) $(TEST_PLUGINS)
+TEST_RUNTIME := all $(TEST_TOOLS) $(TEST_PLUGINS)
 
 $(BUILD)/obj/tests/%.o: OBJECT_FLAGS = $(PROGRAM_INCLUDES) -Iplugins -fPIE
 $(BUILD)/obj/tests/plugins/%.o: OBJECT_FLAGS = $(PLUGIN_INCLUDES) -fPIC -fvisibility=hidden
