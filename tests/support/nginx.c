@@ -35,14 +35,15 @@ static const char *configuration(struct sandbox *box, const struct nginx *nginx,
         "  upstream node { server %s; }\n"
         "  map $request_uri $unprefixed { ~^%s(/.*)$ $1; }\n"
         "  proxy_http_version 1.1;\n"
+        "  %s\n"
         "  server {\n"
         "    listen 127.0.0.1:%d %s;\n"
         "    %s\n"
         "    location %s/ { proxy_pass http://node$unprefixed; }\n"
         "  }\n"
         "}\n",
-        port, sandbox_replace(box, test_node_url(), "http://", ""), prefix, port,
-        nginx->tls ? "ssl; ssl_certificate server.pem; ssl_certificate_key server.key" : "",
+        port, sandbox_replace(box, test_node_url(), "http://", ""), prefix, nginx->http ? nginx->http : "",
+        port, nginx->tls ? "ssl; ssl_certificate server.pem; ssl_certificate_key server.key" : "",
         nginx->server ? nginx->server : "", prefix);
 }
 

@@ -8,6 +8,7 @@ struct nginx {
     /* Directives for the server block, or NULL. Requests that no location of theirs takes go to the node, and
      * in their locations `proxy_pass http://node;` does the same. Paths start at the sandbox's folder. */
     const char *server;
+    const char *http;   /* directives for the http block, or NULL */
     const char *prefix; /* the node is then under this path alone, such as "/search" */
     /* Makes ca.pem, a certificate for 127.0.0.1, client.pem with client.key, and stranger.pem with
      * stranger.key, which that CA did not sign. */
