@@ -61,7 +61,7 @@ const struct setting setting_table[] = {
     DURATION("watch.stuck_after", "10m", "Time in a transient state after which an index is stuck"),
     DURATION("watch.long_refresh_after", "2h", "The same for a one-shot refresh on Spark"),
     DURATION("watch.confirm_after", "10s", "Wait before reading a state that has no timestamp again"),
-    DURATION("watch.retention", "30d", "Age at which a dropped index is due for vacuum"),
+    DURATION("watch.retention", "30d", "How long the SQL plugin keeps an idle entry"),
 
     DURATION("monitor.interval", "10s", "Time between a local job's heartbeats"),
     {"monitor.max_errors", SETTING_COUNT, "30",
