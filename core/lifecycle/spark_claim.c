@@ -238,10 +238,11 @@ int spark_step_statement(struct execution *execution, const json_t *arguments, s
 static bool is_unused_entry(const struct execution *execution)
 {
     struct data_index data;
+    struct error err;
 
     return execution->plan->operation == OPERATION_CREATE && execution->record.entry->state == STATE_EMPTY &&
            !entry_is_claimed(execution->record.entry, clock_now_ms()) &&
-           catalog_read(&data, NULL, execution->http, execution->plan->index, NULL) == 0 &&
+           catalog_read(&data, NULL, execution->http, execution->plan->index, &err) == 0 &&
            data.presence == PRESENCE_ABSENT;
 }
 
