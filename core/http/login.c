@@ -57,8 +57,9 @@ static void use_password(struct login *login, const char *output)
 
 static void use_aws(struct login *login, const struct aws_credentials *fresh)
 {
-    login->generation +=
-        !text_equal(fresh->secret, login->aws.secret) || !text_equal(fresh->token, login->aws.token);
+    login->generation += !text_equal(fresh->key_id, login->aws.key_id) ||
+                         !text_equal(fresh->secret, login->aws.secret) ||
+                         !text_equal(fresh->token, login->aws.token);
     remember_secret(login, fresh->secret);
     remember_secret(login, fresh->token);
     aws_credentials_clear(&login->aws);
