@@ -192,6 +192,7 @@ static void collect(struct worker *worker, bool block)
         kill(-worker->pid, SIGKILL);
     judge_end(worker, process_reap(worker->pid));
     worker->pid = 0;
+    save_status(worker);
 }
 
 static void kill_worker(struct worker *worker)

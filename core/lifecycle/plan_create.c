@@ -19,7 +19,8 @@ static bool name_is_free(struct planning *planning)
         plan_nothing(planning, "it already exists");
     else
         plan_refuse(planning, "it already exists (%s%s, %s%s): %s", row->entry ? "state " : "",
-                    row->entry ? state_name(state) : "no entry", creator ? "created by " : "",
+                    row->entry ? text_or(row->entry->state_text, "missing") : "no entry",
+                    creator ? "created by " : "",
                     text_or(creator, condition_name(planning->verdict.condition)), plan_ways_on(planning));
     return false;
 }

@@ -97,6 +97,8 @@ const char *plan_ways_on(const struct planning *planning)
     enum state state = row->entry ? row->entry->state : STATE_EMPTY;
     if (text_equal(planning->verdict.fix, "repair"))
         return "repair is the way out";
+    if (state == STATE_UNKNOWN)
+        return "flintop does not know that state; repair --force makes it active";
     if (state == STATE_DELETED)
         return "it was dropped: vacuum it, and then it can be created again";
     if (state == STATE_FAILED || planning->verdict.condition == CONDITION_STALE)

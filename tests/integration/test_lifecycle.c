@@ -1,0 +1,274 @@
+/* Create, refresh, recover, pause, resume, drop and vacuum of local indices, and corruption cleanup. */
+#include <signal.h>
+#include <string.h>
+
+#include "tests/integration/local_index.h"
+
+static void recover_restarts_a_killed_stream(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    SQL_OK(box, "CREATE SKIPPING INDEX ON default.people (name VALUE_SET) WITH (" AUTO ")");
+    const char *index = sandbox_index(box, "people_skipping_index");
+    WAIT_UNTIL(os_count(box, index) == 1);
+
+    assert_int_equal(kill((pid_t)dig_int(job_of(box, index), "worker_pid"), SIGKILL), 0);
+    WAIT_UNTIL(live_jobs(box) == 0);
+    json_t *failed = os_entry(box, index);
+    assert_string_equal(dig_text(failed, "state"), "failed");
+    ASSERT_CONTAINS(dig_text(failed, "error"), "SIGKILL");
+
+    const char *steps = SQL_OK(box, "RECOVER INDEX JOB %s", index)->err;
+    ASSERT_CONTAINS(strstr(steps, "state to recovering"), "state to refreshing");
+    json_t *recovered = os_entry(box, index);
+    assert_string_equal(dig_text(recovered, "error"), "");
+    ASSERT_CONTAINS(dig_text(recovered, "flintopPreviousError"), "SIGKILL");
+    assert_true(dig_int(recovered, "jobStartTime") > dig_int(failed, "jobStartTime"));
+    await_beat(box, index);
+    people_add(box, 3);
+    WAIT_UNTIL(os_count(box, index) == 2);
+
+    SQL_OK(box, "DROP SKIPPING INDEX ON default.people");
+    const char *refusal = ASSERT_EXIT(SQL(box, "RECOVER INDEX JOB %s", index), 1)->err;
+    ASSERT_CONTAINS(refusal, "state deleted");
+    ASSERT_CONTAINS(refusal, "vacuum");
+    assert_int_equal(live_jobs(box), 0);
+}
+
+static void recover_replaces_a_live_job(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    const char *index = people_index(box, "a", AUTO);
+    const char *first = dig_text(os_entry(box, index), "jobId");
+    FLINTOP_OK(box, "recover", index, "--yes");
+    assert_string_not_equal(dig_text(os_entry(box, index), "jobId"), first);
+    assert_int_equal(live_jobs(box), 1);
+    assert_int_equal(alias_count(box, index), 1);
+    assert_int_equal(os_status(box, "POST", "{}", "/%s/_doc?require_alias=true", first), 404);
+    WAIT_UNTIL(os_count(box, index) == 2);
+}
+
+static void recover_of_a_deleted_index_removes_its_entry(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    const char *index = people_index(box, "a", AUTO);
+    os_index_delete(box, index);
+    assert_string_equal(condition_of(box, index), "corrupted");
+    FLINTOP_OK(box, "recover", index, "--dry-run");
+    FLINTOP_OK(box, "describe", index);
+    assert_non_null(os_entry(box, index));
+
+    ASSERT_CONTAINS(SQL_OK(box, "RECOVER INDEX JOB %s", index)->out, "entry was removed");
+    assert_null(os_entry(box, index));
+    WAIT_UNTIL(live_jobs(box) == 0);
+    assert_false(os_index_exists(box, index));
+}
+
+static void create_goes_on_after_cleanup(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    const char *options =
+        sandbox_text(box, AUTO ", checkpoint_location = '%s'", sandbox_path(box, "checkpoint"));
+    const char *index = people_index(box, "a", options);
+    WAIT_UNTIL(os_count(box, index) == 2);
+    os_index_delete(box, index);
+    people_add(box, 3);
+    WAIT_UNTIL(live_jobs(box) == 0);
+    assert_string_equal(os_state(box, index), "failed");
+    assert_string_equal(dig_text(os_entry(box, index), "error"), "the data index was deleted");
+    assert_false(os_index_exists(box, index));
+
+    people_index(box, "a", options);
+    WAIT_UNTIL(os_count(box, index) == 3);
+}
+
+static void every_operation_cleans_up_but_not_inside_a_transaction(void **state)
+{
+    static const char *const operations[] = {"refresh", "recover", "pause", "resume",
+                                             "repair",  "drop",    "vacuum"};
+    static const char *const spared[] = {"empty", "creating", "vacuuming"};
+    struct sandbox *box = *state;
+    const char *index = sandbox_index(box, "gone_skipping_index");
+    for (size_t i = 0; i < sizeof operations / sizeof *operations; i++) {
+        os_entry_put(box, index, "{\"state\": \"refreshing\"}");
+        FLINTOP_OK(box, operations[i], index, "--yes");
+        assert_null(os_entry(box, index));
+        for (size_t j = 0; j < sizeof spared / sizeof *spared; j++) {
+            os_entry_put(box, index, "{\"state\": \"%s\"}", spared[j]);
+            ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, operations[i], index, "--yes"), 1)->err, spared[j]);
+            assert_string_equal(os_state(box, index), spared[j]);
+        }
+    }
+}
+
+static void incremental_refresh_takes_each_row_once(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    const char *index = people_index(box, "a", INCREMENTAL);
+    assert_int_equal(os_count(box, index), 0);
+    assert_int_equal(dig_int(os_entry(box, index), "jobStartTime"), 0);
+
+    int64_t before_ms = test_now_ms();
+    SQL_OK(box, "REFRESH INDEX a ON default.people");
+    assert_int_equal(dig_int(os_ok(box, "GET", NULL, "/%s/_count", index), "count"), 2);
+    json_t *entry = os_entry(box, index);
+    assert_string_equal(dig_text(entry, "state"), "active");
+    assert_true(dig_int(entry, "lastRefreshStartTime") >= before_ms);
+    assert_true(dig_int(entry, "lastRefreshCompleteTime") > dig_int(entry, "lastRefreshStartTime"));
+
+    SQL_OK(box, "INSERT INTO default.people VALUES (3, 'Cy')");
+    ASSERT_CONTAINS(FLINTOP_OK(box, "refresh", index, "--yes")->out, "1 row written");
+    assert_int_equal(os_count(box, index), 3);
+    assert_int_equal(alias_count(box, index), 0);
+    ASSERT_CONTAINS(FLINTOP_OK(box, "recover", index, "--yes")->out, "no job to recover");
+}
+
+static void pause_and_resume_keep_the_checkpoint(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    const char *index = people_index(box, "a", AUTO);
+    WAIT_UNTIL(dig_int(job_of(box, index), "progress.rows") == 2);
+    FLINTOP_OK(box, "pause", index, "--yes");
+    assert_int_equal(live_jobs(box), 0);
+    assert_string_equal(condition_of(box, index), "paused");
+    assert_string_equal(dig_text(os_mapping(box, index), "_meta.options.incremental_refresh"), "true");
+    FLINTOP_OK(box, "refresh", index, "--yes");
+
+    people_add(box, 3);
+    SQL_OK(box, "ALTER INDEX a ON default.people WITH (" AUTO ", checkpoint_location = '%s')",
+           sandbox_path(box, "moved"));
+    WAIT_UNTIL(os_count(box, index) == 3);
+    WAIT_UNTIL(dig_int(job_of(box, index), "progress.rows") > 0);
+    assert_int_equal(dig_int(job_of(box, index), "progress.rows"), 1);
+    assert_string_equal(condition_of(box, index), "ok");
+}
+
+static void vacuum_removes_everything_and_spares_a_shared_checkpoint(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    const char *folder = sandbox_path(box, "checkpoints");
+    const char *outer =
+        people_index(box, "a", sandbox_text(box, INCREMENTAL ", checkpoint_location = '%s'", folder));
+    const char *inner = people_index(
+        box, "b", sandbox_text(box, INCREMENTAL ", checkpoint_location = 'file://%s/b'", folder));
+    FLINTOP_OK(box, "refresh", outer, inner, "--yes");
+    FLINTOP_OK(box, "drop", outer, inner, "--yes");
+    ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "vacuum", outer, "--yes"), 1)->err, inner);
+    ASSERT_CONTAINS(ASSERT_EXIT(SQL(box, "DROP TABLE default.people"), 1)->err, "is built from it");
+
+    FLINTOP_OK(box, "vacuum", inner, "--yes", "--force");
+    FLINTOP_OK(box, "vacuum", outer, "--yes");
+    assert_false(os_index_exists(box, outer));
+    assert_null(os_entry(box, outer));
+    assert_false(test_file_exists(folder));
+    SQL_OK(box, "DROP TABLE default.people");
+}
+
+static void only_its_home_starts_jobs_and_anybody_stops_them(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    const char *index = people_index(box, "a", AUTO);
+    ASSERT_CONTAINS(ASSERT_EXIT(run_elsewhere(box, WORDS("recover", index, "--yes", "--force")), 1)->err,
+                    "another flintop installation");
+
+    ASSERT_EXIT(run_elsewhere(box, WORDS("pause", index, "--yes")), 0);
+    assert_int_equal(alias_count(box, index), 0);
+    WAIT_UNTIL(live_jobs(box) == 0);
+    assert_string_equal(os_state(box, index), "active");
+    assert_string_equal(dig_text(job_of(box, index), "status"), "stopped");
+
+    FLINTOP_OK(box, "resume", index, "--yes");
+    ASSERT_EXIT(run_elsewhere(box, WORDS("drop", index, "--yes")), 0);
+    people_add(box, 3);
+    WAIT_UNTIL(live_jobs(box) == 0);
+    assert_string_equal(os_state(box, index), "deleted");
+    assert_string_equal(dig_text(os_entry(box, index), "error"), "");
+    assert_true(os_count(box, index) <= 2);
+}
+
+static void a_create_that_fails_leaves_nothing(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    const char *create = people_create(box, "a", "index_settings = '{\"no_such_setting\": 1}'");
+    ASSERT_CONTAINS(ASSERT_EXIT(SQL(box, "%s", create), 1)->err, "no_such_setting");
+    assert_null(os_entry(box, sandbox_index(box, "people_a_index")));
+
+    const char *index = people_index(box, "a", FULL);
+    ASSERT_CONTAINS(ASSERT_EXIT(SQL(box, "%s", people_create(box, "a", FULL)), 1)->err, "already exists");
+    int64_t seq_no = os_entry_seq_no(box, index);
+    SQL_OK(box, "CREATE INDEX IF NOT EXISTS a ON default.people (id)");
+    assert_int_equal(os_entry_seq_no(box, index), seq_no);
+}
+
+static void a_statement_does_not_reach_another_index_of_the_same_name(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    const char *index = people_index(box, "skipping", FULL);
+    ASSERT_CONTAINS(ASSERT_EXIT(SQL(box, "DROP SKIPPING INDEX ON default.people"), 1)->err, "another index");
+    assert_string_equal(os_state(box, index), "active");
+}
+
+static void names_with_punctuation_work_throughout(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    SQL_OK(box, "%s", people_create(box, "`A b/c,é?`", FULL));
+    const char *index = sandbox_index(box, "people_a%20b%2fc%2cé%3f_index");
+    FLINTOP_OK(box, "refresh", index, "--yes");
+    assert_int_equal(dig_int(FLINTOP_JSON(box, "describe", index, "--json"), "docs"), 2);
+    SQL_OK(box, "DROP INDEX `A b/c,é?` ON default.people; VACUUM INDEX `A b/c,é?` ON default.people");
+    assert_int_equal(json_array_size(FLINTOP_JSON(box, "list", "--json")), 0);
+}
+
+static void entries_hold_only_what_flint_can_read(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    const char *index = people_index(box, "a", AUTO);
+    json_t *ours = os_entry(box, index);
+    json_t *flints = dig(recording_read(box, "covering-people-auto"), "log_entry._source");
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(flints, key, value)
+    {
+        assert_non_null(json_object_get(ours, key));
+        assert_int_equal(json_typeof(json_object_get(ours, key)), json_typeof(value));
+    }
+    json_object_foreach(ours, key, value)
+    {
+        assert_true(json_object_get(flints, key) || strncmp(key, "flintop", 7) == 0);
+        assert_true(json_is_string(value) || json_is_integer(value) || json_is_boolean(value));
+    }
+    const json_t *log = os_ok(box, "GET", NULL, "/%s/_mapping", box->log);
+    ASSERT_JSON_EQUAL(dig(json_object_get(log, box->log), "mappings"),
+                      dig(json_object_get(recording_file(box, "system-indices.json"), box->log), "mappings"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SANDBOX_TEST(recover_restarts_a_killed_stream),
+        SANDBOX_TEST(recover_replaces_a_live_job),
+        SANDBOX_TEST(recover_of_a_deleted_index_removes_its_entry),
+        SANDBOX_TEST(create_goes_on_after_cleanup),
+        SANDBOX_TEST(every_operation_cleans_up_but_not_inside_a_transaction),
+        SANDBOX_TEST(incremental_refresh_takes_each_row_once),
+        SANDBOX_TEST(pause_and_resume_keep_the_checkpoint),
+        SANDBOX_TEST(vacuum_removes_everything_and_spares_a_shared_checkpoint),
+        SANDBOX_TEST(only_its_home_starts_jobs_and_anybody_stops_them),
+        SANDBOX_TEST(a_create_that_fails_leaves_nothing),
+        SANDBOX_TEST(a_statement_does_not_reach_another_index_of_the_same_name),
+        SANDBOX_TEST(names_with_punctuation_work_throughout),
+        SANDBOX_TEST(entries_hold_only_what_flint_can_read),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,216 @@
+/* Custom plugins, built outside the tree: good ones, broken ones, and ones that misbehave. */
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/integration/local_index.h"
+
+#define CURRENT "plugins/include"
+#define FROZEN "tests/abi/1.0"
+
+static const char *source_path(struct sandbox *box, const char *path)
+{
+    return sandbox_text(box, "%s/%s", test_source_root(), path);
+}
+
+static void compile(struct sandbox *box, const char *output, const char *source, const char *header,
+                    const char *flags)
+{
+    test_folder_make(sandbox_path(box, "data/flintop/plugins"));
+    test_folder_make(sandbox_path(box, "extra"));
+    RUN_OK(box, "sh", "-c",
+           sandbox_text(box, "cc -shared -fPIC -I'%s' %s '%s' -o '%s'", source_path(box, header), flags,
+                        source, output));
+}
+
+static void build_trick(struct sandbox *box, const char *name, const char *flags)
+{
+    compile(box, sandbox_text(box, "data/flintop/plugins/%s.so", name),
+            source_path(box, "tests/plugins/trick.c"), CURRENT,
+            sandbox_text(box, "'-DNAME=\"%s\"' %s", name, flags));
+}
+
+static const char *trick_index(struct sandbox *box, const char *options)
+{
+    sandbox_option(box, "monitor.interval=200ms");
+    SQL_OK(box, "CREATE TABLE default.t (id INT) USING trick; CREATE INDEX a ON default.t (id) WITH (%s)",
+           options);
+    return sandbox_index(box, "t_a_index");
+}
+
+static json_t *listed(const json_t *plugins, const char *file)
+{
+    for (size_t i = 0; i < json_array_size(plugins); i++)
+        if (strstr(dig_text(json_array_get(plugins, i), "path"), file))
+            return json_array_get(plugins, i);
+    FAIL_TEST("%s is not listed", file);
+}
+
+static void a_plugin_built_for_the_first_abi_serves_its_own_table_type(void **state)
+{
+    struct sandbox *box = *state;
+    const char *trick = source_path(box, "tests/plugins/trick.c");
+    compile(box, "extra/any-name.so", trick, FROZEN, "");
+    const char *create = "CREATE INDEX a ON default.t (id)";
+    ASSERT_CONTAINS(SQL_OK(box, "CREATE TABLE default.t (id INT) USING trick")->err, "no plugin serves");
+    ASSERT_CONTAINS(ASSERT_EXIT(SQL(box, "%s", create), 1)->err, "USING trick");
+
+    const char *index = sandbox_index(box, "t_a_index");
+    FLINTOP_OK(box, "--plugin-dir", "extra", "sql", create);
+    FLINTOP_OK(box, "--plugin-dir", "extra", "refresh", index, "--yes");
+    FLINTOP_OK(box, "--plugin-dir", "extra", "refresh", index, "--yes", "--plugin", "trick");
+    assert_int_equal(os_count(box, index), 2);
+    ASSERT_CONTAINS(sandbox_read(box, dig_text(job_of(box, index), "log")), "trick writes row 2");
+
+    ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "refresh", index, "--yes", "--plugin", "full"), 1)->err,
+                    "does not serve");
+    ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "refresh", index, "--yes", "--plugin", "exec"), 1)->err,
+                    "delegating");
+    compile(box, "trick.so", trick, CURRENT, "");
+    ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "refresh", index, "--yes", "--plugin", "trick"), 1)->err,
+                    "no plugin named");
+}
+
+static void broken_plugins_are_explained_and_harm_nothing(void **state)
+{
+    static const struct {
+        const char *name, *flags, *problem;
+    } broken[] = {
+        {"nameless", "-Dflintop_plugin=other", "no descriptor"},
+        {"future", "-DMAJOR=2", "ABI 2"},
+        {"needy", "-Dusleep=not_there", "not_there"},
+        {"crasher", "'-DON_LOAD=\"crash\"'", "SIGSEGV"},
+        {"quitter", "'-DON_LOAD=\"exit\"'", "exited"},
+        {"sleeper", "'-DON_LOAD=\"hang\"'", "hung"},
+        {"twin", "-UNAME '-DNAME=\"full\"'", "duplicate name"},
+        {"prose", NULL, "not a shared object"},
+    };
+    struct sandbox *box = *state;
+    for (size_t i = 0; broken[i].flags; i++)
+        build_trick(box, broken[i].name, broken[i].flags);
+    sandbox_write(box, "data/flintop/plugins/prose.so", "not a program\n");
+
+    const json_t *plugins =
+        sandbox_json(box, "%s", FLINTOP(box, "plugins", "--json", "-o", "plugins.timeout=3s")->out);
+    for (size_t i = 0; i < sizeof broken / sizeof *broken; i++)
+        ASSERT_CONTAINS(dig_text(listed(plugins, sandbox_text(box, "/%s.so", broken[i].name)), "problem"),
+                        broken[i].problem);
+    assert_string_equal(dig_text(listed(plugins, "/full.so"), "problem"), "");
+
+    /* With no time limit to save it, this would hang if it waited for the sleeper. */
+    sandbox_option(box, "plugins.timeout=1h");
+    people_table(box);
+    const char *index = people_index(box, "a", FULL);
+    FLINTOP_OK(box, "refresh", index, "--yes");
+    assert_int_equal(os_count(box, index), 2);
+}
+
+static void a_one_shot_that_misbehaves_ends_as_a_reported_failure(void **state)
+{
+    static const char *const cases[][2] = {
+        {"crash", "SIGSEGV"},
+        {"exit", "exited with status 0"},
+        {"hang", "hung"},
+        {"fail", "the source is on fire"},
+        {"bad_row", "mapper_parsing_exception"},
+    };
+    struct sandbox *box = *state;
+    build_trick(box, "trick", "");
+    const char *index = trick_index(box, FULL);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        struct program *refresh = FLINTOP(box, "refresh", index, "--yes", "-o", "monitor.hang_after=1s", "-o",
+                                          sandbox_text(box, "plugin.trick.do=%s", cases[i][0]));
+        ASSERT_CONTAINS(ASSERT_EXIT(refresh, 1)->err, cases[i][1]);
+        ASSERT_CONTAINS(dig_text(os_entry(box, index), "error"), cases[i][1]);
+        assert_string_equal(condition_of(box, index), "refresh_failed");
+    }
+    FLINTOP_OK(box, "refresh", index, "--yes");
+    assert_string_equal(condition_of(box, index), "ok");
+    /* No failed run moved the checkpoint, so each wrote the same row. */
+    assert_int_equal(os_count(box, index), 1);
+}
+
+static void planning_neither_writes_nor_falls_with_the_plugin(void **state)
+{
+    struct sandbox *box = *state;
+    build_trick(box, "trick", "");
+    const char *index = trick_index(box, FULL);
+    int64_t seq_no = os_entry_seq_no(box, index);
+    const char *stray = sandbox_index(box, "stray");
+    ASSERT_EXIT(FLINTOP(box, "refresh", index, "--dry-run", "-o",
+                        sandbox_text(box, "plugin.trick.put_while_planning=/%s", stray)),
+                1);
+    assert_false(os_index_exists(box, stray));
+    ASSERT_CONTAINS(
+        ASSERT_EXIT(FLINTOP(box, "refresh", index, "--yes", "-o", "plugin.trick.while_planning=crash"), 1)
+            ->err,
+        "SIGSEGV");
+    assert_int_equal(os_entry_seq_no(box, index), seq_no);
+}
+
+static void a_stream_that_will_not_stop_is_killed(void **state)
+{
+    struct sandbox *box = *state;
+    build_trick(box, "trick", "-DROLE=FLINTOP_STREAMING");
+    sandbox_option(box, "plugin.trick.do=deaf");
+    sandbox_option(box, "monitor.stop_grace=200ms");
+    const char *index = trick_index(box, AUTO);
+    FLINTOP_OK(box, "pause", index, "--yes");
+    assert_int_equal(live_jobs(box), 0);
+    assert_string_equal(os_state(box, index), "active");
+    assert_string_equal(dig_text(job_of(box, index), "status"), "failed");
+    ASSERT_CONTAINS(dig_text(job_of(box, index), "message"), "ignored the request to stop");
+
+    FLINTOP(box, "resume", index, "--yes", "-o", "plugin.trick.do=nothing");
+    WAIT_UNTIL(os_state_is(box, index, "failed"));
+    ASSERT_CONTAINS(dig_text(os_entry(box, index), "error"), "without being asked");
+}
+
+/* Every `sh` block of the tutorial, as written. */
+static const char *tutorial_script(struct sandbox *box)
+{
+    static const char opening[] = "```sh\n";
+    const char *text = sandbox_read(box, source_path(box, "docs/plugin-tutorial.md"));
+    const char *script = "set -e\n";
+    for (const char *block = strstr(text, opening); block; block = strstr(block, opening)) {
+        block += strlen(opening);
+        script = sandbox_text(box, "%s%.*s", script, (int)(strstr(block, "```") - block), block);
+    }
+    return script;
+}
+
+static void the_tutorial_works_as_written(void **state)
+{
+    struct sandbox *box = *state;
+    const char *prefix = sandbox_path(box, "prefix");
+    RUN_OK(box, "make", "-C", test_source_root(), "install", sandbox_text(box, "PREFIX=%s", prefix));
+    const char *script =
+        sandbox_replace(box, tutorial_script(box), "local.", sandbox_text(box, "%s.", box->datasource));
+    script = sandbox_replace(box, script, "flint_local_", sandbox_text(box, "flint_%s_", box->datasource));
+    RUN_OK(box, "env", sandbox_text(box, "PATH=%s/bin:%s", prefix, getenv("PATH")),
+           sandbox_text(box, "PKG_CONFIG_PATH=%s/lib/pkgconfig", prefix), "sh", "-c", script);
+
+    int64_t accounts = 0;
+    setpwent();
+    while (getpwent())
+        accounts++;
+    endpwent();
+    assert_int_equal(os_count(box, sandbox_index(box, "users_shells_index")), accounts);
+    size_t lines = 0;
+    for (const char *c = sandbox_read(box, source_path(box, "plugins/example/accounts.c")); *c; c++)
+        lines += *c == '\n';
+    assert_true(lines < 80);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SANDBOX_TEST(a_plugin_built_for_the_first_abi_serves_its_own_table_type),
+        SANDBOX_TEST(broken_plugins_are_explained_and_harm_nothing),
+        SANDBOX_TEST(a_one_shot_that_misbehaves_ends_as_a_reported_failure),
+        SANDBOX_TEST(planning_neither_writes_nor_falls_with_the_plugin),
+        SANDBOX_TEST(a_stream_that_will_not_stop_is_killed),
+        SANDBOX_TEST(the_tutorial_works_as_written),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
