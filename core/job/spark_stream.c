@@ -154,6 +154,7 @@ void spark_watch_stream(struct spark_watch *watch)
     struct stream stream = {.watch = watch, .started_ms = clock_steady_ms()};
 
     stream.unread_since_ms = stream.started_ms;
+    stream.silence.trust_ms = setting(&stream, "watch.stale_after") / 3;
     for (bool going_on = tend(&stream); going_on;) {
         spark_watch_pause(watch, look_interval_ms(&stream));
         if (watch->signalled) {

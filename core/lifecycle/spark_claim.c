@@ -42,7 +42,8 @@ static int await_silence(struct execution *execution, const struct entry *before
     int64_t needed_ms = SPARK_BEATS_TO_DEATH * settings_ms(execution->settings, "spark.beat_interval");
     int64_t patience_ms = needed_ms + settings_ms(execution->settings, "spark.start_timeout");
     int64_t began_ms = clock_steady_ms(), told_ms = began_ms - COUNTDOWN_EVERY_MS;
-    struct silence silence = {true, false, before->last_update_ms, began_ms - watched_ms};
+    struct silence silence = {
+        .counting = true, .last_update_ms = before->last_update_ms, .since_ms = began_ms - watched_ms};
 
     for (;;) {
         bool read = execution_reload(execution, err) == 0;
@@ -56,8 +57,9 @@ static int await_silence(struct execution *execution, const struct entry *before
             return 0;
         if (silence.log_blocked)
             return error_set(err, ERROR_REFUSED, "its log is not writable, so silence proves nothing");
-        if (!read && clock_steady_ms() - began_ms > patience_ms)
-            return -1;
+        if (clock_steady_ms() - began_ms > patience_ms)
+            return error_set(err, ERROR_UNREACHABLE,
+                             "the entry could not be watched for six beats without a break");
         if (execution_is_stopping(execution))
             return error_set(err, ERROR_CANCELLED, "the wait was given up");
         if (clock_steady_ms() - told_ms >= COUNTDOWN_EVERY_MS) {
@@ -68,10 +70,24 @@ static int await_silence(struct execution *execution, const struct entry *before
     }
 }
 
+/* The guard shows that the entry has been still since the plan was made, which in a bulk is long ago. That
+ * time counts if the log's blocks have not changed either. */
+static int64_t watched_so_far_ms(const struct execution *execution, const json_t *arguments)
+{
+    int64_t version = json_int_at(arguments, "log_version", -1);
+    int64_t queued_ms = clock_now_ms() - json_int_at(arguments, "planned", 0);
+
+    if (version < 0 || queued_ms < 0)
+        return json_int_at(arguments, "watched", 0);
+    if (version != silence_log_version(execution->http, execution->plan->log))
+        return 0;
+    return json_int_at(arguments, "watched", 0) + queued_ms;
+}
+
 int spark_step_silence(struct execution *execution, const json_t *arguments, struct error *err)
 {
     struct entry *before = entry_ref(execution->record.entry);
-    int result = await_silence(execution, before, json_int_at(arguments, "watched", 0), err);
+    int result = await_silence(execution, before, watched_so_far_ms(execution, arguments), err);
 
     entry_unref(before);
     return result;
@@ -232,7 +248,8 @@ int spark_step_statement(struct execution *execution, const json_t *arguments, s
         execution_note(execution, "%s", outcome.message);
     if (json_int_at(arguments, "goal", GOAL_NONE) == GOAL_REFRESHED)
         make_rows_searchable(execution);
-    return json_at(arguments, "on_done") ? 0 : execution_reload(execution, err);
+    /* The last statement's outcome stands, even if the entry cannot be read again. */
+    return execution_reload(execution, err) < 0 && !json_at(arguments, "on_done") ? -1 : 0;
 }
 
 static bool is_unused_entry(const struct execution *execution)

@@ -116,11 +116,12 @@ void spark_order_clear(struct spark_order *order)
 enum goal spark_goal_of(const char *statement, const struct spark_order *order)
 {
     struct script script = {0};
+    struct error err;
     enum goal goal = GOAL_NONE;
 
     if (text_equal(statement, order->statement))
         return order->goal;
-    if (script_parse(&script, statement, NULL) < 0)
+    if (script_parse(&script, statement, &err) < 0)
         return GOAL_NONE;
     if (script.count == 1 && script.statements[0].verb == VERB_ALTER &&
         json_object_get(script.statements[0].options, "auto_refresh"))

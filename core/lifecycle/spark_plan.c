@@ -1,5 +1,7 @@
 #include <stdlib.h>
 
+#include "core/job/ending.h"
+#include "core/lifecycle/planners.h"
 #include "core/lifecycle/spark_parts.h"
 
 /* One plan in the making. */
@@ -71,7 +73,6 @@ static bool consult(struct delegation *delegation, const char *plugin)
     struct planning *planning = delegation->planning;
     const struct entry *entry = planning->row->entry;
     json_t *meta = meta_new(delegation);
-    struct error err;
 
     delegation->brief =
         plugin_brief_new(operation_info(planning->request->operation)->name, planning->plan->index,
@@ -82,15 +83,7 @@ static bool consult(struct delegation *delegation, const char *plugin)
 
     struct plugin_question question = {
         .name = plugin, .roles = 1U << FLINTOP_DELEGATING, .brief = delegation->brief};
-    if (plugin_consult(&delegation->answer, planning->settings, &question, &err) < 0) {
-        plan_refuse(planning, "%s", err.message);
-        return false;
-    }
-    free(planning->plan->plugin);
-    planning->plan->plugin = xstrdup(delegation->answer.plugin.name);
-    for (size_t i = 0; i < delegation->answer.warnings.count; i++)
-        plan_warn(planning, "%s", delegation->answer.warnings.items[i]);
-    return true;
+    return plan_consult(planning, &delegation->answer, &question);
 }
 
 /* What the entry should say once the operation is done. */
@@ -107,10 +100,8 @@ static json_t *fields_when_done(const struct delegation *delegation)
     if (operation != OPERATION_REFRESH)
         json_set_int(fields, "flintopRestartOf", -1);
     json_set_int(fields, "flintopRefreshFailedAt", 0);
-    if (entry && entry->error && (delegation->order.goal == GOAL_STREAM || operation == OPERATION_REFRESH)) {
-        json_set_text(fields, "flintopPreviousError", entry->error);
-        json_set_text(fields, "error", "");
-    }
+    if (delegation->order.goal == GOAL_STREAM || operation == OPERATION_REFRESH)
+        ending_retire_error(fields, entry);
     return fields;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/clock.h"
+#include "core/job/spark_silence.h"
 #include "core/lifecycle/spark_parts.h"
 
 /* Counted afresh: the figure in the index's statistics can be hours old. -1 if it cannot be. */
@@ -11,9 +12,10 @@ static int64_t count_rows(const struct planning *planning)
     char *name = url_escape(planning->row->name);
     char *path = xasprintf("/%s/_count", name);
     json_t *reply = NULL;
+    struct error err;
     int64_t count = -1;
 
-    if (http_json(&reply, planning->http, "GET", path, NULL, NULL) == 0 &&
+    if (http_json(&reply, planning->http, "GET", path, NULL, &err) == 0 &&
         json_int_at(reply, "_shards.failed", 0) == 0)
         count = json_int_at(reply, "count", -1);
     json_decref(reply);
@@ -122,8 +124,13 @@ static bool check_silent_stream(struct planning *planning)
         planning->plan->ready_ms = planning->now_ms + stale_ms - age_ms;
         return false;
     }
+
+    json_t *wait = json_object();
+    json_set_int(wait, "watched", watched_ms);
+    json_set_int(wait, "planned", planning->now_ms);
+    json_set_int(wait, "log_version", silence_log_version(planning->http, entry->log));
     planning->plan->guard.seq_no = entry->seq_no;
-    plan_add_step(planning, SPARK_STEP_SILENCE, json_pack("{s:I}", "watched", (json_int_t)watched_ms),
+    plan_add_step(planning, SPARK_STEP_SILENCE, wait,
                   "wait %s, until the entry has been still for six beats; a heartbeat ends the plan, and "
                   "--force skips the wait",
                   duration_text(needed_ms - watched_ms).text);
