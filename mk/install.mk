@@ -11,7 +11,7 @@ INSTALLED_PROGRAMS := $(call into,bin,$(PROGRAM))
 INSTALLED_FILES := $(call into,lib/flintop/plugins,$(PLUGINS) $(PLUGIN_DATA)) \
 	$(call into,share/flintop/themes,$(THEMES)) \
 	$(call into,include/flintop,plugins/include/flintop/plugin.h) \
-	$(call into,share/doc/flintop,README.md LICENSE) \
+	$(call into,share/doc/flintop,$(wildcard *.md) LICENSE) \
 	$(call into,share/doc/flintop/docs,$(wildcard docs/*.*)) \
 	$(call into,share/doc/flintop/plugins/example,$(wildcard plugins/example/*.c)) \
 	$(BUILD)/packaging/flintop.bash:share/bash-completion/completions/flintop

@@ -48,7 +48,9 @@ static void print_commands(void)
         roff(".TP\n\\fB", text_or(command->name, "(no command)"), "\\fR");
         roff(" \\fI", command->operands, "\\fR\n");
         roff("", text_or(summary, ""), ".\n");
-        if (command->details)
+        if (command->details && command > all && text_equal(command->details, command[-1].details))
+            puts("It is used like the command above.");
+        else if (command->details)
             roff("", command->details, "\n");
         print_command_flags(command->flags);
     }
@@ -85,7 +87,7 @@ static void print_settings(void)
         roff(".TP\n\\fB", setting->key, "\\fR");
         if (setting->fallback)
             roff(" = ", setting->fallback, "");
-        roff(setting->of_one_cluster ? " \\(dg\n" : "\n", setting->help, ".\n");
+        roff(setting->of_one_cluster ? " (*)\n" : "\n", setting->help, ".\n");
         if (setting->choices)
             roff("One of: ", setting->choices, ".\n");
         if (setting->variable)
