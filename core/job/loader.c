@@ -40,7 +40,10 @@ int loader_list_files(struct text_list *paths, const struct settings *settings, 
     }
     char *own = xasprintf("%s/plugins", settings_data_dir(settings));
     char *built_in = process_builtin_folder("plugins", "lib");
-    int rc = add_folder(paths, own, err) < 0 ? -1 : add_folder(paths, built_in, err);
+    /* A folder that cannot be read stands for itself, and fails to load like any broken file. */
+    if (add_folder(paths, own, err) < 0)
+        text_list_add(paths, own);
+    int rc = add_folder(paths, built_in, err);
     free(own);
     free(built_in);
     return rc;
@@ -49,7 +52,7 @@ int loader_list_files(struct text_list *paths, const struct settings *settings, 
 char *loader_stem(const char *path)
 {
     const char *name = strrchr(path, '/') + 1;
-    return xstrndup(name, strlen(name) - strlen(EXTENSION));
+    return xstrndup(name, strlen(name) - (text_has_suffix(name, EXTENSION) ? strlen(EXTENSION) : 0));
 }
 
 static int check_descriptor(const struct flintop_plugin *plugin, struct error *err)
@@ -84,6 +87,8 @@ static int explain_dlopen(const char *path, struct error *err)
 int loader_open(struct flintop_plugin *out, const char *path, struct error *err)
 {
     *out = (struct flintop_plugin){0};
+    if (!text_has_suffix(path, EXTENSION))
+        return error_set(err, ERROR_REFUSED, "this plugin folder cannot be read");
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return explain_dlopen(path, err);

@@ -4,7 +4,6 @@
 
 #include "core/base/clock.h"
 #include "core/base/encoding.h"
-#include "core/store/catalog.h"
 #include "core/store/document.h"
 
 #define KEYWORD(name) "\"" name "\":{\"type\":\"keyword\"},"
@@ -57,6 +56,18 @@ static int count_visible(int64_t *count, struct http_client *http, const char *l
     return 0;
 }
 
+/* 0 if this user may not know: then a create-only write is what finds out. */
+static int64_t count_stored(struct http_client *http, const char *log)
+{
+    json_t *reply = NULL;
+    struct error ignored;
+    store_request(&reply, http, "GET", log, "/_stats/docs?filter_path=_all.primaries.docs.count", NULL,
+                  &ignored);
+    int64_t count = json_int_at(reply, "_all.primaries.docs.count", 0);
+    json_decref(reply);
+    return count;
+}
+
 int log_check_visible(struct http_client *http, const char *log, struct error *err)
 {
     /* Twice, since the log's only document may come or go between the two counts. */
@@ -64,10 +75,7 @@ int log_check_visible(struct http_client *http, const char *log, struct error *e
         int64_t visible = 0;
         if (count_visible(&visible, http, log, err) < 0)
             return err->kind == ERROR_NOT_FOUND ? 0 : -1;
-        struct data_index size = {.docs = -1};
-        if (visible == 0)
-            catalog_measure(&size, http, log);
-        if (size.docs <= 0)
+        if (visible > 0 || count_stored(http, log) == 0)
             return 0;
     }
     return error_set(err, ERROR_FORBIDDEN,

@@ -105,6 +105,15 @@ static void broken_plugins_are_explained_and_harm_nothing(void **state)
     assert_int_equal(os_count(box, index), 2);
 }
 
+static void an_unreadable_plugin_folder_costs_only_itself(void **state)
+{
+    struct sandbox *box = *state;
+    sandbox_write(box, "data/flintop/plugins", "a file in its place");
+    const json_t *plugins = sandbox_json(box, "%s", FLINTOP(box, "plugins", "--json")->out);
+    ASSERT_CONTAINS(dig_text(listed(plugins, "data/flintop/plugins"), "problem"), "cannot be read");
+    assert_string_equal(dig_text(listed(plugins, "/full.so"), "problem"), "");
+}
+
 static void a_one_shot_that_misbehaves_ends_as_a_reported_failure(void **state)
 {
     static const char *const cases[][2] = {
@@ -207,6 +216,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(a_plugin_built_for_the_first_abi_serves_its_own_table_type),
         SANDBOX_TEST(broken_plugins_are_explained_and_harm_nothing),
+        SANDBOX_TEST(an_unreadable_plugin_folder_costs_only_itself),
         SANDBOX_TEST(a_one_shot_that_misbehaves_ends_as_a_reported_failure),
         SANDBOX_TEST(planning_neither_writes_nor_falls_with_the_plugin),
         SANDBOX_TEST(a_stream_that_will_not_stop_is_killed),
