@@ -59,7 +59,7 @@ static const struct plugin_info *find_usable(const struct plugin_list *plugins, 
 /* Has the plugin validate a statement, which makes it check its own settings. */
 static void check_ready(struct exam *exam, const char *name)
 {
-    json_t *brief = plugin_brief_new("doctor", NULL, NULL, NULL, NULL, NULL);
+    json_t *brief = plugin_brief_new("probe", NULL, NULL, NULL, NULL, NULL);
     json_set_text(brief, "statement", "SELECT 1");
     const struct plugin_question question = {.name = name, .roles = 1U << FLINTOP_DELEGATING, .brief = brief};
     struct plugin_answer answer = {0};

@@ -327,7 +327,7 @@ static void manual_has_the_table(void **state)
 static void manual_examples_load(void **state)
 {
     struct sandbox *box = *state;
-    static const char *const pages[] = {"configuration.md"};
+    static const char *const pages[] = {"configuration.md", "setup-aws.md", "setup-self-managed.md"};
     for (size_t i = 0; i < COUNT_OF(pages); i++) {
         const char *start = strstr(manual(box, pages[i]), "```ini\n");
         assert_non_null(start);

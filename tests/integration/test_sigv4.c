@@ -1,0 +1,212 @@
+/* Every request here passes a gate where Debian's botocore checks its signature, on to the real node. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "core/http/aws.h"
+#include "tests/support/client.h"
+#include "tests/support/support.h"
+
+#define GET_ROOT .method = "GET", .path = "/"
+#define SECRET "wJalr/XUtnFEMI+K7MDENG"
+#define TOKEN "IQoJb3JpZ2lu/X2Vj+Session=="
+
+static struct program *start_gate(struct sandbox *box, const char *keys)
+{
+    const char *script = sandbox_text(box, "%s/tests/integration/sigv4_gate.py", test_source_root());
+    struct program *gate = RUN_START(box, "/usr/bin/python3", script, test_node_url(), "eu-west-1",
+                                     sandbox_write(box, "keys", keys));
+    WAIT_UNTIL(program_ended(gate) || strchr(gate->out, '\n'));
+    if (gate->ended)
+        FAIL_TEST("the gate did not start: %s", gate->err);
+    box->url = sandbox_text(box, "http://127.0.0.1:%ld", strtol(gate->out, NULL, 10));
+    sandbox_option(box, "cluster.auth=sigv4");
+    setenv("AWS_REGION", "eu-west-1", 1);
+    return gate;
+}
+
+static const char *verdicts(struct program *gate)
+{
+    assert_false(program_ended(gate));
+    return gate->out;
+}
+
+static void use_environment(const char *secret)
+{
+    setenv("AWS_ACCESS_KEY_ID", "ENVKEY", 1);
+    setenv("AWS_SECRET_ACCESS_KEY", secret, 1);
+    setenv("AWS_SESSION_TOKEN", TOKEN, 1);
+}
+
+static void awkward_shapes_are_signed_as_botocore_signs_them(void **state)
+{
+    struct sandbox *box = *state;
+    struct program *gate = start_gate(box, "ENVKEY " SECRET " " TOKEN "\n");
+    use_environment(SECRET);
+    static const char *const shapes[][3] = {
+        {"GET", "/", NULL},
+        {"HEAD", "/DS", NULL},
+        {"GET", "/DS/_doc/ZmxpbnQ=", NULL},
+        {"GET", "/DS/_doc/Zmxp%2Bbn%2FQ%3D%3D", NULL},
+        {"DELETE", "/_plugins/_async_query/DS==", NULL},
+        {"DELETE", "/DS_a%252cb", NULL},
+        {"GET", "/DS*,.DS+~/_mapping/?expand_wildcards=all&filter_path=*.a,*.b", NULL},
+        {"GET", "/DS_caf%C3%A9/_count?q=a+b%2b:c&pretty&a-b=1&a=2&a=1&empty=&&", NULL},
+        {"POST", "/DS/_refresh", NULL},
+        {"POST", "/DS/_search?size=0", "{\"query\":{\"term\":{\"caf\xc3\xa9\":1}}}"},
+        {"DELETE", "/_search/scroll", "{\"scroll_id\":\"x\"}"},
+    };
+    const char *bare = box->url;
+    for (int prefixed = 0; prefixed < 2; prefixed++) {
+        box->url = prefixed ? sandbox_text(box, "%s/%s%%20x/", bare, box->datasource) : bare;
+        struct http_client *http = CLIENT(box, NULL);
+        for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+            const struct http_reply *reply =
+                SEND(box, http, .method = shapes[i][0],
+                     .path = sandbox_replace(box, shapes[i][1], "DS", box->datasource), .body = shapes[i][2]);
+            if (reply->status == 403 || reply->status == 0)
+                FAIL_TEST("%s %s: %s", shapes[i][0], shapes[i][1], reply->error.message);
+        }
+    }
+    ASSERT_CONTAINS(verdicts(gate), "/_count?a=1&a=2&a-b=1&empty=&pretty=&q=a%20b%2B%3Ac\n");
+}
+
+static void an_index_lives_its_whole_life_behind_the_gate(void **state)
+{
+    struct sandbox *box = *state;
+    struct program *gate = start_gate(box, "ENVKEY " SECRET " " TOKEN "\n");
+    use_environment(SECRET);
+    sandbox_write(box, "t/a.csv", "1\n2\n");
+    sandbox_write(box, "t/b.csv", "3\n");
+    SQL_OK(box,
+           "CREATE TABLE default.t (n int) USING csv LOCATION '%s'; CREATE INDEX `a,b` ON default.t (n); "
+           "REFRESH INDEX `a,b` ON default.t",
+           sandbox_path(box, "t"));
+    const char *index = dig_text(FLINTOP_JSON(box, "list", "--json"), "0.name");
+    ASSERT_CONTAINS(index, "a%2cb");
+    RUN_OK(box, "rm", "t/b.csv");
+    FLINTOP_OK(box, "refresh", index, "--yes");
+    assert_int_equal(dig_int(os_ok(box, "GET", NULL, "/flint_%s*/_count", box->datasource), "count"), 2);
+    ASSERT_CONTAINS(FLINTOP_OK(box, "doctor")->out,
+                    "SigV4 for es in eu-west-1, with credentials from the environment");
+    FLINTOP_OK(box, "drop", index, "--yes");
+    FLINTOP_OK(box, "vacuum", index, "--yes");
+    ASSERT_CONTAINS(verdicts(gate),
+                    sandbox_text(box, "DELETE /%s\n", sandbox_replace(box, index, "%", "%25")));
+    ASSERT_LACKS(verdicts(gate), "refused");
+}
+
+static void a_wrong_secret_is_refused_and_the_echoed_token_blanked(void **state)
+{
+    struct sandbox *box = *state;
+    start_gate(box, "ENVKEY " SECRET " " TOKEN "\n");
+    use_environment("another-secret");
+    const struct http_reply *reply = SEND(box, CLIENT(box, NULL), GET_ROOT);
+    assert_int_equal(reply->error.kind, ERROR_FORBIDDEN);
+    ASSERT_CONTAINS(reply->error.message, "x-amz-security-token:****");
+    ASSERT_LACKS(reply->body.data, TOKEN);
+}
+
+static const char *process_output(struct sandbox *box, const char *key, int64_t lasts_ms)
+{
+    return sandbox_text(box,
+                        "{\"Version\": 1, \"AccessKeyId\": \"%s\", \"SecretAccessKey\": \"" SECRET "\", "
+                        "\"SessionToken\": \"" TOKEN "\", \"Expiration\": \"%s\"}",
+                        key, timestamp_text(clock_now_ms() + lasts_ms).text);
+}
+
+static void credentials_are_read_again_when_they_expire_or_are_refused(void **state)
+{
+    struct sandbox *box = *state;
+    struct program *gate = start_gate(box, "LASTING " SECRET " " TOKEN "\nFILE1 " SECRET "\n");
+    const char *process = sandbox_text(box, "cluster.credential_process=cat %s",
+                                       sandbox_write(box, "out", process_output(box, "ENDING", 30000)));
+    struct http_client *http = CLIENT(box, process);
+    sandbox_write(box, "out", process_output(box, "LASTING", HOUR_MS));
+    assert_int_equal(SEND(box, http, GET_ROOT)->status, 200);
+    sandbox_write(box, "out", process_output(box, "EXPIRED", -HOUR_MS));
+    assert_int_equal(SEND(box, http, GET_ROOT)->status, 200);
+    ASSERT_CONTAINS(SEND(box, CLIENT(box, process), GET_ROOT)->error.message, "credentials that expired at");
+
+    const char *file = "[default]\naws_access_key_id=FILE1\naws_secret_access_key = " SECRET "\n";
+    sandbox_write(box, ".aws/credentials", file);
+    http = CLIENT(box, NULL);
+    assert_int_equal(SEND(box, http, GET_ROOT)->status, 200);
+    sandbox_write(box, "keys", "FILE2 " SECRET "\n");
+    sandbox_write(box, ".aws/credentials", sandbox_replace(box, file, "FILE1", "FILE2"));
+    assert_int_equal(SEND(box, http, GET_ROOT)->status, 200);
+    assert_string_equal(strchr(verdicts(gate), '\n'), "\nok LASTING GET /\nok LASTING GET /\nok FILE1 GET /\n"
+                                                      "refused FILE1 GET /\nok FILE2 GET /\n");
+}
+
+/* The key's id, or the error. */
+static const char *found_key(struct sandbox *box, const char *setting)
+{
+    struct aws_credentials credentials = {0};
+    struct error err;
+    int rc = aws_credentials_find(&credentials, SETTINGS(box, setting), NULL, &err);
+    const char *text = sandbox_text(box, "%s", rc == 0 ? credentials.key_id : err.message);
+    aws_credentials_clear(&credentials);
+    return text;
+}
+
+static void credentials_are_found_in_the_documented_order(void **state)
+{
+    struct sandbox *box = *state;
+    ASSERT_CONTAINS(found_key(box, NULL), "no AWS credentials for the profile default");
+    const char *output = sandbox_write(box, "out", process_output(box, "PROCESS", HOUR_MS));
+    sandbox_write(box, ".aws/credentials",
+                  sandbox_text(box,
+                               "[default]\r\naws_access_key_id = DEFAULT\r\naws_secret_access_key = s\r\n"
+                               "aws_session_token = %02000d\r\n[half]\r\naws_access_key_id = HALF\r\n",
+                               1));
+    sandbox_write(box, ".aws/config",
+                  sandbox_text(box,
+                               "[profile tool]\ns3 =\n  max_queue_size = 1\ncredential_process = cat %s\n"
+                               "[profile role]\nrole_arn = x\n",
+                               output));
+    assert_string_equal(found_key(box, NULL), "DEFAULT");
+    setenv("AWS_PROFILE", "tool", 1);
+    assert_string_equal(found_key(box, NULL), "PROCESS");
+    use_environment(SECRET);
+    assert_string_equal(found_key(box, NULL), "ENVKEY");
+    assert_string_equal(found_key(box, "cluster.aws_profile=default"), "DEFAULT");
+    assert_string_equal(found_key(box, sandbox_text(box, "cluster.credential_process=cat %s", output)),
+                        "PROCESS");
+    ASSERT_CONTAINS(found_key(box, "cluster.aws_profile=half"), "no secret access key");
+    ASSERT_CONTAINS(found_key(box, "cluster.aws_profile=role"), "export-credentials --profile role");
+    ASSERT_LACKS(found_key(box, "cluster.credential_process=echo {hunter2"), "hunter2");
+
+    char *region = aws_region(SETTINGS(box, NULL), "search-logs-abc.ap-south-1.es.amazonaws.com");
+    assert_string_equal(sandbox_keep(box, region, free), "ap-south-1");
+}
+
+static void expiry_times_are_read_with_their_offset(void **state)
+{
+    struct sandbox *box = *state;
+    static const char *const times[] = {"2030-01-01T00:00:00Z", "2030-01-01T02:00:00.123+02:00",
+                                        "2029-12-31T19:00:00-0500", "2030-01-01T00:00:00UTC", "tomorrow"};
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        struct aws_credentials credentials = {0};
+        const char *output = sandbox_text(
+            box, "{\"Version\":1,\"AccessKeyId\":\"a\",\"SecretAccessKey\":\"s\",\"Expiration\":\"%s\"}",
+            times[i]);
+        bool valid = i + 1 < COUNT_OF(times);
+        assert_int_equal(aws_credentials_parse(&credentials, output, NULL), valid ? 0 : -1);
+        assert_int_equal(credentials.expires_ms, valid ? 1893456000000 : 0);
+        aws_credentials_clear(&credentials);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SANDBOX_TEST(awkward_shapes_are_signed_as_botocore_signs_them),
+        SANDBOX_TEST(an_index_lives_its_whole_life_behind_the_gate),
+        SANDBOX_TEST(a_wrong_secret_is_refused_and_the_echoed_token_blanked),
+        SANDBOX_TEST(credentials_are_read_again_when_they_expire_or_are_refused),
+        OFFLINE_TEST(credentials_are_found_in_the_documented_order),
+        OFFLINE_TEST(expiry_times_are_read_with_their_offset),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
