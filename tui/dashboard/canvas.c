@@ -160,7 +160,7 @@ char *text_shorten(const char *text, int width, enum fit fit)
     if (safe[text_fit(safe, width)] == '\0')
         return safe;
     /* Names differ most towards their ends. */
-    int tail_width = fit == FIT_MIDDLE ? (width - 1) * 3 / 4 : 0;
+    int tail_width = fit == FIT_MIDDLE ? (width - 1) * 4 / 5 : 0;
     const char *tail = safe + strlen(safe);
     if (tail_width > 0) {
         int excess = text_width(safe) - tail_width;
@@ -269,6 +269,14 @@ void pen_hint(struct pen *pen, const char *key, const char *label)
 {
     pen_text(pen, ROLE_KEY, key);
     pen_printf(pen, ROLE_TEXT, " %s  ", label);
+}
+
+void canvas_blank(struct area area)
+{
+    for (int line = 0; line < area.height; line++) {
+        struct pen pen = pen_at(area, line);
+        pen_cover(&pen, ROLE_TEXT);
+    }
 }
 
 struct area canvas_box(struct area area, enum role role)

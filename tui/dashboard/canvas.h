@@ -76,6 +76,7 @@ void pen_tail(struct pen *pen, enum role role, const char *text);
 /* A key and what it does. */
 void pen_hint(struct pen *pen, const char *key, const char *label);
 
+void canvas_blank(struct area area);
 /* Blanks the area, frames it, and returns the inside. */
 struct area canvas_box(struct area area, enum role role);
 /* For an area with nothing to show. */

@@ -5,8 +5,9 @@
 #include "core/base/clock.h"
 #include "core/model/note.h"
 
-/* Columns from this rank up give way to whole names; those below it make names shorter. */
+/* Columns from this rank up go before names get shorter than a fair width; those below it go after. */
 #define LUXURY 5
+#define FAIR_NAME_WIDTH 42
 #define ACKED " ack"
 
 static const char *keep(struct cell *cell, struct short_text text)
@@ -151,17 +152,26 @@ static const char *size_text(struct cell *cell)
                : NULL;
 }
 
+/* A flat line says something only of an index that should be growing. */
+static bool shows_growth(const struct snapshot_row *row)
+{
+    for (size_t i = 0; row->trend && i < TREND_LENGTH; i++)
+        if (row->trend->growth[i] > 0)
+            return true;
+    return row_mode(&row->index) == MODE_AUTO;
+}
+
 static const char *rate_text(struct cell *cell)
 {
     float rate = (float)rate_figure(cell->row);
     cell->role = rate > 0 ? ROLE_TEXT : ROLE_DIM;
-    return keep(cell, format_rate(rate));
+    return shows_growth(cell->row) ? keep(cell, format_rate(rate)) : NULL;
 }
 
 static const char *growth_text(struct cell *cell)
 {
     cell->role = ROLE_GRAPH;
-    return keep(cell, format_growth(cell->row->trend, cell->width));
+    return shows_growth(cell->row) ? keep(cell, format_growth(cell->row->trend, cell->width)) : NULL;
 }
 
 static const char *remark_text(struct cell *cell)
@@ -171,8 +181,10 @@ static const char *remark_text(struct cell *cell)
     cell->role = verdict_role(&row->verdict);
     if (row->cause && row->cause->outlook == OUTLOOK_UNKNOWN && error)
         return error;
+    if (row->cause && error && cell->width >= 2 * text_width(row->cause->label))
+        return keep(cell, format_text("%s: %s", row->cause->label, error));
     if (row->cause)
-        return keep(cell, format_text("%s%s%s", row->cause->label, error ? ": " : "", text_or(error, "")));
+        return row->cause->label;
     if (row->index.unreadable)
         return row->index.unreadable;
     if (row->verdict.condition == CONDITION_BLOCKED)
@@ -234,7 +246,7 @@ static void widen(struct column_widths *widths, enum column_id id, size_t length
 
 struct column_widths columns_measure(const struct snapshot *snapshot)
 {
-    struct column_widths wanted;
+    struct column_widths wanted = {0};
     for (enum column_id id = 0; id < COLUMN_COUNT; id++) {
         bool measured = id == COLUMN_NAME || id == COLUMN_SOURCE || id == COLUMN_CONDITION;
         wanted.of[id] = measured ? columns[id].narrow_width : columns[id].width;
@@ -252,8 +264,8 @@ struct column_widths columns_measure(const struct snapshot *snapshot)
 static int spare_cells(const struct column_widths *widths, int width)
 {
     for (enum column_id id = 0; id < COLUMN_COUNT; id++)
-        width -= widths->of[id] ? widths->of[id] + 1 : 0;
-    return width + 1;
+        width -= widths->of[id] ? widths->of[id] + widths->gap : 0;
+    return width + widths->gap;
 }
 
 static void drop_until_fit(struct column_widths *widths, int width, enum column_id kept, int lowest_rank)
@@ -273,15 +285,24 @@ static void drop_until_fit(struct column_widths *widths, int width, enum column_
 struct column_widths columns_fit(const struct column_widths *wanted, int width, enum column_id kept)
 {
     struct column_widths widths = *wanted;
-    drop_until_fit(&widths, width, kept, LUXURY);
+    int *name = &widths.of[COLUMN_NAME];
+    widths.gap = 2;
     if (spare_cells(&widths, width) < 0) {
-        for (enum column_id id = 0; id < COLUMN_COUNT; id++)
-            if (widths.of[id] && id != COLUMN_CONDITION)
-                widths.of[id] = columns[id].narrow_width;
+        widths.gap = 1;
+        widths.of[COLUMN_KIND] = columns[COLUMN_KIND].narrow_width;
+        widths.of[COLUMN_MODE] = columns[COLUMN_MODE].narrow_width;
+        *name = int_min(*name, FAIR_NAME_WIDTH);
+        drop_until_fit(&widths, width, kept, LUXURY);
+    }
+    if (spare_cells(&widths, width) < 0) {
+        *name = columns[COLUMN_NAME].narrow_width;
+        widths.of[COLUMN_REMARK] = columns[COLUMN_REMARK].narrow_width;
         drop_until_fit(&widths, width, kept, 1);
     }
-    int *name = &widths.of[COLUMN_NAME];
     *name = int_max(1, int_min(*name + spare_cells(&widths, width), wanted->of[COLUMN_NAME]));
+    for (enum column_id id = COLUMN_MODE; id >= COLUMN_KIND; id--)
+        if (widths.of[id] && spare_cells(&widths, width) >= wanted->of[id] - widths.of[id])
+            widths.of[id] = wanted->of[id];
     if (widths.of[COLUMN_REMARK])
         widths.of[COLUMN_REMARK] += int_max(0, spare_cells(&widths, width));
     return widths;

@@ -48,6 +48,7 @@ int column_compare(enum column_id id, const struct snapshot_row *a, const struct
 
 struct column_widths {
     int of[COLUMN_COUNT]; /* 0: not shown */
+    int gap;
 };
 
 /* What each would take to show all of this snapshot, which may be NULL. */

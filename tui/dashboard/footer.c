@@ -1,41 +1,39 @@
 /* The bottom of the screen: work under way, the last message or the view's advice, and the keys. */
+#include <stdlib.h>
+
 #include "tui/dashboard/chrome.h"
 
 #define NOTICE_LINES 4
 #define RUN_BAR_WIDTH 16
 #define LAST_DROP_RANK 9
 
-static bool in_footer(const struct binding *binding, enum view_id view, int rank)
+static int hint_width(const struct binding *binding)
 {
-    return binding->footer && binding->drop <= rank && binding_works_in(binding, view);
-}
-
-static int keys_width(enum view_id view, int rank)
-{
-    size_t count = 0;
-    const struct binding *bindings = bindings_all(&count);
-    int width = -2;
-    for (size_t i = 0; i < count; i++)
-        if (in_footer(&bindings[i], view, rank))
-            width += text_width(binding_key_text(&bindings[i]).text) + text_width(bindings[i].footer) + 3;
-    return width;
+    return text_width(binding_key_text(binding).text) + text_width(binding->footer) + 3;
 }
 
 static void draw_keys(const struct app *app, struct pen pen)
 {
-    enum view_id view = view_current(app);
-    bool read_only = settings_flag(app->session.settings, "cluster.read_only");
-    int rank = LAST_DROP_RANK;
-    while (rank > 0 && keys_width(view, rank) > pen_room(&pen))
-        rank--;
     size_t count = 0;
     const struct binding *bindings = bindings_all(&count);
-    for (size_t i = 0; i < count; i++) {
-        if (!in_footer(&bindings[i], view, rank))
-            continue;
-        pen.cover = read_only && bindings[i].changes ? ROLE_DIM : ROLE_TEXT;
-        pen_hint(&pen, binding_key_text(&bindings[i]).text, bindings[i].footer);
+    bool *shown = xcalloc(count, sizeof *shown);
+    int room = pen_room(&pen) + 2;
+    for (int rank = 0; rank <= LAST_DROP_RANK; rank++) {
+        for (size_t i = 0; i < count; i++) {
+            if (bindings[i].footer && bindings[i].drop == rank &&
+                binding_works_in(&bindings[i], view_current(app)) && hint_width(&bindings[i]) <= room) {
+                shown[i] = true;
+                room -= hint_width(&bindings[i]);
+            }
+        }
     }
+    bool read_only = settings_flag(app->session.settings, "cluster.read_only");
+    for (size_t i = 0; i < count; i++) {
+        pen.cover = read_only && bindings[i].changes ? ROLE_DIM : ROLE_TEXT;
+        if (shown[i])
+            pen_hint(&pen, binding_key_text(&bindings[i]).text, bindings[i].footer);
+    }
+    free(shown);
 }
 
 static void draw_run(const struct run_status *run, struct pen pen)

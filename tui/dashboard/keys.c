@@ -15,7 +15,7 @@
 static const struct binding bindings[] = {
     {"Fix", {'r'}, ACTION_RECOVER, ON_INDEX, "Recover: start the job again", "Recover", 1, true},
     {"Fix", {'f'}, ACTION_REFRESH, ON_INDEX, "Refresh once", "Refresh", 1, true},
-    {"Fix", {'F'}, ACTION_REFRESH_WITH, ON_INDEX, "Refresh with a chosen plugin", "With", 8, true},
+    {"Fix", {'F'}, ACTION_REFRESH_WITH, ON_INDEX, "Refresh with a chosen plugin", "Plugin", 8, true},
     {"Fix", {'p'}, ACTION_PAUSE_OR_RESUME, ON_INDEX, "Pause or resume auto refresh", "Pause", 4, true},
     {"Fix", {'x'}, ACTION_REPAIR, ON_INDEX, "Repair: do what the condition calls for", "Repair", 2, true},
     {"Fix", {'D'}, ACTION_DROP, ON_INDEX, "Drop: stop using the index, keep its rows", "Drop", 7, true},
@@ -25,7 +25,7 @@ static const struct binding bindings[] = {
     {"Fix", {'R'}, ACTION_RETRY_RUN, ON_RUN, "Retry what the run did not get done", "Retry", 1, true},
     {"Fix", {':'}, ACTION_STATEMENT, ANYWHERE, "Type Flint SQL", "SQL", 5, false},
 
-    {"Look", {PRESS_ENTER}, ACTION_OPEN, ON_TABS, "Open the selected row", "Details", 2, false},
+    {"Look", {PRESS_ENTER}, ACTION_OPEN, ON_TABS & ~IN(PLUGINS), "Open the selected row", "Details", 2, false},
     {"Look", {'l'}, ACTION_LOG, ON_INDEX, "Follow the job's log", "Log", 6, false},
     {"Look", {'o'}, ACTION_DOCUMENTS, IN(INDICES) | IN(DETAILS), "Show the raw documents", "Raw", 8, false},
     {"Look", {'d'}, ACTION_PANE, IN(INDICES), "Show or hide the details pane", NULL, 0, false},

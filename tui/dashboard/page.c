@@ -7,6 +7,7 @@
 
 #define SIDEWAYS_STEP 16
 #define LABEL_GAP 2
+#define COLUMN_GAP 3
 #define LEAD_WORD_LENGTH 10
 
 struct paragraph {
@@ -154,11 +155,37 @@ static void draw_line(const struct page *page, const struct page_line *line, str
     free(text);
 }
 
-void page_draw_from(struct page *page, struct area area, size_t first)
+static void draw_lines(const struct page *page, struct area area, size_t first, size_t end)
 {
-    size_t count = (size_t)page_height(page, area.width);
-    for (int i = 0; i < area.height && first + (size_t)i < count; i++)
+    for (int i = 0; i < area.height && first + (size_t)i < end; i++)
         draw_line(page, &page->lines[first + (size_t)i], pen_at(area, i));
+}
+
+/* Before the last heading that would otherwise be parted from its section, unless that wastes the column. */
+static size_t column_end(const struct page *page, size_t first, int height)
+{
+    size_t end = first + (size_t)height;
+    if (end >= page->line_count)
+        return page->line_count;
+    for (size_t at = end; at > first + (size_t)height / 3; at--)
+        if (page->lines[at].length == 0)
+            return at;
+    return end;
+}
+
+bool page_draw_columns(struct page *page, struct area area, int least_width)
+{
+    int columns = int_max(1, (area.width + COLUMN_GAP) / (least_width + COLUMN_GAP));
+    int width = (area.width + COLUMN_GAP) / columns - COLUMN_GAP;
+    size_t count = (size_t)page_height(page, width);
+    size_t first = 0;
+    for (int i = 0; i < columns && first < count; i++) {
+        size_t end = i + 1 < columns ? column_end(page, first, area.height) : first + (size_t)area.height;
+        draw_lines(page, (struct area){area.top, area.left + i * (width + COLUMN_GAP), area.height, width},
+                   first, end < count ? end : count);
+        first = end + (end < count && page->lines[end].length == 0);
+    }
+    return first >= count;
 }
 
 void page_draw(struct page *page, struct area area)
@@ -168,7 +195,7 @@ void page_draw(struct page *page, struct area area)
     page->height = area.height;
     if (page->top > last_top(page) || (page->follows && !page->left_end))
         page->top = last_top(page);
-    page_draw_from(page, area, page->top);
+    draw_lines(page, area, page->top, page->line_count);
 }
 
 void page_draw_scrolling(struct page *page, struct area area)

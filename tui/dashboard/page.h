@@ -32,8 +32,8 @@ void page_clear(struct page *page);
 
 /* How many lines it takes at this width. */
 int page_height(struct page *page, int width);
-/* From that line on, wherever the reader is. */
-void page_draw_from(struct page *page, struct area area, size_t first);
+/* From its start, in as many columns as there is room for. False if not all of it fitted. */
+bool page_draw_columns(struct page *page, struct area area, int least_width);
 void page_draw(struct page *page, struct area area);
 /* The same, with a margin and a scroll bar. */
 void page_draw_scrolling(struct page *page, struct area area);

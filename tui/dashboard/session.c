@@ -9,18 +9,17 @@ static const char *why_watch_only(const struct session *session)
 {
     if (settings_flag(session->settings, "cluster.read_only"))
         return "read-only";
+    if (session->fleet.snapshot && session->fleet.snapshot->watch_only)
+        return session->fleet.snapshot->watch_only;
     const char *reason = NULL;
     for (size_t i = 0; i < fleet_size(&session->fleet); i++) {
         const struct index_row *row = &session->fleet.snapshot->rows[i].index;
-        if (row->entry_presence == PRESENCE_UNKNOWN)
-            reason = text_or(reason, "log unreadable");
-        else if (!row->definition)
+        if (!row->definition)
             continue;
-        else if (row->definition->local || settings_text(session->settings, "cluster.spark_plugin") ||
-                 settings_plugin_rule(session->settings, row->name))
+        if (row->definition->local || settings_text(session->settings, "cluster.spark_plugin") ||
+            settings_plugin_rule(session->settings, row->name))
             return NULL;
-        else
-            reason = text_or(reason, "no Spark plugin");
+        reason = "no Spark plugin";
     }
     return reason;
 }

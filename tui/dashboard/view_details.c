@@ -88,8 +88,11 @@ void details_write(struct page *page, const struct app *app, const struct snapsh
         enum action fix = text_equal(line->label, "Fix") ? action_of_fix(row->verdict.fix) : ACTION_NONE;
         if (fix != ACTION_NONE)
             page_printf(page, ROLE_KEY, line->label, "%s: press %s", line->text, action_key_text(fix).text);
+        else if (text_equal(line->section, report.lines[0].section))
+            page_add(page, i == 0 ? verdict_role(&row->verdict) : ROLE_TEXT, text_or(line->label, ""),
+                     line->text);
         else
-            page_add(page, i == 0 ? verdict_role(&row->verdict) : ROLE_TEXT, line->label, line->text);
+            page_add(page, ROLE_TEXT, line->label, line->text);
     }
     report_free(&report);
 }
@@ -113,6 +116,8 @@ void details_draw_advice(const struct app *app, const struct snapshot_row *row, 
         pen_text(pen, ROLE_KEY, action_key_text(fix).text);
         pen_printf(pen, ROLE_TEXT, " to %s. ", row->verdict.fix);
     }
+    if (row->verdict.condition == CONDITION_OK)
+        pen_printf(pen, ROLE_TEXT, "%s  ", row->index.name);
     char *sentence = row_explain(&row->index, &row->verdict, app_data_time_ms(app));
     pen_rest(pen, ROLE_DIM, sentence);
     free(sentence);

@@ -8,6 +8,7 @@
 #define MARK_WIDTH 1
 #define PANE_BESIDE_FROM 190
 #define PANE_BESIDE_WIDTH 64
+#define PANE_COLUMN_WIDTH 60
 #define PANE_UNDER_FROM 26
 
 static void draw_titles(const struct fleet *fleet, const struct column_widths *widths, struct pen pen)
@@ -20,6 +21,7 @@ static void draw_titles(const struct fleet *fleet, const struct column_widths *w
         const char *arrow = id == fleet->sort ? glyph(descending ? GLYPH_DOWN : GLYPH_UP) : "";
         pen_cell(&pen, ROLE_HEADING, format_text("%s%s", column->title, arrow).text, widths->of[id],
                  column->fit);
+        pen.x += widths->gap - 1;
     }
 }
 
@@ -43,6 +45,7 @@ static void draw_row(const struct app *app, const struct snapshot_row *row,
             cell.role = run_item_role(item);
         }
         pen_cell(&pen, cell.role, text, widths->of[id], column_of(id)->fit);
+        pen.x += widths->gap - 1;
     }
 }
 
@@ -73,16 +76,16 @@ static void draw_table(struct app *app, struct area area)
 static void draw_pane(const struct app *app, const struct snapshot_row *row, struct area area)
 {
     struct area inside = canvas_box(area, ROLE_BORDER);
-    struct pen title = pen_at(area_inset(area, 0, 1), 0);
-    char *name = text_shorten(row->index.name, area.width - 4, FIT_MIDDLE);
+    struct pen title = pen_at(area_inset(area, 0, 2), 0);
+    char *name = text_shorten(row->index.name, area.width - 6, FIT_MIDDLE);
     pen_printf(&title, ROLE_TITLE, " %s ", name);
     free(name);
 
     struct page page = {0};
     details_write(&page, app, row);
-    page_draw(&page, inside);
+    bool whole = page_draw_columns(&page, inside, PANE_COLUMN_WIDTH);
     struct pen more = pen_at(area_inset(area, 0, 2), area.height - 1);
-    if ((int)page.line_count > inside.height)
+    if (!whole)
         pen_tail(&more, ROLE_DIM, format_text(" %s shows all ", action_key_text(ACTION_OPEN).text).text);
     page_clear(&page);
 }

@@ -1,7 +1,7 @@
 /* The views that are one page of text: help, and the results of queries. */
 #include "tui/dashboard/app.h"
 
-#define HELP_COLUMN_WIDTH 58
+#define HELP_COLUMN_WIDTH 54
 
 static void write_help(struct page *page)
 {
@@ -26,16 +26,10 @@ static void draw_help(struct app *app, struct area area)
     pen_text(&heading, ROLE_HEADING, "flintop " FLINTOP_VERSION ": keys");
     if (app->help.paragraph_count == 0)
         write_help(&app->help);
-    int columns = area.width / HELP_COLUMN_WIDTH;
-    if (columns < 2 || page_height(&app->help, HELP_COLUMN_WIDTH - 2) > columns * area.height) {
-        page_draw_scrolling(&app->help, area);
+    if (page_draw_columns(&app->help, area_inset(area, 0, 1), HELP_COLUMN_WIDTH))
         return;
-    }
-    /* It all fits side by side. */
-    for (int i = 0; i < columns; i++) {
-        struct area column = {area.top, area.left + i * HELP_COLUMN_WIDTH, area.height, HELP_COLUMN_WIDTH};
-        page_draw_from(&app->help, area_inset(column, 0, 1), (size_t)i * (size_t)area.height);
-    }
+    canvas_blank(area);
+    page_draw_scrolling(&app->help, area);
 }
 
 static bool act_in_help(struct app *app, enum action action)
