@@ -180,8 +180,10 @@ void bloom_print(const struct bloom *bloom, struct bytes *out)
     const uint32_t head[] = {htobe32(FORMAT_VERSION), htobe32(best->hash_count), htobe32(best->word_count)};
     struct bytes stored = {0};
     bytes_add(&stored, head, sizeof head);
-    for (uint32_t i = 0; i < best->word_count; i++)
-        bytes_add(&stored, &(uint64_t){htobe64(best->words[i])}, sizeof(uint64_t));
+    for (uint32_t i = 0; i < best->word_count; i++) {
+        uint64_t word = htobe64(best->words[i]);
+        bytes_add(&stored, &word, sizeof word);
+    }
     datum_print_base64(out, bytes_slice(&stored));
     bytes_release(&stored);
 }

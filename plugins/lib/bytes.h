@@ -8,6 +8,9 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Keeps a function that seldom runs out of the code that runs for every row. */
+#define RARELY __attribute__((cold, noinline))
+
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 void *heap_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));

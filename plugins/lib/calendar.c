@@ -1,5 +1,6 @@
 #include "lib/calendar.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -55,7 +56,7 @@ struct token {
     bool quoted, unknown;
 };
 
-static int64_t days_since_1970(int year, int month, int day)
+static inline int64_t days_since_1970(int year, int month, int day)
 {
     /* Years run from March, so that the leap day comes last; one era is added to stay positive. */
     unsigned years = (unsigned)(year + 400 - (month <= 2)), from_march = (unsigned)(month + 9) % 12;
@@ -81,14 +82,19 @@ static void split(int parts[PARTS], int64_t micros)
     parts[MICRO] = (int)(rest % MICROS_PER_SECOND);
 }
 
-static bool join(struct wall_time *out, const struct reading *reading)
+static inline bool is_date(int year, int month, int day)
 {
     static const int lengths[] = {31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    if (month < 1 || month > 12 || day < 1 || day > lengths[month - 1])
+        return false;
+    return month != 2 || day != 29 || (year % 4 == 0 && (year % 100 || year % 400 == 0));
+}
+
+static bool join(struct wall_time *out, const struct reading *reading)
+{
     const int *parts = reading->parts;
     int year = parts[YEAR], month = parts[MONTH], day = parts[DAY], hour = parts[HOUR];
-    if (month < 1 || month > 12 || day < 1 || day > lengths[month - 1] || parts[CLOCK_HOUR] > 12)
-        return false;
-    if (month == 2 && day == 29 && (year % 4 || (year % 100 == 0 && year % 400)))
+    if (!is_date(year, month, day) || parts[CLOCK_HOUR] > 12)
         return false;
     if (parts[CLOCK_HOUR] >= 0)
         hour = parts[CLOCK_HOUR] % 12 + 12 * parts[AFTERNOON];
@@ -275,7 +281,55 @@ static bool take_section(struct reading *reading, const char **pattern)
     return matches;
 }
 
-bool calendar_parse(struct wall_time *out, struct slice text, const char *pattern)
+/* Takes eight bytes that follow `layout`, in which 0 is any digit. Byte n of `pairs` is then the number that
+ * the digits n and n + 1 make. */
+static inline bool take_eight(uint64_t *pairs, const char *text, const char *layout)
+{
+    const uint64_t each = UINT64_C(0x0101010101010101);
+    uint64_t bytes = 0, expected = 0;
+    memcpy(&bytes, text, sizeof bytes);
+    memcpy(&expected, layout, sizeof expected);
+    uint64_t digits = le64toh(bytes ^ expected), marks = le64toh(expected) ^ '0' * each;
+    uint64_t at_marks = ((marks + 0x7f * each) >> 7 & each) * 0xff;
+    *pairs = digits * 10 + (digits >> 8);
+    return !((digits & at_marks) | ((digits | (digits + 6 * each)) & 0xf0 * each));
+}
+
+static inline int pair_at(uint64_t pairs, int place)
+{
+    return (int)(pairs >> 8 * place & 0xff);
+}
+
+/* The usual shape, 2024-12-31 23:59:59[.999][Z], is worth a way of its own. False leaves it to take_iso. */
+static inline bool parse_usual(struct wall_time *out, struct slice text)
+{
+    enum {
+        WHOLE_SECONDS = 19
+    };
+    uint64_t date = 0, middle = 0, time = 0;
+    if (text.length < WHOLE_SECONDS || (text.data[10] != ' ' && text.data[10] != 'T') ||
+        !take_eight(&date, text.data, "0000-00-") || !take_eight(&middle, text.data + 2, "00-00-00") ||
+        !take_eight(&time, text.data + 11, "00:00:00"))
+        return false;
+    int year = pair_at(date, 0) * 100 + pair_at(date, 2), month = pair_at(date, 5), day = pair_at(middle, 6);
+    int hour = pair_at(time, 0), minute = pair_at(time, 3), second = pair_at(time, 6);
+    if (!is_date(year, month, day) || hour > 23 || minute > 59 || second > 59)
+        return false;
+    int64_t seconds = days_since_1970(year, month, day) * 86400 + (hour * 60 + minute) * 60 + second;
+    *out = (struct wall_time){.micros = seconds * MICROS_PER_SECOND,
+                              .has_offset = text.data[text.length - 1] == 'Z'};
+    size_t at = WHOLE_SECONDS, end = text.length - out->has_offset;
+    if (at == end)
+        return true;
+    if (text.data[at++] != '.' || at == end)
+        return false;
+    for (int64_t unit = MICROS_PER_SECOND / 10;
+         unit && at < end && text.data[at] >= '0' && text.data[at] <= '9'; unit /= 10)
+        out->micros += unit * (text.data[at++] - '0');
+    return at == end;
+}
+
+__attribute__((noinline)) static bool parse_any(struct wall_time *out, struct slice text, const char *pattern)
 {
     struct reading reading = {
         .at = text.data,
@@ -284,6 +338,11 @@ bool calendar_parse(struct wall_time *out, struct slice text, const char *patter
     };
     bool matches = pattern ? take_section(&reading, &pattern) : take_iso(&reading);
     return matches && reading.at == reading.end && join(out, &reading);
+}
+
+bool calendar_parse(struct wall_time *out, struct slice text, const char *pattern)
+{
+    return (!pattern && parse_usual(out, text)) || parse_any(out, text, pattern);
 }
 
 bool calendar_parse_offset(int *seconds, struct slice text)
@@ -317,11 +376,6 @@ struct slice calendar_check_pattern(const char *pattern)
 int64_t calendar_day_of(int64_t micros)
 {
     return micros / MICROS_PER_DAY - (micros % MICROS_PER_DAY < 0);
-}
-
-bool calendar_holds(int64_t micros)
-{
-    return micros >= FIRST_DAY * MICROS_PER_DAY && micros < (LAST_DAY + 1) * MICROS_PER_DAY;
 }
 
 static void print_offset(struct bytes *out, int seconds, struct slice letters_used)

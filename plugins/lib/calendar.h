@@ -22,7 +22,12 @@ bool calendar_parse_offset(int *seconds, struct slice text);
 struct slice calendar_check_pattern(const char *pattern);
 
 /* Whether the year has four digits, which OpenSearch's strict formats ask for. */
-bool calendar_holds(int64_t micros);
+static inline bool calendar_holds(int64_t micros)
+{
+    const int64_t first_day = -719528, last_day = 2932896;
+    return micros >= first_day * MICROS_PER_DAY && micros < (last_day + 1) * MICROS_PER_DAY;
+}
+
 int64_t calendar_day_of(int64_t micros);
 
 void calendar_print(struct bytes *out, struct wall_time time, const char *pattern);

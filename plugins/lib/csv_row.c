@@ -49,7 +49,7 @@ static const char *likely_separator(const struct reader *reader)
     return best;
 }
 
-static enum read_result reject_flaw(struct reader *reader)
+RARELY static enum read_result reject_flaw(struct reader *reader)
 {
     const struct csv_record *record = &reader->record;
     size_t column = record->flawed_field + 1;
@@ -165,7 +165,7 @@ enum read_result csv_read_header(struct reader *reader)
     return READ_ROW;
 }
 
-static bool looks_like_header(struct reader *reader)
+RARELY static bool looks_like_header(struct reader *reader)
 {
     size_t twin = NO_FIELD;
     for (size_t i = 0; i < reader->source->stored_count; i++)
@@ -174,7 +174,7 @@ static bool looks_like_header(struct reader *reader)
     return true;
 }
 
-static enum read_result check_width(struct reader *reader)
+RARELY static enum read_result check_width(struct reader *reader)
 {
     const struct csv_record *record = &reader->record;
     size_t count = record->count, expected = reader->field_count;
@@ -195,10 +195,7 @@ static enum read_result check_width(struct reader *reader)
 
 static bool is_null(const struct reader *reader, const struct csv_field *field, struct slice text)
 {
-    const char *null_text = reader->source->null_text;
-    if (!null_text || !null_text[0])
-        return !text.length;
-    return (!text.length && !field->quoted) || slice_equals(text, slice_of(null_text));
+    return (!text.length && !field->quoted) || slice_equals(text, slice_of(reader->source->null_text));
 }
 
 /* Whether a value that does not fit could be the start of one that does. */
@@ -218,8 +215,8 @@ static bool could_grow_to_fit(struct slice text, const struct flintop_type *type
     }
 }
 
-static enum read_result reject_value(struct reader *reader, size_t column, struct slice text,
-                                     const char *cause)
+RARELY static enum read_result reject_value(struct reader *reader, size_t column, struct slice text,
+                                            const char *cause)
 {
     const struct flintop_type *type = &reader->source->table->columns[column];
     const char *null_text = reader->source->null_text;
@@ -244,18 +241,19 @@ enum read_result csv_read_row(struct reader *reader)
                              "the first row holds the names of the columns; set header 'true'");
     if (reader->record.count != reader->field_count && check_width(reader) != READ_ROW)
         return READ_MALFORMED;
-    for (size_t i = 0; i < source->stored_count; i++) {
-        if (!source->wanted[i])
-            continue;
-        struct slice text = field_text(reader, reader->field_of[i]);
-        if (is_null(reader, &reader->record.fields[reader->field_of[i]], text)) {
-            reader->row[i].present = false;
-            continue;
+    const struct flintop_type *columns = source->table->columns;
+    bool has_null_text = source->null_text != NULL, ascii = reader->record.ascii;
+    for (const size_t *next = reader->wanted, *end = next + reader->wanted_count; next < end; next++) {
+        const struct csv_field *field = &reader->record.fields[reader->field_of[*next]];
+        struct datum *datum = &reader->row[*next];
+        struct slice text = field->escaped ? field_text(reader, reader->field_of[*next]) : field->text;
+        if (has_null_text ? is_null(reader, field, text) : !text.length) {
+            datum->present = false;
+        } else if (!datum_parse_plain(datum, &columns[*next], text, ascii)) {
+            const char *cause = datum_parse(datum, &columns[*next], text, &source->time, &reader->scratch);
+            if (cause)
+                return reject_value(reader, *next, text, cause);
         }
-        const char *cause =
-            datum_parse(&reader->row[i], &source->table->columns[i], text, &source->time, &reader->scratch);
-        if (cause)
-            return reject_value(reader, i, text, cause);
     }
     return READ_ROW;
 }

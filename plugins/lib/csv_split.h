@@ -13,7 +13,9 @@ struct csv_dialect {
     struct slice separator;
     int quote, escape, comment; /* a character, or CSV_NONE */
     bool multi_line, trim_start, trim_end;
-    bool ends_field[256]; /* filled by csv_dialect_prepare */
+    /* Filled by csv_dialect_prepare: */
+    bool ends_field[256];
+    bool simple; /* without quotes, a field is exactly what lies between two separator bytes */
 };
 
 struct csv_field {
@@ -36,6 +38,7 @@ struct csv_record {
     size_t inner_breaks; /* line breaks inside quotes */
     enum csv_flaw flaw;  /* the first, with the index of its field */
     size_t flawed_field;
+    bool ascii; /* known to hold nothing else, and no quote */
 };
 
 void csv_dialect_prepare(struct csv_dialect *dialect);

@@ -4,8 +4,6 @@
 
 #include <openssl/evp.h>
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 static const char *explain_numeral(enum numeral_result result, struct slice text, bool whole)
 {
     if (result == NUMERAL_OK)
@@ -120,18 +118,6 @@ const char *datum_parse(struct datum *out, const struct flintop_type *type, stru
     default:
         return "it is a single value; change the column's type";
     }
-}
-
-int datum_compare(const struct datum *a, const struct datum *b, const struct flintop_type *type)
-{
-    if (datum_is_text(type)) {
-        size_t shared = a->text.length < b->text.length ? a->text.length : b->text.length;
-        int order = memcmp(a->text.data, b->text.data, shared);
-        return order ? order : ORDER(a->text.length, b->text.length);
-    }
-    if (type->id == FLINTOP_FLOAT || type->id == FLINTOP_DOUBLE)
-        return ORDER(a->real, b->real);
-    return type->id == FLINTOP_DECIMAL ? ORDER(a->decimal, b->decimal) : ORDER(a->integer, b->integer);
 }
 
 static void print_time(struct bytes *out, int64_t time, enum flintop_type_id id,

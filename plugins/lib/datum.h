@@ -41,8 +41,45 @@ static inline bool datum_is_text(const struct flintop_type *type)
  * Blank text is null, but for strings. `out` may point into `text` and `scratch`. */
 const char *datum_parse(struct datum *out, const struct flintop_type *type, struct slice text,
                         const struct time_style *style, struct scratch *scratch);
+
+/* Reads the commonest values without a call: a short run of digits, or a string that is known to be `ascii`.
+ * False leaves the text to datum_parse. */
+static inline bool datum_parse_plain(struct datum *out, const struct flintop_type *type, struct slice text,
+                                     bool ascii)
+{
+    out->present = true;
+    if (type->id == FLINTOP_STRING) {
+        out->text = text;
+        return ascii && !type->precision;
+    }
+    if ((type->id != FLINTOP_INT && type->id != FLINTOP_BIGINT) || text.length - 1 >= 9)
+        return false;
+    uint64_t number = 0;
+    bool digits = true;
+    for (size_t i = 0; i < text.length; i++) {
+        unsigned digit = (unsigned char)text.data[i] - (unsigned)'0';
+        digits &= digit <= 9;
+        number = number * 10 + digit;
+    }
+    out->integer = (int64_t)number;
+    return digits;
+}
+
+#define DATUM_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* Orders two scalars that are not null, as Spark does. */
-int datum_compare(const struct datum *a, const struct datum *b, const struct flintop_type *type);
+static inline int datum_compare(const struct datum *a, const struct datum *b, const struct flintop_type *type)
+{
+    if (datum_is_text(type)) {
+        size_t shared = a->text.length < b->text.length ? a->text.length : b->text.length;
+        int order = memcmp(a->text.data, b->text.data, shared);
+        return order ? order : DATUM_ORDER(a->text.length, b->text.length);
+    }
+    if (type->id == FLINTOP_FLOAT || type->id == FLINTOP_DOUBLE)
+        return DATUM_ORDER(a->real, b->real);
+    return type->id == FLINTOP_DECIMAL ? DATUM_ORDER(a->decimal, b->decimal)
+                                       : DATUM_ORDER(a->integer, b->integer);
+}
 
 /* A scalar that is not null. With a NULL `style`, time is written as in Flint's documents. */
 void datum_print(struct bytes *out, const struct datum *datum, const struct flintop_type *type,

@@ -50,7 +50,7 @@ static bool is_still(const struct file_run *run)
     return age >= FILE_STILL_MS || (age < 0 && run->task->before.stamp == run->task->after.stamp);
 }
 
-static enum file_outcome fail(struct file_run *run)
+static enum file_outcome fail(struct file_run *run, enum read_result result)
 {
     struct problem *problem = heap_zeroed(1, sizeof *problem);
     *problem = run->reader.problem;
@@ -58,6 +58,8 @@ static enum file_outcome fail(struct file_run *run)
         problem_set(problem, "%s. If the file is still being written, refresh again when it is complete",
                     run->reader.problem.text);
         problem->passing = true;
+    } else if (result == READ_MALFORMED) {
+        problem_set(problem, "%s. To skip such rows, set mode 'DROPMALFORMED'", run->reader.problem.text);
     }
     run->task->problem = problem;
     return FILE_FAILED;
@@ -95,7 +97,7 @@ static enum file_outcome read_rows(struct file_run *run)
             after->documents++;
             after->rows += !reader->unterminated;
         } else if (!excuse(run, result)) {
-            return fail(run);
+            return fail(run, result);
         }
         if (intake_offset(&reader->intake) >= next_pulse) {
             next_pulse = intake_offset(&reader->intake) + PULSE_BYTES;
@@ -122,19 +124,20 @@ static enum file_outcome read_file(struct file_run *run)
     const struct ledger_entry *before = &run->task->before;
     struct ledger_entry *after = &run->task->after;
     if (open_reader(run) < 0)
-        return fail(run);
+        return fail(run, READ_FAILED);
     bool sound = run->sink->resumes && (before->state == LEDGER_DONE || before->state == LEDGER_OPEN);
     if (sound && reader_resume(&run->reader, &before->position)) {
         after->rows = after->documents = before->rows;
     } else if (sound) {
         reader_close(&run->reader);
         if (open_reader(run) < 0)
-            return fail(run);
+            return fail(run, READ_FAILED);
         if (!run->sink->restart(run->sink->context))
             return FILE_INTERRUPTED;
     }
     enum file_outcome outcome = read_rows(run);
     after->position = reader_position(&run->reader);
+    run->task->stranger_line = run->reader.stranger_line;
     if (run->waiting) {
         after->state = LEDGER_OPEN;
         /* What stood for the last record stays until it can be replaced. */
@@ -161,7 +164,7 @@ void file_task_run(struct file_task *task, const struct source *source, const st
         task->outcome = FILE_GONE;
     } else if (run.fd < 0 || fstat(run.fd, &run.status) < 0) {
         problem_system(&run.reader.problem, "read", task->path);
-        task->outcome = fail(&run);
+        task->outcome = fail(&run, READ_FAILED);
     } else {
         task->after.state = outwait_tick(&run.status);
         task->after.stamp = file_stamp(source, &run.status);

@@ -1,5 +1,6 @@
 #include "lib/json_token.h"
 
+#include <endian.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -62,7 +63,7 @@ static char *put_code(char *out, uint32_t code)
     return out;
 }
 
-static bool unescape(struct json_reading *reading, struct slice *text)
+__attribute__((noinline)) static bool unescape(struct json_reading *reading, struct slice *text)
 {
     static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
     char *first = scratch_take(reading->scratch, text->length), *out = first;
@@ -87,10 +88,25 @@ static bool unescape(struct json_reading *reading, struct slice *text)
     return true;
 }
 
+/* Passes bytes that are no quote, backslash or control character, eight at a time; it may stop early. */
+static inline const char *pass_plain(const char *at, const char *end)
+{
+    const uint64_t each = UINT64_C(0x0101010101010101);
+    for (uint64_t word = 0; end - at >= (ptrdiff_t)sizeof word; at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+        word = le64toh(word);
+        uint64_t borrows = ((word ^ '"' * each) - each) | ((word ^ '\\' * each) - each) | (word - ' ' * each);
+        uint64_t stops = borrows & ~word & 0x80 * each;
+        if (stops)
+            return at + __builtin_ctzll(stops) / 8;
+    }
+    return at;
+}
+
 /* Passes the string that opens at the cursor. */
 static inline bool pass_string(struct json_reading *reading, struct slice *raw, bool *escaped)
 {
-    const char *first = reading->at + 1, *at = first, *end = reading->end;
+    const char *first = reading->at + 1, *end = reading->end, *at = pass_plain(first, end);
     for (; at < end && *at != '"' && (unsigned char)*at >= ' '; at++) {
         if (*at == '\\' && at + 1 < end) {
             *escaped = true;
@@ -117,16 +133,11 @@ static bool is_word_byte(char c)
            c == '.';
 }
 
-static bool is_word(struct slice text)
+__attribute__((noinline)) static bool is_word(struct slice text)
 {
     /* The last three are not JSON, but Python writes them and Spark takes them. */
     static const char *const words[] = {"null", "true", "false", "NaN", "Infinity", "-Infinity"};
-    size_t digits = 0;
-    while (digits < text.length && text.data[digits] >= '0' && text.data[digits] <= '9')
-        digits++;
-    if (digits && digits == text.length)
-        return true;
-    for (size_t i = 0; i < LENGTH_OF(words) && !digits; i++)
+    for (size_t i = 0; i < LENGTH_OF(words); i++)
         if (slice_equals(text, slice_of(words[i])))
             return true;
     double number = 0;
@@ -136,10 +147,13 @@ static bool is_word(struct slice text)
 bool json_token_word(struct json_reading *reading, struct slice *out)
 {
     const char *at = reading->at;
+    while (at < reading->end && *at >= '0' && *at <= '9')
+        at++;
+    const char *after_digits = at;
     while (at < reading->end && is_word_byte(*at))
         at++;
     *out = (struct slice){reading->at, (size_t)(at - reading->at)};
-    bool sound = is_word(*out);
+    bool sound = (out->length && at == after_digits) || is_word(*out);
     if (sound || at == reading->end)
         reading->at = at;
     return sound || json_token_expected(reading, "a value");

@@ -21,8 +21,8 @@ void json_reading_start(struct json_reading *reading, struct slice text, const s
 }
 
 /* Rejects the value that began at `first` and ends at the cursor. */
-static bool misfit(struct json_reading *reading, const char *first, const struct flintop_type *type,
-                   const char *cause)
+RARELY static bool misfit(struct json_reading *reading, const char *first, const struct flintop_type *type,
+                          const char *cause)
 {
     struct slice text = {first, (size_t)(reading->at - first)};
     reading->ran_out = reading->at == reading->end;
@@ -31,7 +31,7 @@ static bool misfit(struct json_reading *reading, const char *first, const struct
 }
 
 /* Names are put in front as the failure travels outwards. */
-static bool blame(struct json_reading *reading, const char *name)
+RARELY static bool blame(struct json_reading *reading, const char *name)
 {
     char inner[sizeof reading->field];
     memcpy(inner, reading->field, strlen(reading->field) + 1);
@@ -53,6 +53,14 @@ static bool count_items(struct json_reading *reading, size_t count)
                            JSON_MOST_ITEMS);
 }
 
+static inline bool is_named(const struct flintop_type *member, struct slice key)
+{
+    size_t same = 0;
+    while (same < key.length && member->name[same] && member->name[same] == key.data[same])
+        same++;
+    return same == key.length && !member->name[same];
+}
+
 /* Keys mostly come in the table's order, so the search starts at `likely`. */
 static size_t find_member(const struct flintop_type *members, size_t count, struct slice key, size_t likely,
                           bool *exact)
@@ -60,7 +68,7 @@ static size_t find_member(const struct flintop_type *members, size_t count, stru
     *exact = true;
     for (size_t tried = 0, i = likely; tried < count; tried++, i++) {
         i = i == count ? 0 : i;
-        if (slice_equals(key, slice_of(members[i].name)))
+        if (is_named(&members[i], key))
             return i;
     }
     *exact = false;
@@ -90,6 +98,7 @@ static bool read_fields(struct json_reading *reading, struct datum *items, const
         if (taken ? !read_value(reading, &items[i], &members[i]) : !json_token_skip(reading))
             return i < count && blame(reading, members[i].name);
     } while (json_token_accept(reading, ','));
+    reading->only_strangers = wanted && !likely;
     return json_token_accept(reading, '}') || json_token_expected(reading, "',' or '}'");
 }
 
@@ -223,7 +232,7 @@ static bool read_value(struct json_reading *reading, struct datum *out, const st
         cause = decode_base64(reading, out, text);
     else if (type->id == FLINTOP_TIMESTAMP && !quoted && !reading->style->timestamp)
         cause = convert_seconds(out, text);
-    else
+    else if (!datum_parse_plain(out, type, text, false))
         cause = datum_parse(out, type, text, reading->style, reading->scratch);
     return !cause || misfit(reading, first, type, cause);
 }

@@ -19,7 +19,8 @@ struct json_reading {
     int depth;
     size_t items;
 
-    bool ran_out; /* it failed because the text ended */
+    bool only_strangers; /* the row has keys, but none of them is a column */
+    bool ran_out;        /* it failed because the text ended */
     char field[128];
     char cause[512];
 };

@@ -4,6 +4,7 @@
 
 #include "lib/crew.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* A commit waits for all rows in flight, so it is not made often. */
@@ -110,6 +111,11 @@ static void pass_on_findings(const struct running *running, struct file_task *ta
     if (task->unfinished && (running->pass->whole || refresher->mode != REFRESHER_STREAMING))
         refresher_notice(refresher, "left a last record that looks half-written until the file grows: %s",
                          task->unfinished);
+    if (task->stranger_line)
+        refresher_notice(refresher,
+                         "%s, line %" PRIu64
+                         ": the object has none of the table's columns, so its row is all null",
+                         task->path, task->stranger_line);
     if (task->unsettled && running->recipe->skipping)
         return; /* the whole file is read, and its bad rows counted, again */
     refresher->dropped += task->dropped;
@@ -146,8 +152,7 @@ static enum read_result write_row(void *context, struct reader *reader, uint64_t
     const char *too_long = covering_print(running->recipe->covering, reader->row, document);
     if (too_long)
         return reader_reject(reader, 0, too_long,
-                             "OpenSearch indexes no string above %d bytes; leave the column out "
-                             "of the index, or set mode 'DROPMALFORMED'",
+                             "OpenSearch indexes no string above %d bytes; leave the column out of the index",
                              COVERING_LONGEST_STRING);
     const char *id = document_id_at(&running->id, number);
     return check(running, running->job->host->write_row(running->job, id, document->data, document->length))

@@ -13,11 +13,15 @@ int reader_open(struct reader *reader, const struct source *source, int fd, cons
         .source = source,
         .row = heap_zeroed(source->table->column_count, sizeof *reader->row),
         .field_of = heap_zeroed(source->stored_count, sizeof *reader->field_of),
+        .wanted = heap_zeroed(source->stored_count, sizeof *reader->wanted),
         .field_count = source->stored_count,
         .line = 1,
     };
-    for (size_t i = 0; i < source->stored_count; i++)
+    for (size_t i = 0; i < source->stored_count; i++) {
         reader->field_of[i] = i;
+        if (source->wanted[i])
+            reader->wanted[reader->wanted_count++] = i;
+    }
     return intake_open(&reader->intake, fd, path, size, source->encoding, source->fingerprint,
                        &reader->problem);
 }
@@ -28,6 +32,7 @@ void reader_close(struct reader *reader)
     scratch_release(&reader->scratch);
     free(reader->record.fields);
     free(reader->field_of);
+    free(reader->wanted);
     free(reader->row);
 }
 
@@ -60,7 +65,7 @@ static bool is_comment(const struct source *source, struct slice text)
     return source->is_csv && text.data[0] == source->dialect.comment;
 }
 
-static enum read_result refuse_length(struct reader *reader)
+RARELY static enum read_result refuse_length(struct reader *reader)
 {
     bool quoted = reader->source->is_csv && reader->record.flaw == CSV_OPEN_QUOTE;
     reader_reject(reader, 0, NULL, "the record is longer than the limit of %d MiB%s",
@@ -130,14 +135,17 @@ static enum read_result next_record(struct reader *reader, struct slice *text)
     return READ_END;
 }
 
-static enum read_result read_json_row(struct reader *reader, struct slice text)
+__attribute__((noinline)) static enum read_result read_json_row(struct reader *reader, struct slice text)
 {
     const struct source *source = reader->source;
     struct json_reading reading;
     json_reading_start(&reading, text, &source->time, &reader->scratch);
     reading.null_text = source->null_text;
-    if (json_read_row(&reading, reader->row, source->table->columns, source->stored_count, source->wanted))
+    if (json_read_row(&reading, reader->row, source->table->columns, source->stored_count, source->wanted)) {
+        if (reading.only_strangers && !reader->stranger_line)
+            reader->stranger_line = reader->record_line;
         return READ_ROW;
+    }
     reader->incomplete = reader->unterminated && reading.ran_out;
     return reader_reject(reader, (size_t)(reading.at - text.data) + 1,
                          reading.field[0] ? reading.field : NULL, "%s", reading.cause);

@@ -30,6 +30,7 @@ struct reader {
     bool unterminated; /* no line break follows the record, so it may yet grow */
     bool incomplete;   /* more bytes could mend what is wrong */
     struct problem problem;
+    uint64_t stranger_line; /* the first with an object that has keys, but none of the columns; or 0 */
 
     const struct source *source;
     struct intake intake;
@@ -39,6 +40,7 @@ struct reader {
     struct csv_record record;
     size_t *field_of; /* by column: its place in a CSV record */
     size_t field_count;
+    size_t *wanted, wanted_count; /* the stored columns to convert */
 };
 
 /* Reads up to `size` bytes of `fd`, which it borrows; `path` is for messages. Call reader_close either way.

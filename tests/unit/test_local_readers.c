@@ -190,6 +190,47 @@ static void records_survive_the_edge_of_the_window(void **state)
     }
 }
 
+static const char *describe(struct sandbox *box, const struct csv_dialect *dialect, struct csv_record *record,
+                            struct slice data)
+{
+    csv_split(record, dialect, data);
+    const char *text = sandbox_text(box, "%zu %d", record->length, (int)record->flaw);
+    for (size_t i = 0; i < record->count; i++)
+        text = sandbox_text(box, "%s %td+%zu", text, record->fields[i].text.data - data.data,
+                            record->fields[i].text.length);
+    return text;
+}
+
+static void splitting_by_blocks_agrees_with_splitting_by_bytes(void **state)
+{
+    struct csv_dialect quick = {.separator = {",", 1}, .quote = '"', .escape = '\\'};
+    csv_dialect_prepare(&quick);
+    struct csv_dialect general = quick;
+    general.simple = false;
+    struct csv_record record = {0};
+    unsigned short seed[3] = {1, 2, 3};
+    for (int i = 0; i < 1000; i++) {
+        char data[300];
+        for (size_t at = 0; at < sizeof data; at++)
+            data[at] = nrand48(seed) % 60 ? "abcdefg,"[nrand48(seed) % 8] : "\n\r\"\xe9"[nrand48(seed) % 4];
+        data[sizeof data - 1] = '\n';
+        struct slice text = {data, sizeof data - 1};
+        const char *expected = describe(*state, &general, &record, text);
+        assert_string_equal(describe(*state, &quick, &record, text), expected);
+        assert_false(record.ascii && memchr(data, 0xe9, record.length));
+    }
+    free(record.fields);
+}
+
+static void an_object_without_any_column_is_pointed_out(void **state)
+{
+    struct fake *fake = fake_new(*state, "json", PEOPLE, "");
+    fake_write(fake, "a", "{}\n{\"x\":1,\"name\":null}\n{\"person\":{\"id\":1}}\n");
+    fake_run_ok(fake, REFRESHER_FULL);
+    ASSERT_DOCUMENTS(fake, "[{},{},{}]");
+    ASSERT_CONTAINS(fake->warnings, "line 3: the object has none");
+}
+
 static void files_are_chosen_as_spark_does(void **state)
 {
     struct fake *fake = fake_new(*state, "csv", "id int, day date", "");
@@ -225,10 +266,16 @@ static void files_are_chosen_as_spark_does(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        OFFLINE_TEST(csv_variants_give_the_clean_result),     OFFLINE_TEST(csv_errors_name_place_and_remedy),
-        OFFLINE_TEST(json_lines_are_read_or_refused),         OFFLINE_TEST(utf16_and_gzip_are_recognised),
-        OFFLINE_TEST(malformed_rows_are_dropped_and_counted), OFFLINE_TEST(limits_are_kept),
-        OFFLINE_TEST(records_survive_the_edge_of_the_window), OFFLINE_TEST(files_are_chosen_as_spark_does),
+        OFFLINE_TEST(csv_variants_give_the_clean_result),
+        OFFLINE_TEST(csv_errors_name_place_and_remedy),
+        OFFLINE_TEST(json_lines_are_read_or_refused),
+        OFFLINE_TEST(utf16_and_gzip_are_recognised),
+        OFFLINE_TEST(malformed_rows_are_dropped_and_counted),
+        OFFLINE_TEST(limits_are_kept),
+        OFFLINE_TEST(records_survive_the_edge_of_the_window),
+        OFFLINE_TEST(splitting_by_blocks_agrees_with_splitting_by_bytes),
+        OFFLINE_TEST(an_object_without_any_column_is_pointed_out),
+        OFFLINE_TEST(files_are_chosen_as_spark_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -132,6 +132,26 @@ static void the_calendar_agrees_with_the_c_library(void **state)
     bytes_release(&out);
 }
 
+/* A time in the usual shape has a quick way, which a zone at the end turns off. */
+static void the_quick_way_for_times_agrees_with_the_general_one(void **state)
+{
+    (void)state;
+    static const char usual[] = "2024-02-29 23:59:58.1234567";
+    for (size_t length = 19; length < sizeof usual; length++) {
+        for (size_t at = 0; at < 19; at++) {
+            for (int byte = 0; byte < 256; byte++) {
+                char text[sizeof usual + 4];
+                struct wall_time quick = {0}, general = {0};
+                memcpy(mempcpy(text, usual, length), " UTC", sizeof " UTC");
+                text[at] = (char)byte;
+                bool sound = calendar_parse(&quick, (struct slice){text, length}, NULL) && !quick.has_offset;
+                assert_int_equal(sound, calendar_parse(&general, (struct slice){text, length + 4}, NULL));
+                assert_true(!sound || quick.micros == general.micros);
+            }
+        }
+    }
+}
+
 static void reals_read_back_the_same(void **state)
 {
     (void)state;
@@ -158,6 +178,7 @@ int main(void)
         OFFLINE_TEST(scalars_are_read_or_refused),
         OFFLINE_TEST(patterns_are_followed),
         cmocka_unit_test(the_calendar_agrees_with_the_c_library),
+        cmocka_unit_test(the_quick_way_for_times_agrees_with_the_general_one),
         cmocka_unit_test(reals_read_back_the_same),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
