@@ -1,0 +1,350 @@
+/* The speed and memory of local refreshes, each beside a baseline taken in the same run. A test fails if its
+ * target is missed. */
+#include "tests/bench/replay.h"
+#include "tests/bench/web_log.h"
+
+#include <glob.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#define COVERED "ts, clientip, method, path, status, size"
+#define SUMMED "status VALUE_SET, method VALUE_SET, ts MIN_MAX, size MIN_MAX"
+
+enum {
+    FILES = 100,
+    FILE_ROWS = 10000,
+    RUNS = 11,
+    PILE = 10000
+};
+
+#define SECONDS(out, action)               \
+    do {                                   \
+        double seconds_began = seconds();  \
+        action;                            \
+        (out) = seconds() - seconds_began; \
+    } while (0)
+
+static double seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static int compare(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double times[RUNS])
+{
+    qsort(times, RUNS, sizeof *times, compare);
+    return times[RUNS / 2];
+}
+
+/* Returns whether the target is met; 0 means there is none. */
+static bool report(const char *what, double ours, const char *baseline_name, double baseline, double target)
+{
+    bool met = target == 0 || ours <= target * baseline;
+    printf("%-44s %8.3f s  %-22s %8.3f s  ratio %5.2f", what, ours, baseline_name, baseline, ours / baseline);
+    if (target > 0)
+        printf("  target %.2f %s", target, met ? "met" : "MISSED");
+    printf("\n");
+    return met;
+}
+
+/* A number from /proc/PID/status; 0 once the process is gone. */
+static long process_figure(long pid, const char *name)
+{
+    char path[64], line[256];
+    long figure = 0;
+    (void)snprintf(path, sizeof path, "/proc/%ld/status", pid);
+    FILE *status = fopen(path, "r");
+    while (status && fgets(line, sizeof line, status))
+        if (strncmp(line, name, strlen(name)) == 0)
+            figure = strtol(line + strlen(name), NULL, 10);
+    if (status)
+        (void)fclose(status);
+    return figure;
+}
+
+static long first_child(long pid)
+{
+    char path[64], text[32] = "";
+    (void)snprintf(path, sizeof path, "/proc/%ld/task/%ld/children", pid, pid);
+    FILE *children = fopen(path, "r");
+    bool found = children && fgets(text, sizeof text, children);
+    if (children)
+        (void)fclose(children);
+    return found ? strtol(text, NULL, 10) : 0;
+}
+
+/* Refreshes, and gives the peak resident memory of the job's monitor plus that of its worker, in MB. */
+static double refresh_for_memory(struct sandbox *box, const char *index)
+{
+    struct program *refresh = FLINTOP_START(box, "refresh", index, "--yes");
+    long peaks[2] = {0};
+    pid_t monitor = 0;
+    while (!program_ended(refresh) && !monitor)
+        sandbox_processes(box, "jobs", &monitor, 1);
+    for (long peak = 0; (peak = process_figure(monitor, "VmHWM:")); usleep(2000)) {
+        long worker_peak = process_figure(first_child(monitor), "VmHWM:");
+        peaks[0] = peak;
+        peaks[1] = worker_peak > peaks[1] ? worker_peak : peaks[1];
+    }
+    ASSERT_EXIT(refresh, 0);
+    assert_true(peaks[1] > 0);
+    return (double)(peaks[0] + peaks[1]) / 1024;
+}
+
+static bool report_memory(const char *what, double small, double large)
+{
+    bool met = large < 64 && large < 1.25 * small;
+    printf("%-44s %8.1f MB, and %.1f MB at ten times the input  target: under 64 MB and level, %s\n", what,
+           small, large, met ? "met" : "MISSED");
+    return met;
+}
+
+static void make_table(struct sandbox *box, const char *table, const char *format, int files)
+{
+    web_log_create_table(box, table, format);
+    for (int i = 0; i < files; i++)
+        web_log_write(box, table, format, i, FILE_ROWS);
+}
+
+/* More names for one file: input that costs no disk. */
+static void link_copies(struct sandbox *box, const char *path, int count)
+{
+    for (int i = 0; i < count; i++)
+        assert_int_equal(link(path, sandbox_text(box, "%s-copy-%d", path, i)), 0);
+}
+
+static void free_glob(void *files)
+{
+    globfree(files);
+    free(files);
+}
+
+static const char *const *awk_words(struct sandbox *box, const char *table)
+{
+    glob_t *files = sandbox_keep(box, calloc(1, sizeof *files), free_glob);
+    files->gl_offs = 3;
+    assert_int_equal(glob(sandbox_text(box, "%s/%s/*", box->dir, table), GLOB_DOOFFS, NULL, files), 0);
+    memcpy(files->gl_pathv, WORDS("mawk", "-F,", "{s+=$6}"), 3 * sizeof(char *));
+    return (const char *const *)files->gl_pathv;
+}
+
+static bool time_skipping(struct sandbox *box, const char *table, const char *what, double target)
+{
+    const char *index = sandbox_index(box, sandbox_text(box, "%s_skipping_index", table));
+    const char *const *awk = awk_words(box, table);
+    double ours[RUNS], baseline[RUNS];
+    for (int i = 0; i < 2 * RUNS; i++) { /* the first round warms the node, and is overwritten */
+        SECONDS(ours[i % RUNS], FLINTOP_OK(box, "refresh", index, "--yes"));
+        if (i >= RUNS)
+            SECONDS(baseline[i % RUNS], ASSERT_EXIT(program_start(box, awk), 0));
+    }
+    assert_int_equal(os_count(box, index), FILES);
+    return report(what, median(ours), "mawk", median(baseline), target);
+}
+
+static void skipping_index(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = sandbox_index(box, "csv_skipping_index");
+    make_table(box, "csv", "csv", FILES);
+    make_table(box, "json", "json", FILES);
+    SQL_OK(box, "CREATE SKIPPING INDEX ON default.csv (" SUMMED
+                "); CREATE SKIPPING INDEX ON default.json (" SUMMED ")");
+    bool met = time_skipping(box, "csv", "Skipping index, full, CSV", 0.5);
+    time_skipping(box, "json", "Skipping index, full, JSON Lines", 0);
+
+    double small = refresh_for_memory(box, index);
+    link_copies(box, web_log_write(box, "csv", "csv", 0, FILE_ROWS), 9 * FILES);
+    met &= report_memory("Memory, skipping index, 1M rows", small, refresh_for_memory(box, index));
+    assert_int_equal(os_count(box, index), 10 * FILES);
+    assert_true(met);
+}
+
+static const char *create_covering(struct sandbox *box, const char *table, const char *options)
+{
+    SQL_OK(box, "CREATE INDEX every ON default.%s (" COVERED ") %s", table, options);
+    return sandbox_index(box, sandbox_text(box, "%s_every_index", table));
+}
+
+/* Removing the index also ends its merges, which would slow the next run. */
+static void remove_covering(struct sandbox *box, const char *index, int files)
+{
+    assert_int_equal(os_count(box, index), files * FILE_ROWS);
+    FLINTOP_OK(box, "drop", index, "--yes");
+    FLINTOP_OK(box, "vacuum", index, "--yes");
+}
+
+static double time_covering(struct sandbox *box, const char *table)
+{
+    const char *index = create_covering(box, table, "");
+    double time = 0;
+    SECONDS(time, FLINTOP_OK(box, "refresh", index, "--yes"));
+    remove_covering(box, index, FILES);
+    return time;
+}
+
+static double time_bulk_replay(struct sandbox *box, const char *script)
+{
+    const char *index = create_covering(box, "csv", "");
+    const char *alias = strstr(sandbox_read(box, script), test_node_url()) + strlen(test_node_url()) + 1;
+    double time = 0;
+    os_ok(box, "PUT", NULL, "/%s/_alias/%.*s", index, (int)strcspn(alias, "/"), alias);
+    SECONDS(time, replay_run(box, script, 2));
+    remove_covering(box, index, FILES);
+    return time;
+}
+
+static void covering_index(void **state)
+{
+    struct sandbox *box = *state;
+    make_table(box, "tenth", "csv", FILES / 10);
+    make_table(box, "csv", "csv", FILES);
+    make_table(box, "json", "json", FILES);
+    const char *index = create_covering(box, "tenth", "");
+    double small = refresh_for_memory(box, index);
+    remove_covering(box, index, FILES / 10);
+
+    int requests = 0;
+    index = create_covering(box, "csv", "");
+    replay_record(box);
+    bool met = report_memory("Memory, covering index, 100,000 rows", small, refresh_for_memory(box, index));
+    const char *script = replay_script(box, "/_bulk", &requests);
+    remove_covering(box, index, FILES);
+
+    /* In the order A B B A, so that a node that is still warming up favours neither. */
+    double ours = time_covering(box, "csv"), baseline = time_bulk_replay(box, script);
+    baseline = (baseline + time_bulk_replay(box, script)) / 2;
+    ours = (ours + time_covering(box, "csv")) / 2;
+    const char *name = sandbox_text(box, "curl, %d bulk bodies", requests);
+    met &= report("Covering index, full, CSV", ours, name, baseline, 1.1);
+    report("Covering index, full, JSON Lines", time_covering(box, "json"), name, baseline, 0);
+    assert_true(met);
+}
+
+static double time_replay(struct sandbox *box, const char *script)
+{
+    double times[RUNS];
+    for (int i = 0; i < RUNS; i++)
+        SECONDS(times[i], replay_run(box, script, 1));
+    return median(times);
+}
+
+static double time_new_file(struct sandbox *box, const char *table, const char *index, int *files)
+{
+    double times[RUNS];
+    for (int i = 0; i < 2 * RUNS; i++) {
+        web_log_write(box, table, table, (*files)++, 100);
+        SECONDS(times[i % RUNS], FLINTOP_OK(box, "refresh", index, "--yes"));
+    }
+    return median(times);
+}
+
+static bool time_incremental(struct sandbox *box, const char *format, const char *what)
+{
+    int files = 0, requests = 0;
+    web_log_create_table(box, format, format);
+    const char *index = create_covering(box, format, "WITH (incremental_refresh = true)");
+    double ours = time_new_file(box, format, index, &files);
+    web_log_write(box, format, format, files++, 100);
+    replay_record(box);
+    FLINTOP_OK(box, "refresh", index, "--yes");
+    const char *script = replay_script(box, "/", &requests);
+    bool met =
+        report(what, ours, sandbox_text(box, "curl, %d requests", requests), time_replay(box, script), 3);
+    assert_int_equal(os_count(box, index), 100 * files);
+
+    link_copies(box, web_log_write(box, format, format, files++, 1), PILE);
+    report("  the same beside 10,000 older files", time_new_file(box, format, index, &files), "beside none",
+           ours, 0);
+    return met;
+}
+
+static void incremental_refresh(void **state)
+{
+    bool met = time_incremental(*state, "csv", "Incremental, one 100-row file, CSV");
+    met &= time_incremental(*state, "json", "Incremental, one 100-row file, JSON Lines");
+    assert_true(met);
+}
+
+static pid_t only_monitor(struct sandbox *box)
+{
+    pid_t monitor = 0;
+    WAIT_UNTIL(sandbox_processes(box, "jobs", &monitor, 1) == 1);
+    return monitor;
+}
+
+static void kill_job(struct sandbox *box)
+{
+    assert_int_equal(kill(only_monitor(box), SIGKILL), 0);
+    WAIT_UNTIL(sandbox_processes(box, "jobs", NULL, 0) == 0);
+}
+
+static void recovery(void **state)
+{
+    struct sandbox *box = *state;
+    make_table(box, "csv", "csv", 1);
+    const char *index = create_covering(box, "csv", "WITH (auto_refresh = true)");
+    WAIT_UNTIL(os_count(box, index) == FILE_ROWS);
+    double times[RUNS];
+    for (int i = 0; i < 2 * RUNS; i++) {
+        kill_job(box);
+        SECONDS(times[i % RUNS], FLINTOP_OK(box, "recover", index, "--yes"));
+    }
+    int requests = 0;
+    kill_job(box);
+    replay_record(box);
+    FLINTOP_OK(box, "recover", index, "--yes");
+    const char *script = replay_script(box, "/", &requests);
+    kill_job(box);
+    assert_true(report("Recover, to the first heartbeat", median(times),
+                       sandbox_text(box, "curl, %d requests", requests), time_replay(box, script), 3));
+}
+
+static void await_rows(struct sandbox *box, const char *index, int rows)
+{
+    WAIT_UNTIL(dig_int(os_ok(box, "GET", NULL, "/%s/_count", index), "count") == rows);
+}
+
+static void auto_refresh(void **state)
+{
+    struct sandbox *box = *state;
+    web_log_create_table(box, "csv", "csv");
+    const char *index = create_covering(box, "csv", "WITH (auto_refresh = true)");
+    double times[RUNS];
+    for (int i = 0; i < RUNS; i++) {
+        web_log_write(box, "csv", "csv", i, 100);
+        SECONDS(times[i], await_rows(box, index, 100 * (i + 1)));
+        usleep(300000); /* files arrive at a stream that is at rest */
+    }
+    double typical = median(times), worst = times[RUNS - 1];
+    long worker = first_child(only_monitor(box)), before = process_figure(worker, "voluntary_ctxt_switches:");
+    sleep(5);
+    long wakings = process_figure(worker, "voluntary_ctxt_switches:") - before;
+    bool met = worst < 0.5 && before > 0 && wakings <= 10;
+    printf("%-44s %8.3f s, at worst %.3f s; %ld wakings in 5 s of rest  target: under 0.5 s and no polling, "
+           "%s\n",
+           "Auto, from a file's arrival to searchable", typical, worst, wakings, met ? "met" : "MISSED");
+    assert_true(met);
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        SANDBOX_TEST(incremental_refresh), SANDBOX_TEST(recovery),       SANDBOX_TEST(auto_refresh),
+        SANDBOX_TEST(skipping_index),      SANDBOX_TEST(covering_index),
+    };
+    (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,229 @@
+/* Jobs are killed at random moments while their files change, and the index must end up equal to the files.
+ * The seed is printed; FLINTOP_TEST_SEED repeats the changes, though not the timing. */
+#include "tests/support/support.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    FILES = 6,
+    MOST_NEW_ROWS = 2500,
+    MOST_ROWS = 8000
+};
+
+/* Every row holds its file's name and a number that no other row ever had. */
+struct trial {
+    struct sandbox *box;
+    const char *index;
+    bool skipping;
+    unsigned short seed[3];
+    long next_number;
+    struct file {
+        long rows, least, greatest, sum;
+        bool unterminated;
+    } files[FILES];
+    long longest_delay_us;
+    int monitors, workers;
+};
+
+static long below(struct trial *trial, long limit)
+{
+    return nrand48(trial->seed) % limit;
+}
+
+static void change_file(struct trial *trial, long which)
+{
+    struct file *file = &trial->files[which];
+    const char *path = sandbox_text(trial->box, "%s/table/%ld.csv", trial->box->dir, which);
+    long change = below(trial, 5);
+    bool appends = change > 1 && file->rows < MOST_ROWS;
+    if (!appends)
+        *file = (struct file){0};
+    if (change == 0) {
+        unlink(path);
+        return;
+    }
+    FILE *out = fopen(path, appends ? "a" : "w");
+    if (!out)
+        FAIL_TEST("cannot write %s", path);
+    (void)fputs(file->rows ? "" : "file,n", out);
+    for (long rows = 1 + below(trial, MOST_NEW_ROWS); rows > 0; rows--) {
+        file->greatest = ++trial->next_number;
+        (void)fprintf(out, "%s%ld,%ld", file->unterminated || !file->rows ? "\n" : "", which, file->greatest);
+        file->least = file->rows++ ? file->least : file->greatest;
+        file->sum += file->greatest;
+        file->unterminated = true;
+    }
+    file->unterminated = below(trial, 4) == 0;
+    (void)fputs(file->unterminated ? "" : "\n", out);
+    assert_int_equal(fclose(out), 0);
+}
+
+static void change_files(struct trial *trial)
+{
+    for (int i = 0; i < 3; i++)
+        change_file(trial, below(trial, FILES));
+}
+
+static json_t *figures(struct trial *trial, long which)
+{
+    const char *query = trial->skipping ? "{\"query\":{\"term\":{\"file\":%ld}},\"size\":0,\"aggs\":{"
+                                          "\"least\":{\"min\":{\"field\":\"MinMax_n_0\"}},"
+                                          "\"n\":{\"stats\":{\"field\":\"MinMax_n_1\"}}}}"
+                                        : "{\"query\":{\"term\":{\"file\":%ld}},\"size\":0,\"aggs\":{"
+                                          "\"least\":{\"min\":{\"field\":\"n\"}},"
+                                          "\"n\":{\"stats\":{\"field\":\"n\"}}}}";
+    return dig(os_ok(trial->box, "POST", sandbox_text(trial->box, query, which), "/%s/_search", trial->index),
+               "aggregations");
+}
+
+static long figure(const json_t *all, const char *path)
+{
+    return (long)json_number_value(dig(all, path));
+}
+
+static bool is_exact(struct trial *trial)
+{
+    int64_t count = os_count(trial->box, trial->index);
+    for (long i = 0; i < FILES; i++) {
+        const struct file *file = &trial->files[i];
+        const json_t *found = figures(trial, i);
+        long documents = trial->skipping ? file->rows > 0 : file->rows;
+        count -= documents;
+        if (figure(found, "n.count") != documents || figure(found, "least.value") != file->least ||
+            figure(found, "n.max") != file->greatest ||
+            figure(found, "n.sum") != (trial->skipping ? file->greatest : file->sum))
+            return false;
+    }
+    return count == 0;
+}
+
+static pid_t worker_of(pid_t monitor)
+{
+    char path[64], text[32] = "";
+    (void)snprintf(path, sizeof path, "/proc/%d/task/%d/children", monitor, monitor);
+    FILE *children = fopen(path, "r");
+    bool found = children && fgets(text, sizeof text, children);
+    if (children)
+        (void)fclose(children);
+    return found ? (pid_t)strtol(text, NULL, 10) : 0;
+}
+
+/* Returns whether there was a job to kill. The longest delay follows how long jobs last on this machine. */
+static bool kill_after_a_while(struct trial *trial, struct program *command)
+{
+    pid_t monitor = 0;
+    WAIT_UNTIL(sandbox_processes(trial->box, "jobs", &monitor, 1) || program_ended(command));
+    usleep((useconds_t)below(trial, trial->longest_delay_us));
+    bool alive = sandbox_processes(trial->box, "jobs", &monitor, 1) > 0;
+    pid_t worker = alive && below(trial, 2) ? worker_of(monitor) : 0;
+    bool killed = alive && kill(worker ? worker : monitor, SIGKILL) == 0;
+    trial->workers += killed && worker;
+    trial->monitors += killed && !worker;
+    if (!killed)
+        trial->longest_delay_us = trial->longest_delay_us * 2 / 3 + 1;
+    program_wait(command);
+    WAIT_UNTIL(sandbox_processes(trial->box, "jobs", NULL, 0) == 0);
+    return killed;
+}
+
+static void begin(struct trial *trial, struct sandbox *box, bool skipping, const char *options)
+{
+    const char *given = getenv("FLINTOP_TEST_SEED");
+    long seed = given ? strtol(given, NULL, 10) : (long)(test_now_ms() % 65536);
+    print_message("seed %ld\n", seed);
+    *trial = (struct trial){
+        .box = box,
+        .index = sandbox_index(box, skipping ? "t_skipping_index" : "t_every_index"),
+        .skipping = skipping,
+        .seed = {0, (unsigned short)seed, 0},
+        .longest_delay_us = skipping ? 100000 : 400000,
+    };
+    test_folder_make(sandbox_path(box, "table"));
+    SQL_OK(box,
+           "CREATE TABLE default.t (file INT, n BIGINT) USING csv OPTIONS (header 'true') LOCATION '%s'; "
+           "CREATE %s WITH (%s)",
+           sandbox_path(box, "table"),
+           skipping ? "SKIPPING INDEX ON default.t (file VALUE_SET, n MIN_MAX)"
+                    : "INDEX every ON default.t (file, n)",
+           options);
+}
+
+static bool wants_more(const struct trial *trial, int full_count)
+{
+    bool more = trial->monitors + trial->workers < (test_faults_in_full() ? full_count : 2);
+    if (!more)
+        print_message("killed %d monitors and %d workers\n", trial->monitors, trial->workers);
+    return more;
+}
+
+static void kill_one_shots(struct sandbox *box, bool skipping, int kills)
+{
+    struct trial trial;
+    begin(&trial, box, skipping, "incremental_refresh = true");
+    while (wants_more(&trial, kills)) {
+        change_files(&trial);
+        const char *plugin = below(&trial, 3) ? "incremental" : "full";
+        kill_after_a_while(&trial, FLINTOP_START(box, "refresh", trial.index, "--yes", "--plugin", plugin));
+        if (!os_state_is(box, trial.index, "active"))
+            FLINTOP_OK(box, "repair", trial.index, "--yes");
+        if (below(&trial, 2) && wants_more(&trial, kills))
+            continue; /* the next job is killed on top of this one */
+        change_files(&trial);
+        ASSERT_LACKS(FLINTOP_OK(box, "refresh", trial.index, "--yes")->err, "lacks");
+        assert_true(is_exact(&trial));
+    }
+}
+
+static void kill_streams(struct sandbox *box, bool skipping, int kills)
+{
+    struct trial trial;
+    begin(&trial, box, skipping, "auto_refresh = true");
+    for (int round = 0; wants_more(&trial, kills); round++) {
+        change_files(&trial);
+        assert_true(kill_after_a_while(&trial, RUN_START(box, "true")));
+        change_files(&trial);
+        FLINTOP_OK(box, "recover", trial.index, "--yes");
+        if (round % 2)
+            WAIT_UNTIL(is_exact(&trial));
+    }
+    /* And across a change of mode. */
+    change_files(&trial);
+    FLINTOP_OK(box, "pause", trial.index, "--yes");
+    FLINTOP_OK(box, "refresh", trial.index, "--yes", "--plugin", "incremental");
+    assert_true(is_exact(&trial));
+}
+
+static void covering_one_shots(void **state)
+{
+    kill_one_shots(*state, false, 40);
+}
+
+static void skipping_one_shots(void **state)
+{
+    kill_one_shots(*state, true, 10);
+}
+
+static void covering_streams(void **state)
+{
+    kill_streams(*state, false, 40);
+}
+
+static void skipping_streams(void **state)
+{
+    kill_streams(*state, true, 10);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SANDBOX_TEST(covering_one_shots),
+        SANDBOX_TEST(skipping_one_shots),
+        SANDBOX_TEST(covering_streams),
+        SANDBOX_TEST(skipping_streams),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
