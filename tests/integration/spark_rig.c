@@ -1,0 +1,174 @@
+#include "tests/integration/spark_rig.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define HOUR_MS 3600000LL
+#define RACERS 8
+
+static const char *rig_path(struct sandbox *box, const char *name)
+{
+    return sandbox_path(box, sandbox_text(box, "spark/%s", name));
+}
+
+void rig_set(struct sandbox *box, const char *name, const char *text)
+{
+    test_file_write(rig_path(box, name), text);
+}
+
+void rig_clear(struct sandbox *box, const char *name)
+{
+    assert_int_equal(unlink(rig_path(box, name)), 0);
+}
+
+void rig_use(struct sandbox *box, const char *plugin)
+{
+    const char *flint = sandbox_text(box, "%s/tests/tools/flint_standin", test_build_root());
+    const char *folder = sandbox_path(box, "spark");
+
+    rig_set(box, "journal", "");
+    sandbox_option(box, sandbox_text(box, "cluster.spark_plugin=%s", plugin));
+    sandbox_option(box, "spark.poll_interval=40ms");
+    sandbox_option(box, "spark.beat_interval=400ms");
+    if (strcmp(plugin, "async-query") != 0) {
+        sandbox_option(box,
+                       sandbox_text(box, "plugin.%s.command='%s' '%s' {datasource}", plugin, flint, folder));
+        return;
+    }
+    RUN_START(box, sandbox_text(box, "%s/tests/tools/async_query_standin", test_build_root()), folder,
+              box->datasource, flint);
+    WAIT_UNTIL(test_file_exists(rig_path(box, "port")));
+    box->url = sandbox_text(box, "http://127.0.0.1:%s", sandbox_read(box, "spark/port"));
+}
+
+const char *rig_journal(struct sandbox *box)
+{
+    return sandbox_read(box, "spark/journal");
+}
+
+int rig_count(struct sandbox *box, const char *text)
+{
+    int count = 0;
+
+    for (const char *at = strstr(rig_journal(box), text); at; at = strstr(at + 1, text))
+        count++;
+    return count;
+}
+
+pid_t rig_stream_pid(struct sandbox *box)
+{
+    const char *mark = "streaming job-";
+    long pid = 0;
+
+    for (const char *at = strstr(rig_journal(box), mark); at; at = strstr(at + 1, mark))
+        pid = strtol(at + strlen(mark), NULL, 10);
+    if (pid <= 1)
+        FAIL_TEST("no stream was started: %s", rig_journal(box));
+    return (pid_t)pid;
+}
+
+/* An orphan that has ended may never be reaped, in a container. */
+bool rig_is_running(pid_t pid)
+{
+    char path[64], target[8];
+
+    snprintf(path, sizeof path, "/proc/%d/exe", (int)pid);
+    return readlink(path, target, sizeof target) > 0;
+}
+
+const char *rig_silent_stream(struct sandbox *box)
+{
+    const char *index = recording_load(box, "covering-people-auto");
+
+    os_entry_patch(box, index, "{\"jobId\": \"old-job\", \"jobStartTime\": %lld, \"lastUpdateTime\": %lld}",
+                   test_now_ms() - 2 * HOUR_MS, test_now_ms() - HOUR_MS);
+    return index;
+}
+
+const char *rig_failed_stream(struct sandbox *box)
+{
+    const char *index = rig_silent_stream(box);
+
+    os_entry_patch(box, index, "{\"state\": \"failed\", \"error\": \"executor lost\"}");
+    return index;
+}
+
+const char *rig_option(struct sandbox *box, const char *index, const char *name)
+{
+    return dig_text(dig(os_mapping(box, index), "_meta.options"), name);
+}
+
+bool rig_is_claimed(struct sandbox *box, const char *index)
+{
+    return dig_int(os_entry(box, index), "flintopClaimUntil") > test_now_ms();
+}
+
+const char *rig_condition(struct sandbox *box, const char *index)
+{
+    return dig_text(FLINTOP_JSON(box, "list", index, "--json"), "0.condition");
+}
+
+void rig_await_beat(struct sandbox *box, const char *index)
+{
+    int64_t before_ms = dig_int(os_entry(box, index), "lastUpdateTime");
+
+    WAIT_UNTIL(dig_int(os_entry(box, index), "lastUpdateTime") != before_ms);
+    assert_string_equal(os_state(box, index), "refreshing");
+}
+
+const char *rig_output(struct program *program)
+{
+    return sandbox_text(program->box, "%s%s", program->out, program->err);
+}
+
+bool rig_has_said(struct program *program, const char *text)
+{
+    bool ended = program_ended(program), said = strstr(rig_output(program), text);
+
+    if (ended && !said)
+        FAIL_TEST("it ended without saying \"%s\": %s", text, rig_output(program));
+    return said;
+}
+
+void rig_kill_plans(struct sandbox *box)
+{
+    pid_t pids[RACERS];
+    size_t count = sandbox_processes(box, "runs", pids, RACERS);
+
+    assert_in_range(count, 1, RACERS);
+    for (size_t i = 0; i < count; i++)
+        kill(pids[i], SIGKILL);
+    WAIT_UNTIL(sandbox_processes(box, "runs", pids, RACERS) == 0);
+}
+
+static int count_ended(struct program **racers)
+{
+    int count = 0;
+
+    for (int i = 0; i < RACERS; i++)
+        count += program_ended(racers[i]);
+    return count;
+}
+
+void rig_race(struct sandbox *box, const char *operation, const char *index)
+{
+    struct program *racers[RACERS];
+    int winners = 0;
+
+    rig_set(box, "hold-before", "");
+    for (int i = 0; i < RACERS; i++)
+        racers[i] = FLINTOP_START(box, operation, index, "--yes");
+    WAIT_UNTIL(count_ended(racers) >= RACERS - 1);
+    rig_clear(box, "hold-before");
+    for (int i = 0; i < RACERS; i++) {
+        if (program_wait(racers[i])->status == 0)
+            winners++;
+        else /* the winner is named as user@host */
+            ASSERT_CONTAINS(SAID(racers[i], 1), "@");
+    }
+    assert_int_equal(winners, 1);
+    assert_int_equal(rig_count(box, "exception"), 0);
+}
