@@ -61,6 +61,14 @@ static struct snapshot_row judge(const struct survey *survey, const struct snaps
 }
 
 /* Adds to `described` if that is given, else prints. */
+static void show(const struct snapshot_row *row, json_t *entry, json_t *described)
+{
+    if (described)
+        json_array_append_new(described, describe_json(row, entry, clock_now_ms()));
+    else
+        print_text(row, clock_now_ms());
+}
+
 static int describe(const struct invocation *call, const struct target *target, const struct snapshot *fleet,
                     json_t *described, struct error *err)
 {
@@ -69,12 +77,8 @@ static int describe(const struct invocation *call, const struct target *target, 
         return -1;
     int rc = 0;
     if (survey_found(&survey)) {
-        int64_t now_ms = clock_now_ms();
-        struct snapshot_row row = judge(&survey, fleet, call->settings, now_ms);
-        if (described)
-            json_array_append_new(described, describe_json(&row, survey.record.source, now_ms));
-        else
-            print_text(&row, now_ms);
+        struct snapshot_row row = judge(&survey, fleet, call->settings, clock_now_ms());
+        show(&row, survey.record.source, described);
     } else {
         rc = error_set(err, ERROR_NOT_FOUND, "there is no index %s; `flintop list` shows those there are",
                        target->name);
@@ -97,7 +101,13 @@ static int describe_matching(const struct invocation *call, json_t *described, s
                                       row->entry ? row->entry->id : NULL};
         if (i > 0 && !described)
             putchar('\n');
-        rc = describe(call, &target, selection.snapshot, described, err);
+        /* One that cannot be read afresh, for an odd name or because it has just gone, is shown as listed. */
+        if (describe(call, &target, selection.snapshot, described, err) == 0)
+            continue;
+        if (err->kind == ERROR_UNREACHABLE)
+            rc = -1;
+        else
+            show(selection.rows[i], NULL, described);
     }
     selection_free(&selection);
     return rc;

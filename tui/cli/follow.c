@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/clock.h"
+#include "core/base/files.h"
 #include "core/lifecycle/journal.h"
 #include "tui/cli/command.h"
 #include "tui/cli/interrupt.h"
@@ -92,14 +93,24 @@ static int report_leaving(const struct run_status *status)
     return STATUS_SIGNALLED + interrupt_signal();
 }
 
-static void report_interrupted(const struct follower *follower, const struct settings *settings,
-                               const struct run_status *status)
+static void report_interrupted(const struct follower *follower, const struct run_status *status)
 {
     for (size_t i = 0; i < status->count; i++)
         if (status->items[i].phase == RUN_ENDED && status->items[i].result == RESULT_UNKNOWN)
             print_outcome(follower, &status->items[i]);
+}
+
+/* A run that ended without a word, or whose job did, may have had no room to write one. */
+static void report_log(const struct settings *settings, const struct run_status *status)
+{
     char *folder = run_folder(settings, status->id);
-    output_line(stderr, "flintop: the process of plan %s ended early; its log is %s/log", status->id, folder);
+    char *path = xasprintf("%s/log", folder);
+    struct error err;
+    if (file_append_line(path, "", false, &err) < 0)
+        output_error(&err);
+    else if (text_equal(status->ending, "interrupted"))
+        output_line(stderr, "flintop: the process of plan %s ended early; its log is %s", status->id, path);
+    free(path);
     free(folder);
 }
 
@@ -110,7 +121,9 @@ static int report_end(const struct follower *follower, const struct settings *se
     for (size_t i = 0; i < status->count; i++)
         left += !run_item_is_done(&status->items[i]);
     if (left > 0 && text_equal(status->ending, "interrupted"))
-        report_interrupted(follower, settings, status);
+        report_interrupted(follower, status);
+    if (left > 0)
+        report_log(settings, status);
     if (status->count > 1 || (left > 0 && !text_equal(status->ending, "finished"))) {
         char *tally = run_tally(status);
         output_line(stderr, "plan %s %s%s: %s", status->id, status->ending,
