@@ -1,0 +1,268 @@
+/* Every fault at every request of every operation; or a seeded sample of those cases. The work is shared
+ * among lanes, each this program again with a sandbox and a proxy of its own. */
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "core/base/text.h"
+#include "tests/faults/rig.h"
+
+#define LANES_IN_FULL 6
+#define LANES_IN_SAMPLE 3
+/* A stream's requests count on past the command's end, through a new file and a heartbeat. */
+#define STREAM_REQUESTS 6
+#define FIGURES_MARK "figures:"
+
+static bool fail_job(struct rig *rig, struct subject *subject)
+{
+    pid_t monitor;
+    if (sandbox_processes(rig->box, "jobs", &monitor, 1) != 1 || kill(monitor, SIGTERM) != 0)
+        return false;
+    WAIT_UNTIL(sandbox_processes(rig->box, "jobs", NULL, 0) == 0);
+    return os_state_is(rig->box, subject->index, "failed");
+}
+
+static bool pause_job(struct rig *rig, struct subject *subject)
+{
+    return rig_run(rig, subject, ORDER_PAUSE);
+}
+
+static bool delete_data(struct rig *rig, struct subject *subject)
+{
+    ledger_delete_index(rig->ledger, subject->index);
+    return true;
+}
+
+static bool delete_entry(struct rig *rig, struct subject *subject)
+{
+    os_entry_delete(rig->box, subject->index);
+    return true;
+}
+
+static bool strand(struct rig *rig, struct subject *subject)
+{
+    os_entry_patch(rig->box, subject->index, "{\"state\": \"deleting\", \"lastUpdateTime\": 1000}");
+    return true;
+}
+
+static const struct scenario {
+    const char *name;
+    enum rest from;
+    enum order order;
+    bool (*stage)(struct rig *rig, struct subject *subject);
+    bool streams;
+} scenarios[] = {
+    {"create-auto", REST_GONE, ORDER_CREATE_AUTO, NULL, true},
+    {"create-manual", REST_GONE, ORDER_CREATE_FULL, NULL, false},
+    {"vacuum", REST_DROPPED, ORDER_VACUUM, NULL, false},
+    {"drop", REST_STREAMING, ORDER_DROP, NULL, false},
+    {"pause", REST_STREAMING, ORDER_PAUSE, NULL, false},
+    {"resume", REST_STREAMING, ORDER_RESUME, pause_job, false},
+    {"recover-failed", REST_STREAMING, ORDER_RECOVER, fail_job, false},
+    {"recover-live", REST_STREAMING, ORDER_RECOVER, NULL, false},
+    {"refresh-incremental", REST_STREAMING, ORDER_REFRESH, pause_job, false},
+    {"ack", REST_STREAMING, ORDER_ACK, fail_job, false},
+    {"clean-up", REST_MANUAL, ORDER_RECOVER, delete_data, false},
+    {"repair-stuck", REST_MANUAL, ORDER_REPAIR, strand, false},
+    {"adopt", REST_MANUAL, ORDER_REPAIR, delete_entry, false},
+    {"refresh-full", REST_MANUAL, ORDER_REFRESH, NULL, false},
+};
+
+struct trial {
+    const struct scenario *scenario;
+    enum fault fault;
+    int nth;
+};
+
+static enum order order_towards(enum rest from, enum rest to)
+{
+    if (from == REST_GONE)
+        return to == REST_STREAMING ? ORDER_CREATE_AUTO : ORDER_CREATE_FULL;
+    return from == REST_DROPPED ? ORDER_VACUUM : ORDER_DROP;
+}
+
+static void prepare(struct rig *rig, struct subject *subject, const struct scenario *scenario)
+{
+    for (int tries = 0; tries < 8; tries++) {
+        if (subject->rest == REST_GONE)
+            rig_empty_table(rig, subject);
+        if (subject->rest == REST_NOWHERE) {
+            ledger_delete_index(rig->ledger, subject->index);
+            delete_entry(rig, subject);
+        } else if (subject->rest != scenario->from) {
+            rig_run(rig, subject, order_towards(subject->rest, scenario->from));
+        } else if (!scenario->stage || scenario->stage(rig, subject)) {
+            return;
+        }
+        rig_converge(rig);
+    }
+    FAIL_TEST("cannot set the stage for %s", scenario->name);
+}
+
+static void check_outcome(struct rig *rig, const struct attempt *attempt, const struct trial *trial,
+                          bool done)
+{
+    if (!done && (attempt->program->status == 0 || trial->fault == FAULT_NONE))
+        ledger_violation(rig->ledger, "nothing was done, and there was something to do:\n%s%s",
+                         attempt->program->err, attempt->program->out);
+    if (done && attempt->order == ORDER_REFRESH && !rig_equals_source(rig, attempt->subject))
+        ledger_violation(rig->ledger, "false success: the refresh ended before its rows were searchable");
+    if (done && attempt->order == ORDER_VACUUM && os_index_exists(rig->box, attempt->subject->index))
+        ledger_violation(rig->ledger, "false success: the vacuum left the data index");
+}
+
+/* Returns how many requests the operation made. */
+static int run_trial(struct rig *rig, const struct trial *trial)
+{
+    struct subject *subject = &rig->subjects[0];
+    const struct scenario *scenario = trial->scenario;
+    prepare(rig, subject, scenario);
+    if (scenario->order == ORDER_REFRESH || scenario->order == ORDER_RESUME ||
+        scenario->order == ORDER_RECOVER)
+        rig_add_file(rig, subject);
+    rig_aim(rig, trial->fault, trial->nth);
+    struct attempt attempt = rig_start(rig, 0, subject, scenario->order);
+    bool done = rig_finish(rig, &attempt);
+    int requests = rig->seen;
+    check_outcome(rig, &attempt, trial, done);
+    if (done && scenario->streams) {
+        rig_add_file(rig, subject);
+        WAIT_UNTIL(rig_has_hit(rig) || sandbox_processes(rig->box, "jobs", NULL, 0) == 0);
+        requests += STREAM_REQUESTS;
+    }
+    rig_converge(rig);
+    rig_report(rig, "FLINTOP_TEST_CASE=%s:%s:%d", scenario->name, fault_name(trial->fault), trial->nth);
+    if (trial->fault != FAULT_NONE)
+        ledger_count(rig->ledger, FIGURE_CASES);
+    return requests;
+}
+
+static int lane, lanes;
+
+struct trials {
+    struct trial *items;
+    size_t count;
+};
+
+static bool is_chosen(const struct scenario *scenario, enum fault fault, int nth)
+{
+    char name[128];
+    snprintf(name, sizeof name, "%s:%s:%d", scenario->name, fault_name(fault), nth);
+    const char *glob = getenv("FLINTOP_TEST_CASE");
+    return !glob || fnmatch(glob, name, 0) == 0;
+}
+
+/* The number of requests is measured, not listed, so that a new request is covered without a word here. */
+static void add_trials(struct trials *trials, struct rig *rig, size_t number, unsigned *seed)
+{
+    const struct scenario *scenario = &scenarios[number];
+    int requests = run_trial(rig, &(struct trial){scenario, FAULT_NONE, 0});
+    assert_true(requests > 0);
+    if (!test_faults_in_full() && !getenv("FLINTOP_TEST_CASE")) {
+        enum fault fault = 1 + (rig_seed() + number) % (FAULT_COUNT - 1);
+        /* In the later half, where the writes are. */
+        int nth = requests - rand_r(seed) % (requests / 2 + 1);
+        *ARRAY_PUSH(trials->items, trials->count) = (struct trial){scenario, fault, nth};
+        return;
+    }
+    if (lane == 0)
+        printf("%s: %d requests\n", scenario->name, requests);
+    for (int nth = 1; nth <= requests; nth++)
+        for (enum fault fault = 1; fault < FAULT_COUNT; fault++)
+            if ((nth + (int)fault) % lanes == lane && is_chosen(scenario, fault, nth))
+                *ARRAY_PUSH(trials->items, trials->count) = (struct trial){scenario, fault, nth};
+}
+
+/* One that starts where the index now rests, if there is one: setting the stage is most of the cost. */
+static struct trial take_trial(struct trials *trials, enum rest rest)
+{
+    size_t chosen = 0;
+    while (chosen < trials->count && trials->items[chosen].scenario->from != rest)
+        chosen++;
+    chosen = chosen < trials->count ? chosen : 0;
+    struct trial trial = trials->items[chosen];
+    memmove(&trials->items[chosen], &trials->items[chosen + 1], (--trials->count - chosen) * sizeof trial);
+    return trial;
+}
+
+static void run_lane(void **state)
+{
+    struct rig *rig = rig_new(*state, 1, 1);
+    struct trials trials = {0};
+    unsigned seed = rig_seed() + (unsigned)lane;
+    const char *only = text_or(getenv("FLINTOP_TEST_CASE"), "*");
+    char *scenario_glob = sandbox_keep(rig->box, xstrndup(only, strcspn(only, ":")), free);
+    bool all = test_faults_in_full() || getenv("FLINTOP_TEST_CASE");
+    for (size_t i = 0; i < COUNT_OF(scenarios); i++)
+        if (all ? fnmatch(scenario_glob, scenarios[i].name, 0) == 0
+                : (int)(i * (size_t)lanes / COUNT_OF(scenarios)) == lane)
+            add_trials(&trials, rig, i, &seed);
+    sandbox_keep(rig->box, trials.items, free);
+    while (trials.count > 0) {
+        struct trial trial = take_trial(&trials, rig->subjects[0].rest);
+        run_trial(rig, &trial);
+    }
+    printf(FIGURES_MARK);
+    for (enum figure figure = 0; figure < FIGURE_COUNT; figure++)
+        printf(" %" PRId64, ledger_figure(rig->ledger, figure));
+    printf("\n");
+}
+
+/* Passes on what a lane has said, but for its test framework's lines. */
+static void relay(int64_t figures[FIGURE_COUNT], const struct program *program, size_t *relayed)
+{
+    for (const char *end; (end = strchr(program->out + *relayed, '\n'));
+         *relayed = (size_t)(end + 1 - program->out)) {
+        const char *line = program->out + *relayed;
+        char *number = (char *)line + strlen(FIGURES_MARK);
+        if (text_has_prefix(line, FIGURES_MARK))
+            for (enum figure figure = 0; figure < FIGURE_COUNT; figure++)
+                figures[figure] += strtoll(number, &number, 10);
+        else if (line[0] != '[')
+            printf("%.*s\n", (int)(end - line), line);
+    }
+    fflush(stdout);
+}
+
+static void no_fault_at_any_request_breaks_a_rule(void **state)
+{
+    struct sandbox *box = *state;
+    struct program *programs[LANES_IN_FULL];
+    size_t relayed[LANES_IN_FULL] = {0};
+    int64_t figures[FIGURE_COUNT] = {0};
+    int64_t began_ms = test_steady_ms();
+    lanes = test_faults_in_full() ? LANES_IN_FULL : LANES_IN_SAMPLE;
+    for (int i = 0; i < lanes; i++)
+        programs[i] =
+            RUN_START(box, "/proc/self/exe", sandbox_text(box, "%d", i), sandbox_text(box, "%d", lanes));
+    for (int running = lanes; running > 0; clock_sleep_ms(100)) {
+        running = 0;
+        for (int i = 0; i < lanes; i++) {
+            running += !program_ended(programs[i]);
+            relay(figures, programs[i], &relayed[i]);
+        }
+    }
+    figures_print(
+        sandbox_text(box, "sweep, seed %u, %d s", rig_seed(), (int)((test_steady_ms() - began_ms) / 1000)),
+        figures);
+    for (int i = 0; i < lanes; i++)
+        if (programs[i]->status != 0)
+            FAIL_TEST("lane %d failed:\n%s", i, programs[i]->err);
+    assert_int_equal(figures[FIGURE_VIOLATIONS], 0);
+    assert_true(figures[FIGURE_FAULTS] > 0 && figures[FIGURE_TRANSITIONS] > 0);
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest one_lane[] = {SANDBOX_TEST(run_lane)};
+    const struct CMUnitTest tests[] = {SANDBOX_TEST(no_fault_at_any_request_breaks_a_rule)};
+    if (argc != 3)
+        return cmocka_run_group_tests(tests, NULL, NULL);
+    lane = (int)strtol(argv[1], NULL, 10);
+    lanes = (int)strtol(argv[2], NULL, 10);
+    return cmocka_run_group_tests(one_lane, NULL, NULL);
+}
