@@ -13,7 +13,7 @@ endif
 fuzz_SOURCES := $(filter-out tests/fuzz/fuzz_%,$(wildcard tests/fuzz/*.c)) tests/unit/statement_fields.c
 
 $(ALL_FUZZERS:%=$(BUILD)/fuzz_%): $(BUILD)/%: $(BUILD)/obj/tests/fuzz/%.o \
-		$(patsubst %,$(BUILD)/lib/%.a,fuzz core plugin)
+		$(patsubst %,$(BUILD)/lib/%.a,fuzz plugin core)
 	$(call step,LINK) $(CC) -pie $(ALL_LDFLAGS) -fsanitize=fuzzer $^ $(PROGRAM_LIBS) $(LDLIBS) -o $@
 
 .PHONY: fuzz

@@ -8,7 +8,8 @@
 
 #define DEFAULT_PRECISION 10
 #define LARGEST_PRECISION 38
-#define MEMBER_LIMIT 1000 /* OpenSearch's default limit on an index's fields */
+#define LONGEST_CHAR 32766 /* every value is padded to its length, and no keyword can be longer */
+#define MEMBER_LIMIT 1000  /* OpenSearch's default limit on an index's fields */
 
 struct reader {
     struct lexer *lexer;
@@ -96,8 +97,9 @@ static int read_decimal(struct reader *reader)
 
 static int read_length(struct reader *reader)
 {
+    int most = text_equal(buffer_text(&reader->text), "char") ? LONGEST_CHAR : INT_MAX;
     if (lexer_expect(reader->lexer, "(") < 0 ||
-        lexer_integer(&reader->type->precision, reader->lexer, "a length", 1, INT_MAX) < 0)
+        lexer_integer(&reader->type->precision, reader->lexer, "a length", 1, most) < 0)
         return -1;
     buffer_printf(&reader->text, "(%d)", reader->type->precision);
     return lexer_expect(reader->lexer, ")");

@@ -14,7 +14,7 @@ static void check_value(const struct flintop_type *type, const char *pattern, st
     if (!datum_parse(&first, type, text, &style, &scratch) && first.present) {
         datum_print(&printed, &first, type, &style);
         printed.length = 0;
-        datum_print(&printed, &first, type, NULL);
+        datum_print(&printed, &first, type, &iso);
         REQUIRE(!datum_parse(&second, type, bytes_slice(&printed), &iso, &scratch));
         REQUIRE(second.present && datum_compare(&first, &second, type) == 0);
     }

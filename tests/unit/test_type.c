@@ -63,6 +63,7 @@ static void a_bad_type_says_why(void **state)
     check_refused("text", "found text");
     check_refused("int int", "the end of the type");
     check_refused("varchar", "expected '('");
+    check_refused("char(2000000000)", "from 1 to 32766");
     check_refused("decimal(39)", "from 1 to 38");
     check_refused("decimal(4,5)", "from 0 to 4");
     check_refused("map<int>", "expected ','");
