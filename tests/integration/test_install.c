@@ -36,8 +36,7 @@ static void assert_works(struct sandbox *box, const char *prefix)
 
     os_write_block(box, index, true);
     sandbox_write(box, "people/2.csv", "cy\n");
-    WAIT_UNTIL(os_state_is(box, index, "failed"));
-    ASSERT_CONTAINS(RUN_OK(box, flintop, "list", index)->out, "failed");
+    WAIT_UNTIL(strstr(RUN_OK(box, flintop, "list", index)->out, " failed "));
     os_write_block(box, index, false);
     RUN_OK(box, flintop, "recover", index, "--yes");
     WAIT_UNTIL(os_count(box, index) == 3);
