@@ -66,6 +66,18 @@ int execution_check_guard(struct execution *execution, struct error *err)
     return 0;
 }
 
+/* An index that was removed and created again has an entry just like the old one: only the uuid tells. */
+static int check_same_index(struct execution *execution, struct error *err)
+{
+    struct data_index data;
+    if (catalog_read(&data, NULL, execution->http, execution->plan->index, err) < 0)
+        return -1;
+    bool same = data.presence == PRESENCE_ABSENT || text_equal(data.uuid, execution->uuid);
+    return same ? 0
+                : error_set(err, ERROR_CONFLICT, "%s has created it anew meanwhile",
+                            text_or(execution->record.entry->last.by, "somebody else"));
+}
+
 int execution_check_entry(struct execution *execution, struct error *err)
 {
     struct entry *was = execution->record.entry ? entry_ref(execution->record.entry) : NULL;
@@ -80,6 +92,8 @@ int execution_check_entry(struct execution *execution, struct error *err)
     const struct entry *now = execution->record.entry;
     if (rc == 0 && (!guard_holds(&guard, now) || (was && now && !text_equal(was->claim.id, now->claim.id))))
         rc = tell_who_won(now, err);
+    else if (rc == 0 && was && now && (now->seq_no != was->seq_no || !text_equal(now->txn, was->txn)))
+        rc = check_same_index(execution, err);
     entry_unref(was);
     return rc;
 }

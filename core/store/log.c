@@ -20,6 +20,9 @@ static const char log_fields[] = "{"
 /* The SQL plugin writes 1.0 and leaves lastUpdateTime behind; this version says that the time is true. */
 #define FLINT_ENTRY_VERSION "1.1"
 
+#define VISIBILITY_ATTEMPTS 10
+#define VISIBILITY_PAUSE_MS 200
+
 struct record record_new(const json_t *document)
 {
     json_t *source = json_at(document, "_source");
@@ -70,8 +73,9 @@ static int64_t count_stored(struct http_client *http, const char *log)
 
 int log_check_visible(struct http_client *http, const char *log, struct error *err)
 {
-    /* Twice, since the log's only document may come or go between the two counts. */
-    for (int attempt = 0; attempt < 2; attempt++) {
+    /* A new document is counted as stored before the next refresh lets a search see it. */
+    for (int attempt = 0; attempt < VISIBILITY_ATTEMPTS; attempt++) {
+        clock_sleep_ms(attempt ? VISIBILITY_PAUSE_MS : 0);
         int64_t visible = 0;
         if (count_visible(&visible, http, log, err) < 0)
             return err->kind == ERROR_NOT_FOUND ? 0 : -1;
@@ -80,6 +84,25 @@ int log_check_visible(struct http_client *http, const char *log, struct error *e
     }
     return error_set(err, ERROR_FORBIDDEN,
                      "%s holds documents but shows none: it is a protected system index", log);
+}
+
+int64_t log_clock_offset_ms(struct http_client *http, const char *log)
+{
+    json_t *body = json_loads("{\"size\":0,\"aggs\":{" CLOCK_AGGREGATION "}}", 0, NULL);
+    json_t *reply = NULL;
+    struct error ignored;
+    int64_t sent_ms = clock_now_ms();
+    store_request(&reply, http, "POST", log, "/_search", body, &ignored);
+    int64_t answered_ms = clock_now_ms();
+    double read =
+        json_number_value(json_at(json_array_get(json_at(reply, "aggregations.clock.buckets"), 0), "from"));
+    json_decref(reply);
+    json_decref(body);
+    int64_t cluster_ms = read > 0 && read < 1e15 ? (int64_t)read : sent_ms;
+    if (cluster_ms > sent_ms - NOTABLE_OFFSET_MS && cluster_ms < answered_ms + NOTABLE_OFFSET_MS)
+        return 0;
+    /* The least that it can be: an age that is too small only makes a plan more careful. */
+    return cluster_ms - answered_ms;
 }
 
 int log_read(struct record *out, struct http_client *http, const char *log, const char *id, struct error *err)

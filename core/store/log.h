@@ -23,6 +23,13 @@ int log_ensure(struct http_client *http, const char *log, struct error *err);
 /* ERROR_FORBIDDEN if the log holds documents and shows none, as a protected one does. */
 int log_check_visible(struct http_client *http, const char *log, struct error *err);
 
+/* Replies carry no date, and this needs no monitoring permission: the bucket starts at the cluster's time. */
+#define CLOCK_AGGREGATION \
+    "\"clock\":{\"date_range\":{\"field\":\"unmapped\",\"ranges\":[{\"from\":\"now\"}]}}"
+#define NOTABLE_OFFSET_MS 2000
+/* The cluster's clock less this machine's; 0 if that is small, or cannot be told. */
+int64_t log_clock_offset_ms(struct http_client *http, const char *log);
+
 /* In real time. A missing entry or log gives an empty record. */
 int log_read(struct record *out, struct http_client *http, const char *log, const char *id,
              struct error *err);

@@ -209,6 +209,12 @@ static int gather(struct survey *survey, struct http_client *http, const struct 
         return -1;
     if (row->data.presence == PRESENCE_PRESENT)
         catalog_measure(&row->data, http, survey->name);
+    /* Ages matter only for an entry that somebody may be working on, and whose lock this machine cannot see.
+     */
+    const struct entry *entry = survey->record.entry;
+    if (entry && entry->state != STATE_ACTIVE && entry->state != STATE_FAILED &&
+        row->liveness == LIVENESS_UNKNOWN)
+        row->clock_offset_ms = log_clock_offset_ms(http, survey->log);
     return read_schedule(survey, http, err);
 }
 
