@@ -62,6 +62,12 @@ static int order_alter(struct spark_order *order, const struct planning *plannin
         json_true_at(definition->options, "incremental_refresh"))
         json_object_set(given, "incremental_refresh", json_object_get(order->options, "incremental_refresh"));
     order->goal = goal_of_mode(options_mode(order->options));
+    if (order->goal == GOAL_STREAM && definition->mode == MODE_AUTO) {
+        json_decref(given);
+        return error_set(err, ERROR_REFUSED,
+                         "Flint changes no option of a running stream: pause it, and give the option "
+                         "together with auto_refresh = true");
+    }
     return print_statement(order, planning->row, VERB_ALTER, given, err);
 }
 

@@ -118,9 +118,9 @@ static bool check_silent_stream(struct planning *planning)
         stale_ms = needed_ms;
     if (llabs(age_ms) < stale_ms && watched_ms < stale_ms) {
         plan_dare(planning,
-                  "its job beat %s ago and may be alive, and two streams on one checkpoint break it; if it "
-                  "stays silent, the wait for six beats can begin in %s",
-                  duration_text(age_ms > 0 ? age_ms : 0).text, duration_text(stale_ms - age_ms).text);
+                  "its job beat %s ago and may be alive: two streams on one checkpoint break it, so recover "
+                  "waits for six silent beats once it is stale",
+                  duration_text(age_ms > 0 ? age_ms : 0).text);
         planning->plan->ready_ms = planning->now_ms + stale_ms - age_ms;
         return false;
     }
@@ -186,6 +186,11 @@ bool spark_check_old_job(struct planning *planning, const struct spark_order *or
                           (order->goal == GOAL_REFRESHED && row_mode(planning->row) == MODE_INCREMENTAL);
         if (starts_job && entry->state == STATE_ACTIVE)
             check_stopped_stream(planning);
+        /* The SQL plugin cancels the recorded job whatever the state, and that may be a shared session. */
+        if ((order->goal == GOAL_DROPPED || order->goal == GOAL_MANUAL) && entry->job_id &&
+            !text_equal(entry->job_id, "unknown"))
+            plan_warn(planning, "job %s, the last to write the entry, may be cancelled if it still runs",
+                      entry->job_id);
         return true;
     }
     if (order->goal == GOAL_STREAM)

@@ -107,16 +107,16 @@ static int count_entries(struct slots *slots, struct flintop_job *job)
                                "flintopClaimUntil", "flintopClaimOperation", "query", "bool", "filter",
                                "term", "type", "flintindexstate", "should", "term", "state", "refreshing");
     struct api_reply reply;
-    const json_t *hit;
-    size_t i;
 
     int result = api_call(&reply, job, "POST",
                           "/.query_execution_request*/_search?expand_wildcards=open,hidden", search);
     if (result == 0 && reply.status != 200)
         result =
             job->host->fail(job, FLINTOP_RETRY_HELPS, "cannot count the refresh slots: %s", reply.problem);
-    json_array_foreach(json_object_get(json_object_get(reply.body, "hits"), "hits"), i, hit)
-        count_entry(slots, hit, job->index->name);
+
+    const json_t *hits = json_object_get(json_object_get(reply.body, "hits"), "hits");
+    for (size_t i = 0; i < json_array_size(hits); i++)
+        count_entry(slots, json_array_get(hits, i), job->index->name);
     json_decref(reply.body);
     json_decref(search);
     return result;

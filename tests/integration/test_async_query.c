@@ -151,7 +151,7 @@ static void what_cannot_work_is_refused_before_the_first_alter(void **state)
     assert_int_equal(os_entry_seq_no(box, index), untouched);
     assert_string_equal(rig_journal(box), "");
 
-    FLINTOP_OK(box, "drop", index, "--yes");
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "drop", index, "--yes"), 0), "job old-job");
     assert_string_equal(os_state(box, index), "deleted");
 }
 

@@ -293,6 +293,9 @@ static void a_view_lives_its_whole_life_through_the_plugin(void **state)
     assert_string_equal(dig_text(os_mapping(box, index), "_meta.source"), "SELECT 'a;$(b)' FROM t");
     assert_string_equal(rig_condition(box, index), "ok");
 
+    ASSERT_CONTAINS(
+        SAID(SQL(box, "ALTER MATERIALIZED VIEW default.v WITH (refresh_interval = '1 minute')"), 1),
+        "pause it");
     const char *plan = SAID(FLINTOP(box, "pause", index, "--dry-run"), 0);
     ASSERT_CONTAINS(plan, sandbox_text(box, "job-%d", (int)rig_stream_pid(box)));
     ASSERT_CONTAINS(plan, "five more beats");
