@@ -279,6 +279,13 @@ void canvas_blank(struct area area)
     }
 }
 
+void canvas_fade(struct area area)
+{
+    attr_t faded = attributes[ROLE_DIM];
+    for (int line = 0; line < area.height; line++)
+        mvchgat(area.top + line, area.left, area.width, faded & ~A_COLOR, (short)PAIR_NUMBER(faded), NULL);
+}
+
 struct area canvas_box(struct area area, enum role role)
 {
     for (int line = 0; line < area.height; line++) {

@@ -77,6 +77,8 @@ void pen_tail(struct pen *pen, enum role role, const char *text);
 void pen_hint(struct pen *pen, const char *key, const char *label);
 
 void canvas_blank(struct area area);
+/* Dims what has been drawn. */
+void canvas_fade(struct area area);
 /* Blanks the area, frames it, and returns the inside. */
 struct area canvas_box(struct area area, enum role role);
 /* For an area with nothing to show. */

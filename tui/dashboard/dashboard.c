@@ -24,8 +24,10 @@ static void paint(struct app *app)
     view_of(view_current(app))->draw(app, area);
     if (app->modal == MODAL_MENU)
         menu_draw(app, screen);
-    if (app->modal == MODAL_DIALOG)
+    if (app->modal == MODAL_DIALOG) {
+        canvas_fade(area_inset(screen, 1, 0));
         dialog_draw(app, screen);
+    }
     console_end_frame();
 }
 

@@ -8,6 +8,8 @@
 
 #define DIALOG_WIDTH 104
 #define LEGIBLE_WIDTH 16
+/* A longer title may be shortened, so the plan says it again. */
+#define SURE_TITLE_WIDTH 52
 #define FORCE_KEY '!'
 #define COPY_KEY 'c'
 
@@ -41,7 +43,7 @@ static void start_run(struct app *app)
 {
     if (app->dialog.targets.from_marks)
         fleet_unmark_all(&app->session.fleet);
-    runs_start(app, app->dialog.batch);
+    runs_start(app, app->dialog.batch, app->dialog.for_statement);
     app->dialog.batch = (struct batch){0};
 }
 
@@ -58,7 +60,9 @@ static void describe_batch(struct dialog *dialog)
     char *text = batch_print(&dialog->batch);
     for (char *rest = text; rest && *rest;) {
         const char *line = strsep(&rest, "\n");
-        page_add(&dialog->text, plan_line_role(line), NULL, line);
+        bool in_title =
+            line == text && strcasecmp(line, dialog->title) == 0 && text_width(line) <= SURE_TITLE_WIDTH;
+        page_add(&dialog->text, plan_line_role(line), NULL, in_title ? "" : line);
     }
     free(text);
 }
@@ -87,10 +91,11 @@ static void show_plans(struct app *app, void *data, const struct error *failure)
     struct planning_work *work = data;
     struct dialog *dialog = &app->dialog;
     if (failure || (work->batch.count == 1 && work->batch.plans[0]->verdict == PLAN_NOTHING)) {
-        dialog_close(app);
         app_tell(app, failure ? ROLE_CRITICAL : ROLE_OK, "%s",
                  failure ? failure->message : work->batch.plans[0]->reason);
-        statements_step_ended(app, !failure);
+        if (dialog->for_statement)
+            statements_step_ended(app, !failure);
+        dialog_close(app);
         return;
     }
     dialog->planned = NULL;
@@ -114,6 +119,7 @@ void dialog_plan(struct app *app, struct targets targets)
     dialog_clear(&app->dialog);
     app->dialog.title = targets_title(&targets);
     app->dialog.target_count = targets.count;
+    app->dialog.for_statement = targets.from_statement;
     app->dialog.planned = &work->planned;
     app->modal = MODAL_DIALOG;
     app_start_task(app, &planning_task, work);
@@ -157,11 +163,10 @@ static void cancel(struct app *app)
 {
     if (app->dialog.phase != DIALOG_REFUSED)
         app_tell(app, ROLE_TEXT, "Cancelled. Nothing was changed.");
-    bool planned = app->dialog.target_count > 0;
+    if (app->dialog.for_statement)
+        statements_step_ended(app, false);
     task_cancel(app->tasks, &planning_task);
     dialog_close(app);
-    if (planned)
-        statements_step_ended(app, false);
 }
 
 static void confirm(struct app *app)
@@ -222,7 +227,7 @@ void dialog_press(struct app *app, struct keypress press)
 
 static void draw_planning(const struct dialog *dialog, struct area inside)
 {
-    struct pen pen = pen_at(inside, 0);
+    struct pen pen = pen_at(inside, 1);
     pen_text(&pen, ROLE_TEXT, "Reading the cluster to make the plan");
     if (dialog->target_count > 1) {
         size_t planned = *dialog->planned;
@@ -270,7 +275,7 @@ void dialog_draw(struct app *app, struct area screen)
                        : dialog->phase == DIALOG_REFUSED ? ROLE_WARNING
                                                          : ROLE_KEY;
     struct area inside = chrome_draw_box(
-        app, screen, int_max(1, page_height(&dialog->text, width - 3)) + below, width, border, dialog->title);
+        app, screen, int_max(2, page_height(&dialog->text, width - 3)) + below, width, border, dialog->title);
 
     struct area keys = area_inset(area_take_bottom(&inside, below), 0, 1);
     if (dialog->phase == DIALOG_PLANNING)
@@ -286,7 +291,7 @@ void dialog_draw(struct app *app, struct area screen)
     }
     page_clear(&request);
     /* On a screen too small to show any of the plan, nothing can be confirmed. */
-    if (!dialog->seen && dialog->phase != DIALOG_PLANNING && inside.height > 0 &&
+    if (!dialog->seen && dialog->phase != DIALOG_PLANNING && inside.height > 1 &&
         inside.width >= LEGIBLE_WIDTH) {
         console_discard_keys();
         dialog->seen = true;

@@ -28,6 +28,7 @@ struct dialog {
     /* Of a plan */
     const _Atomic size_t *planned; /* lent by the task, while planning */
     size_t target_count;
+    bool for_statement;
     struct targets targets;
     struct batch batch;
     bool force_helps;

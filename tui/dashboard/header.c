@@ -170,6 +170,7 @@ struct area chrome_draw_box(const struct app *app, struct area screen, int heigh
                        .width = int_min(width + 2, screen.width)};
     box.top = screen.top + (screen.height - box.height) / 2;
     box.left = screen.left + (screen.width - box.width) / 2;
+    canvas_blank(box.left > 0 ? area_inset(box, 0, -1) : box);
     canvas_box(box, border);
 
     struct pen top = pen_at(area_inset(box, 0, 2), 0);

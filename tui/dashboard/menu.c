@@ -74,6 +74,7 @@ void menu_draw(struct app *app, struct area screen)
     struct area inside = chrome_draw_box(app, screen, int_max(1, (int)menu->count) + 2,
                                          int_min(width, MENU_MAX_WIDTH), ROLE_BORDER, menu->title);
     struct pen hints = pen_at(area_take_bottom(&inside, 1), 0);
+    hints.x++;
     pen_hint(&hints, "Enter", "Choose");
     pen_hint(&hints, "Esc", "Cancel");
     area_take_bottom(&inside, 1);
@@ -84,6 +85,7 @@ void menu_draw(struct app *app, struct area screen)
         const struct menu_item *item = &menu->items[menu->cursor.top + (size_t)line];
         struct pen pen = cursor_pen(&menu->cursor, inside, line);
         pen_cell(&pen, ROLE_TEXT, item->label, label_width, FIT_LEFT);
+        pen.end--;
         pen_rest(&pen, ROLE_DIM, item->detail);
     }
 }

@@ -16,14 +16,23 @@ static void refresh_with(struct app *app, const struct menu_item *item)
     plan_targets(app);
 }
 
+static bool could_refresh(const struct session *session, enum flintop_role role)
+{
+    const struct request *request = &session->targets.requests[0];
+    const struct snapshot_row *row = fleet_find(&session->fleet, request->index, request->datasource);
+    if (session->targets.count > 1 || !row || !row->index.definition)
+        return role != FLINTOP_STREAMING;
+    return role == (row->index.definition->local ? FLINTOP_ONE_SHOT : FLINTOP_DELEGATING);
+}
+
 static void offer_plugins(struct app *app, void *data, const struct error *failure)
 {
     const struct plugin_list *list = data;
-    app->menu.empty_text = "No plugin can refresh once";
+    app->menu.empty_text = "No plugin fits this index";
     if (failure)
         app_tell(app, ROLE_CRITICAL, "%s", failure->message);
     for (size_t i = 0; i < list->count; i++)
-        if (!list->items[i].problem)
+        if (!list->items[i].problem && could_refresh(&app->session, list->items[i].role))
             menu_add(&app->menu, list->items[i].name,
                      format_text("%-11s %s", text_or(plugin_role_name(list->items[i].role), ""),
                                  text_or(list->items[i].summary, ""))

@@ -173,19 +173,28 @@ static size_t column_end(const struct page *page, size_t first, int height)
     return end;
 }
 
-bool page_draw_columns(struct page *page, struct area area, int least_width)
+static bool flow(struct page *page, struct area area, int columns, bool draws)
 {
-    int columns = int_max(1, (area.width + COLUMN_GAP) / (least_width + COLUMN_GAP));
     int width = (area.width + COLUMN_GAP) / columns - COLUMN_GAP;
     size_t count = (size_t)page_height(page, width);
     size_t first = 0;
     for (int i = 0; i < columns && first < count; i++) {
         size_t end = i + 1 < columns ? column_end(page, first, area.height) : first + (size_t)area.height;
-        draw_lines(page, (struct area){area.top, area.left + i * (width + COLUMN_GAP), area.height, width},
-                   first, end < count ? end : count);
+        struct area column = {area.top, area.left + i * (width + COLUMN_GAP), area.height, width};
+        if (draws)
+            draw_lines(page, column, first, end < count ? end : count);
         first = end + (end < count && page->lines[end].length == 0);
     }
     return first >= count;
+}
+
+bool page_draw_columns(struct page *page, struct area area, int least_width)
+{
+    int most = (area.width + COLUMN_GAP) / (least_width + COLUMN_GAP);
+    int columns = 1;
+    while (columns < most && !flow(page, area, columns, false))
+        columns++;
+    return flow(page, area, columns, true);
 }
 
 void page_draw(struct page *page, struct area area)

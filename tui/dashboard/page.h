@@ -32,7 +32,7 @@ void page_clear(struct page *page);
 
 /* How many lines it takes at this width. */
 int page_height(struct page *page, int width);
-/* From its start, in as many columns as there is room for. False if not all of it fitted. */
+/* From its start, in as many columns as it needs and there is room for. False if not all of it fitted. */
 bool page_draw_columns(struct page *page, struct area area, int least_width);
 void page_draw(struct page *page, struct area area);
 /* The same, with a margin and a scroll bar. */

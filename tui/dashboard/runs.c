@@ -89,8 +89,11 @@ static void announce(struct app *app, const struct run_status *run)
 {
     if (run->count == 1) {
         const struct run_item *item = &run->items[0];
-        app_tell(app, run_item_role(item), "%s %s: %s. %s", operation_info(item->operation)->name,
-                 item->index, run_item_word(item), text_or(item->message, ""));
+        if (run_item_is_done(item))
+            app_tell(app, ROLE_OK, "%s: %s", item->index, text_or(item->message, "done"));
+        else
+            app_tell(app, run_item_role(item), "%s %s: %s: %s", operation_info(item->operation)->name,
+                     item->index, run_item_word(item), text_or(item->message, text_or(run->ending, "")));
         for (size_t i = 0; i < item->notes.count; i++)
             page_add(&app->notice.text, ROLE_WARNING, NULL, item->notes.items[i]);
     } else if (run_ended_well(run)) {
@@ -225,6 +228,7 @@ int64_t runs_tick(struct app *app)
 
 struct starting {
     struct batch batch;
+    bool for_statement;
     char id[RANDOM_ID_SIZE];
 };
 
@@ -239,7 +243,8 @@ static void follow_started(struct app *app, void *data, const struct error *fail
     const struct starting *starting = data;
     if (failure) {
         app_tell(app, ROLE_CRITICAL, "Nothing was changed: %s", failure->message);
-        statements_step_ended(app, false);
+        if (starting->for_statement)
+            statements_step_ended(app, false);
         return;
     }
     /* Counted as alive until it is read, so that its end is announced however soon that comes. */
@@ -252,7 +257,8 @@ static void follow_started(struct app *app, void *data, const struct error *fail
         run.summary = batch_summary(&starting->batch);
         insert_run(&app->session.runs, run);
     }
-    statements_run_started(app, starting->id);
+    if (starting->for_statement)
+        statements_run_started(app, starting->id);
 }
 
 static void clear_starting(void *data)
@@ -260,11 +266,12 @@ static void clear_starting(void *data)
     batch_free(&((struct starting *)data)->batch);
 }
 
-void runs_start(struct app *app, struct batch batch)
+void runs_start(struct app *app, struct batch batch, bool for_statement)
 {
     static const struct task_type task = {start_run, follow_started, clear_starting, .confirmed = true};
     struct starting *starting = xcalloc(1, sizeof *starting);
     starting->batch = batch;
+    starting->for_statement = for_statement;
     app_start_task(app, &task, starting);
 }
 

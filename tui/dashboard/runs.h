@@ -22,7 +22,7 @@ struct run_counts {
 };
 
 /* Takes the batch. */
-void runs_start(struct app *app, struct batch batch);
+void runs_start(struct app *app, struct batch batch, bool for_statement);
 /* Looks for runs that it does not know of, soon. */
 void runs_look_again(struct runs *runs);
 /* Reads what is due, and returns when to call again, by the steady clock. */

@@ -6,7 +6,7 @@
 #include "core/lifecycle/query.h"
 #include "tui/dashboard/app.h"
 
-static void end_statement(struct app *app, bool well)
+void statements_step_ended(struct app *app, bool well)
 {
     struct statements *statements = &app->session.statements;
     size_t left = statements->script.count - statements->next;
@@ -22,17 +22,10 @@ static void end_statement(struct app *app, bool well)
     free(text);
 }
 
-void statements_step_ended(struct app *app, bool well)
-{
-    if (app->session.statements.stage == STAGE_CONFIRMING)
-        end_statement(app, well);
-}
-
 void statements_run_started(struct app *app, const char *id)
 {
     struct statements *statements = &app->session.statements;
-    if (statements->stage != STAGE_CONFIRMING || app->modal == MODAL_DIALOG)
-        return;
+
     statements->stage = STAGE_RUNNING;
     text_copy(statements->run, sizeof statements->run, id);
 }
@@ -40,7 +33,7 @@ void statements_run_started(struct app *app, const char *id)
 void statements_run_ended(struct app *app, const char *id, bool well)
 {
     if (app->session.statements.stage == STAGE_RUNNING && text_equal(id, app->session.statements.run))
-        end_statement(app, well);
+        statements_step_ended(app, well);
 }
 
 static const char *cell_text(const json_t *value)
@@ -106,7 +99,7 @@ static void show_result(struct app *app, void *data, const struct error *failure
         add_table(results, query->table);
         view_open(app, VIEW_RESULT);
     }
-    end_statement(app, !failure);
+    statements_step_ended(app, !failure);
 }
 
 static void clear_query(void *data)
@@ -135,7 +128,7 @@ bool statements_cancel_query(struct app *app)
         return false;
     task_cancel(app->tasks, &query_task);
     app_tell(app, ROLE_TEXT, "The query was given up.");
-    end_statement(app, false);
+    statements_step_ended(app, false);
     return true;
 }
 
@@ -145,10 +138,10 @@ static void begin_change(struct app *app, struct statement *statement)
     struct error err;
     if (request_from_statement(&request, statement, app->session.settings, &err) < 0) {
         app_tell(app, ROLE_CRITICAL, "%s", err.message);
-        end_statement(app, false);
+        statements_step_ended(app, false);
         return;
     }
-    struct targets targets = {0};
+    struct targets targets = {.from_statement = true};
     *ARRAY_PUSH(targets.requests, targets.count) = request;
     targets_update_stillness(&targets, &app->session.fleet);
     app->session.statements.stage = STAGE_CONFIRMING;
@@ -182,7 +175,7 @@ static int submit(struct app *app, const char *text, struct error *err)
         app_end(app, 0);
     if (app->ending || text[strspn(text, " ")] == '\0')
         return 0;
-    if (statements->next < statements->script.count)
+    if (statements->next < statements->script.count || statements->stage == STAGE_CONFIRMING)
         return error_set(err, ERROR_REFUSED, "Earlier statements are still waiting their turn.");
     struct script script = {0};
     if (script_parse(&script, text, err) < 0)

@@ -31,9 +31,10 @@ void statements_clear(struct statements *statements);
 /* True if there was a query to give up. */
 bool statements_cancel_query(struct app *app);
 
-/* News of any plan or run; what is not about the current statement is ignored. */
+/* News of the current statement. */
 void statements_step_ended(struct app *app, bool well);
 void statements_run_started(struct app *app, const char *id);
+/* Of any run. */
 void statements_run_ended(struct app *app, const char *id, bool well);
 
 #endif

@@ -10,7 +10,7 @@
 struct targets {
     struct request *requests;
     size_t count;
-    bool from_marks;
+    bool from_marks, from_statement;
 };
 
 void targets_add_row(struct targets *targets, enum operation operation, const struct snapshot_row *row);

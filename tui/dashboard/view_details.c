@@ -99,7 +99,7 @@ void details_write(struct page *page, const struct app *app, const struct snapsh
 
 void details_draw_advice(const struct app *app, const struct snapshot_row *row, struct pen *pen)
 {
-    if (!row)
+    if (!row || runs_item_of(&app->session.runs, &row->index))
         return;
     enum action fix = action_of_fix(row->verdict.fix);
     const char *obstacle = fix == ACTION_RECOVER ? cause_still_there(&row->index) : NULL;

@@ -63,7 +63,9 @@ static void draw(struct app *app, struct area area)
     for (int line = 0; line < lines; line++) {
         const struct event *event = event_at(list, cursor->top + (size_t)line);
         struct pen pen = cursor_pen(cursor, area, line);
-        pen_cell(&pen, ROLE_DIM, format_moment(event->at_ms).text, MOMENT_WIDTH, FIT_LEFT);
+        /* The first gap has no beginning. */
+        int64_t at_ms = event == list->items && event->kind == EVENT_GAP ? event->until_ms : event->at_ms;
+        pen_cell(&pen, ROLE_DIM, format_moment(at_ms).text, MOMENT_WIDTH, FIT_LEFT);
         pen_cell(&pen, roles[event->kind], event_kind_name(event->kind), KIND_WIDTH, FIT_LEFT);
         if (event->index)
             pen_cell(&pen, ROLE_TEXT, event->index, name_width, FIT_MIDDLE);

@@ -1,4 +1,6 @@
 /* The jobs that this machine runs, or has run, on this cluster. */
+#include <stdlib.h>
+
 #include "tui/dashboard/app.h"
 
 #define MOMENT_WIDTH 15
@@ -6,6 +8,16 @@
 #define PLUGIN_WIDTH 11
 #define BAR_WIDTH 10
 #define WIDE_FROM 110
+
+/* Those that run, and then the newest. */
+static int compare_jobs(const void *a, const void *b)
+{
+    const struct job_status *first = a;
+    const struct job_status *second = b;
+    if (first->alive != second->alive)
+        return second->alive - first->alive;
+    return (first->started_ms < second->started_ms) - (first->started_ms > second->started_ms);
+}
 
 static int read_jobs(void *data, const struct task_tools *tools, struct error *err)
 {
@@ -20,6 +32,8 @@ static int read_jobs(void *data, const struct task_tools *tools, struct error *e
             job_status_clear(&list->items[i]);
     }
     list->count = kept;
+    if (kept > 1)
+        qsort(list->items, kept, sizeof *list->items, compare_jobs);
     return 0;
 }
 

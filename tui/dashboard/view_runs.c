@@ -115,22 +115,23 @@ static void draw_preview(const struct app *app, const struct run_status *run, st
                 draw_item(&run->items[i], item_name_width(app, area), pen_at(area_inset(area, 0, 1), line++));
 }
 
-static void draw_run(const struct run_status *run, int what_width, struct pen pen)
+static void draw_run(const struct run_status *run, struct pen pen)
 {
     struct run_counts counts = run_count(run);
     bool well = run_ended_well(run);
     pen_cell(&pen, ROLE_DIM, format_moment(run->started_ms).text, MOMENT_WIDTH, FIT_LEFT);
-    pen_cell(&pen,
-             run->alive ? ROLE_BUSY
-             : well     ? ROLE_OK
-                        : ROLE_CRITICAL,
-             run->alive ? "running" : text_or(run->ending, "lost"), WORD_WIDTH, FIT_LEFT);
-    char *what = run->count == 1
-                     ? xasprintf("%s %s", operation_info(run->items->operation)->name, run->items->index)
-                     : xstrdup(run->summary);
-    pen_cell(&pen, ROLE_TEXT, what, what_width, run->count == 1 ? FIT_MIDDLE : FIT_LEFT);
-    free(what);
-    if (run->alive && run->count > 1)
+    const char *word = run->alive ? "running" : text_or(run->ending, "lost");
+    if (!well && text_equal(word, "finished"))
+        word = run->count == 1 ? run_item_word(run->items) : "some failed";
+    pen_cell(&pen, run->alive ? ROLE_BUSY : well ? ROLE_OK : ROLE_CRITICAL, word, WORD_WIDTH, FIT_LEFT);
+    if (run->count == 1) {
+        pen_printf(&pen, ROLE_TEXT, "%s ", operation_info(run->items->operation)->name);
+        pen_cell(&pen, ROLE_TEXT, run->items->index, pen_room(&pen), FIT_MIDDLE);
+        return;
+    }
+    pen_cell(&pen, ROLE_TEXT, run->summary, int_min(text_width(run->summary) + 1, pen_room(&pen) / 2),
+             FIT_LEFT);
+    if (run->alive)
         pen_cell(&pen, ROLE_GRAPH, format_bar(counts.ended, run->count, BAR_WIDTH).text, BAR_WIDTH, FIT_LEFT);
     pen_rest(&pen, counts.failed ? ROLE_CRITICAL : ROLE_TEXT, run_tally_text(run).text);
 }
@@ -138,10 +139,9 @@ static void draw_run(const struct run_status *run, int what_width, struct pen pe
 static void draw_runs(struct app *app, struct area area)
 {
     struct runs *runs = &app->session.runs;
-    int what_width = int_max(0, (area.width - MOMENT_WIDTH - WORD_WIDTH) / 2);
+
     struct pen heading = view_heading(&area);
-    pen_printf(&heading, ROLE_HEADING, "%-*s %-*s %-*s PROGRESS", MOMENT_WIDTH, "STARTED", WORD_WIDTH,
-               "STATE", what_width, "WHAT");
+    pen_printf(&heading, ROLE_HEADING, "%-*s %-*s WHAT", MOMENT_WIDTH, "STARTED", WORD_WIDTH, "STATE");
     if (runs->list.count == 0) {
         canvas_placeholder(area, runs->listed ? "No operation has been run from this machine." : "Reading");
         return;
@@ -149,8 +149,7 @@ static void draw_runs(struct app *app, struct area area)
     struct area list = area_take_top(&area, int_min((int)runs->list.count, int_max(1, area.height / 2)));
     int lines = cursor_frame(&runs->cursor, runs->list.count, list.height);
     for (int line = 0; line < lines; line++)
-        draw_run(&runs->list.items[runs->cursor.top + (size_t)line], what_width,
-                 cursor_pen(&runs->cursor, list, line));
+        draw_run(&runs->list.items[runs->cursor.top + (size_t)line], cursor_pen(&runs->cursor, list, line));
     area_take_top(&area, 1);
     draw_preview(app, &runs->list.items[runs->cursor.at], area);
 }
