@@ -43,7 +43,7 @@ struct ledger_entry ledger_get(struct flintop_job *job, const char *uri)
     return value ? parse(value) : (struct ledger_entry){.state = LEDGER_ABSENT};
 }
 
-void ledger_put(struct flintop_job *job, const char *uri, const struct ledger_entry *entry)
+void ledger_enter(struct flintop_job *job, const char *uri, const struct ledger_entry *entry)
 {
     char *key = heap_format(KEY_PREFIX "%s", uri), value[128];
     (void)snprintf(value, sizeof value,

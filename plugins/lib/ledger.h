@@ -22,7 +22,7 @@ struct ledger_entry {
 
 struct ledger_entry ledger_get(struct flintop_job *job, const char *uri);
 /* An entry that is LEDGER_ABSENT is removed. */
-void ledger_put(struct flintop_job *job, const char *uri, const struct ledger_entry *entry);
+void ledger_enter(struct flintop_job *job, const char *uri, const struct ledger_entry *entry);
 void ledger_each(struct flintop_job *job,
                  void (*visit)(void *context, const char *uri, const struct ledger_entry *entry),
                  void *context);

@@ -57,7 +57,7 @@ static bool commit_is_due(const struct running *running)
 
 static void record(struct running *running, const char *uri, const struct ledger_entry *entry)
 {
-    ledger_put(running->job, uri, entry);
+    ledger_enter(running->job, uri, entry);
     running->uncommitted = true;
 }
 

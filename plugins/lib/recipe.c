@@ -6,7 +6,8 @@
 
 /* Options that the host honours, or that the plugins read from the job. */
 static const char *const plain_options[] = {"auto_refresh",     "incremental_refresh", "scheduler_mode",
-                                            "refresh_interval", "checkpoint_location", "index_settings"};
+                                            "refresh_interval", "checkpoint_location", "index_settings",
+                                            "index_mappings"};
 
 static int read_batch_size(struct recipe *recipe, const json_t *value, struct problem *problem)
 {
