@@ -153,7 +153,7 @@ static bool is_chosen(const struct scenario *scenario, enum fault fault, int nth
     char name[128];
     snprintf(name, sizeof name, "%s:%s:%d", scenario->name, fault_name(fault), nth);
     const char *glob = getenv("FLINTOP_TEST_CASE");
-    return !glob || fnmatch(glob, name, 0) == 0;
+    return !glob || fnmatch(glob, name, FNM_EXTMATCH) == 0;
 }
 
 /* The number of requests is measured, not listed, so that a new request is covered without a word here. */
@@ -171,6 +171,7 @@ static void add_trials(struct trials *trials, struct rig *rig, size_t number, un
     }
     if (lane == 0)
         printf("%s: %d requests\n", scenario->name, requests);
+    fflush(stdout);
     for (int nth = 1; nth <= requests; nth++)
         for (enum fault fault = 1; fault < FAULT_COUNT; fault++)
             if ((nth + (int)fault) % lanes == lane && is_chosen(scenario, fault, nth))
@@ -198,7 +199,7 @@ static void run_lane(void **state)
     char *scenario_glob = sandbox_keep(rig->box, xstrndup(only, strcspn(only, ":")), free);
     bool all = test_faults_in_full() || getenv("FLINTOP_TEST_CASE");
     for (size_t i = 0; i < COUNT_OF(scenarios); i++)
-        if (all ? fnmatch(scenario_glob, scenarios[i].name, 0) == 0
+        if (all ? fnmatch(scenario_glob, scenarios[i].name, FNM_EXTMATCH) == 0
                 : (int)(i * (size_t)lanes / COUNT_OF(scenarios)) == lane)
             add_trials(&trials, rig, i, &seed);
     sandbox_keep(rig->box, trials.items, free);
