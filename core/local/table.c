@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "core/config/path.h"
 
 #define SCHEME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+.-"
 
@@ -78,36 +79,21 @@ static void add_steps(struct buffer *out, const char *path)
     }
 }
 
-static int add_absolute(struct buffer *out, const char *path, struct error *err)
-{
-    if (text_equal(path, "~") || text_has_prefix(path, "~/")) {
-        const char *home = getenv("HOME");
-        if (!text_has_prefix(home, "/"))
-            return error_set(err, ERROR_USAGE, "LOCATION starts with ~, and HOME is not set");
-        add_steps(out, home);
-        path++;
-    } else if (*path != '/') {
-        char *here = getcwd(NULL, 0);
-        if (!here)
-            return error_errno(err, "cannot find the folder that LOCATION is relative to");
-        add_steps(out, here);
-        free(here);
-    }
-    add_steps(out, path);
-    buffer_add(out, out->length ? "" : "/");
-    return 0;
-}
-
 static int set_location(json_t *table, const char *location, struct error *err)
 {
     if (location && !*location)
         return error_set(err, ERROR_USAGE, "LOCATION cannot be empty");
     if (!location || is_uri(location))
         return json_object_set_new(table, "location", json_text(location));
+    char *absolute = path_absolute(location, NULL);
     struct buffer path = {0};
-    int rc = add_absolute(&path, location, err);
-    if (rc == 0 && json_object_set_new(table, "location", json_string(buffer_text(&path))) < 0)
-        rc = error_set(err, ERROR_USAGE, "the path %s is not UTF-8", buffer_text(&path));
+    add_steps(&path, absolute);
+    int rc = 0;
+    if (*absolute != '/')
+        rc = error_set(err, ERROR_FAILED, "cannot find the folder that LOCATION is relative to");
+    else if (json_object_set_new(table, "location", json_string(text_or(path.data, "/"))) < 0)
+        rc = error_set(err, ERROR_USAGE, "the path %s is not UTF-8", absolute);
+    free(absolute);
     buffer_free(&path);
     return rc;
 }
@@ -174,7 +160,7 @@ static int set_source(json_t *sources, const json_t *table, const char *name, js
     if (!wrong)
         return json_array_set_new(sources, position, source);
     json_decref(source);
-    return error_set(err, ERROR_USAGE, "INSERT INTO %s: %s %s", json_text_at(table, "name"), name, wrong);
+    return error_set(err, ERROR_USAGE, "%s %s", name, wrong);
 }
 
 static int set_sources_in_order(json_t *sources, const json_t *table, size_t width, struct error *err)
@@ -189,8 +175,8 @@ static int set_sources_in_order(json_t *sources, const json_t *table, size_t wid
     int rc = 0;
     if (names.count != width) {
         char *list = text_list_join(&names, ", ");
-        rc = error_set(err, ERROR_USAGE, "INSERT INTO %s: a row has %zu value%s and needs %zu: %s",
-                       json_text_at(table, "name"), width, width == 1 ? "" : "s", names.count, list);
+        rc = error_set(err, ERROR_USAGE, "a row has %zu value%s and needs %zu: %s", width,
+                       width == 1 ? "" : "s", names.count, list);
         free(list);
     }
     text_list_free(&names);

@@ -9,7 +9,6 @@
 
 #define LOG_NAME ".query_execution_request"
 #define ESCAPED_BY_FLINT " ,:\"+/\\|?#><"
-#define LONGEST_INDEX_NAME 255
 
 static const char *const kind_names[] = {
     [KIND_SKIPPING] = "skipping",
@@ -79,7 +78,7 @@ char *name_to_entry_id(const char *sanitised)
 char *name_from_entry_id(const char *id)
 {
     char *decoded = id ? base64_decode_text(id) : NULL;
-    char *name = text_is_empty(decoded) ? NULL : name_sanitise(decoded);
+    char *name = decoded && *decoded ? name_sanitise(decoded) : NULL;
     free(decoded);
     return name;
 }

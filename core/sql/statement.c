@@ -35,6 +35,18 @@ static bool names_a_subject(enum verb verb)
     return verb != VERB_RECOVER && verb != VERB_SHOW_INDEXES && verb != VERB_SHOW_TABLES;
 }
 
+static int check_new_name(const struct statement *create, struct error *err)
+{
+    char *name = statement_index_name(create);
+    int rc = 0;
+    if (!name_is_exact(name))
+        rc = error_set(err, ERROR_USAGE,
+                       "an index's whole name can have at most %d bytes, and no '*' or control character: %s",
+                       LONGEST_INDEX_NAME, name);
+    free(name);
+    return rc;
+}
+
 int statement_qualify(struct statement *statement, const char *datasource, struct error *err)
 {
     if (!names_a_subject(statement->verb))
@@ -60,7 +72,7 @@ int statement_qualify(struct statement *statement, const char *datasource, struc
     text_list_take(&qualified, text_list_join(&rest, "."));
     text_list_free(&statement->subject);
     statement->subject = qualified;
-    return 0;
+    return statement->verb == VERB_CREATE ? check_new_name(statement, err) : 0;
 }
 
 char *statement_subject(const struct statement *statement)

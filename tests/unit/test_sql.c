@@ -205,6 +205,8 @@ static void names_are_qualified(void **state)
     ASSERT_CONTAINS(err.message, "--datasource");
     assert_int_equal(statement_qualify(parsed(box, "DROP TABLE `a.b`.d.t"), NULL, &err), -1);
     ASSERT_CONTAINS(err.message, "cannot hold a dot");
+    assert_int_equal(statement_qualify(parsed(box, "CREATE INDEX `a*` ON t (a)"), "c", &err), -1);
+    ASSERT_CONTAINS(err.message, "no '*'");
 }
 
 static void every_recorded_statement_names_its_index(void **state)
