@@ -27,7 +27,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-pr
 	-Wmissing-prototypes -Wold-style-definition -Wpointer-arith -Wundef -Wvla -Wwrite-strings \
 	-Werror=implicit-function-declaration $(if $(CI)$(filter 1,$(WERROR)),-Werror)
 # Cutting a message to fit its buffer is what snprintf is used for.
-WARNINGS += -Wno-format-truncation
+WARNINGS += $(if $(findstring clang,$(CC)),,-Wno-format-truncation)
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DNCURSES_WIDECHAR=1 -DFLINTOP_VERSION='"$(VERSION)"'
 PROGRAM_INCLUDES := -I. -Iplugins/include
 PLUGIN_INCLUDES := -Iplugins/include -Iplugins
