@@ -59,6 +59,7 @@ RARELY static enum read_result reject_flaw(struct reader *reader)
     if (record->flaw == CSV_TEXT_AFTER_QUOTE) {
         const struct csv_field *field = &record->fields[record->flawed_field];
         char next = field->text.data[field->text.length + 1];
+        reader->incomplete = reader->unterminated && next == reader->source->dialect.separator.data[0];
         if (next == ';' || next == '|' || next == ',' || next == '\t')
             return reader_reject(reader, column, name,
                                  "another separator follows the closing quote; set sep '%s'",

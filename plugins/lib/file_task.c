@@ -40,13 +40,18 @@ static int64_t age_ms(struct timespec time)
     return (now.tv_sec - time.tv_sec) * 1000 + (now.tv_nsec - time.tv_nsec) / 1000000;
 }
 
-static bool is_still(const struct file_run *run)
+static bool has_changed(const struct file_run *run)
 {
     struct stat now;
-    if (fstat(run->fd, &now) < 0 || file_stamp(run->source, &now) != run->task->after.stamp)
+    return fstat(run->fd, &now) < 0 || file_stamp(run->source, &now) != run->task->after.stamp;
+}
+
+static bool is_still(const struct file_run *run)
+{
+    if (has_changed(run))
         return false;
     /* A time in the future says nothing; then it must be as an earlier pass saw it. */
-    int64_t age = age_ms(now.st_mtim);
+    int64_t age = age_ms(run->status.st_mtim);
     return age >= FILE_STILL_MS || (age < 0 && run->task->before.stamp == run->task->after.stamp);
 }
 
@@ -119,6 +124,18 @@ static int open_reader(struct file_run *run)
                              &reader->problem);
 }
 
+/* A file that is rewritten while it is read shows records that neither version has. Spends the reader. */
+static bool was_torn(struct file_run *run)
+{
+    const struct read_position *reached = &run->task->after.position;
+    if (!has_changed(run))
+        return false;
+    reader_close(&run->reader);
+    return open_reader(run) < 0 ||
+           intake_skip(&run->reader.intake, reached->offset, &run->reader.problem) < 0 ||
+           intake_digest(&run->reader.intake) != reached->digest;
+}
+
 static enum file_outcome read_file(struct file_run *run)
 {
     const struct ledger_entry *before = &run->task->before;
@@ -138,6 +155,12 @@ static enum file_outcome read_file(struct file_run *run)
     enum file_outcome outcome = read_rows(run);
     after->position = reader_position(&run->reader);
     run->task->stranger_line = run->reader.stranger_line;
+    if (outcome == FILE_FAILED && was_torn(run)) {
+        uint64_t documents = after->documents > before->documents ? after->documents : before->documents;
+        *after = (struct ledger_entry){.state = LEDGER_SUSPECT, .documents = documents};
+        run->task->unsettled = true;
+        return FILE_READ;
+    }
     if (run->waiting) {
         after->state = LEDGER_OPEN;
         /* What stood for the last record stays until it can be replaced. */

@@ -14,7 +14,13 @@ int hooks_validate(struct flintop_job *job)
     struct problem problem;
     int result = recipe_open(&recipe, job->table, job->index, &problem);
     recipe_close(&recipe);
-    return result < 0 ? refresher_fail(job, &problem) : 0;
+    if (result < 0)
+        return refresher_fail(job, &problem);
+    const struct flintop_index *index = job->index;
+    if (index && index->refresh_interval_ms && strcmp(index->mode, "auto") != 0 &&
+        strcmp(job->operation, "create") == 0)
+        job->host->warn(job, "refresh_interval has no effect until auto_refresh = true");
+    return 0;
 }
 
 int hooks_insert(struct flintop_job *job, const struct flintop_rows *rows)

@@ -220,10 +220,10 @@ static void sum_file(void *context, size_t worker, size_t item)
     skipping_clear(summing->skipping);
     file_task_run(task, &running->recipe->source, &sink);
     summing->bytes_read = 0;
-    task->after.documents = task->after.documents > 0;
-    /* With no whole record yet, the old document stays. */
-    bool has_rows = task->after.rows || (task->after.documents && !task->unsettled && !task->unfinished);
-    if (task->outcome == FILE_READ && has_rows)
+    /* While a file has no whole record yet, its old document stays. */
+    bool keeps_old = !task->after.rows && (task->unsettled || task->unfinished);
+    task->after.documents = keeps_old ? task->before.documents : task->after.documents > 0;
+    if (task->outcome == FILE_READ && task->after.documents && !keeps_old)
         skipping_print(summing->skipping, task->uri, &task->document);
 }
 

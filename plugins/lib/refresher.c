@@ -164,8 +164,7 @@ int refresher_run_once(struct flintop_job *job, enum refresher_mode mode)
     bool done = refresher_open(&refresher, job, mode) == 0 && refresher_pass(&refresher, NULL) == 0 &&
                 refresher_settle(&refresher) == 0;
     for (size_t i = 0; done && i < refresher.unsettled.count; i++)
-        refresher_notice(&refresher,
-                         "%s is still being written; its last record is left for the next refresh",
+        refresher_notice(&refresher, "%s is still being written; the rest of it is left for the next refresh",
                          refresher.unsettled.paths[i]);
     refresher_close(&refresher);
     return done ? 0 : -1;

@@ -152,6 +152,17 @@ static bool time_skipping(struct sandbox *box, const char *table, const char *wh
     return report(what, median(ours), "mawk", median(baseline), target);
 }
 
+/* What any job costs: its processes, its transaction and its alias. */
+static void time_empty_table(struct sandbox *box)
+{
+    double times[RUNS];
+    web_log_create_table(box, "empty", "csv");
+    SQL_OK(box, "CREATE SKIPPING INDEX ON default.empty (" SUMMED ")");
+    for (int i = 0; i < RUNS; i++)
+        SECONDS(times[i], FLINTOP_OK(box, "refresh", sandbox_index(box, "empty_skipping_index"), "--yes"));
+    printf("%-44s %8.3f s\n", "  the same on an empty table", median(times));
+}
+
 static void skipping_index(void **state)
 {
     struct sandbox *box = *state;
@@ -162,6 +173,7 @@ static void skipping_index(void **state)
                 "); CREATE SKIPPING INDEX ON default.json (" SUMMED ")");
     bool met = time_skipping(box, "csv", "Skipping index, full, CSV", 0.5);
     time_skipping(box, "json", "Skipping index, full, JSON Lines", 0);
+    time_empty_table(box);
 
     double small = refresh_for_memory(box, index);
     link_copies(box, web_log_write(box, "csv", "csv", 0, FILE_ROWS), 9 * FILES);

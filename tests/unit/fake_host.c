@@ -86,6 +86,8 @@ static int write_row(struct flintop_job *job, const char *id, const char *json, 
     if (!json_is_object(document) || memchr(json, '\n', length))
         FAIL_TEST("not one object on one line: %.*s", (int)length, json);
     fake_of(job)->writes++;
+    if (fake_of(job)->on_write)
+        fake_of(job)->on_write(fake_of(job));
     return change(fake_of(job), id, document);
 }
 

@@ -28,7 +28,8 @@ struct fake {
     bool dead, stop;
     /* Stands in for waiting, if set; false stops the job. */
     bool (*on_wait)(struct fake *fake, int fd, int64_t timeout_ms);
-    int step; /* for on_wait */
+    void (*on_write)(struct fake *fake);
+    int step; /* for those two */
 
     struct flintop_type schema;
     struct flintop_column columns[FAKE_MOST];

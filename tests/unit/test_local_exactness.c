@@ -70,6 +70,45 @@ static void a_half_written_record_waits_but_not_for_ever(void **state)
     ASSERT_DOCUMENTS(fake, "[{`n`:1},{`n`:2}]");
 }
 
+/* More than the reader's window. */
+static void write_many(struct fake *fake, const char *line)
+{
+    struct bytes text = {0};
+    for (int i = 0; i < 70; i++)
+        bytes_add_text(&text, line);
+    fake_write(fake, "a", bytes_text(&text));
+    bytes_release(&text);
+}
+
+static void rewrite_once(struct fake *fake)
+{
+    if (!fake->step++)
+        write_many(fake, sandbox_text(fake->box, "%997s2,\n", ""));
+}
+
+static void grow(struct fake *fake)
+{
+    fake_append(fake, "a", "3,\n");
+}
+
+static void a_file_rewritten_under_the_reader_is_read_again(void **state)
+{
+    struct fake *fake = fake_new(*state, "csv", "n int, padding string", "");
+    fake_index(fake, "n");
+    write_many(fake, sandbox_text(*state, "1,%1100s\n", ""));
+    /* At the edge of the window the two versions make a record of three fields. */
+    fake->on_write = rewrite_once;
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    assert_int_equal(json_object_size(fake->documents), 70);
+    ASSERT_LACKS(sandbox_replace(*state, sandbox_dump(*state, fake->documents), " ", ""), "\"n\":1");
+
+    /* Mere growth excuses no bad row. */
+    fake_append(fake, "a", "3,\nbad,\n");
+    fake->on_write = grow;
+    assert_int_equal(fake_run(fake, REFRESHER_INCREMENTAL), -1);
+    ASSERT_CONTAINS(fake->failure, "line 72");
+}
+
 /* The folder is moved whole, so the old file returns with the very stamp that the ledger has. */
 static void a_kill_then_the_old_files_return(void **state)
 {
@@ -274,6 +313,7 @@ int main(void)
         OFFLINE_TEST(a_full_refresh_mirrors_the_source_and_is_never_empty),
         OFFLINE_TEST(incremental_takes_only_what_is_new),
         OFFLINE_TEST(a_half_written_record_waits_but_not_for_ever),
+        OFFLINE_TEST(a_file_rewritten_under_the_reader_is_read_again),
         OFFLINE_TEST(a_kill_then_the_old_files_return),
         OFFLINE_TEST(random_changes_and_kills_end_like_a_fresh_build),
         OFFLINE_TEST(lost_documents_and_checkpoints_are_made_good),

@@ -67,7 +67,11 @@ static void indices_are_checked(void **state)
         {"a:BLOOM_FILTER:num_candidates=25", "", "8 MiB"},
     };
     struct fake *fake = fake_new(*state, "json", "a int, s struct<x:int>", "");
+    fake->job.operation = "create";
+    fake->index.mode = "full";
+    fake->index.refresh_interval_ms = 1000;
     assert_int_equal(hooks_validate(&fake->job), 0);
+    ASSERT_CONTAINS(fake->warnings, "refresh_interval has no effect");
     for (size_t i = 0; i < LENGTH_OF(cases); i++) {
         fake_index(fake, cases[i][0]);
         fake_index_options(fake, cases[i][1]);
