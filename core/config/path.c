@@ -16,8 +16,8 @@ char *path_home(void)
     struct passwd account;
     struct passwd *found = NULL;
     char storage[4096];
-    getpwuid_r(getuid(), &account, storage, sizeof storage, &found);
-    return xstrdup(found ? found->pw_dir : "/");
+    bool known = getpwuid_r(getuid(), &account, storage, sizeof storage, &found) == 0 && found;
+    return xstrdup(known ? found->pw_dir : "/");
 }
 
 char *path_absolute(const char *path, const char *folder)

@@ -23,7 +23,7 @@ struct digest_text {
 
 static struct digest_text to_hex(struct digest digest)
 {
-    struct digest_text hex;
+    struct digest_text hex = {{0}};
     hex_encode(hex.text, digest.bytes, sizeof digest.bytes);
     return hex;
 }

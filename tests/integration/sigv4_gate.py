@@ -54,7 +54,8 @@ class Gate(http.server.BaseHTTPRequestHandler):
 
     def forward(self, body):
         node = http.client.HTTPConnection(NODE.removeprefix("http://"))
-        node.request(self.command, self.path, body, {"Content-Type": self.headers["content-type"]} if body else {})
+        headers = {"Content-Type": self.headers["content-type"]} if body else {}
+        node.request(self.command, self.path, body, headers)
         reply = node.getresponse()
         answer = reply.status, reply.read()
         node.close()
@@ -64,9 +65,11 @@ class Gate(http.server.BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["content-length"] or 0))
         claim = AUTHORIZATION.fullmatch(self.headers["authorization"] or "")
         objection = self.objection(claim, body)
-        sys.stdout.write(f"{'refused' if objection else 'ok'} {claim and claim[1]} {self.command} {self.path}\n")
+        verdict = "refused" if objection else "ok"
+        sys.stdout.write(f"{verdict} {claim and claim[1]} {self.command} {self.path}\n")
         sys.stdout.flush()
-        status, answer = (403, json.dumps({"message": objection}).encode()) if objection else self.forward(body)
+        refusal = 403, json.dumps({"message": objection}).encode()
+        status, answer = refusal if objection else self.forward(body)
         self.send_response(status)
         self.send_header("Content-Length", str(len(answer)))
         self.end_headers()

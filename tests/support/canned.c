@@ -82,7 +82,9 @@ static void serve_socket(struct canned *server, size_t slot)
 
 static bool admit(struct canned *server)
 {
-    int fd = accept4(server->sockets[0].fd, NULL, NULL, SOCK_CLOEXEC);
+    struct sockaddr_in peer;
+    socklen_t size = sizeof peer;
+    int fd = accept4(server->sockets[0].fd, (struct sockaddr *)&peer, &size, SOCK_CLOEXEC);
     size_t slot = 1;
     while (slot < MOST_SOCKETS - 1 && server->sockets[slot].fd >= 0)
         slot++;
