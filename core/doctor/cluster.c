@@ -180,6 +180,7 @@ void exam_permissions(struct exam *exam)
             exam_report(exam, needs[i].without, "permissions",
                         why->kind == ERROR_FORBIDDEN ? needs[i].grant : NULL, "%s: %s", needs[i].loss,
                         why->message);
+        exam->lacks_basic_read |= why->kind != ERROR_NONE && needs[i].without == FINDING_PROBLEM;
         http_reply_free(&replies[i]);
     }
 }

@@ -22,7 +22,8 @@ struct overview {
 };
 
 struct tally {
-    size_t all, unreadable, local, served, unserved;
+    size_t all, local, served, unserved;
+    const struct index_row *unreadable; /* one such, or NULL */
 };
 
 static struct ability unable(const char *why)
@@ -50,7 +51,8 @@ static struct tally count_indices(const struct exam *exam, const struct snapshot
         const char *plugin = text_or(settings_plugin_rule(exam->settings, row->name),
                                      settings_text(exam->settings, "cluster.spark_plugin"));
         tally.all++;
-        tally.unreadable += row->entry_presence == PRESENCE_UNKNOWN || row->data.presence == PRESENCE_UNKNOWN;
+        if (row->entry_presence == PRESENCE_UNKNOWN || row->data.presence == PRESENCE_UNKNOWN)
+            tally.unreadable = row;
         if (row->definition && row->definition->local)
             tally.local++;
         else if (row->definition && text_list_has(&exam->spark_plugins, plugin) &&
@@ -71,7 +73,10 @@ static struct ability judge_sight(struct exam *exam, const struct overview *over
                     strstr(err.message, log) ? "" : log, strstr(err.message, log) ? "" : ": ", err.message);
         return unable("its log cannot be read");
     }
-    if (!overview->snapshot || tally->unreadable || (overview->snapshot->incomplete && !tally->all))
+    if (tally->unreadable && !exam->lacks_basic_read)
+        exam_report(exam, FINDING_PROBLEM, "indices", NULL, "%s: %s", tally->unreadable->name,
+                    text_or(tally->unreadable->unreadable, "it cannot be read"));
+    if (!overview->snapshot || tally->unreadable || exam->lacks_basic_read)
         return unable("not everything about its indices can be read");
     return able;
 }
