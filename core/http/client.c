@@ -128,7 +128,7 @@ static bool is_passing_fault(const struct call *call)
     case CURLE_RECV_ERROR:
     case CURLE_SEND_ERROR:
     case CURLE_SEND_FAIL_REWIND:
-        return true;
+        return call->transfer.sent; /* before that, it was a proxy or TLS saying no */
     default:
         return false;
     }
@@ -158,7 +158,7 @@ static void judge(struct http_client *http, struct call *call)
     if (!call->is_read && transfer->sent && (reply->status == 0 || reply->status >= 500))
         reply->maybe_applied = true;
     bool renewed = has_new_credentials(http, call);
-    if (transfer->request.once || (transfer->at_most_once && reply->maybe_applied))
+    if ((transfer->request.once && !renewed) || (transfer->at_most_once && reply->maybe_applied))
         return;
     int64_t pause_ms = renewed ? 0 : transfer->retry_after_ms + http_backoff_ms(call->tries);
     call->due_ms = clock_steady_ms() + pause_ms;

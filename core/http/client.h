@@ -17,7 +17,7 @@ struct http_request {
     /* Reads are tried again, with back-off, after 429, 502, 503, 504 or a lost connection. A change is sent
      * again only if it is known not to have been applied, unless it is marked as harmless to repeat. */
     bool repeatable;
-    bool once;          /* never try again: the caller has its own rhythm */
+    bool once;          /* the caller has its own rhythm: try again only with renewed credentials */
     int64_t timeout_ms; /* 0: cluster.timeout */
 };
 

@@ -6,6 +6,9 @@
 #include "core/http/reply.h"
 
 #define LONGEST_ID 512 /* OpenSearch's limit */
+/* A proxy may hang up on a large body without a word, and a slow link may never carry it in time. */
+#define SILENT_TRIES_BEFORE_SPLIT 2
+#define SMALL_BODY_BYTES ((size_t)128 << 10)
 #define WRITE_ACTION "{\"index\":{\"_id\":\""
 #define DELETE_ACTION "{\"delete\":{\"_id\":\""
 #define BULK_QUERY "require_alias=true&filter_path=errors,items.*.status,items.*.error"
@@ -191,8 +194,10 @@ static int send_span(struct span span, const struct bulk_link *link, struct erro
             error_prefix(err, "%zu bytes are more than the cluster or its proxy takes", span.length);
             return blame_item(err, span.start);
         }
-        int rc = status == 413 ? send_span(take_first_half(&span), link, err)
-                               : bulk_link_endure(link, &trouble, status, err);
+        bool never_arrives = status == 0 && err->kind == ERROR_UNREACHABLE && span.items > 1 &&
+                             span.length > SMALL_BODY_BYTES && trouble.tries >= SILENT_TRIES_BEFORE_SPLIT;
+        int rc = status == 413 || never_arrives ? send_span(take_first_half(&span), link, err)
+                                                : bulk_link_endure(link, &trouble, status, err);
         if (rc < 0)
             return -1;
     }

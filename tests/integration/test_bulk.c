@@ -165,6 +165,30 @@ static void batches_are_split_for_a_small_proxy(void **state)
     ASSERT_CONTAINS(err.message, "HTTP 413");
 }
 
+static void batches_are_split_for_a_proxy_that_hangs_up_on_them(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = create_index(box);
+    nginx_start(box, &(struct nginx){.server = "if ($content_length ~ ^[2-9].....) { return 444; }"});
+    struct error err;
+    ASSERT_OK(write_rows(open_bulk(box), 220, 1000, &err), &err);
+    assert_int_equal(os_count(box, index), 220);
+    ASSERT_CONTAINS(nginx_requests(box), " 444\n");
+}
+
+static void a_rotated_password_does_not_end_the_job(void **state)
+{
+    struct sandbox *box = *state;
+    CANNED(box, {401, ""}, {200, "{\"errors\":false,\"items\":[" CREATED "]}"});
+    sandbox_option(box, "cluster.user=ops");
+    sandbox_option(box,
+                   sandbox_text(box, "cluster.password_command=cat %s", sandbox_write(box, "secret", "old")));
+    struct bulk *bulk = open_bulk(box);
+    sandbox_write(box, "secret", "new");
+    struct error err;
+    ASSERT_OK(write_rows(bulk, 1, 0, &err), &err);
+}
+
 static void only_rejected_items_are_sent_again(void **state)
 {
     struct sandbox *box = *state;
@@ -241,6 +265,8 @@ int main(void)
         SANDBOX_TEST(a_removed_alias_fences_every_call_and_creates_nothing),
         SANDBOX_TEST(blocks_fail_at_once_with_their_cause),
         SANDBOX_TEST(batches_are_split_for_a_small_proxy),
+        SANDBOX_TEST(batches_are_split_for_a_proxy_that_hangs_up_on_them),
+        OFFLINE_TEST(a_rotated_password_does_not_end_the_job),
         OFFLINE_TEST(only_rejected_items_are_sent_again),
         OFFLINE_TEST(success_needs_a_good_result_for_every_item),
         OFFLINE_TEST(a_sweep_that_misses_a_page_starts_again),

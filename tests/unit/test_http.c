@@ -384,6 +384,22 @@ static void proxy_is_used_when_set_and_not_for_loopback_by_default(void **state)
     assert_string_equal(reply->body.data, "direct");
 }
 
+static void a_tunnel_shows_its_proxy_no_credentials(void **state)
+{
+    struct sandbox *box = *state;
+    const char *cluster = sandbox_replace(box, box->url, "http", "https");
+    struct canned *proxy = CANNED(box, {407, ""});
+    const char *setting = sandbox_text(box, "cluster.proxy=%s", box->url);
+    box->url = cluster;
+    setenv("FLINTOP_PASSWORD", "hunter2", 1);
+    const struct http_reply *reply = SEND(box, CLIENT(box, setting, "cluster.user=ops"), SUBMIT);
+    ASSERT_CONTAINS(reply->error.message, "407");
+    assert_false(reply->maybe_applied);
+    ASSERT_CONTAINS(canned_request(proxy, 0), "CONNECT 127.0.0.1:");
+    ASSERT_LACKS(canned_request(proxy, 0), "Authorization");
+    assert_int_equal(canned_requests(proxy), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -406,6 +422,7 @@ int main(void)
         OFFLINE_TEST(echoed_secrets_are_blanked),
         OFFLINE_TEST(failing_password_command_is_named_without_its_output),
         OFFLINE_TEST(proxy_is_used_when_set_and_not_for_loopback_by_default),
+        OFFLINE_TEST(a_tunnel_shows_its_proxy_no_credentials),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
