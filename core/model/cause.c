@@ -3,7 +3,10 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#define MAX_SIGNS 10
+#define MAX_SIGNS 14
+/* As the two AWS SDKs and Flint word it. Request ids hold numbers too, so the number must follow at once. */
+#define S3_STATUS(code) \
+    "s3*code: " code, "s3*code " code, "s3*code=[" code, "s3*code\":\"" code, "s3*code\":" code, "s3 " code
 
 /* Specific before general. A sign is lower-case text to find in the error; '*' stands for anything, and a
  * number must stand alone. */
@@ -21,9 +24,9 @@ static const struct {
      {"forbidden/12", "too_many_requests/12", "flood-stage watermark"}},
     {{"block", "write block", "Find out who blocked writes to the index, then lift the block.",
       OUTLOOK_HELPS},
-     {"forbidden/8", "forbidden/5", "forbidden/6"}},
+     {"forbidden/8", "forbidden/5/", "forbidden/6/"}},
     {{"closed", "index closed", "Open the data index.", OUTLOOK_HELPS},
-     {"index_closed_exception", "forbidden/4"}},
+     {"index_closed_exception", "forbidden/4/"}},
     {{"memory", "cluster short of memory",
       "Wait until heap use on the data nodes has fallen, or send smaller batches.", OUTLOOK_HELPS},
      {"circuit_breaking_exception"}},
@@ -46,24 +49,26 @@ static const struct {
       OUTLOOK_FUTILE},
      {"cannot process overwrite snapshot", "cannot process delete snapshot"}},
     {{"checkpoint", "checkpoint missing or damaged",
-      "Restore the checkpoint, or drop, vacuum and create the index again.", OUTLOOK_FUTILE},
+      "Restore the checkpoint or do as the error says; else drop, vacuum and create the index again.",
+      OUTLOOK_FUTILE},
      {"error reading delta file", "error reading streaming state file", "filenotfound*checkpoint",
       "checkpoint*does not exist", "checkpoint*doesn't exist", "checkpoint*no such file",
       "no such file*checkpoint", "checkpoint*is missing", "checkpoint*is damaged", "batch *doesn't exist"}},
+    {{"source", "bad source file", "Mend or remove the file that the error names.", OUTLOOK_FUTILE},
+     {"/*, line ", "malformed record", "malformed csv"}},
     {{"s3-denied", "S3 denied access", "Give the job's role access to the bucket and its key.",
       OUTLOOK_FUTILE},
-     {"s3*code*403", "s3exception*403", "s3 403", "s3*access denied", "s3*accessdenied"}},
+     {S3_STATUS("403"), "s3*access denied", "s3*accessdenied"}},
     {{"s3-missing", "S3 object missing",
       "Restore the object or bucket that the error names, or create the index again.", OUTLOOK_FUTILE},
-     {"s3*code*404", "s3exception*404", "s3 404", "nosuchkey", "nosuchbucket"}},
+     {S3_STATUS("404"), "nosuchkey", "nosuchbucket"}},
     {{"s3-busy", "S3 unavailable", "Wait until S3 answers again; if it asked to slow down, run fewer jobs.",
       OUTLOOK_HELPS},
-     {"s3*code*500", "s3*code*503", "s3exception*500", "s3exception*503", "s3 500", "s3 503", "s3*slow down",
-      "s3*slowdown"}},
+     {S3_STATUS("500"), S3_STATUS("503"), "s3*slow down", "s3*slowdown"}},
     {{"too-large", "request too large", "Send smaller batches, or raise http.max_content_length.",
       OUTLOOK_FUTILE},
      {"entity too large", "payload too large", "content too large", "request size exceeded", "http 413",
-      "http/1.1 413", "status 413", "status*code*413", "status=413"}},
+      "http/1.1 413", "status 413", "code: 413", "status=413"}},
     {{"deleted", "data index deleted", "Repair removes the entry; then create the index again.",
       OUTLOOK_FUTILE},
      {"data index*was deleted", "index_not_found_exception"}},
@@ -77,9 +82,6 @@ static const struct {
      {"was unreachable", "connection refused", "connection timed out", "connect timed out", "read timed out",
       "connection reset", "connectexception", "sockettimeoutexception", "connecttimeoutexception",
       "timeout connecting"}},
-    {{"source", "bad source file", "Mend or remove the file that the error names.", OUTLOOK_FUTILE},
-     {"malformed record", "malformed csv", ".csv:", ".csv.gz:", ".json:", ".json.gz:", ".csv, line",
-      ".json, line", ".gz, line"}},
 };
 
 static const struct cause none = {"none", "no cause recorded", "Look up the job's log by its ids.",
@@ -104,7 +106,8 @@ static const struct {
 static const char *find_piece(const char *text, const char *from, const char *piece, size_t length)
 {
     bool opens_number = isdigit((unsigned char)piece[0]);
-    bool closes_number = length > 1 && isdigit((unsigned char)piece[length - 1]) && piece[length - 2] != 's';
+    bool closes_number =
+        length > 1 && isdigit((unsigned char)piece[length - 1]) && isdigit((unsigned char)piece[length - 2]);
     const char *end = from + strlen(from);
     for (; (from = memmem(from, (size_t)(end - from), piece, length)); from++) {
         bool joined_before = opens_number && from > text && isalnum((unsigned char)from[-1]);

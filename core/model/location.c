@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/base/text.h"
 
 const char *location_path(const char *location)
@@ -35,4 +36,11 @@ bool locations_overlap(const char *a, const char *b)
     size_t shared = a_length < b_length ? a_length : b_length;
     const char *longer = a_length < b_length ? b : a;
     return strncmp(a, b, shared) == 0 && (a_length == b_length || longer[shared] == '/');
+}
+
+char *location_key(const char *location)
+{
+    size_t length = 0;
+    location = comparable(location, &length);
+    return xasprintf("%.*s/", (int)length, location);
 }

@@ -8,5 +8,7 @@
 const char *location_path(const char *location);
 /* Whether two are the same folder, or one lies inside the other. */
 bool locations_overlap(const char *a, const char *b);
+/* For comparing many: two overlap if one's key starts with the other's. The caller frees it. */
+char *location_key(const char *location);
 
 #endif

@@ -42,7 +42,7 @@ const char *event_kind_name(enum event_kind kind)
     return kind_names[kind];
 }
 
-static char *store_folder(const struct settings *settings)
+char *events_folder(const struct settings *settings)
 {
     const char *cluster = settings_cluster(settings);
     unsigned char digest[SHA256_DIGEST_LENGTH];
@@ -64,7 +64,7 @@ static void store_close(struct store *store)
  * one. */
 static int store_open(struct store *store, const struct settings *settings, bool writing, struct error *err)
 {
-    char *folder = store_folder(settings), *watched = xasprintf("%s/watched", folder);
+    char *folder = events_folder(settings), *watched = xasprintf("%s/watched", folder);
     *store = (struct store){
         .paths = {xasprintf("%s/older.ndjson", folder), xasprintf("%s/current.ndjson", folder)},
         .file_limit = (size_t)settings_int(settings, "events.max_size") / 2,
@@ -224,6 +224,12 @@ struct reading {
     int64_t since_ms;
 };
 
+/* A watcher's last poll records what it saw just after the time at which the gap begins. */
+static bool is_inside(const struct event *event, const struct event *gap)
+{
+    return event->at_ms >= gap->at_ms + (event->kind == EVENT_MADE ? 0 : GAP_SLACK_MS);
+}
+
 /* A gap is known only once it is over, and belongs in front of what was done during it. */
 static void add_gap(struct reading *reading, int64_t from_ms, int64_t until_ms, bool open)
 {
@@ -240,9 +246,7 @@ static void add_gap(struct reading *reading, int64_t from_ms, int64_t until_ms, 
         gap.at_ms = list->count ? list->items[0].at_ms : until_ms;
     size_t at = list->count;
     (void)ARRAY_PUSH(list->items, list->count);
-    for (; at > 0 && list->items[at - 1].kind == EVENT_MADE && list->items[at - 1].at_ms >= gap.at_ms; at--)
-        list->items[at] = list->items[at - 1];
-    for (; at > 0 && list->items[at - 1].at_ms > gap.at_ms + GAP_SLACK_MS; at--)
+    for (; at > 0 && (!from_ms || is_inside(&list->items[at - 1], &gap)); at--)
         list->items[at] = list->items[at - 1];
     list->items[at] = gap;
 }

@@ -44,5 +44,7 @@ int events_mark_watched(bool *after_gap, const struct settings *settings, int64_
 int events_read(struct event_list *out, const struct settings *settings, int64_t since_ms, struct error *err);
 void event_list_free(struct event_list *list);
 const char *event_kind_name(enum event_kind kind);
+/* Where what has been seen of this cluster is kept. The caller frees it. */
+char *events_folder(const struct settings *settings);
 
 #endif

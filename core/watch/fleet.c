@@ -120,6 +120,8 @@ int fleet_poll(struct snapshot **out, struct fleet *fleet, bool thorough, struct
         fleet->shaken = true;
         return -1;
     }
+    if (!fleet->previous_ms && fleet_recall_beats(fleet, clock_now_ms()))
+        fleet_join(fleet, clock_now_ms());
     *out = fleet_publish(fleet, clock_now_ms());
     fleet->shaken = false;
     fleet->previous_ms = began_ms;

@@ -86,6 +86,9 @@ char *fleet_home_log(const struct fleet *fleet, const struct stock *stock);
 /* confirm.c: asks in real time about the rows that look wrong. Sets `learnt` if they must be joined again. */
 int fleet_confirm(bool *learnt, struct fleet *fleet, struct error *err);
 
+/* recall.c: compares stale rows with what earlier runs saw. True if the rows must be joined again. */
+bool fleet_recall_beats(struct fleet *fleet, int64_t now_ms);
+
 /* publish.c: NULL if it would show nothing new. */
 struct snapshot *fleet_publish(struct fleet *fleet, int64_t now_ms);
 

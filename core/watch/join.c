@@ -96,7 +96,6 @@ static void observe(struct index_row *row, const struct fleet *fleet, struct slo
     /* Stillness proves a job dead only while its beats could have been written, and seen. */
     if (row->log_blocks || fleet->shaken)
         slot->still_ms = now_ms;
-    row->seen_changing_ms = slot->changing_ms;
     row->seen_still_ms = slot->still_ms;
 }
 
@@ -137,6 +136,7 @@ static void join_slot(struct fleet *fleet, struct ledger *ledger, struct slot *s
     index->liveness = find_liveness(fleet, slot->entry, looked);
     if (fleet->watching)
         observe(index, fleet, slot, now_ms);
+    index->seen_changing_ms = slot->changing_ms;
     judge(row, fleet, stock, now_ms);
     follow_verdict(row, slot);
 }

@@ -160,6 +160,8 @@ void ledger_ask(struct buffer *body, const struct ledger *ledger, bool ask_clock
     buffer_add(body, ",\"aggs\":{\"all\":{\"stats\":{\"field\":\"_seq_no\"}}");
     if (ledger->probes.count)
         ask_probes(body, &ledger->probes);
+    if (!ledger->slots.count)
+        buffer_add(body, ",\"any\":{\"global\":{}}");
     /* Replies have no Date header, and this needs no monitoring permission: the bucket says what "now" was.
      */
     if (ask_clock)
@@ -390,6 +392,7 @@ int ledger_absorb(struct ledger *ledger, struct ledger_news *news, struct scanne
     free(ledger->problem);
     ledger->problem = NULL;
     ledger->protected = false;
+    ledger->silent = token_int(token_at(answer.aggregations, "any.doc_count"), -1) == 0;
     int64_t cluster_now_ms = read_clock(answer.aggregations);
     if (cluster_now_ms)
         news->cluster_now_ms = cluster_now_ms;

@@ -25,7 +25,9 @@ struct ledger {
     struct map slots;        /* by id */
     char *problem;           /* why it cannot be read, or NULL; it then has no slots */
     bool protected;          /* the problem is one of permission */
-    bool vetted;             /* it shows no entries, and was found to hide none */
+    bool silent;             /* it shows no document of any type */
+    bool vetted;             /* its silence was compared with its statistics */
+    bool hides;              /* and they disagreed */
 
     bool settled;         /* no more searches are needed in this poll */
     int64_t cursor;       /* the highest _seq_no seen, or -1 */

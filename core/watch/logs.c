@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
+#include "core/base/clock.h"
 #include "core/store/catalog.h"
-#include "core/store/log.h"
 
 #define LOGS_PATH                                                                                 \
     "/" LOG_PREFIX                                                                                \
@@ -103,51 +103,6 @@ int fleet_absorb_logs(struct fleet *fleet, const struct http_reply *reply, struc
     return 0;
 }
 
-static bool needs_vetting(const struct ledger *ledger)
-{
-    return ledger->slots.count == 0 && !ledger->problem && !ledger->vetted &&
-           ledger->index.presence != PRESENCE_ABSENT;
-}
-
-static int vet(struct fleet *fleet, struct ledger *ledger, const json_t *counts, struct error *err)
-{
-    const json_t *own = json_object_get(json_object_get(counts, "indices"), ledger->name);
-    struct error why = {0};
-    if (json_int_at(own, "primaries.docs.count", 0) > 0 &&
-        log_check_visible(fleet->http, ledger->name, &why) < 0) {
-        if (why.kind != ERROR_FORBIDDEN) {
-            *err = why;
-            return -1;
-        }
-        ledger_fail(ledger, "it holds documents but shows none", true);
-    }
-    ledger->vetted = true;
-    return 0;
-}
-
-/* A protected log answers a search with 200 and nothing. Only its statistics give it away. */
-static int vet_silent_logs(struct fleet *fleet, struct error *err)
-{
-    json_t *counts = NULL;
-    bool asked = false;
-    int rc = 0;
-    for (size_t i = 0; rc == 0 && i < fleet->ledgers.count; i++) {
-        struct ledger *ledger = fleet->ledgers.items[i].value;
-        if (!needs_vetting(ledger))
-            continue;
-        struct error why;
-        if (!asked && http_json(&counts, fleet->http, "GET", COUNTS_PATH, NULL, &why) < 0 &&
-            (why.kind == ERROR_UNREACHABLE || why.kind == ERROR_CANCELLED)) {
-            *err = why;
-            return -1;
-        }
-        asked = true;
-        rc = vet(fleet, ledger, counts, err);
-    }
-    json_decref(counts);
-    return rc;
-}
-
 static void drop_missing_logs(struct fleet *fleet)
 {
     for (size_t i = fleet->ledgers.count; i-- > 0;) {
@@ -159,7 +114,7 @@ static void drop_missing_logs(struct fleet *fleet)
     }
 }
 
-int fleet_settle_logs(struct fleet *fleet, struct error *err)
+static int search_until_settled(struct fleet *fleet, struct error *err)
 {
     struct buffer body = {0};
     int rc = 0;
@@ -172,5 +127,54 @@ int fleet_settle_logs(struct fleet *fleet, struct error *err)
     }
     buffer_free(&body);
     drop_missing_logs(fleet);
-    return rc < 0 ? -1 : vet_silent_logs(fleet, err);
+    return rc;
+}
+
+/* `out` is NULL for a user who may not see them. */
+static int read_counts(json_t **out, struct fleet *fleet, struct error *err)
+{
+    if (http_json(out, fleet->http, "GET", COUNTS_PATH, NULL, err) == 0)
+        return 0;
+    *out = NULL;
+    return err->kind == ERROR_UNREACHABLE || err->kind == ERROR_CANCELLED ? -1 : 0;
+}
+
+/* A protected log answers a search with 200 and nothing; only its statistics give it away. They also count a
+ * first document that is not yet searchable, so a new suspect is left unsettled, unless this is `final`. */
+static int vet_silent_logs(bool *suspects, struct fleet *fleet, bool final, struct error *err)
+{
+    json_t *counts = NULL;
+    bool asked = false;
+    for (size_t i = 0; i < fleet->ledgers.count; i++) {
+        struct ledger *ledger = fleet->ledgers.items[i].value;
+        if (!ledger->silent || ledger->slots.count || ledger->problem || ledger->vetted)
+            continue;
+        if (!asked && read_counts(&counts, fleet, err) < 0)
+            return -1;
+        asked = true;
+        const json_t *own = json_object_get(json_object_get(counts, "indices"), ledger->name);
+        bool holds_some = json_int_at(own, "primaries.docs.count", 0) > 0;
+        if (holds_some && !ledger->hides && !final) {
+            ledger_begin(ledger, true);
+            *suspects = true;
+            continue;
+        }
+        ledger->vetted = true;
+        ledger->hides = holds_some;
+        if (holds_some)
+            ledger_fail(ledger, "it holds documents but shows none", true);
+    }
+    json_decref(counts);
+    return 0;
+}
+
+int fleet_settle_logs(struct fleet *fleet, struct error *err)
+{
+    bool suspects = false;
+    if (search_until_settled(fleet, err) < 0 || vet_silent_logs(&suspects, fleet, false, err) < 0)
+        return -1;
+    if (!suspects)
+        return 0;
+    clock_sleep_ms(SEARCH_LAG_MS + SEARCH_LAG_MS / 4);
+    return search_until_settled(fleet, err) < 0 ? -1 : vet_silent_logs(&suspects, fleet, true, err);
 }

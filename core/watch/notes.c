@@ -4,6 +4,7 @@
 
 #include "core/base/clock.h"
 #include "core/model/interval.h"
+#include "core/model/location.h"
 #include "core/model/note.h"
 
 #define RELAPSE_WITHIN_MS HOUR_MS
@@ -88,23 +89,6 @@ struct checkpoint {
     struct stock *stock;
 };
 
-/* One spelling for each folder, ending in a slash. */
-static char *checkpoint_folder(const char *location)
-{
-    struct buffer folder = {0};
-    if (text_has_prefix(location, "file:")) {
-        location += strlen("file:");
-    } else if (text_has_prefix(location, "s3a:") || text_has_prefix(location, "s3n:")) {
-        buffer_add(&folder, "s3");
-        location += strlen("s3a");
-    }
-    for (; *location; location++)
-        if (*location != '/' || (location[1] && location[1] != '/'))
-            buffer_add_char(&folder, *location);
-    buffer_add_char(&folder, '/');
-    return buffer_take(&folder);
-}
-
 static int compare_folders(const void *a, const void *b)
 {
     return strcmp(((const struct checkpoint *)a)->folder, ((const struct checkpoint *)b)->folder);
@@ -119,7 +103,7 @@ void notes_mark_shared_checkpoints(struct inventory *inventory)
         const char *location = definition_option(stock->definition, "checkpoint_location");
         stock->shares_checkpoint = false;
         if (!text_is_empty(location))
-            all[count++] = (struct checkpoint){checkpoint_folder(location), stock};
+            all[count++] = (struct checkpoint){location_key(location), stock};
     }
     /* Sorted, a folder is followed at once by all that lie inside it. */
     qsort(all, count, sizeof *all, compare_folders);

@@ -147,6 +147,7 @@ struct snapshot *fleet_publish(struct fleet *fleet, int64_t now_ms)
     snapshot->cluster_name = xstrdup(fleet->cluster_name);
     snapshot->health = fleet->health;
     snapshot->taken_ms = now_ms;
+    snapshot->clock_offset_ms = fleet->clock_offset_ms;
     copy_rows(snapshot, fleet, now_ms);
     snapshot_arrange(snapshot);
     return snapshot;

@@ -6,9 +6,6 @@
 #include "core/base/clock.h"
 #include "core/base/encoding.h"
 
-/* A write becomes searchable within this. */
-#define SEARCH_LAG_MS SECOND_MS
-
 static bool is_ascii(const char *text)
 {
     while (*text && isascii((unsigned char)*text))

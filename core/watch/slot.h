@@ -2,7 +2,11 @@
 #ifndef FLINTOP_WATCH_SLOT_H
 #define FLINTOP_WATCH_SLOT_H
 
+#include "core/base/clock.h"
 #include "core/watch/snapshot.h"
+
+/* A write becomes searchable within this. */
+#define SEARCH_LAG_MS SECOND_MS
 
 /* What asking for its data index by exact name has shown, since the entry was read. */
 enum proof {

@@ -49,8 +49,9 @@ struct snapshot {
     char *cluster_name; /* NULL when not known */
     enum health health;
     int64_t taken_ms;
-    const char *watch_only; /* why no entry can be changed: no log is both readable and writable; or NULL */
-    bool incomplete;        /* a log or the list of indices is unreadable, so there may be more than `rows` */
+    int64_t clock_offset_ms; /* as in each row */
+    const char *watch_only;  /* why no entry can be changed: no log is both readable and writable; or NULL */
+    bool incomplete; /* a log or the list of indices is unreadable, so there may be more than `rows` */
 
     struct text_list texts; /* what rows point into */
     struct trend *trends;

@@ -1,0 +1,79 @@
+/* A job whose host's clock is behind looks stale to a single reading. Such heartbeats are kept from one run
+ * to the next: one that has kept pace with the time in between belongs to a living job. */
+#include "core/watch/fleet_parts.h"
+
+#include <stdlib.h>
+
+#include "core/watch/events.h"
+
+#define BEATS_FORMAT 1
+#define KEPT_FOR_MS HOUR_MS
+
+/* `lag` is the least age that the job's heartbeat has been seen to have, and so at least its clock's error.
+ */
+static json_t *recall_beat(struct slot *slot, const json_t *known, int64_t stale_after_ms, int64_t now_ms)
+{
+    const struct entry *entry = slot->entry;
+    int64_t lag_ms = now_ms - entry->last_update_ms;
+    int64_t known_update_ms = json_int_at(known, "update", INT64_MAX);
+    bool beating = false;
+    if (json_int_at(known, "job_start", -1) == entry->job_start_ms &&
+        known_update_ms <= entry->last_update_ms) {
+        int64_t known_lag_ms = json_int_at(known, "lag", 0);
+        bool moved = known_update_ms < entry->last_update_ms;
+        beating = (moved || json_true_at(known, "beating")) && known_lag_ms >= lag_ms - stale_after_ms;
+        if (known_lag_ms < lag_ms && (beating || !moved))
+            lag_ms = known_lag_ms;
+    }
+    if (beating)
+        slot->changing_ms = entry->last_update_ms + lag_ms;
+    return json_pack("{s:I, s:I, s:I, s:I, s:b}", "at", (json_int_t)now_ms, "job_start",
+                     (json_int_t)entry->job_start_ms, "update", (json_int_t)entry->last_update_ms, "lag",
+                     (json_int_t)lag_ms, "beating", beating);
+}
+
+/* Of the logs that this run does not watch. */
+static void keep_others(json_t *beats, json_t *known, const struct fleet *fleet, int64_t now_ms)
+{
+    for (void *at = json_object_iter(known); at; at = json_object_iter_next(known, at)) {
+        const char *key = json_object_iter_key(at);
+        char *log = xstrndup(key, strcspn(key, " "));
+        if (!map_get(&fleet->ledgers, log) &&
+            json_int_at(json_object_iter_value(at), "at", 0) > now_ms - KEPT_FOR_MS)
+            json_object_set(beats, key, json_object_iter_value(at));
+        free(log);
+    }
+}
+
+bool fleet_recall_beats(struct fleet *fleet, int64_t now_ms)
+{
+    char *folder = events_folder(fleet->settings), *path = xasprintf("%s/beats.json", folder);
+    json_t *stored = NULL, *beats = json_object();
+    /* It is only a help: without it, such a job shows as stale. */
+    struct error ignored;
+    json_load_versioned(&stored, path, BEATS_FORMAT, &ignored);
+    json_t *known = json_object_get(stored, "beats");
+    keep_others(beats, known, fleet, now_ms);
+    bool revived = false;
+    for (size_t i = 0; i < fleet->row_count; i++) {
+        const struct snapshot_row *row = &fleet->rows[i];
+        if (row->verdict.condition != CONDITION_STALE || row->index.liveness != LIVENESS_UNKNOWN)
+            continue;
+        struct slot *slot = fleet->origins[i].slot;
+        char *key = xasprintf("%s %s", fleet->origins[i].ledger->name, slot->id);
+        const json_t *beat = json_object_get(known, key);
+        if (json_int_at(beat, "at", 0) <= now_ms - KEPT_FOR_MS)
+            beat = NULL;
+        json_object_set_new(beats, key, recall_beat(slot, beat, fleet->limits.stale_after_ms, now_ms));
+        revived |= slot->changing_ms != 0;
+        free(key);
+    }
+    json_t *file = json_pack("{s:o}", "beats", beats);
+    if (json_object_size(beats) || json_object_size(known))
+        json_save_versioned(path, file, BEATS_FORMAT, &ignored);
+    json_decref(file);
+    json_decref(stored);
+    free(path);
+    free(folder);
+    return revived;
+}
