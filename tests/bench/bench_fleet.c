@@ -1,0 +1,259 @@
+/* What it costs to list and to watch 1,000 data indices with 10,000 entries, and then with 100,000. */
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/base/clock.h"
+#include "tests/bench/fleet_loader.h"
+#include "tests/bench/tap.h"
+#include "tests/support/support.h"
+#include "tests/support/terminal.h"
+
+#define INDICES 1000
+#define ENTRIES 10000
+#define WARM_UPS 8
+#define RUNS 9
+#define IDLE_MS (30 * SECOND_MS)
+#define NO_TARGET 0
+
+struct cost {
+    double ms, mb;
+};
+
+static bool missed;
+static struct cost list_cost, screen_cost;
+
+static void report(const char *what, double value, double target)
+{
+    printf("  %-66s %9.2f", what, value);
+    if (target > NO_TARGET)
+        printf("   at most %g: %s", target, value <= target ? "met" : "MISSED");
+    printf("\n");
+    missed |= target > NO_TARGET && value > target;
+}
+
+static int compare(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values)
+{
+    qsort(values, RUNS, sizeof *values, compare);
+    return values[RUNS / 2];
+}
+
+/* Not RUN(), which notices the end too late to time it. */
+static double time_command(const char *const *words)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    int64_t began_ms = test_steady_ms();
+    pid_t pid = 0;
+    int status = 0;
+    assert_int_equal(posix_spawnp(&pid, words[0], &actions, NULL, (char *const *)words, environ), 0);
+    assert_int_equal(waitpid(pid, &status, 0), pid);
+    assert_int_equal(status, 0);
+    posix_spawn_file_actions_destroy(&actions);
+    return (double)(test_steady_ms() - began_ms);
+}
+
+/* One curl process, one connection, and the very requests that flintop made. */
+static const char *const *curl_words(struct sandbox *box, const struct traffic *traffic)
+{
+    const char *config = "";
+    for (size_t i = 0; i < traffic->count; i++) {
+        const struct tapped_request *request = &traffic->requests[i];
+        config = sandbox_text(box, "%s%surl = \"%s%s\"\ngloboff\ncompressed\nfail\nsilent\nnoproxy = \"*\"\n",
+                              config, i ? "next\n" : "", test_node_url(), request->path);
+        if (request->body)
+            config =
+                sandbox_text(box,
+                             "%sheader = \"Content-Type: application/json\"\nheader = \"Expect:\"\n"
+                             "data-binary = \"@%s\"\n",
+                             config, sandbox_write(box, sandbox_text(box, "body-%zu", i), request->body));
+    }
+    const char **words = sandbox_keep(box, xcalloc(6, sizeof *words), free);
+    memcpy(words, WORDS("curl", "-q", "--fail-early", "--config", sandbox_write(box, "curl.conf", config)),
+           6 * sizeof *words);
+    return words;
+}
+
+static double status_mb(struct sandbox *box, pid_t pid, const char *field)
+{
+    const char *line = strstr(sandbox_read(box, sandbox_text(box, "/proc/%d/status", pid)), field);
+    return line ? strtod(line + strlen(field), NULL) * 1024 / 1e6 : 0;
+}
+
+static double cpu_ms(pid_t pid)
+{
+    clockid_t clock = 0;
+    struct timespec used = {0};
+    assert_int_equal(clock_getcpuclockid(pid, &clock), 0);
+    clock_gettime(clock, &used);
+    return (double)used.tv_sec * 1e3 + (double)used.tv_nsec / 1e6;
+}
+
+static struct terminal *open_dashboard(struct sandbox *box)
+{
+    struct terminal *terminal = DASHBOARD(box, 200, 60, NULL);
+    WAIT_FOR(terminal, "_n001020");
+    return terminal;
+}
+
+static void quit(struct terminal *terminal)
+{
+    terminal_type(terminal, "q");
+    assert_int_equal(terminal_wait_exit(terminal), 0);
+}
+
+/* The three take turns, so that a change in the machine's speed touches all alike. */
+static void measure_listing(struct sandbox *box, const char *size, bool has_targets)
+{
+    struct tap *tap = tap_start(box);
+    time_command(program_flintop_words(box, WORDS("list")));
+    struct traffic traffic = tap_take(tap);
+    box->url = test_node_url();
+    const char *const *curl = curl_words(box, &traffic), *const *list =
+                                                             program_flintop_words(box, WORDS("list"));
+    const char *const *json = program_flintop_words(box, WORDS("list", "--json"));
+    for (int i = 0; has_targets && i < WARM_UPS; i++)
+        time_command(curl);
+    double curl_ms[RUNS], list_ms[RUNS], json_ms[RUNS], screen_ms[RUNS];
+    for (size_t i = 0; i < RUNS; i++) {
+        curl_ms[i] = time_command(curl);
+        list_ms[i] = time_command(list);
+        json_ms[i] = time_command(json);
+        int64_t began_ms = test_steady_ms();
+        struct terminal *terminal = open_dashboard(box);
+        screen_ms[i] = (double)(test_steady_ms() - began_ms);
+        screen_cost.mb = status_mb(box, terminal_pid(terminal), "VmHWM:");
+        quit(terminal);
+    }
+    list_cost.ms = median(list_ms);
+    screen_cost.ms = median(screen_ms);
+    printf("Listing %s; medians of %d runs\n", size, RUNS);
+    report("requests", (double)traffic.count, has_targets ? 8 : NO_TARGET);
+    report("received, KB", (double)traffic.received / 1e3, NO_TARGET);
+    report("curl fetching the same replies, ms", median(curl_ms), NO_TARGET);
+    report("list, ms", list_cost.ms, NO_TARGET);
+    report("list, times curl", list_cost.ms / median(curl_ms), has_targets ? 1.25 : NO_TARGET);
+    report("list --json, times curl", median(json_ms) / median(curl_ms), has_targets ? 1.25 : NO_TARGET);
+    report("first full screen, times curl", screen_cost.ms / median(curl_ms), has_targets ? 1.25 : NO_TARGET);
+    report("dashboard's peak resident memory, MB", screen_cost.mb, NO_TARGET);
+}
+
+static void report_poll(const char *what, struct lookout *lookout, struct tap *tap, bool idle)
+{
+    tap_take(tap);
+    int64_t began_ms = test_steady_ms();
+    lookout_poll(lookout);
+    int64_t took_ms = test_steady_ms() - began_ms;
+    struct traffic traffic = tap_take(tap);
+    double kb = (double)(traffic.sent + traffic.received) / 1e3;
+    printf("  %-46s %3zu requests %8.1f KB %6lld ms", what, traffic.count, kb, (long long)took_ms);
+    bool met = traffic.count <= 4 && kb <= 8;
+    printf("%s\n", !idle ? "" : met ? "   at most 4 and 8 KB: met" : "   at most 4 and 8 KB: MISSED");
+    missed |= idle && !met;
+}
+
+static size_t count_beats(const struct snapshot *snapshot, int64_t at_ms)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < snapshot->row_count; i++)
+        count += snapshot->rows[i].index.entry && snapshot->rows[i].index.entry->last_update_ms == at_ms;
+    return count;
+}
+
+/* Each change must show after the one poll that is measured. */
+static void measure_polls(struct sandbox *box, int entries)
+{
+    struct tap *tap = tap_start(box);
+    struct lookout *lookout = lookout_open(box, OWN_CLIENT(box, "watch.sizes_interval=1h"));
+    lookout_poll(lookout);
+    lookout_poll(lookout);
+    printf("One poll of %d entries, both ways on the wire; each change showed after that poll\n", entries);
+    report_poll("nothing changed", lookout, tap, true);
+    assert_false(lookout->published);
+    for (int beats = 1; beats <= 100; beats *= 10) {
+        int64_t now_ms = test_now_ms();
+        plant_entries(
+            box, 0, beats,
+            sandbox_text(box, "{\"state\":\"refreshing\",\"lastUpdateTime\":%lld}", (long long)now_ms));
+        report_poll(sandbox_text(box, "heartbeats: %d", beats), lookout, tap, false);
+        assert_int_equal(count_beats(lookout->snapshot, now_ms), beats);
+    }
+    const char *index = sandbox_index(box, "n005000");
+    os_entry_delete(box, index);
+    report_poll("an entry deleted", lookout, tap, false);
+    assert_string_equal(seen_condition(lookout->snapshot, index), "absent");
+    plant_entries(box, 5000, 5001, "{}");
+    report_poll("an entry created", lookout, tap, false);
+    assert_string_equal(seen_condition(lookout->snapshot, index), "corrupted");
+
+    struct lookout *measuring = lookout_open(box, OWN_CLIENT(box, "watch.sizes_interval=100ms"));
+    lookout_poll(measuring);
+    clock_sleep_ms(200);
+    report_poll("nothing changed, with sizes and rates", measuring, tap, false);
+    box->url = test_node_url();
+}
+
+static void measure_new_log(struct sandbox *box, int entries)
+{
+    struct tap *tap = tap_start(box);
+    struct lookout *lookout = lookout_open(box, OWN_CLIENT(box, "watch.sizes_interval=1h"));
+    lookout_poll(lookout);
+    os_index_delete(box, box->log);
+    plant_entries(box, 0, entries, "{\"state\":\"failed\"}");
+    report_poll("the log created again", lookout, tap, false);
+    assert_int_equal(lookout->snapshot->counts[CONDITION_FAILED], INDICES);
+    box->url = test_node_url();
+}
+
+static void measure_idling(struct sandbox *box)
+{
+    struct terminal *terminal = open_dashboard(box);
+    double used_ms = cpu_ms(terminal_pid(terminal));
+    int64_t began_ms = test_steady_ms();
+    while (test_steady_ms() - began_ms < IDLE_MS) {
+        clock_sleep_ms(SECOND_MS);
+        terminal_screen(terminal);
+    }
+    used_ms = cpu_ms(terminal_pid(terminal)) - used_ms;
+    printf("The dashboard at 200x60 with %d rows, left alone for %s\n", ENTRIES, duration_text(IDLE_MS).text);
+    report("share of a core, %", 100 * used_ms / (double)(test_steady_ms() - began_ms), 1);
+    report("peak resident memory, MB", status_mb(box, terminal_pid(terminal), "VmHWM:"), 40);
+    quit(terminal);
+}
+
+static void fleet(void **state)
+{
+    struct sandbox *box = *state;
+    load_fleet(box, INDICES, ENTRIES);
+    measure_listing(box, "1,000 indices and 10,000 entries", true);
+    struct cost small_list = list_cost, small_screen = screen_cost;
+    measure_idling(box);
+    measure_polls(box, ENTRIES);
+
+    plant_entries(box, ENTRIES, 10 * ENTRIES, "{}");
+    measure_listing(box, "1,000 indices and 100,000 entries", false);
+    report("list, times that of 10,000", list_cost.ms / small_list.ms, 12);
+    report("first full screen, times that of 10,000", screen_cost.ms / small_screen.ms, 12);
+    report("memory, times that of 10,000", screen_cost.mb / small_screen.mb, 12);
+    measure_polls(box, 10 * ENTRIES);
+    measure_new_log(box, ENTRIES);
+    assert_false(missed);
+}
+
+int main(void)
+{
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    const struct CMUnitTest tests[] = {SANDBOX_TEST(fleet)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,116 @@
+/* The scanner, against jansson; and the map, against an array. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/base/map.h"
+#include "core/base/scan.h"
+#include "core/model/entry.h"
+#include "tests/support/support.h"
+
+static const char sample[] =
+    "{\"_id\":\"a\\\\\",\"skip\":[{\"]\":\"}\\\"\"},[],-1.5e3,true,false,null], \"_source\" : "
+    "{\"state\":\"active\",\"error\":\"\\u00e9\\ud83d\\ude00\\n\\/\",\"n\":{\"m\":12}}}";
+
+static struct token whole(const char *text)
+{
+    struct scanner scanner = scan_start(text);
+    return scan_value(&scanner);
+}
+
+static void values_are_found_by_path(void **state)
+{
+    assert_int_equal(token_int(token_at(whole(sample), "_source.n.m"), 0), 12);
+    assert_int_equal(token_at(whole(sample), "skip").type, TOKEN_ARRAY);
+    assert_int_equal(token_at(whole(sample), "_source.state.x").type, TOKEN_MISSING);
+    assert_int_equal(token_at(whole(sample), "m").type, TOKEN_MISSING);
+    assert_string_equal(sandbox_keep(*state, token_text(token_at(whole(sample), "_id")), free), "a\\");
+    assert_int_equal(token_rounded(whole("4.9995E7"), 0), 49995000);
+    assert_int_equal(token_int(whole("-"), 3), 3);
+}
+
+static void strings_read_as_jansson_wrote_them(void **state)
+{
+    static const char *const pieces[] = {
+        "a", "\"", "\\", "\n", "\x01", "/", "\xc3\xa9", "\xe2\x82\xac", "\xf0\x9f\x98\x80", "}", "u0041"};
+    unsigned seed = 1;
+    for (int i = 0; i < 500; i++) {
+        const char *text = "";
+        for (int length = rand_r(&seed) % 8; length > 0; length--)
+            text = sandbox_text(*state, "%s%s", text, pieces[(size_t)rand_r(&seed) % COUNT_OF(pieces)]);
+        json_t *value = sandbox_keep_json(*state, json_string(text));
+        const char *written =
+            sandbox_keep(*state, json_dumps(value, JSON_ENCODE_ANY | (i % 2 ? JSON_ENSURE_ASCII : 0)), free);
+        assert_string_equal(sandbox_keep(*state, token_text(whole(written)), free), text);
+    }
+}
+
+static void what_text_cannot_hold_becomes_a_question_mark(void **state)
+{
+    assert_string_equal(sandbox_keep(*state, token_text(whole("\"\\u0000\\ud83d_\\ude00\xff\\\xc3\"")), free),
+                        "??_???");
+}
+
+/* Each copy is exactly as long as its text, so that the sanitizer sees any read past the end. */
+static void scan_as_entry(bool *failed, const char *text, size_t length)
+{
+    char *copy = xstrndup(text, length);
+    struct scanner scanner = scan_start(copy);
+    struct token type;
+    entry_unref(entry_scan(&type, &scanner));
+    *failed = scanner.failed;
+    free(copy);
+}
+
+static void text_that_is_cut_short_fails_and_damage_is_survived(void **state)
+{
+    (void)state;
+    bool failed = false;
+    for (size_t length = 0; length < sizeof sample; length++) {
+        scan_as_entry(&failed, sample, length);
+        assert_int_equal(failed, length < sizeof sample - 1);
+    }
+    unsigned seed = 1;
+    for (int i = 0; i < 20000; i++) {
+        char damaged[sizeof sample];
+        memcpy(damaged, sample, sizeof sample);
+        for (int j = 0; j < 3; j++)
+            damaged[(size_t)rand_r(&seed) % (sizeof sample - 1)] = "\"\\{}[]:,u0\xc3"[rand_r(&seed) % 11];
+        scan_as_entry(&failed, damaged, sizeof sample - 1);
+    }
+}
+
+static void a_map_holds_what_was_put_and_not_removed(void **state)
+{
+    (void)state;
+    static char keys[300][8];
+    bool held[COUNT_OF(keys)] = {0};
+    struct map map = {0};
+    unsigned seed = 1;
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        snprintf(keys[i], sizeof keys[i], "k%zu", i);
+    for (int step = 0; step < 5000; step++) {
+        size_t at = (size_t)rand_r(&seed) % COUNT_OF(keys), count = 0;
+        held[at] = rand_r(&seed) % 5 < (step < 2500 ? 4 : 1);
+        if (held[at])
+            map_put(&map, keys[at], &held[at]);
+        else
+            map_remove(&map, keys[at]);
+        for (size_t i = 0; i < COUNT_OF(keys); count += held[i++])
+            assert_ptr_equal(map_get(&map, keys[i]), held[i] ? &held[i] : NULL);
+        assert_int_equal(map.count, count);
+    }
+    assert_null(map_get(&map, NULL));
+    map_free(&map);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        OFFLINE_TEST(values_are_found_by_path),
+        OFFLINE_TEST(strings_read_as_jansson_wrote_them),
+        OFFLINE_TEST(what_text_cannot_hold_becomes_a_question_mark),
+        cmocka_unit_test(text_that_is_cut_short_fails_and_damage_is_survived),
+        cmocka_unit_test(a_map_holds_what_was_put_and_not_removed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
