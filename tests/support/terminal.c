@@ -281,6 +281,12 @@ const char *terminal_output(struct terminal *terminal)
     return terminal->output;
 }
 
+size_t terminal_output_length(struct terminal *terminal)
+{
+    take_output(terminal);
+    return terminal->output_length;
+}
+
 int terminal_bells(struct terminal *terminal)
 {
     take_output(terminal);

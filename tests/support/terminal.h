@@ -53,6 +53,7 @@ bool terminal_look(struct look *out, struct terminal *terminal, const char *text
 
 /* Every byte that the program has written, or the last megabytes of them. Lent likewise. */
 const char *terminal_output(struct terminal *terminal);
+size_t terminal_output_length(struct terminal *terminal);
 int terminal_bells(struct terminal *terminal);
 /* Whether it is as a shell expects it: first screen, cursor shown, echo and line editing on. */
 bool terminal_is_restored(struct terminal *terminal);

@@ -1,0 +1,186 @@
+/* Finding one's way in the table while the fleet changes. */
+#include <stdio.h>
+#include <string.h>
+
+#include "tests/screen/scene.h"
+
+static bool is_above(struct terminal *terminal, const char *upper, const char *lower)
+{
+    int line = terminal_line_of(terminal, upper);
+    return line >= 0 && line < terminal_line_of(terminal, lower);
+}
+
+static void stage_three(struct sandbox *box)
+{
+    scene_spark_index(box, "alpha", BEATING);
+    scene_spark_index(box, "bravo", BEATING);
+    scene_spark_index(box, "charlie", FAILED_BY_BLOCK);
+}
+
+static void the_selection_follows_its_index(void **state)
+{
+    struct sandbox *box = *state;
+    stage_three(box);
+    struct terminal *terminal = scene_open(box, 80, 24);
+    scene_select(terminal, "alpha_index");
+    os_entry_patch(box, scene_index(box, "bravo"), FAILED_BY_BLOCK);
+    WAIT_ON_SCREEN(terminal,
+                   is_above(terminal, "charlie_index", "alpha_index") && terminal_shows(terminal, "3/3"));
+    WAIT_ON_SCREEN(terminal, scene_is_selected(terminal, "alpha_index"));
+
+    PRESS(terminal, "I", "1/3");
+    WAIT_ON_SCREEN(terminal, is_above(terminal, "alpha_index", "charlie_index"));
+    PRESS(terminal, "\033[17~g" ENTER, "INDEX▲");
+    WAIT_ON_SCREEN(terminal, is_above(terminal, "bravo_index", "charlie_index"));
+    WAIT_ON_SCREEN(terminal, scene_is_selected(terminal, "alpha_index"));
+
+    PRESS(terminal, ENTER, "Details");
+    os_index_delete(box, scene_index(box, "alpha"));
+    os_entry_delete(box, scene_index(box, "alpha"));
+    WAIT_FOR(terminal, "This index is gone");
+    PRESS(terminal, "r", "No index is selected");
+    scene_quit(terminal);
+}
+
+static void filters_and_marks_choose_rows(void **state)
+{
+    stage_three(*state);
+    struct terminal *terminal = scene_open(*state, 80, 24);
+    PRESS(terminal, "/bra", "1/1");
+    WAIT_FOR_NO(terminal, "alpha_index");
+    PRESS(terminal, "\025colour:red" ENTER, "condition");
+    PRESS(terminal, "\025!condition:f\t", "Filter !condition:failed");
+    PRESS(terminal, ENTER "*", "2 marked");
+    assert_false(terminal_shows(terminal, "charlie_index"));
+    terminal_type(terminal, ESCAPE);
+    WAIT_FOR(terminal, "charlie_index");
+    WAIT_FOR_LINE(terminal, "*flint", "alpha_index");
+
+    PRESS(terminal, "!", "2 marked, 2 of them not shown");
+    assert_false(terminal_shows(terminal, "alpha_index"));
+    PRESS(terminal, " ", "3 marked");
+    PRESS(terminal, "U", "Press r to recover");
+    PRESS(terminal, "/nothing" ENTER, "No index matches");
+    scene_quit(terminal);
+}
+
+static void heartbeats_tick_until_polling_is_paused(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = scene_spark_index(box, "alpha", BEATING);
+    struct terminal *terminal = scene_open(box, 80, 24);
+    os_entry_patch(box, index, "{\"lastUpdateTime\": %lld}", (long long)test_now_ms());
+    WAIT_FOR_LINE(terminal, "alpha_index", " 1s");
+    WAIT_FOR_LINE(terminal, "alpha_index", " 2s");
+
+    PRESS(terminal, "Z", "polling paused, data 1s old");
+    os_entry_patch(box, index, FAILED_BY_BLOCK);
+    WAIT_FOR(terminal, "polling paused, data 2s old");
+    assert_false(terminal_shows(terminal, "failed"));
+    PRESS(terminal, "Z", "1 failed");
+    assert_int_equal(terminal_bells(terminal), 0);
+
+    PRESS(terminal, "2", "failed");
+    WAIT_FOR_LINE(terminal, "alpha_index", "seen");
+    scene_quit(terminal);
+}
+
+static void the_bell_rings_once_for_a_new_critical(void **state)
+{
+    struct sandbox *box = *state;
+    stage_three(box);
+    sandbox_option(box, "ui.bell=true");
+    struct terminal *terminal = scene_open(box, 80, 24);
+    os_entry_patch(box, scene_index(box, "alpha"), "{\"state\": \"active\"}");
+    WAIT_FOR(terminal, "1 stopped");
+    assert_int_equal(terminal_bells(terminal), 0);
+    os_entry_patch(box, scene_index(box, "bravo"), FAILED_BY_BLOCK);
+    WAIT_FOR(terminal, "2 failed");
+    assert_int_equal(terminal_bells(terminal), 1);
+    scene_quit(terminal);
+}
+
+static void text_is_copied_and_shown(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index =
+        scene_spark_index(box, "alpha", "{\"state\": \"failed\", \"error\": \"no\\u001b luck\"}");
+    struct terminal *terminal = scene_open(box, 120, 24);
+    PRESS(terminal, "cj" ENTER, "Sent to the clipboard: no? luck");
+    ASSERT_CONTAINS(terminal_output(terminal), "\033]52;c;bm8/IGx1Y2s=\a");
+    PRESS(terminal, "c" ENTER, sandbox_text(box, "clipboard: %s", index));
+    ASSERT_CONTAINS(terminal_output(terminal), os_entry_id(box, index));
+    PRESS(terminal, "cjj" ENTER, "clipboard: RECOVER INDEX JOB");
+    scene_quit(terminal);
+}
+
+static void append_to(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "a");
+    assert_non_null(file);
+    fputs(text, file);
+    fclose(file);
+}
+
+/* Each would retitle the window, if it got through. */
+#define HOSTILE "<\033]0;owned\a\302\2350;owned\302\234>"
+#define HOSTILE_JSON "<\\u001b]0;owned\\u0007\\u009d0;owned\\u009c>"
+#define TAMED "?]0;owned??0;owned?"
+
+static void escape_sequences_reach_no_view(void **state)
+{
+    struct sandbox *box = *state;
+    scene_table(box);
+    const char *live = scene_local_index(box, "live", AUTO_REFRESH);
+    const char *log =
+        sandbox_text(box, "%s/jobs/%s/log", box->state_dir, dig_text(os_entry(box, live), "jobId"));
+    const char *index = scene_spark_index(box, "alpha", BEATING);
+    sandbox_write(box, "data/flintop/plugins/" HOSTILE ".so", "not a plugin");
+    struct terminal *terminal = scene_open(box, 200, 60);
+
+    os_entry_patch(box, index,
+                   "{\"state\": \"failed\", \"error\": \"" HOSTILE_JSON "\", \"jobId\": \"" HOSTILE_JSON
+                   "\"}");
+    os_entry_put(box, sandbox_index(box, HOSTILE), "{\"state\": \"" HOSTILE_JSON "\"}");
+    WAIT_FOR_LINE(terminal, "alpha_index", TAMED);
+    scene_select(terminal, "alpha_index");
+    PRESS(terminal, ENTER, "> Details");
+    WAIT_FOR_LINE(terminal, "Job", TAMED);
+    PRESS(terminal, "o", "owned\\u0007?0;owned?>");
+    PRESS(terminal, "c", "Choose");
+    WAIT_FOR_LINE(terminal, "job id", TAMED);
+    terminal_type(terminal, "q1");
+    WAIT_FOR(terminal, "CONDITION");
+    scene_select(terminal, "unknown   ");
+    PRESS(terminal, "r", "Esc Close");
+    DISMISS(terminal, "Esc Close");
+    PRESS(terminal, "2", "WHEN");
+    WAIT_FOR(terminal, TAMED);
+    PRESS(terminal, "5", "unusable");
+    WAIT_FOR(terminal, TAMED);
+    os_entry_delete(box, sandbox_index(box, HOSTILE));
+    PRESS(terminal, ":SHOW FLINT INDEXES EXTENDED" ENTER, "flint_index_name");
+    WAIT_FOR(terminal, TAMED);
+    PRESS(terminal, "4", "running");
+    PRESS(terminal, ENTER, "following");
+    append_to(log, "later: " HOSTILE "\n");
+    WAIT_FOR(terminal, "later: <" TAMED);
+    scene_quit(terminal);
+
+    ASSERT_LACKS(terminal_output(terminal), "\033]");
+    ASSERT_LACKS(terminal_output(terminal), "\302\235");
+    assert_int_equal(terminal_bells(terminal), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCENE_TEST(the_selection_follows_its_index),
+        SCENE_TEST(filters_and_marks_choose_rows),
+        SCENE_TEST(heartbeats_tick_until_polling_is_paused),
+        SCENE_TEST(the_bell_rings_once_for_a_new_critical),
+        SCENE_TEST(text_is_copied_and_shown),
+        SCENE_TEST(escape_sequences_reach_no_view),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
