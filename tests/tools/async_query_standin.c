@@ -12,6 +12,7 @@
  *     lose-reply   start the job, and hang up
  *     submit-reply, poll-reply   "STATUS BODY", to answer with instead */
 #include <arpa/inet.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,12 +29,14 @@
 #define ALL_LOGS "/.query_execution_request*/_search"
 #define DEFAULT_LIMIT 5
 
-/* Each connection has a process of its own, which serves one request and so frees nothing. */
+/* Each connection has a short-lived process of its own, which frees nothing. Connections are kept alive,
+ * since it is on a reused one that libcurl would resend a request whose reply was lost. */
 static struct {
     const char *folder, *datasource, *flint;
     int socket;
     char method[16], path[8192];
     char *body;
+    jmp_buf next_request;
 } front;
 
 static const char *path_of(const char *name)
@@ -58,10 +61,10 @@ static void note(const char *name, const char *word, const char *detail)
 _Noreturn static void answer_text(long status, const char *text)
 {
     char *reply = xasprintf("HTTP/1.1 %ld Reply\r\nContent-Type: application/json\r\nContent-Length: %zu\r\n"
-                            "Connection: close\r\n\r\n%s",
+                            "\r\n%s",
                             status, strlen(text), text);
     fd_write_all(front.socket, reply, strlen(reply));
-    _exit(0);
+    longjmp(front.next_request, 1);
 }
 
 _Noreturn static void answer(long status, const json_t *body)
@@ -206,14 +209,12 @@ static void route(void)
     pass_on();
 }
 
-static void serve(void)
+static void serve_request(FILE *input)
 {
-    FILE *input = fdopen(front.socket, "r");
     char line[8400];
     size_t length = 0;
 
-    if (!input || !fgets(line, sizeof line, input) ||
-        sscanf(line, "%15s %8191s", front.method, front.path) != 2)
+    if (!fgets(line, sizeof line, input) || sscanf(line, "%15s %8191s", front.method, front.path) != 2)
         _exit(0);
     while (fgets(line, sizeof line, input) && strcmp(line, "\r\n") != 0)
         if (strncasecmp(line, "Content-Length:", strlen("Content-Length:")) == 0)
@@ -221,6 +222,16 @@ static void serve(void)
     front.body = xcalloc(length + 1, 1);
     if (fread(front.body, 1, length, input) == length)
         route();
+}
+
+static void serve(void)
+{
+    FILE *input = fdopen(front.socket, "r");
+
+    if (input) {
+        (void)setjmp(front.next_request);
+        serve_request(input);
+    }
     _exit(0);
 }
 
