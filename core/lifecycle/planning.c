@@ -102,12 +102,13 @@ const char *plan_ways_on(const struct planning *planning)
     if (state == STATE_DELETED)
         return "it was dropped: vacuum it, and then it can be created again";
     if (state == STATE_FAILED || planning->verdict.condition == CONDITION_STALE)
-        return "it can be recovered, paused or dropped";
+        return "it can be recovered or dropped";
     if (state == STATE_REFRESHING && mode == MODE_AUTO)
         return "its job refreshes it; it can be paused, dropped, or recovered to replace the job";
     if (state == STATE_ACTIVE)
         return mode_is_manual(mode) ? "it can be refreshed, resumed or dropped"
-                                    : "it can be recovered, refreshed, paused or dropped";
+               : mode == MODE_AUTO  ? "it can be recovered or dropped"
+                                    : "it can be refreshed, recovered or dropped";
     return "wait for that to end, or repair it if it is stuck";
 }
 
