@@ -55,21 +55,26 @@ static const char *status_of(const struct index_row *row)
     return row->entry_presence == PRESENCE_ABSENT ? "unavailable" : state_name(STATE_UNKNOWN);
 }
 
+static const char *error_of(const struct index_row *row)
+{
+    const char *spoiled =
+        row->definition && row->definition->malformed ? row->definition->malformed : row->unreadable;
+    return text_or(row->entry ? row->entry->error : NULL, text_or(spoiled, ""));
+}
+
 static json_t *index_row_new(const struct index_row *row, const struct text_list *subject)
 {
-    const struct definition *definition = row->definition;
+    static const struct definition unread = {0};
+    const struct definition *definition = row->definition ? row->definition : &unread;
     const char *table = definition->kind == KIND_MV ? NULL : part(subject, REST);
     const char *name = definition->kind == KIND_MV         ? part(subject, REST)
                        : definition->kind == KIND_COVERING ? definition->name
                                                            : NULL;
-    const char *error = row->entry ? row->entry->error : NULL;
-    if (!row->entry && row->entry_presence == PRESENCE_UNKNOWN)
-        error = row->unreadable;
     json_t *automatic =
         definition->mode == MODE_UNKNOWN ? json_null() : json_boolean(!mode_is_manual(definition->mode));
     return json_pack("[o, o, o, o, o, o, o, o]", json_text(row->name), json_text(kind_name(definition->kind)),
                      json_text(part(subject, DATABASE)), json_text(table), json_text(name), automatic,
-                     json_text(status_of(row)), json_text(text_or(error, "")));
+                     json_text(status_of(row)), json_text(error_of(row)));
 }
 
 static int compare_names(const void *a, const void *b)
@@ -80,23 +85,32 @@ static int compare_names(const void *a, const void *b)
     return order ? order : strcmp(text_or(left->datasource, ""), text_or(right->datasource, ""));
 }
 
-/* As in Flint, an index is listed by its definition: an entry alone is not one. A definition that may exist
- * and cannot be read is an error, or the list would look complete. */
-static int add_index(json_t *result, const struct index_row *row, const struct text_list *scope,
-                     struct error *err)
+/* For an index whose definition does not say where it belongs. */
+static bool name_suggests(const char *name, const struct text_list *scope)
 {
-    if (!row->definition && row->data.presence == PRESENCE_UNKNOWN)
-        return error_set(err, ERROR_FAILED, "cannot read the definition of %s: %s", row->name,
-                         text_or(row->unreadable, "no cause given"));
+    char *joined = text_list_join(scope, "_"), *start = xasprintf(INDEX_PREFIX "%s_", joined);
+    char *sanitised = name_sanitise(start);
+    bool within = scope->count == 0 || text_has_prefix(name, sanitised);
+    free(sanitised);
+    free(start);
+    free(joined);
+    return within;
+}
+
+/* As in Flint, an index is listed by its definition: an entry alone is not one. A definition that cannot be
+ * read or understood still gets a row, or the list would look complete. */
+static void add_index(json_t *result, const struct index_row *row, const struct text_list *scope)
+{
+    if (!row->definition && row->data.presence != PRESENCE_UNKNOWN)
+        return;
     const char *qualified = definition_subject(row->definition);
-    if (!qualified)
-        return 0;
     struct text_list subject = {0};
-    name_split(&subject, qualified);
-    if (is_within(scope, part(&subject, CATALOG), part(&subject, DATABASE)))
+    if (qualified)
+        name_split(&subject, qualified);
+    if (qualified ? is_within(scope, part(&subject, CATALOG), part(&subject, DATABASE))
+                  : name_suggests(row->name, scope))
         result_add(result, index_row_new(row, &subject));
     text_list_free(&subject);
-    return 0;
 }
 
 static int show_indexes(json_t **out, struct http_client *http, const struct statement *show,
@@ -111,17 +125,12 @@ static int show_indexes(json_t **out, struct http_client *http, const struct sta
     for (size_t i = 0; i < snapshot->row_count; i++)
         rows[i] = &snapshot->rows[i].index;
     qsort(rows, snapshot->row_count, sizeof(const struct index_row *), compare_names);
-    json_t *result = result_new(columns, COUNT_OF(columns) - !show->extended);
-    int rc = 0;
-    for (size_t i = 0; rc == 0 && i < snapshot->row_count; i++)
-        rc = add_index(result, rows[i], &show->subject, err);
+    *out = result_new(columns, COUNT_OF(columns) - !show->extended);
+    for (size_t i = 0; i < snapshot->row_count; i++)
+        add_index(*out, rows[i], &show->subject);
     free(rows);
     snapshot_unref(snapshot);
-    if (rc == 0)
-        *out = result;
-    else
-        json_decref(result);
-    return rc;
+    return 0;
 }
 
 static void add_table(json_t *result, const json_t *table, const struct text_list *scope)

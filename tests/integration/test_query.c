@@ -101,6 +101,22 @@ static void show_tells_of_failed_and_untracked_indices_within_its_scope(void **s
     assert_int_equal(json_array_size(dig(shown, "rows")), 0);
 }
 
+static void an_odd_entry_or_definition_spoils_one_row(void **state)
+{
+    struct sandbox *box = *state;
+    const char *sound = recording_load(box, "mv-agg-full"), *odd = sandbox_index(box, "odd");
+    os_ok(box, "PUT", "{\"mappings\": {\"_meta\": {\"kind\": 7}}}", "/%s", odd);
+    os_entry_put(box, odd, "{}");
+    os_entry_put(box, sandbox_index(box, "\x1b[2J"), "{}");
+    const json_t *shown =
+        query(box, sandbox_text(box, "SHOW FLINT INDEXES EXTENDED IN %s.default", box->datasource));
+    assert_string_equal(dig_text(row_named(shown, sound), "1"), "mv");
+    assert_true(json_is_null(dig(row_named(shown, odd), "1")));
+    ASSERT_CONTAINS(dig_text(row_named(shown, odd), "7"), "_meta.kind");
+    assert_int_equal(json_array_size(dig(query(box, "SHOW FLINT INDEXES"), "rows")), 3);
+    assert_int_equal(json_array_size(dig(query(box, "SHOW FLINT INDEXES IN elsewhere"), "rows")), 0);
+}
+
 static void describe_says_what_is_missing_and_cleans_nothing_up(void **state)
 {
     struct sandbox *box = *state;
@@ -144,6 +160,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(the_answers_are_flints),
         SANDBOX_TEST(show_tells_of_failed_and_untracked_indices_within_its_scope),
+        SANDBOX_TEST(an_odd_entry_or_definition_spoils_one_row),
         SANDBOX_TEST(describe_says_what_is_missing_and_cleans_nothing_up),
         SANDBOX_TEST(opensearch_takes_a_local_definition_and_it_reads_back),
     };
