@@ -51,7 +51,9 @@ char *batch_summary(const struct batch *batch)
     const char *action;
     json_t *members;
     json_object_foreach(groups, action, members)
+    {
         text_list_take(&parts, xasprintf("%zu %s", json_array_size(members), action));
+    }
     json_decref(groups);
     size_t skipped = batch->count - batch_ready_count(batch);
     if (skipped > 0)

@@ -210,7 +210,8 @@ static void apply_to_item(struct run_item *item, const struct journal_line *line
     } else if (line->event == JOURNAL_STEP) {
         item->steps_begun++;
         replace_text(&item->message, line->text);
-        replace_text(&item->job_id, NULL);
+        free(item->job_id);
+        item->job_id = NULL;
     } else if (line->event == JOURNAL_NOTE) {
         text_list_add(&item->notes, line->text);
     } else if (line->event == JOURNAL_JOB) {

@@ -85,8 +85,31 @@ static enum order order_towards(enum rest from, enum rest to)
     return from == REST_DROPPED ? ORDER_VACUUM : ORDER_DROP;
 }
 
+static enum rest rest_after(enum order order)
+{
+    if (order == ORDER_CREATE_AUTO || order == ORDER_CREATE_FULL)
+        return order == ORDER_CREATE_AUTO ? REST_STREAMING : REST_MANUAL;
+    return order == ORDER_DROP ? REST_DROPPED : REST_GONE;
+}
+
+static bool step_towards(struct rig *rig, struct subject *subject, enum rest rest)
+{
+    enum order order = order_towards(subject->rest, rest);
+    if (!rig_run(rig, subject, order))
+        return false;
+    subject->rest = rest_after(order);
+    return true;
+}
+
+/* The scenario whose stage is still set, since its last trial failed before it wrote anything; or NULL. */
+static const struct scenario *staged;
+
 static void prepare(struct rig *rig, struct subject *subject, const struct scenario *scenario)
 {
+    if (staged == scenario)
+        return;
+    if (staged)
+        rig_converge(rig);
     for (int tries = 0; tries < 8; tries++) {
         if (subject->rest == REST_GONE)
             rig_empty_table(rig, subject);
@@ -94,7 +117,8 @@ static void prepare(struct rig *rig, struct subject *subject, const struct scena
             ledger_delete_index(rig->ledger, subject->index);
             delete_entry(rig, subject);
         } else if (subject->rest != scenario->from) {
-            rig_run(rig, subject, order_towards(subject->rest, scenario->from));
+            if (step_towards(rig, subject, scenario->from))
+                continue;
         } else if (!scenario->stage || scenario->stage(rig, subject)) {
             return;
         }
@@ -134,7 +158,11 @@ static int run_trial(struct rig *rig, const struct trial *trial)
         WAIT_UNTIL(rig_has_hit(rig) || sandbox_processes(rig->box, "jobs", NULL, 0) == 0);
         requests += STREAM_REQUESTS;
     }
-    rig_converge(rig);
+    bool untouched = attempt.program->status != 0 && !strstr(attempt.program->err, "[1/") &&
+                     trial->fault < FAULT_DELAY && ledger_deeds(rig->ledger, attempt.number) == 0;
+    staged = untouched ? scenario : NULL;
+    if (!staged)
+        rig_converge(rig);
     rig_report(rig, "FLINTOP_TEST_CASE=%s:%s:%d", scenario->name, fault_name(trial->fault), trial->nth);
     if (trial->fault != FAULT_NONE)
         ledger_count(rig->ledger, FIGURE_CASES);
@@ -182,7 +210,8 @@ static void add_trials(struct trials *trials, struct rig *rig, size_t number, un
 static struct trial take_trial(struct trials *trials, enum rest rest)
 {
     size_t chosen = 0;
-    while (chosen < trials->count && trials->items[chosen].scenario->from != rest)
+    while (chosen < trials->count &&
+           (staged ? trials->items[chosen].scenario != staged : trials->items[chosen].scenario->from != rest))
         chosen++;
     chosen = chosen < trials->count ? chosen : 0;
     struct trial trial = trials->items[chosen];
@@ -207,6 +236,9 @@ static void run_lane(void **state)
         struct trial trial = take_trial(&trials, rig->subjects[0].rest);
         run_trial(rig, &trial);
     }
+    if (staged)
+        rig_converge(rig);
+    rig_report(rig, "after the last case");
     printf(FIGURES_MARK);
     for (enum figure figure = 0; figure < FIGURE_COUNT; figure++)
         printf(" %" PRId64, ledger_figure(rig->ledger, figure));

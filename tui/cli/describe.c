@@ -45,18 +45,34 @@ static json_t *describe_json(const struct snapshot_row *row, json_t *entry, int6
     return json;
 }
 
-/* Notes come from the listing, since some compare one index with the others. `fleet` may be NULL. */
+/* What only a listing knows: the clocks, and the notes, some of which compare one index with the others. */
+static void learn_from(struct snapshot_row *row, const struct snapshot *fleet)
+{
+    const struct entry *entry = row->index.entry;
+    row->index.clock_offset_ms = fleet->clock_offset_ms;
+    for (size_t i = 0; i < fleet->row_count; i++) {
+        const struct index_row *listed = &fleet->rows[i].index;
+        if (!text_equal(listed->name, row->index.name) ||
+            !text_equal(listed->datasource, row->index.datasource))
+            continue;
+        row->notes = fleet->rows[i].notes;
+        if (entry && listed->entry && entry->job_start_ms == listed->entry->job_start_ms &&
+            entry->last_update_ms >= listed->entry->last_update_ms)
+            row->index.seen_changing_ms = listed->seen_changing_ms;
+    }
+}
+
+/* `fleet` may be NULL. */
 static struct snapshot_row judge(const struct survey *survey, const struct snapshot *fleet,
                                  const struct settings *settings, int64_t now_ms)
 {
     struct limits limits = limits_from_settings(settings);
-    struct snapshot_row row = {.index = survey->row, .verdict = row_judge(&survey->row, &limits, now_ms)};
+    struct snapshot_row row = {.index = survey->row};
+    if (fleet)
+        learn_from(&row, fleet);
+    row.verdict = row_judge(&row.index, &limits, now_ms);
     if (row.verdict.condition == CONDITION_FAILED || row.verdict.condition == CONDITION_REFRESH_FAILED)
         row.cause = cause_of_entry(row.index.entry);
-    for (size_t i = 0; fleet && i < fleet->row_count; i++)
-        if (text_equal(fleet->rows[i].index.name, row.index.name) &&
-            text_equal(fleet->rows[i].index.datasource, row.index.datasource))
-            row.notes = fleet->rows[i].notes;
     return row;
 }
 

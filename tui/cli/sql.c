@@ -144,15 +144,15 @@ int sql_command(const struct invocation *call)
 {
     if ((call->operands.count > 0) == (call->flags[FLAG_FILE] != NULL))
         return output_usage("sql", "sql needs either STATEMENTS or -f FILE");
-    struct script script;
+    struct script script = {0};
     struct error err;
     if (read_script(&script, call, &err) < 0)
         return output_error(&err);
+    if (script.count == 0)
+        return output_usage("sql", "there is no statement to run");
     struct change all = {.requests = xcalloc(script.count, sizeof *all.requests), .count = script.count};
     int status;
-    if (script.count == 0)
-        status = output_usage("sql", "there is no statement to run");
-    else if (prepare(all.requests, &script, call, &err) < 0)
+    if (prepare(all.requests, &script, call, &err) < 0)
         status = output_error(&err);
     else
         status = run_script(call, &script, all.requests);
