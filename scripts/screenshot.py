@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 """Makes the README's picture of the dashboard: demo/run scripts/screenshot.py docs/dashboard.png
 
 Runs the `flintop` on the PATH in a tmux of its own, and draws what tmux holds.
@@ -13,7 +13,7 @@ import unicodedata
 from dataclasses import dataclass, replace
 from typing import Iterator, Optional
 
-from PIL import Image, ImageDraw, ImageFont  # type: ignore
+from PIL import Image, ImageDraw, ImageFont
 
 COLUMNS, LINES = 150, 42
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 18, 10
@@ -24,7 +24,7 @@ FIRST_COLOURS = (
     "666666 ff6666 77dd77 ffe066 77aaff dd88ee 66ddee ffffff"
 ).split()
 
-Colour = tuple[int, ...]
+Colour = tuple[int, int, int]
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,13 @@ class Style:
 
 def colour_of(number: int) -> Colour:
     if number < 16:
-        return tuple(bytes.fromhex(FIRST_COLOURS[number]))
-    if number >= 232:
-        return (8 + 10 * (number - 232),) * 3
-    levels = ((number - 16) // 36, (number - 16) // 6 % 6, (number - 16) % 6)
-    return tuple(55 + 40 * level if level else 0 for level in levels)
+        red, green, blue = bytes.fromhex(FIRST_COLOURS[number])
+    elif number >= 232:
+        red = green = blue = 8 + 10 * (number - 232)
+    else:
+        levels = ((number - 16) // 36, (number - 16) // 6 % 6, (number - 16) % 6)
+        red, green, blue = (55 + 40 * level if level else 0 for level in levels)
+    return red, green, blue
 
 
 def restyle(style: Style, parameters: str) -> Style:
@@ -95,7 +97,8 @@ def render(capture: str, columns: int, lines: int, path: str) -> None:
         if style.reverse:
             ink, paper = paper, ink
         if style.dim:
-            ink = tuple((3 * a + 2 * b) // 5 for a, b in zip(ink, paper))
+            red, green, blue = ((3 * a + 2 * b) // 5 for a, b in zip(ink, paper))
+            ink = red, green, blue
         x, y = MARGIN + column * CELL_WIDTH, MARGIN + line * CELL_HEIGHT
         draw.rectangle((x, y, x + CELL_WIDTH - 1, y + CELL_HEIGHT - 1), fill=paper)
         draw.text((x, y), character, font=bold if style.bold else plain, fill=ink)

@@ -205,7 +205,7 @@ static void statements_run_in_order_and_stop_at_a_refusal(void **state)
     WAIT_FOR(terminal, "1 index");
     PRESS(terminal, ":RECOVER INDEX JOB fl\t", sandbox_text(box, "JOB %s", index));
     PRESS(terminal, "\003:VACUUM INDEX typed ON default.t; DROP INDEX typed ON default.t" ENTER, "Esc Close");
-    PRESS(terminal, " ", "1 later statement was not run");
+    PRESS(terminal, "query" ENTER, "1 later statement was not run");
     assert_true(os_state_is(box, index, "active"));
     scene_quit(terminal);
 

@@ -41,7 +41,8 @@ static void close_link(struct pollfd *link)
 
 static void accept_link(struct relay *relay, int listener)
 {
-    int client = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+    struct sockaddr peer;
+    int client = accept4(listener, &peer, &(socklen_t){sizeof peer}, SOCK_CLOEXEC);
     for (size_t i = 0; client >= 0 && i < LINKS; i++) {
         struct pollfd *link = &relay->ends[2 * i];
         if (link->fd >= 0)

@@ -134,7 +134,7 @@ static const char *heartbeat_text(struct cell *cell)
 static const char *beats_text(struct cell *cell)
 {
     const struct trend *trend = cell->row->trend;
-    cell->role = trend && trend->beats[TREND_LENGTH - 1] == 0 ? ROLE_WARNING : ROLE_OK;
+    cell->role = beats_role(trend);
     return keep(cell, format_beats(trend, cell->width));
 }
 

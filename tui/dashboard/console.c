@@ -167,7 +167,9 @@ int console_take_signals(void)
     while (read(console.signals[0], &number, 1) == 1) {
         if (number == SIGTSTP)
             console_suspend();
-        else if (number == SIGWINCH || number == SIGCONT)
+        else if (number == SIGCONT)
+            reset_prog_mode(); /* a shell may have set its own modes meanwhile */
+        else if (number == SIGWINCH)
             follow_size();
         else
             return number;

@@ -90,6 +90,9 @@ static int run(struct app *app, const struct settings *settings, struct error *e
         wait_and_react(app, timeout_ms);
     }
     console_close();
+    if (runs_newest_alive(&app->session.runs))
+        (void)fputs("flintop: confirmed work goes on; `flintop jobs` or the next dashboard shows it\n",
+                    stderr);
     return 0;
 }
 

@@ -90,7 +90,8 @@ static void show_plans(struct app *app, void *data, const struct error *failure)
 {
     struct planning_work *work = data;
     struct dialog *dialog = &app->dialog;
-    if (failure || (work->batch.count == 1 && work->batch.plans[0]->verdict == PLAN_NOTHING)) {
+    bool nothing = work->batch.count == 1 && work->batch.plans[0]->verdict == PLAN_NOTHING;
+    if (failure || (nothing && (dialog->for_statement || !dialog->expects_typing))) {
         app_tell(app, failure ? ROLE_CRITICAL : ROLE_OK, "%s",
                  failure ? failure->message : work->batch.plans[0]->reason);
         if (dialog->for_statement)
@@ -120,6 +121,8 @@ void dialog_plan(struct app *app, struct targets targets)
     app->dialog.title = targets_title(&targets);
     app->dialog.target_count = targets.count;
     app->dialog.for_statement = targets.from_statement;
+    app->dialog.expects_typing =
+        operation_info(targets.requests->operation)->destroys || targets.requests->force;
     app->dialog.planned = &work->planned;
     app->modal = MODAL_DIALOG;
     app_start_task(app, &planning_task, work);
@@ -221,7 +224,7 @@ void dialog_press(struct app *app, struct keypress press)
         clipboard_copy(app, spark_statement(dialog));
     else if (press.key == 'y' && dialog->phase == DIALOG_ASKING)
         confirm(app);
-    else
+    else if (dialog->phase == DIALOG_ASKING || !dialog->expects_typing || press.key == PRESS_ENTER)
         cancel(app);
 }
 

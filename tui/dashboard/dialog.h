@@ -29,6 +29,9 @@ struct dialog {
     const _Atomic size_t *planned; /* lent by the task, while planning */
     size_t target_count;
     bool for_statement;
+    /* The operator expects to type a name. If the plan is refused instead, that name must not be taken for
+     * keys. */
+    bool expects_typing;
     struct targets targets;
     struct batch batch;
     bool force_helps;

@@ -21,7 +21,7 @@ struct short_text format_text(const char *format, ...)
 
 struct short_text format_taking(char *text)
 {
-    struct short_text out;
+    struct short_text out = {""};
     text_copy(out.text, sizeof out.text, text);
     free(text);
     return out;
@@ -115,7 +115,12 @@ struct short_text format_progress(const struct job_progress *progress, int bar_w
     return format_text("%s %s", format_bar(progress->done, progress->total, bar_width).text, text.text);
 }
 
-enum role severity_role(enum severity severity)
+enum role beats_role(const struct trend *trend)
+{
+    return trend && trend->beats[TREND_LENGTH - 1] == 0 ? ROLE_WARNING : ROLE_OK;
+}
+
+static enum role severity_role(enum severity severity)
 {
     static const enum role roles[] = {
         [SEVERITY_OK] = ROLE_OK,

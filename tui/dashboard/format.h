@@ -27,7 +27,7 @@ struct short_text format_bar(uint64_t done, uint64_t total, int width);
 /* A bar, per cent and ETA as far as they are known, and the rows. */
 struct short_text format_progress(const struct job_progress *progress, int bar_width);
 
-enum role severity_role(enum severity severity);
+enum role beats_role(const struct trend *trend);
 enum role verdict_role(const struct verdict *verdict);
 
 #endif

@@ -66,12 +66,13 @@ static void draw_counts(const struct session *session, struct pen pen)
     for (size_t i = 0; i < fleet->condition_count; i++) {
         const struct verdict *worst = &fleet->conditions[i];
         size_t count = fleet->snapshot->counts[worst->condition];
-        struct short_text text = format_text("  %zu %s", count, condition_name(worst->condition));
+        struct short_text text = format_text("%zu %s", count, condition_name(worst->condition));
         int reserve = left > count ? text_width(format_text("  +%zu", left - count).text) : 0;
-        if (text_width(text.text) + reserve > pen_room(&pen)) {
+        if (2 + text_width(text.text) + reserve > pen_room(&pen)) {
             pen_printf(&pen, ROLE_DIM, "  +%zu", left);
             return;
         }
+        pen.x += 2;
         pen_text(&pen, verdict_role(worst), text.text);
         left -= count;
     }

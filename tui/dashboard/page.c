@@ -6,6 +6,7 @@
 #include "tui/dashboard/cursor.h"
 
 #define SIDEWAYS_STEP 16
+#define LEAST_LABEL_WIDTH 11
 #define LABEL_GAP 2
 #define COLUMN_GAP 3
 #define LEAD_WORD_LENGTH 10
@@ -103,11 +104,11 @@ static int hanging_indent(const char *text)
     return (int)at;
 }
 
-static void wrap_paragraph(struct page *page, size_t number, int width)
+static void wrap_paragraph(struct page *page, size_t number, int label_width, int width)
 {
     const struct paragraph *paragraph = &page->paragraphs[number];
     const char *text = paragraph->text;
-    int margin = paragraph->label ? page->label_width + LABEL_GAP : 0;
+    int margin = paragraph->label ? label_width + LABEL_GAP : 0;
     int hang = int_min(hanging_indent(text), width / 3);
     size_t at = 0;
     do {
@@ -119,19 +120,28 @@ static void wrap_paragraph(struct page *page, size_t number, int width)
     } while (text[at]);
 }
 
+/* Labels line up within a section, which runs to the next empty line. */
+static size_t wrap_section(struct page *page, size_t first, int width)
+{
+    size_t end = first;
+    int label_width = LEAST_LABEL_WIDTH;
+    do {
+        label_width = int_max(label_width, text_width(page->paragraphs[end].label));
+        end++;
+    } while (end < page->paragraph_count && (page->paragraphs[end].label || page->paragraphs[end].text[0]));
+    for (size_t i = first; i < end; i++)
+        wrap_paragraph(page, i, int_min(label_width, width / 3), width);
+    return end;
+}
+
 int page_height(struct page *page, int width)
 {
     if (width <= 0)
         return 0;
     if (width != page->wrapped_width || !page->lines) {
         forget_lines(page);
-        page->label_width = 0;
-        for (size_t i = 0; i < page->paragraph_count; i++)
-            if (page->paragraphs[i].label)
-                page->label_width = int_max(page->label_width, text_width(page->paragraphs[i].label));
-        page->label_width = int_min(page->label_width, width / 3);
-        for (size_t i = 0; i < page->paragraph_count; i++)
-            wrap_paragraph(page, i, width);
+        for (size_t i = 0; i < page->paragraph_count;)
+            i = wrap_section(page, i, width);
         page->wrapped_width = width;
     }
     return (int)page->line_count;
@@ -148,7 +158,7 @@ static void draw_line(const struct page *page, const struct page_line *line, str
     int left = pen.x;
     if (paragraph->label && line->start == 0)
         pen_cell(&pen, page->label_role == ROLE_TEXT ? ROLE_DIM : page->label_role, paragraph->label,
-                 page->label_width, FIT_LEFT);
+                 line->indent - LABEL_GAP, FIT_LEFT);
     pen.x = left + line->indent;
     char *text = xstrndup(paragraph->text + line->start, line->length);
     pen_rest(&pen, paragraph->role, text + (page->left > 0 ? text_fit(text, page->left) : 0));

@@ -9,7 +9,7 @@ struct page {
     size_t paragraph_count;
     struct page_line *lines; /* as wrapped to `wrapped_width` */
     size_t line_count;
-    int wrapped_width, label_width;
+    int wrapped_width;
     enum role label_role; /* dim, unless set */
 
     size_t top;

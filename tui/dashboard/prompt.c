@@ -141,10 +141,11 @@ static char *common_start(const struct text_list *words)
 static void list_completions(struct prompt *prompt, const struct text_list *words)
 {
     struct buffer list = {0};
-    for (size_t i = 0, shown = 0; i < words->count && shown < COMPLETIONS_SHOWN; i++)
-        if (i == 0 || !text_equal(words->items[i], words->items[i - 1]))
-            buffer_printf(&list, "%s%s", shown++ ? "  " : "", words->items[i]);
-    remark(prompt, ROLE_DIM, buffer_text(&list));
+    size_t count = 0;
+    for (size_t i = 0; i < words->count; i++)
+        if ((i == 0 || !text_equal(words->items[i], words->items[i - 1])) && count++ < COMPLETIONS_SHOWN)
+            buffer_printf(&list, "  %s", words->items[i]);
+    page_printf(&prompt->remark, ROLE_GRAPH, NULL, "%zu choices:%s", count, buffer_text(&list));
     buffer_free(&list);
 }
 

@@ -155,6 +155,7 @@ struct reading {
     bool whole_list;
     struct text_list followed;
     struct run_list found;
+    int64_t began_ms;
 };
 
 static int read_runs(void *data, const struct task_tools *tools, struct error *err)
@@ -192,7 +193,9 @@ static void take_runs(struct app *app, void *data, const struct error *failure)
         clock_now_ms() - newest->started_ms < RECENT_MS)
         announce(app, newest);
     runs->listed = true;
-    runs->next_read_ms = clock_steady_ms() + FOLLOW_MS;
+    /* The journal of a very large run is read less often. */
+    int64_t now_ms = clock_steady_ms();
+    runs->next_read_ms = now_ms + FOLLOW_MS + 4 * (now_ms - reading->began_ms);
 }
 
 static void clear_reading(void *data)
@@ -217,6 +220,7 @@ int64_t runs_tick(struct app *app)
     if (clock_steady_ms() < runs->next_read_ms)
         return runs->next_read_ms;
     struct reading *reading = xcalloc(1, sizeof *reading);
+    reading->began_ms = clock_steady_ms();
     reading->whole_list = runs->list_wanted;
     runs->list_wanted = false;
     for (size_t i = 0; i < runs->list.count; i++)

@@ -9,11 +9,12 @@ static const char *why_watch_only(const struct session *session)
 {
     if (settings_flag(session->settings, "cluster.read_only"))
         return "read-only";
-    if (session->fleet.snapshot && session->fleet.snapshot->watch_only)
-        return session->fleet.snapshot->watch_only;
+    const struct snapshot *snapshot = session->fleet.snapshot;
+    if (!snapshot || snapshot->watch_only)
+        return snapshot ? snapshot->watch_only : NULL;
     const char *reason = NULL;
-    for (size_t i = 0; i < fleet_size(&session->fleet); i++) {
-        const struct index_row *row = &session->fleet.snapshot->rows[i].index;
+    for (size_t i = 0; i < snapshot->row_count; i++) {
+        const struct index_row *row = &snapshot->rows[i].index;
         if (!row->definition)
             continue;
         if (row->definition->local || settings_text(session->settings, "cluster.spark_plugin") ||

@@ -68,7 +68,7 @@ static void write_activity(struct page *page, const struct app *app, const struc
     if (item)
         page_add(page, run_item_role(item), "Under way", run_item_text(item, &room));
     if (!is_blank(beats.text))
-        page_add(page, ROLE_GRAPH, "Heartbeats", beats.text + strspn(beats.text, " "));
+        page_add(page, beats_role(row->trend), "Heartbeats", beats.text + strspn(beats.text, " "));
     if (!is_blank(growth.text))
         page_printf(page, ROLE_GRAPH, "Growth", "%s %s", growth.text + strspn(growth.text, " "),
                     format_rate(row->trend->rows_per_second).text);

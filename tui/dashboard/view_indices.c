@@ -34,7 +34,7 @@ static void draw_row(const struct app *app, const struct snapshot_row *row,
                       : row->verdict.condition == CONDITION_DROPPED ? ROLE_DIM
                                                                     : ROLE_TEXT;
     pen.x -= MARK_WIDTH;
-    pen_text(&pen, ROLE_MARKED, marked ? "*" : " ");
+    pen_text(&pen, plain, marked ? "*" : " ");
     for (enum column_id id = 0; id < COLUMN_COUNT; id++) {
         if (widths->of[id] == 0)
             continue;
