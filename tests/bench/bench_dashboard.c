@@ -6,6 +6,7 @@
 
 #include "tests/bench/fleet_loader.h"
 #include "tests/support/relay.h"
+#include "tests/support/support.h"
 #include "tests/support/terminal.h"
 #include "tests/support/usage.h"
 

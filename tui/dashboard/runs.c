@@ -108,10 +108,10 @@ static void announce(struct app *app, const struct run_status *run)
 static void insert_run(struct runs *runs, struct run_status run)
 {
     struct run_list *list = &runs->list;
+    list->items = xreallocarray(list->items, list->count + 1, sizeof run);
     size_t at = 0;
     while (at < list->count && list->items[at].started_ms > run.started_ms)
         at++;
-    list->items = xreallocarray(list->items, list->count + 1, sizeof run);
     memmove(&list->items[at + 1], &list->items[at], (list->count++ - at) * sizeof run);
     list->items[at] = run;
     if (runs->cursor.at > 0 && at <= runs->cursor.at)
