@@ -93,16 +93,13 @@ static uint64_t hash_wide(decimal_digits number)
 
 static uint64_t hash_real(double real, bool single)
 {
-    union {
-        double real;
-        float single;
-        uint64_t wide;
-        uint32_t narrow;
-    } bits = {.real = real == 0 ? 0.0 : real};
-    if (!single)
-        return hash_64(bits.wide);
-    bits.single = (float)bits.real;
-    return hash_32(bits.narrow);
+    real = real == 0 ? 0.0 : real; /* -0.0 counts as 0.0 */
+    float rounded = (float)real;
+    uint64_t wide = 0;
+    uint32_t narrow = 0;
+    memcpy(&wide, &real, sizeof wide);
+    memcpy(&narrow, &rounded, sizeof narrow);
+    return single ? hash_32(narrow) : hash_64(wide);
 }
 
 /* Spark's xxhash64(). */

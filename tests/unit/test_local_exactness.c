@@ -93,14 +93,16 @@ static void grow(struct fake *fake)
 
 static void a_file_rewritten_under_the_reader_is_read_again(void **state)
 {
-    struct fake *fake = fake_new(*state, "csv", "n int, padding string", "");
-    fake_index(fake, "n");
-    write_many(fake, sandbox_text(*state, "1,%1100s\n", ""));
-    /* At the edge of the window the two versions make a record of three fields. */
-    fake->on_write = rewrite_once;
-    fake_run_ok(fake, REFRESHER_INCREMENTAL);
-    assert_int_equal(json_object_size(fake->documents), 70);
-    ASSERT_LACKS(sandbox_replace(*state, sandbox_dump(*state, fake->documents), " ", ""), "\"n\":1");
+    struct fake *fake = NULL;
+    /* The record at the edge of the window is torn, and with the second type malformed as well. */
+    for (int i = 0; i < 2; i++) {
+        fake = fake_new(*state, "csv", i ? "n int, padding boolean" : "n int, padding string", "");
+        write_many(fake, sandbox_text(*state, "1,%1100s\n", ""));
+        fake->on_write = rewrite_once;
+        fake_run_ok(fake, REFRESHER_INCREMENTAL);
+        assert_int_equal(json_object_size(fake->documents), 70);
+        ASSERT_LACKS(sandbox_replace(*state, sandbox_dump(*state, fake->documents), " ", ""), "\"n\":1");
+    }
 
     /* Mere growth excuses no bad row. */
     fake_append(fake, "a", "3,\nbad,\n");
