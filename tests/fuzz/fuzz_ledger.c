@@ -30,7 +30,7 @@ void fuzz_one(char *text, size_t size)
     REQUIRE(first.state != LEDGER_ABSENT);
     if (first.state == LEDGER_FOREIGN)
         return;
-    ledger_put(&job, "file", &first);
+    ledger_enter(&job, "file", &first);
     struct ledger_entry second = ledger_get(&job, "file");
     REQUIRE(first.state == second.state && first.stamp == second.stamp && first.rows == second.rows &&
             first.documents == second.documents && first.position.offset == second.position.offset);
