@@ -2,6 +2,8 @@
  * target is missed. */
 #include "tests/bench/replay.h"
 #include "tests/bench/web_log.h"
+#include "tests/support/child.h"
+#include "tests/support/usage.h"
 
 #include <glob.h>
 #include <signal.h>
@@ -57,32 +59,6 @@ static bool report(const char *what, double ours, const char *baseline_name, dou
     return met;
 }
 
-/* A number from /proc/PID/status; 0 once the process is gone. */
-static long process_figure(long pid, const char *name)
-{
-    char path[64], line[256];
-    long figure = 0;
-    (void)snprintf(path, sizeof path, "/proc/%ld/status", pid);
-    FILE *status = fopen(path, "r");
-    while (status && fgets(line, sizeof line, status))
-        if (strncmp(line, name, strlen(name)) == 0)
-            figure = strtol(line + strlen(name), NULL, 10);
-    if (status)
-        (void)fclose(status);
-    return figure;
-}
-
-static long first_child(long pid)
-{
-    char path[64], text[32] = "";
-    (void)snprintf(path, sizeof path, "/proc/%ld/task/%ld/children", pid, pid);
-    FILE *children = fopen(path, "r");
-    bool found = children && fgets(text, sizeof text, children);
-    if (children)
-        (void)fclose(children);
-    return found ? strtol(text, NULL, 10) : 0;
-}
-
 /* Refreshes, and gives the peak resident memory of the job's monitor plus that of its worker, in MB. */
 static double refresh_for_memory(struct sandbox *box, const char *index)
 {
@@ -91,8 +67,8 @@ static double refresh_for_memory(struct sandbox *box, const char *index)
     pid_t monitor = 0;
     while (!program_ended(refresh) && !monitor)
         sandbox_processes(box, "jobs", &monitor, 1);
-    for (long peak = 0; (peak = process_figure(monitor, "VmHWM:")); usleep(2000)) {
-        long worker_peak = process_figure(first_child(monitor), "VmHWM:");
+    for (long peak = 0; (peak = usage_figure(monitor, "VmHWM:")); usleep(2000)) {
+        long worker_peak = usage_figure(child_of(monitor), "VmHWM:");
         peaks[0] = peak;
         peaks[1] = worker_peak > peaks[1] ? worker_peak : peaks[1];
     }
@@ -339,9 +315,10 @@ static void auto_refresh(void **state)
         usleep(300000); /* files arrive at a stream that is at rest */
     }
     double typical = median(times), worst = times[RUNS - 1];
-    long worker = first_child(only_monitor(box)), before = process_figure(worker, "voluntary_ctxt_switches:");
+    pid_t worker = child_of(only_monitor(box));
+    long before = usage_figure(worker, "voluntary_ctxt_switches:");
     sleep(5);
-    long wakings = process_figure(worker, "voluntary_ctxt_switches:") - before;
+    long wakings = usage_figure(worker, "voluntary_ctxt_switches:") - before;
     bool met = worst < 0.5 && before > 0 && wakings <= 10;
     printf("%-44s %8.3f s, at worst %.3f s; %ld wakings in 5 s of rest  target: under 0.5 s and no polling, "
            "%s\n",

@@ -1,5 +1,6 @@
 /* Jobs are killed at random moments while their files change, and the index must end up equal to the files.
  * The seed is printed; FLINTOP_TEST_SEED repeats the changes, though not the timing. */
+#include "tests/support/child.h"
 #include "tests/support/support.h"
 
 #include <signal.h>
@@ -101,17 +102,6 @@ static bool is_exact(struct trial *trial)
     return count == 0;
 }
 
-static pid_t worker_of(pid_t monitor)
-{
-    char path[64], text[32] = "";
-    (void)snprintf(path, sizeof path, "/proc/%d/task/%d/children", monitor, monitor);
-    FILE *children = fopen(path, "r");
-    bool found = children && fgets(text, sizeof text, children);
-    if (children)
-        (void)fclose(children);
-    return found ? (pid_t)strtol(text, NULL, 10) : 0;
-}
-
 /* Returns whether there was a job to kill. The longest delay follows how long jobs last on this machine. */
 static bool kill_after_a_while(struct trial *trial, struct program *command)
 {
@@ -119,7 +109,7 @@ static bool kill_after_a_while(struct trial *trial, struct program *command)
     WAIT_UNTIL(sandbox_processes(trial->box, "jobs", &monitor, 1) || program_ended(command));
     usleep((useconds_t)below(trial, trial->longest_delay_us));
     bool alive = sandbox_processes(trial->box, "jobs", &monitor, 1) > 0;
-    pid_t worker = alive && below(trial, 2) ? worker_of(monitor) : 0;
+    pid_t worker = alive && below(trial, 2) ? child_of(monitor) : 0;
     bool killed = alive && kill(worker ? worker : monitor, SIGKILL) == 0;
     trial->workers += killed && worker;
     trial->monitors += killed && !worker;
