@@ -228,6 +228,9 @@ bool rig_finish(struct rig *rig, const struct attempt *attempt)
         rig->target_pid = 0;
     unsigned deeds = ledger_deeds(rig->ledger, attempt->number);
     unsigned proof = orders[attempt->order].proof;
+    /* As in Flint, refreshing an auto index that has no job starts one. */
+    if (attempt->order == ORDER_REFRESH && strstr(program->out, "its job is running"))
+        proof = DEED_STARTED;
     bool ran = strstr(program->err, "[1/") != NULL;
     bool cleaned_up =
         deeds & DEED_CLEANED_UP && !orders[attempt->order].with && strstr(program->out, "removed");
