@@ -132,6 +132,8 @@ static void what_destroys_needs_the_name_or_the_count(void **state)
     os_entry_put(box, scene_index(box, "alpha"), "{}");
     os_entry_put(box, scene_index(box, "bravo"), "{}");
     WAIT_FOR(terminal, "2 corrupted");
+    PRESS(terminal, "V", "To confirm, type flint_");
+    DISMISS(terminal, "To confirm");
     PRESS(terminal, "*x", "To confirm, type 2");
     PRESS(terminal, "2" ENTER, "Run finished: 2 done");
     assert_null(os_entry(box, scene_index(box, "bravo")));

@@ -143,6 +143,7 @@ static void escape_sequences_reach_no_view(void **state)
                    "\"}");
     os_entry_put(box, sandbox_index(box, HOSTILE), "{\"state\": \"" HOSTILE_JSON "\"}");
     WAIT_FOR_LINE(terminal, "alpha_index", TAMED);
+    WAIT_FOR_LINE(terminal, "%3c" TAMED, "unknown");
     scene_select(terminal, "alpha_index");
     PRESS(terminal, ENTER, "> Details");
     WAIT_FOR_LINE(terminal, "Job", TAMED);
@@ -151,7 +152,7 @@ static void escape_sequences_reach_no_view(void **state)
     WAIT_FOR_LINE(terminal, "job id", TAMED);
     terminal_type(terminal, "q1");
     WAIT_FOR(terminal, "CONDITION");
-    scene_select(terminal, "unknown   ");
+    scene_select(terminal, "%3c" TAMED);
     PRESS(terminal, "r", "Esc Close");
     DISMISS(terminal, "Esc Close");
     PRESS(terminal, "2", "WHEN");

@@ -80,6 +80,15 @@ static void note_ways_on(struct dialog *dialog)
     }
 }
 
+/* A drop that comes down to cleaning up is still asked for as a drop. */
+static char *phrase_of(const struct dialog *dialog)
+{
+    char *phrase = batch_phrase(&dialog->batch);
+    if (!phrase && dialog->expects_typing && dialog->batch.count == 1)
+        phrase = xstrdup(dialog->batch.plans[0]->index);
+    return phrase;
+}
+
 static void dialog_close(struct app *app)
 {
     dialog_clear(&app->dialog);
@@ -104,7 +113,7 @@ static void show_plans(struct app *app, void *data, const struct error *failure)
     dialog->batch = work->batch;
     work->batch = (struct batch){0};
     dialog->phase = batch_ready_count(&dialog->batch) > 0 ? DIALOG_ASKING : DIALOG_REFUSED;
-    dialog->phrase = dialog->phase == DIALOG_ASKING ? batch_phrase(&dialog->batch) : NULL;
+    dialog->phrase = dialog->phase == DIALOG_ASKING ? phrase_of(dialog) : NULL;
     dialog->confirm = start_run;
     dialog->seen = false;
     note_ways_on(dialog);

@@ -81,7 +81,7 @@ static void ask_for_ack(struct app *app)
 {
     static const struct prompt_type prompt = {
         .label = "Ack for",
-        .hint = "How long, then a note for the others: 8h disk ticket 4411. 0 takes an ack back.",
+        .hint = "How long, then a note: 8h disk ticket 4411. 0 takes an ack back.",
         .submit = submit_ack,
     };
     prompt_open(app, &prompt, "8h ");
