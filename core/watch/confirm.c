@@ -265,7 +265,10 @@ static int take_answers(struct fleet *fleet, const struct question *questions, s
     for (size_t i = 0; i < count; i++) {
         if (!refused && !(sound && scan_item(&scanner)))
             return error_set(err, ERROR_MALFORMED, "the cluster's answer is not the documents asked for");
-        learn(fleet, &questions[i], refused ? (struct token){.at = ""} : scan_value(&scanner));
+        struct token document = {.at = ""};
+        if (!refused)
+            document = scan_value(&scanner);
+        learn(fleet, &questions[i], document);
     }
     return 0;
 }

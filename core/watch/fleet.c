@@ -42,6 +42,7 @@ void fleet_free(struct fleet *fleet)
     map_free(&fleet->ledgers);
     inventory_free(&fleet->inventory);
     text_list_free(&fleet->logs);
+    text_list_free(&fleet->unlistable);
     text_list_free(&fleet->news.changed);
     void *owned[] = {fleet->own_log,       fleet->own_prefix,    fleet->cluster_state, fleet->cluster_name,
                      fleet->logs_problem,  fleet->list_problem,  fleet->rows,          fleet->origins,
@@ -108,7 +109,7 @@ int fleet_poll(struct snapshot **out, struct fleet *fleet, bool thorough, struct
 {
     int64_t began_ms = clock_now_ms(), steady_ms = clock_steady_ms();
     if (thorough || fleet->shaken) {
-        fleet->listing = fleet->sizes = (struct chore){.wanted = true};
+        fleet->listing = (struct chore){.wanted = true};
         fleet->slow_cycle_at = steady_ms;
     }
     fleet->slow_cycle = steady_ms >= fleet->slow_cycle_at;

@@ -40,6 +40,8 @@ struct fleet {
     struct text_list logs; /* all, watched or not */
     struct map ledgers;    /* by name */
     struct inventory inventory;
+    struct text_list
+        unlistable; /* indices whose metadata is blocked, which fails any request that matches them */
     struct ledger_news news;
     /* Why each cannot be read, or NULL. */
     char *logs_problem, *list_problem, *sizes_problem, *health_problem;
@@ -47,7 +49,7 @@ struct fleet {
     bool slow_cycle;       /* this poll is one */
     bool shaken;           /* the last poll did not finish, or there was none */
     int64_t slow_cycle_at; /* by the steady clock */
-    struct chore listing, sizes;
+    struct chore listing;
     int64_t previous_ms; /* when the last finished poll began */
 
     struct snapshot_row *rows; /* of the last join; they lend from the above */
@@ -66,6 +68,11 @@ void fleet_note_problem(char **problem, const struct http_reply *reply);
 
 /* gather.c: reads what is due. */
 int fleet_gather(struct fleet *fleet, struct error *err);
+
+/* listing.c: the escaped pattern for the data indices. The caller frees it. */
+char *fleet_pattern(const struct fleet *fleet);
+/* Takes the reply for that pattern. */
+int fleet_take_list(struct fleet *fleet, const struct http_reply *reply, struct error *err);
 /* Reads again the indices in `news.changed`. */
 int fleet_reread(struct fleet *fleet, struct error *err);
 

@@ -5,6 +5,7 @@
 
 #include "core/base/clock.h"
 #include "core/store/catalog.h"
+#include "core/store/log.h"
 #include "core/store/schedule.h"
 
 #define STATE_PATH "/_cluster/state/version?local=true&filter_path=state_uuid"
@@ -13,10 +14,6 @@
 #define SCHEDULES_QUERY "{\"size\":0,\"aggs\":{\"all\":{\"stats\":{\"field\":\"_seq_no\"}}}}"
 /* A chore waits this many times as long as it took. */
 #define CHORE_REST 10
-/* OpenSearch refuses a request line above 4 KB. */
-#define LONGEST_NAME_LIST 3000
-/* Less than this is the time that a request takes, or does not matter. */
-#define NOTABLE_OFFSET_MS (2 * SECOND_MS)
 
 enum part {
     PART_ENTRIES,
@@ -42,24 +39,19 @@ static void add(struct batch *batch, const struct fleet *fleet, enum part part, 
     batch->parts[batch->count++] = part;
 }
 
-static char *index_pattern(const struct fleet *fleet)
-{
-    char *prefix = url_escape(fleet->reads_all ? INDEX_PREFIX : fleet->own_prefix);
-    char *pattern = xasprintf("%s*", prefix);
-    free(prefix);
-    return pattern;
-}
-
 static bool is_due(const struct chore *chore)
 {
     return chore->wanted && clock_steady_ms() >= chore->allowed_ms;
 }
 
+/* Rest that was not needed is kept for one slow cycle, so that a change after a quiet spell is read at once.
+ */
 static void rest(struct chore *chore, const struct fleet *fleet, int64_t took_ms)
 {
-    int64_t rest_ms = took_ms * CHORE_REST;
-    *chore = (struct chore){.allowed_ms = clock_steady_ms() +
-                                          (rest_ms < fleet->slow_cycle_ms ? rest_ms : fleet->slow_cycle_ms)};
+    int64_t earliest_ms = clock_steady_ms() - fleet->slow_cycle_ms, rest_ms = took_ms * CHORE_REST;
+    chore->wanted = false;
+    chore->allowed_ms = (chore->allowed_ms > earliest_ms ? chore->allowed_ms : earliest_ms) +
+                        (rest_ms < fleet->slow_cycle_ms ? rest_ms : fleet->slow_cycle_ms);
 }
 
 /* Any index's change moves the cluster state. A user who may not see it is left with the slow cycle. */
@@ -81,17 +73,6 @@ static int read_cluster_state(bool *moved, struct fleet *fleet, struct error *er
     return rc;
 }
 
-static int take_list(struct fleet *fleet, const struct http_reply *reply, struct error *err)
-{
-    if (fleet_must_stop(reply)) {
-        *err = reply->error;
-        return -1;
-    }
-    fleet_note_problem(&fleet->list_problem, reply);
-    return inventory_take_list(&fleet->inventory, fleet->list_problem ? "{}" : buffer_text(&reply->body),
-                               NULL, err);
-}
-
 static void take_health(struct fleet *fleet, const struct http_reply *reply)
 {
     fleet_note_problem(&fleet->health_problem, reply);
@@ -107,12 +88,24 @@ static void take_health(struct fleet *fleet, const struct http_reply *reply)
 
 static void take_sizes(struct fleet *fleet, const struct http_reply *reply)
 {
+    /* The indices that spoilt the listing spoilt this too. */
+    struct http_reply again = {0};
+    if (reply->status == 403 && fleet->unlistable.count) {
+        char *pattern = fleet_pattern(fleet), *path = inventory_sizes_path(pattern);
+        struct http_request request = fleet_request(fleet, path, NULL);
+        http_send(&again, fleet->http, &request);
+        reply = &again;
+        free(path);
+        free(pattern);
+    }
     fleet_note_problem(&fleet->sizes_problem, reply);
     struct error why;
-    if (!fleet->sizes_problem && inventory_take_sizes(&fleet->inventory, buffer_text(&reply->body), &why) < 0)
+    if (!fleet->sizes_problem &&
+        inventory_take_sizes(&fleet->inventory, buffer_text(&reply->body), true, &why) < 0)
         fleet->sizes_problem = xstrdup(why.message);
     if (reply->status == 403)
         inventory_forget_sizes(&fleet->inventory);
+    http_reply_free(&again);
 }
 
 /* The totals only say that some schedule changed; they are then read by id. */
@@ -159,12 +152,11 @@ static int take_part(struct fleet *fleet, enum part part, const struct http_repl
         return fleet_absorb_logs(fleet, reply, err);
     case PART_LIST:
         rest(&fleet->listing, fleet, took_ms);
-        return take_list(fleet, reply, err);
+        return fleet_take_list(fleet, reply, err);
     case PART_HEALTH:
         take_health(fleet, reply);
         return 0;
     case PART_SIZES:
-        rest(&fleet->sizes, fleet, took_ms);
         take_sizes(fleet, reply);
         return 0;
     default:
@@ -177,7 +169,9 @@ static int read_what_is_due(struct fleet *fleet, struct error *err)
 {
     struct batch batch = {0};
     struct buffer searches = {0};
-    char *pattern = index_pattern(fleet);
+    if (is_due(&fleet->listing) && fleet->slow_cycle)
+        text_list_free(&fleet->unlistable);
+    char *pattern = fleet_pattern(fleet);
     const char *search_path = fleet_ask_logs(&searches, fleet, fleet->slow_cycle);
     if (search_path)
         add(&batch, fleet, PART_ENTRIES, xstrdup(search_path), buffer_text(&searches));
@@ -185,7 +179,7 @@ static int read_what_is_due(struct fleet *fleet, struct error *err)
         add(&batch, fleet, PART_LIST, inventory_list_path(pattern), NULL);
         add(&batch, fleet, PART_HEALTH, inventory_health_path(), NULL);
     }
-    if (is_due(&fleet->sizes))
+    if (fleet->slow_cycle)
         add(&batch, fleet, PART_SIZES, inventory_sizes_path(pattern), NULL);
     if (fleet->watching && has_schedules(fleet))
         add(&batch, fleet, PART_SCHEDULES, xstrdup(SCHEDULES_PATH), SCHEDULES_QUERY);
@@ -260,8 +254,8 @@ int fleet_gather(struct fleet *fleet, struct error *err)
         return -1;
     if (fleet->own_log && fleet->slow_cycle)
         fleet_add_ledger(fleet, fleet->own_log);
-    fleet->sizes.wanted |= fleet->slow_cycle;
-    fleet->listing.wanted |= fleet->slow_cycle && (fleet->list_problem || fleet->health_problem);
+    fleet->listing.wanted |=
+        fleet->slow_cycle && (fleet->list_problem || fleet->health_problem || fleet->unlistable.count);
     begin_ledgers(fleet);
     if (read_what_is_due(fleet, err) < 0)
         return -1;
@@ -272,48 +266,7 @@ int fleet_gather(struct fleet *fleet, struct error *err)
     if (fleet->reads_all || !has_foreign_names(fleet))
         return 0;
     fleet->reads_all = true;
-    fleet->listing = fleet->sizes = (struct chore){.wanted = true};
+    fleet->listing = (struct chore){.wanted = true};
+    fleet->slow_cycle = true;
     return read_what_is_due(fleet, err);
-}
-
-static char *join_names(const struct text_list *names)
-{
-    struct buffer list = {0};
-    for (size_t i = 0; i < names->count && list.length <= LONGEST_NAME_LIST; i++) {
-        char *escaped = url_escape(names->items[i]);
-        buffer_printf(&list, "%s%s", i ? "," : "", escaped);
-        free(escaped);
-    }
-    return buffer_take(&list);
-}
-
-/* False if the whole list must be read instead. */
-static bool reread_by_name(struct fleet *fleet, const struct text_list *names)
-{
-    char *list = join_names(names), *path = inventory_list_path(list);
-    struct http_request request = fleet_request(fleet, path, NULL);
-    struct http_reply reply = {0};
-    bool done = strlen(list) <= LONGEST_NAME_LIST && http_send(&reply, fleet->http, &request) == 0 &&
-                inventory_take_list(&fleet->inventory, buffer_text(&reply.body), names, NULL) == 0;
-    http_reply_free(&reply);
-    free(path);
-    free(list);
-    return done;
-}
-
-int fleet_reread(struct fleet *fleet, struct error *err)
-{
-    struct text_list *names = &fleet->news.changed;
-    if (!names->count)
-        return 0;
-    bool done = fleet->list_problem || reread_by_name(fleet, names);
-    text_list_free(names);
-    if (!done) {
-        fleet->listing = (struct chore){.wanted = true};
-        if (read_what_is_due(fleet, err) < 0)
-            return -1;
-    }
-    /* An operation has just run, and whoever ran it wants to see the count move. */
-    fleet->sizes.wanted = true;
-    return 0;
 }

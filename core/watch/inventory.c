@@ -159,7 +159,8 @@ int inventory_take_list(struct inventory *inventory, const char *body, const str
 
 char *inventory_sizes_path(const char *pattern)
 {
-    return xasprintf("/%s/_stats/docs,store,indexing?expand_wildcards=open,hidden&filter_path="
+    return xasprintf("/%s/_stats/docs,store,indexing?expand_wildcards=open,hidden&ignore_unavailable=true"
+                     "&filter_path="
                      "indices.*.primaries.docs,indices.*.primaries.indexing.index_total,"
                      "indices.*.total.store.size_in_bytes",
                      pattern);
@@ -194,14 +195,14 @@ static void sample(struct stock *stock, int64_t writes, int64_t steady_ms, int64
     stock->measured_ms = steady_ms;
 }
 
-int inventory_take_sizes(struct inventory *inventory, const char *body, struct error *err)
+int inventory_take_sizes(struct inventory *inventory, const char *body, bool regular, struct error *err)
 {
     int64_t steady_ms = clock_steady_ms(), now_ms = clock_now_ms();
     struct scanner scanner = scan_start(body);
     struct token reply = scan_value(&scanner);
     if (reply.type != TOKEN_OBJECT)
         return error_set(err, ERROR_MALFORMED, "the cluster's answer is not a list of sizes");
-    for (size_t i = 0; i < inventory->stocks.count; i++) {
+    for (size_t i = 0; regular && i < inventory->stocks.count; i++) {
         struct stock *stock = inventory->stocks.items[i].value;
         stock->data.docs = stock->data.bytes = -1;
     }
@@ -215,7 +216,8 @@ int inventory_take_sizes(struct inventory *inventory, const char *body, struct e
         stock->data.docs = token_int(token_at(primaries, "docs.count"), -1);
         stock->deleted_docs = token_int(token_at(primaries, "docs.deleted"), 0);
         stock->data.bytes = token_int(token_at(index, "total.store.size_in_bytes"), -1);
-        sample(stock, token_int(token_at(primaries, "indexing.index_total"), -1), steady_ms, now_ms);
+        if (regular || stock->writes < 0)
+            sample(stock, token_int(token_at(primaries, "indexing.index_total"), -1), steady_ms, now_ms);
     }
     return 0;
 }

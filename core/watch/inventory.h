@@ -52,7 +52,8 @@ char *inventory_list_path(const char *pattern);
 int inventory_take_list(struct inventory *inventory, const char *body, const struct text_list *asked,
                         struct error *err);
 char *inventory_sizes_path(const char *pattern);
-int inventory_take_sizes(struct inventory *inventory, const char *body, struct error *err);
+/* Only a `regular` reading, of all indices, adds to their trends. */
+int inventory_take_sizes(struct inventory *inventory, const char *body, bool regular, struct error *err);
 char *inventory_health_path(void);
 /* Takes the reply's `indices`. */
 void inventory_take_health(struct inventory *inventory, struct token indices);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/store/log.h"
+
 /* OpenSearch's default index.max_result_window. */
 #define PAGE_SIZE 10000
 #define PROBES_PER_SPLIT 32
@@ -162,11 +164,8 @@ void ledger_ask(struct buffer *body, const struct ledger *ledger, bool ask_clock
         ask_probes(body, &ledger->probes);
     if (!ledger->slots.count)
         buffer_add(body, ",\"any\":{\"global\":{}}");
-    /* Replies have no Date header, and this needs no monitoring permission: the bucket says what "now" was.
-     */
     if (ask_clock)
-        buffer_add(body,
-                   ",\"clock\":{\"date_range\":{\"field\":\"unmapped\",\"ranges\":[{\"from\":\"now\"}]}}");
+        buffer_add(body, "," CLOCK_AGGREGATION);
     buffer_add(body, "}}\n");
 }
 

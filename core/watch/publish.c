@@ -110,7 +110,7 @@ static void copy_rows(struct snapshot *snapshot, const struct fleet *fleet, int6
     size_t trends = 0;
     for (size_t i = 0; i < fleet->row_count; i++)
         trends += has_trend(fleet, i);
-    struct trend *trend = snapshot->trends = xcalloc(trends, sizeof *trend);
+    struct trend *trend = snapshot->trends = xreallocarray(NULL, trends, sizeof *trend);
     snapshot->rows = xreallocarray(NULL, fleet->row_count, sizeof *snapshot->rows);
     snapshot->row_count = fleet->row_count;
     struct packer packer = {.blocks = &snapshot->texts};

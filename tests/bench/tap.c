@@ -68,7 +68,10 @@ static void *relay(void *context)
         for (size_t i = 0; i < COUNT_OF(tap->fds) - 1; i++)
             if (tap->fds[i].fd >= 0 && tap->fds[i].revents)
                 pass_on(tap, i);
-        int client = listener->revents ? accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC) : -1;
+        struct sockaddr_in peer;
+        socklen_t size = sizeof peer;
+        int client =
+            listener->revents ? accept4(listener->fd, (struct sockaddr *)&peer, &size, SOCK_CLOEXEC) : -1;
         if (client >= 0)
             link_up(tap, client);
     }

@@ -166,6 +166,23 @@ static void closed_and_blocked_indices_are_blocked_and_hidden_ones_are_found(voi
     assert_string_equal(seen_banners(box, snapshot), "");
 }
 
+static void an_index_whose_metadata_is_blocked_spoils_one_row(void **state)
+{
+    struct sandbox *box = *state;
+    const char *well = plant(box, "well", MANUAL_OPTIONS, "{}"),
+               *shut = plant(box, "shut", MANUAL_OPTIONS, "{}");
+    os_ok(box, "PUT", "{\"index.blocks.metadata\":true}", "/%s/_settings", shut);
+    struct snapshot *snapshot = NULL;
+    struct error err;
+    int rc = snapshot_read(&snapshot, OWN_CLIENT(box, NULL), &err);
+    os_ok(box, "PUT", "{\"index.blocks.metadata\":false}", "/%s/_settings", shut);
+    ASSERT_OK(rc, &err);
+    assert_string_equal(seen_condition(snapshot, shut), "unknown");
+    assert_string_equal(seen_condition(snapshot, well), "ok");
+    assert_int_equal(seen_row(snapshot, well)->index.data.docs, 0);
+    snapshot_unref(snapshot);
+}
+
 static void an_alias_is_not_a_missing_index(void **state)
 {
     struct sandbox *box = *state;
@@ -389,8 +406,8 @@ static void a_job_whose_clock_is_behind_is_well_from_the_second_reading(void **s
                 {7, 5, "ok"},    {9, 5, "stale"}, {20, 10, "stale"}};
     int64_t first_ms = dig_int(os_entry(box, index), "lastUpdateTime");
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
-        os_entry_patch(box, index, "{\"lastUpdateTime\":%lld}",
-                       (long long)(first_ms + runs[i].beat_minute * MINUTE_MS));
+        int64_t beat_ms = first_ms + runs[i].beat_minute * MINUTE_MS;
+        os_entry_patch(box, index, "{\"lastUpdateTime\":%lld}", (long long)beat_ms);
         clock_error_s = runs[i].minute * 60;
         const struct snapshot *snapshot = look(box);
         clock_error_s = 0;
@@ -444,6 +461,7 @@ int main(void)
         SANDBOX_TEST(pages_past_ten_thousand_entries_within_eight_requests),
         SANDBOX_TEST(a_malformed_entry_or_definition_spoils_one_row),
         SANDBOX_TEST(closed_and_blocked_indices_are_blocked_and_hidden_ones_are_found),
+        SANDBOX_TEST(an_index_whose_metadata_is_blocked_spoils_one_row),
         SANDBOX_TEST(an_alias_is_not_a_missing_index),
         SANDBOX_TEST(an_id_of_old_flint_joins_its_index_once),
         SANDBOX_TEST(what_the_wildcard_omits_is_asked_for_by_name),

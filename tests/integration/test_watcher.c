@@ -124,8 +124,10 @@ static void changes_to_indices_and_schedules_are_followed(void **state)
     /* A pause: with the old definition, the new entry would read as stopped. */
     os_ok(box, "PUT", sandbox_text(box, "{\"_meta\":%s}", plant_meta(box, "a", MANUAL_OPTIONS)),
           "/%s/_mapping", index);
+    os_ok(box, "POST", "{}", "/%s/_doc?refresh=true", index);
     os_entry_patch(box, index, "{\"state\":\"active\",\"flintopPaused\":true}");
     assert_true(becomes(lookout, index, "paused"));
+    assert_int_equal(seen_row(lookout->snapshot, index)->index.data.docs, 1);
 
     os_ok(box, "DELETE", NULL, "/.async-query-scheduler/_doc/%s?refresh=true", scheduled);
     assert_true(becomes(lookout, scheduled, "unscheduled"));
