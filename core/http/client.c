@@ -282,12 +282,14 @@ int http_json(json_t **out, struct http_client *http, const char *method, const 
               const json_t *body, struct error *err)
 {
     char *text = body ? json_compact(body) : NULL;
+    json_t *unwanted = NULL;
     struct http_reply reply;
     int rc = http_send(&reply, http, &(struct http_request){.method = method, .path = path, .body = text});
     if (rc < 0)
         error_set(err, reply.error.kind, "%s", reply.error.message);
-    else if (out)
-        rc = http_reply_json(out, &reply, err);
+    else
+        rc = http_reply_json(out ? out : &unwanted, &reply, err);
+    json_decref(unwanted);
     http_reply_free(&reply);
     free(text);
     return rc;

@@ -79,6 +79,20 @@ static void run_race(void **state)
     }
 }
 
+/* A gateway's login page has status 200. */
+static void a_page_in_reply_to_a_deletion_is_no_success(void **state)
+{
+    struct rig *rig = rig_new(*state, 1, 1);
+    struct subject *subject = &rig->subjects[0];
+    assert_true(rig_run(rig, subject, ORDER_CREATE_FULL) && rig_run(rig, subject, ORDER_DROP));
+    rig->part = "DELETE";
+    rig_aim(rig, FAULT_HTML, 1);
+    bool done = rig_run(rig, subject, ORDER_VACUUM);
+    assert_true(rig_has_hit(rig));
+    assert_int_equal(os_index_exists(rig->box, subject->index), !done);
+    assert_string_equal(ledger_take_report(rig->ledger), "");
+}
+
 /* Stands in for a flintop that only talks. */
 static void a_success_without_a_write_is_caught(void **state)
 {
