@@ -43,7 +43,8 @@ static enum fault choose(void *context, const struct exchange *exchange)
     const char *part = rig->part;
     enum fault fault = FAULT_NONE;
     if (exchange->command != 0 && exchange->command == rig->target) {
-        if ((!part || strstr(exchange->path, part) || strstr(buffer_text(&exchange->body), part)) &&
+        if ((!part || text_equal(exchange->method, part) || strstr(exchange->path, part) ||
+             strstr(buffer_text(&exchange->body), part)) &&
             ++rig->seen == rig->nth)
             fault = rig->fault;
     } else if (rig->noise_per_1000 > 0 && random_below(1000) < rig->noise_per_1000) {

@@ -61,7 +61,7 @@ struct rig {
     _Atomic pid_t target_pid; /* -1 while it starts, 0 once it has ended */
     atomic_int seen, nth;     /* its requests so far, and the one to harm */
     _Atomic enum fault fault;
-    const char *_Atomic part;   /* if set, only requests with this in their path or body count */
+    const char *_Atomic part;   /* if set, only requests with this method, path or text count */
     atomic_uint noise_per_1000; /* of all requests, how many get a random fault that is no signal or delay */
 };
 

@@ -125,8 +125,11 @@ static void a_missing_row_is_caught(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        RACE(refresh_meets_drop, "illegal transition"), RACE(clean_up_meets_create, "live entry removed"),
-        RACE(heartbeat_meets_recover, "two jobs"),      SANDBOX_TEST(a_success_without_a_write_is_caught),
+        RACE(refresh_meets_drop, "illegal transition"),
+        RACE(clean_up_meets_create, "live entry removed"),
+        RACE(heartbeat_meets_recover, "two jobs"),
+        SANDBOX_TEST(a_page_in_reply_to_a_deletion_is_no_success),
+        SANDBOX_TEST(a_success_without_a_write_is_caught),
         SANDBOX_TEST(a_missing_row_is_caught),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
