@@ -62,6 +62,9 @@ void plan_recover(struct planning *planning)
     if (mode_is_manual(mode) && !planning->row->entry->restart_begun)
         plan_nothing(planning, "it is a manual index (state %s), so there is no job to recover: %s",
                      state_name(planning->row->entry->state), plan_ways_on(planning));
+    else if (planning->request->in_bulk && planning->verdict.condition == CONDITION_OK &&
+             !planning->request->force)
+        plan_nothing(planning, "it is healthy; recover it on its own, or with --force, to restart it");
     else if (plan_is_local(planning))
         start_local_job(planning, STATE_RECOVERING);
     else if (mode == MODE_SCHEDULED)

@@ -49,6 +49,19 @@ static void recover_replaces_a_live_job(void **state)
     WAIT_UNTIL(os_count(box, index) == 2);
 }
 
+static void a_bulk_recover_leaves_healthy_jobs_alone(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    const char *healthy = people_index(box, "a", AUTO);
+    const char *dead = people_index(box, "b", AUTO);
+    const char *job = dig_text(os_entry(box, healthy), "jobId");
+    kill_job(box, dead);
+    FLINTOP_OK(box, "recover", healthy, dead, "--yes");
+    assert_int_equal(live_jobs(box), 2);
+    assert_string_equal(dig_text(os_entry(box, healthy), "jobId"), job);
+}
+
 static void recover_of_a_deleted_index_removes_its_entry(void **state)
 {
     struct sandbox *box = *state;
@@ -258,6 +271,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(recover_restarts_a_killed_stream),
         SANDBOX_TEST(recover_replaces_a_live_job),
+        SANDBOX_TEST(a_bulk_recover_leaves_healthy_jobs_alone),
         SANDBOX_TEST(recover_of_a_deleted_index_removes_its_entry),
         SANDBOX_TEST(create_goes_on_after_cleanup),
         SANDBOX_TEST(every_operation_cleans_up_but_not_inside_a_transaction),
