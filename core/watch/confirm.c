@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "core/base/quote.h"
 #include "core/store/schedule.h"
 
 #define MGET_PATH                                                                      \
@@ -224,30 +225,15 @@ static void learn(struct fleet *fleet, const struct question *question, struct t
         learn_schedule(question, &answer);
 }
 
-static void add_quoted(struct buffer *body, const char *text)
-{
-    buffer_add_char(body, '"');
-    while (*text) {
-        size_t plain = 0;
-        while ((unsigned char)text[plain] >= ' ' && text[plain] != '"' && text[plain] != '\\')
-            plain++;
-        buffer_append(body, text, plain);
-        text += plain;
-        if (*text)
-            buffer_printf(body, "\\u%04x", (unsigned)*text++);
-    }
-    buffer_add_char(body, '"');
-}
-
 static const char *write_request(struct buffer *body, const struct question *questions, size_t count)
 {
     const char *path = PROBE_PATH;
     buffer_add(body, "{\"docs\":[");
     for (size_t i = 0; i < count; i++) {
         buffer_add(body, i ? ",{\"_index\":" : "{\"_index\":");
-        add_quoted(body, questions[i].index);
+        buffer_add_quoted(body, questions[i].index);
         buffer_add(body, ",\"_id\":");
-        add_quoted(body, questions[i].id);
+        buffer_add_quoted(body, questions[i].id);
         buffer_add(body, questions[i].topic == TOPIC_INDEX ? ",\"_source\":false}" : "}");
         if (questions[i].topic != TOPIC_INDEX)
             path = MGET_PATH;

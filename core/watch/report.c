@@ -241,37 +241,3 @@ void report_free(struct report *report)
     free(report->lines);
     *report = (struct report){0};
 }
-
-static void set_count(json_t *object, const char *key, int64_t value)
-{
-    json_object_set_new(object, key, value >= 0 ? json_integer(value) : json_null());
-}
-
-json_t *report_row_json(const struct snapshot_row *row, int64_t now_ms)
-{
-    const struct index_row *index = &row->index;
-    const struct entry *entry = index->entry;
-    json_t *object = json_object(), *notes = json_array();
-    json_set_text(object, "name", index->name);
-    json_set_text(object, "datasource", index->datasource);
-    json_set_text(object, "kind", index->definition ? kind_name(index->definition->kind) : NULL);
-    json_set_text(object, "mode", mode_name(row_mode(index)));
-    json_set_text(object, "state", entry ? state_name(entry->state) : NULL);
-    json_set_text(object, "condition", condition_name(row->verdict.condition));
-    json_set_text(object, "severity", severity_name(row->verdict.severity));
-    set_count(object, "heartbeat_age_ms", row_heartbeat_age_ms(index, now_ms));
-    set_count(object, "docs", index->data.docs);
-    set_count(object, "bytes", index->data.bytes);
-    json_set_text(object, "health", health_name(index->data.health));
-    json_set_text(object, "job_id", entry ? entry->job_id : NULL);
-    json_set_text(object, "error", entry ? entry->error : NULL);
-    json_set_text(object, "cause", row->cause ? row->cause->id : NULL);
-    json_set_text(object, "retry", row->cause ? outlook_name(row->cause->outlook) : NULL);
-    json_set_text(object, "fix", row->verdict.fix);
-    json_set_bool(object, "acked", row->verdict.acked);
-    for (enum note note = 0; note < NOTE_COUNT; note++)
-        if (row->notes & 1U << note)
-            json_array_append_new(notes, json_text(note_name(note)));
-    json_object_set_new(object, "notes", notes);
-    return object;
-}

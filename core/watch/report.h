@@ -20,5 +20,7 @@ void report_make(struct report *out, const struct snapshot_row *row, int64_t now
 void report_free(struct report *report);
 /* The row as `list --json` gives it. */
 json_t *report_row_json(const struct snapshot_row *row, int64_t now_ms);
+/* Adds the same as one line of printable ASCII: the fast way, for many rows. */
+void report_row_text(struct buffer *out, const struct snapshot_row *row, int64_t now_ms);
 
 #endif

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
@@ -12,6 +11,7 @@
 #include "tests/bench/tap.h"
 #include "tests/support/support.h"
 #include "tests/support/terminal.h"
+#include "tests/support/usage.h"
 
 #define INDICES 1000
 #define ENTRIES 10000
@@ -85,19 +85,14 @@ static const char *const *curl_words(struct sandbox *box, const struct traffic *
     return words;
 }
 
-static double status_mb(struct sandbox *box, pid_t pid, const char *field)
+static double peak_mb(const struct terminal *terminal)
 {
-    const char *line = strstr(sandbox_read(box, sandbox_text(box, "/proc/%d/status", pid)), field);
-    return line ? strtod(line + strlen(field), NULL) * 1024 / 1e6 : 0;
+    return (double)usage_figure(terminal_pid(terminal), "VmHWM:") * 1024 / 1e6;
 }
 
 static double cpu_ms(pid_t pid)
 {
-    clockid_t clock = 0;
-    struct timespec used = {0};
-    assert_int_equal(clock_getcpuclockid(pid, &clock), 0);
-    clock_gettime(clock, &used);
-    return (double)used.tv_sec * 1e3 + (double)used.tv_nsec / 1e6;
+    return usage_cpu_seconds(pid) * 1e3;
 }
 
 static struct terminal *open_dashboard(struct sandbox *box)
@@ -133,7 +128,7 @@ static void measure_listing(struct sandbox *box, const char *size, bool has_targ
         int64_t began_ms = test_steady_ms();
         struct terminal *terminal = open_dashboard(box);
         screen_ms[i] = (double)(test_steady_ms() - began_ms);
-        screen_cost.mb = status_mb(box, terminal_pid(terminal), "VmHWM:");
+        screen_cost.mb = peak_mb(terminal);
         quit(terminal);
     }
     list_cost.ms = median(list_ms);
@@ -228,7 +223,7 @@ static void measure_idling(struct sandbox *box)
     used_ms = cpu_ms(terminal_pid(terminal)) - used_ms;
     printf("The dashboard at 200x60 with %d rows, left alone for %s\n", ENTRIES, duration_text(IDLE_MS).text);
     report("share of a core, %", 100 * used_ms / (double)(test_steady_ms() - began_ms), 1);
-    report("peak resident memory, MB", status_mb(box, terminal_pid(terminal), "VmHWM:"), 40);
+    report("peak resident memory, MB", peak_mb(terminal), 40);
     quit(terminal);
 }
 

@@ -375,11 +375,13 @@ static void a_report_says_why_and_what_to_do(void **state)
 static void json_gives_null_for_what_is_not_known(void **state)
 {
     struct snapshot_row row = judged(*state, SKETCH(NULL, .shape = NO_META, .row.data.docs = -1));
+    row.notes = 1U << NOTE_BEATING_EMPTY | 1U << NOTE_OLD_ENTRY;
     const json_t *json = sandbox_keep_json(*state, report_row_json(&row, NOW));
     const char *unknown[] = {"kind", "mode", "state", "heartbeat_age_ms", "docs", "job_id", "error", "cause"};
     for (size_t i = 0; i < COUNT_OF(unknown); i++)
         assert_true(json_is_null(dig(json, unknown[i])));
     assert_string_equal(dig_text(json, "condition"), "leftover");
+    ASSERT_JSON_EQUAL(dig(json, "notes"), sandbox_json(*state, "[\"empty\", \"old_entry\"]"));
 }
 
 static void the_runbook_covers_every_condition_cause_and_note(void **state)

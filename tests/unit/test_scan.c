@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/map.h"
+#include "core/base/quote.h"
 #include "core/base/scan.h"
 #include "core/model/entry.h"
 #include "tests/support/support.h"
@@ -28,10 +29,11 @@ static void values_are_found_by_path(void **state)
     assert_int_equal(token_int(whole("-"), 3), 3);
 }
 
-static void strings_read_as_jansson_wrote_them(void **state)
+static void strings_are_read_and_written_as_jansson_does(void **state)
 {
-    static const char *const pieces[] = {
-        "a", "\"", "\\", "\n", "\x01", "/", "\xc3\xa9", "\xe2\x82\xac", "\xf0\x9f\x98\x80", "}", "u0041"};
+    static const char *const pieces[] = {"a",    "\"",   "\\",       "\n",           "\x01",
+                                         "\x7f", "/",    "\xc3\xa9", "\xe2\x82\xac", "\xf0\x9f\x98\x80",
+                                         "}",    "u0041"};
     unsigned seed = 1;
     for (int i = 0; i < 500; i++) {
         const char *text = "";
@@ -41,6 +43,13 @@ static void strings_read_as_jansson_wrote_them(void **state)
         const char *written =
             sandbox_keep(*state, json_dumps(value, JSON_ENCODE_ANY | (i % 2 ? JSON_ENSURE_ASCII : 0)), free);
         assert_string_equal(sandbox_keep(*state, token_text(whole(written)), free), text);
+
+        struct buffer quoted = {0};
+        buffer_add_quoted(&quoted, text);
+        written = sandbox_keep(*state, buffer_take(&quoted), free);
+        ASSERT_JSON_EQUAL(sandbox_keep_json(*state, json_loads(written, JSON_DECODE_ANY, NULL)), value);
+        for (; *written; written++)
+            assert_in_range(*written, ' ', '~');
     }
 }
 
@@ -107,7 +116,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         OFFLINE_TEST(values_are_found_by_path),
-        OFFLINE_TEST(strings_read_as_jansson_wrote_them),
+        OFFLINE_TEST(strings_are_read_and_written_as_jansson_does),
         OFFLINE_TEST(what_text_cannot_hold_becomes_a_question_mark),
         cmocka_unit_test(text_that_is_cut_short_fails_and_damage_is_survived),
         cmocka_unit_test(a_map_holds_what_was_put_and_not_removed),
