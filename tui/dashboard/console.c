@@ -143,6 +143,11 @@ void console_leave(void)
 {
     mark_pastes(false);
     endwin();
+    /* Again: leaving the second screen makes some terminals restore a cursor that was saved while hidden. */
+    if (tigetstr("cnorm")) {
+        putp(tigetstr("cnorm"));
+        (void)fflush(stdout);
+    }
 }
 
 void console_return(void)
