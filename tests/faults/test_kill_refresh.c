@@ -144,10 +144,12 @@ static void begin(struct trial *trial, struct sandbox *box, bool skipping, const
 
 static bool wants_more(const struct trial *trial, int full_count)
 {
-    bool more = trial->monitors + trial->workers < (test_faults_in_full() ? full_count : 2);
-    if (!more)
-        print_message("killed %d monitors and %d workers\n", trial->monitors, trial->workers);
-    return more;
+    return trial->monitors + trial->workers < (test_faults_in_full() ? full_count : 2);
+}
+
+static void report(const struct trial *trial)
+{
+    print_message("killed %d monitors and %d workers\n", trial->monitors, trial->workers);
 }
 
 static void kill_one_shots(struct sandbox *box, bool skipping, int kills)
@@ -166,6 +168,7 @@ static void kill_one_shots(struct sandbox *box, bool skipping, int kills)
         ASSERT_LACKS(FLINTOP_OK(box, "refresh", trial.index, "--yes")->err, "lacks");
         assert_true(is_exact(&trial));
     }
+    report(&trial);
 }
 
 static void kill_streams(struct sandbox *box, bool skipping, int kills)
@@ -185,6 +188,7 @@ static void kill_streams(struct sandbox *box, bool skipping, int kills)
     FLINTOP_OK(box, "pause", trial.index, "--yes");
     FLINTOP_OK(box, "refresh", trial.index, "--yes", "--plugin", "incremental");
     assert_true(is_exact(&trial));
+    report(&trial);
 }
 
 static void covering_one_shots(void **state)
