@@ -206,7 +206,7 @@ static void covering_index(void **state)
     index = create_covering(box, "csv", "");
     replay_record(box);
     bool met = report_memory("Memory, covering index, 100,000 rows", small, refresh_for_memory(box, index));
-    const char *script = replay_script(box, "/_bulk", &requests);
+    const char *script = replay_script(box, "/_bulk?require_alias", &requests);
     remove_covering(box, index, FILES);
 
     /* In the order A B B A, so that a node that is still warming up favours neither. */
