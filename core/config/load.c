@@ -221,10 +221,22 @@ static int settle_login(struct loading *loading, struct error *err)
         json_set_text(values, "cluster.user", endpoint.user);
     if (!layer_text(values, "cluster.auth"))
         json_set_text(values, "cluster.auth", layer_text(values, "cluster.user") ? "basic" : "none");
-    if (!text_equal(layer_text(values, "cluster.auth"), "none"))
+    if (!text_equal(layer_text(values, "cluster.auth"), "none") && !loading->input->offline)
         fetch_secret(loading, endpoint.password);
     endpoint_clear(&endpoint);
     return 0;
+}
+
+static void list_password_variables(struct loading *loading)
+{
+    const char *key = "cluster.password_env";
+    json_t *names = json_array();
+    json_array_append(names, json_object_get(loading->values, key));
+    json_array_append(names, json_object_get(loading->file.common, key));
+    for (void *at = json_object_iter(loading->file.profiles); at;
+         at = json_object_iter_next(loading->file.profiles, at))
+        json_array_append(names, json_object_get(json_object_iter_value(at), key));
+    json_object_set_new(loading->root, "password_variables", names);
 }
 
 static int resolve(struct loading *loading, struct error *err)
@@ -235,6 +247,7 @@ static int resolve(struct loading *loading, struct error *err)
     if (read_file(loading, err) < 0 || read_environment(loading->environment, err) < 0 ||
         read_flags(loading->flags, &loading->input->overrides, err) < 0 || apply_layers(loading, err) < 0)
         return -1;
+    list_password_variables(loading);
     return settle_login(loading, err);
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/config/endpoint.h"
 #include "core/config/layers.h"
 #include "core/config/value.h"
 
@@ -119,6 +120,17 @@ const char *settings_config_path(const struct settings *settings)
 const char *settings_secret(const struct settings *settings)
 {
     return json_text_at(settings->root, "secret");
+}
+
+void settings_hide_passwords(const struct settings *settings)
+{
+    const json_t *variables = json_object_get(settings->root, "password_variables");
+    const struct setting *url = known("cluster.url");
+    unsetenv(known("cluster.password_env")->fallback);
+    for (size_t i = 0; i < json_array_size(variables); i++)
+        unsetenv(text_or(json_string_value(json_array_get(variables, i)), ""));
+    if (endpoint_has_password(text_or(getenv(url->variable), "")))
+        setenv(url->variable, settings_cluster(settings), 1);
 }
 
 const char *settings_cluster(const struct settings *settings)

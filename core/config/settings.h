@@ -12,10 +12,11 @@ struct settings_input {
     const char *profile;        /* --profile, or NULL */
     struct text_list overrides; /* "SECTION.KEY=VALUE", from -o and from flags such as --url; the last wins */
     struct text_list plugin_dirs;
+    bool offline; /* no request is going to be made */
 };
 
 /* A bad key or value is ERROR_USAGE, and names where it came from. Runs the profile's password or credentials
- * command, if it has one. The keys are in core/config/table.c. */
+ * command, if it has one and `input` is not offline. The keys are in core/config/table.c. */
 int settings_load(struct settings **out, const struct settings_input *input, struct error *err);
 void settings_free(struct settings *settings);
 
@@ -34,6 +35,9 @@ const char *settings_profile_set_aside(const struct settings *settings);
 const char *settings_config_path(const struct settings *settings);
 /* For core/http alone: the password, or what cluster.credential_process printed, as of loading; or NULL. */
 const char *settings_secret(const struct settings *settings);
+/* Takes every profile's password, and one in FLINTOP_URL, out of this process's environment. Not for a
+ * process that has threads. */
+void settings_hide_passwords(const struct settings *settings);
 /* The cluster's URL without credentials or a last slash: safe to show, and how stored files name it. */
 const char *settings_cluster(const struct settings *settings);
 /* Lends plugin.NAME.KEY as an object of strings by KEY; NULL when there is none. */

@@ -50,7 +50,6 @@ _Noreturn static void become_command(char *const *arguments, const struct flinto
         _exit(CANNOT_RUN);
     for (size_t i = 0; i < environment->count; i++)
         setenv(environment->items[i].key, environment->items[i].value, 1);
-    unsetenv("FLINTOP_PASSWORD"); /* what it prints is logged */
     execvp(arguments[0], arguments);
     dprintf(STDERR_FILENO, ROOT_CAUSE_MARK "cannot run it: %s\n", strerror(errno));
     _exit(CANNOT_RUN);

@@ -253,6 +253,20 @@ static void rules_paths_and_secrets_reach_a_child(void **state)
     assert_string_equal(spark_command(child), "prod");
 }
 
+static void no_command_runs_for_offline_work(void **state)
+{
+    struct sandbox *box = *state;
+    const char *mark = sandbox_path(box, "asked");
+    sandbox_write(box, config_path(box),
+                  sandbox_text(box, "[cluster]\nuser = u\npassword_command = touch %s\n", mark));
+    for (int offline = 1; offline >= 0; offline--) {
+        struct settings *settings = NULL;
+        assert_int_equal(settings_load(&settings, &(struct settings_input){.offline = offline}, NULL), 0);
+        settings_free(settings);
+        assert_int_equal(test_file_exists(mark), !offline);
+    }
+}
+
 static void durations(void **state)
 {
     (void)state;
@@ -352,6 +366,7 @@ int main(void)
         SETTINGS_TEST(long_values_arrive_whole),
         SETTINGS_TEST(files_as_people_save_them),
         SETTINGS_TEST(rules_paths_and_secrets_reach_a_child),
+        SETTINGS_TEST(no_command_runs_for_offline_work),
         cmocka_unit_test(durations),
         SETTINGS_TEST(commands_split_like_a_shell_and_expand_nothing),
         SETTINGS_TEST(manual_has_the_table),
