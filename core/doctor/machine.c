@@ -23,6 +23,11 @@ void exam_config(struct exam *exam)
     if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & S_IWOTH))
         exam_report(exam, FINDING_WARNING, "config", "Run chmod o-w on it.",
                     "anybody can change the file, and flintop runs the commands in it");
+    if (settings_text(settings, "cluster.spark_plugin") &&
+        settings_ms(settings, "watch.stale_after") < 2 * settings_ms(settings, "spark.beat_interval"))
+        exam_report(
+            exam, FINDING_WARNING, "config", "Make watch.stale_after at least twice spark.beat_interval.",
+            "a healthy Spark job can be taken for stale, and one that flintop started be marked failed");
     if (settings_profile_set_aside(settings))
         exam_report(exam, FINDING_WARNING, "config",
                     "Unset FLINTOP_URL and leave out --url; or give --profile and --url together.",

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/doctor/exam.h"
+#include "core/job/spark_silence.h"
 #include "core/model/name.h"
 #include "core/store/catalog.h"
 #include "core/store/log.h"
@@ -19,6 +20,7 @@ struct overview {
     json_t *logs;       /* by name */
     json_t *registered; /* the SQL plugin's list */
     struct snapshot *snapshot;
+    bool blocked; /* the whole cluster refuses writes */
 };
 
 struct tally {
@@ -89,6 +91,8 @@ static struct ability judge_writing(struct exam *exam, const struct overview *ov
                     "%s is write-blocked, so no job can beat or record a failure", log);
         return unable("its log is write-blocked");
     }
+    if (overview->blocked)
+        return unable("the cluster is write-blocked");
     if (settings_flag(exam->settings, "cluster.read_only"))
         return unable("read-only mode is on");
     return exam->folders_usable ? exam->write : unable("the state folder is not writable");
@@ -166,6 +170,10 @@ void exam_sources(struct exam *exam)
                     err.kind == ERROR_FORBIDDEN ? LOG_ADVICE : NULL, "cannot list the logs: %s", err.message);
     if (snapshot_read(&overview.snapshot, exam->http, &err) < 0)
         exam_report(exam, FINDING_PROBLEM, "indices", NULL, "%s", err.message);
+    overview.blocked = silence_cluster_is_blocked(exam->http);
+    if (overview.blocked)
+        exam_report(exam, FINDING_PROBLEM, "log", "See GET _cluster/state/blocks, and lift the block.",
+                    "the whole cluster is write-blocked, so no job can beat or record a failure");
     /* Without the SQL plugin, or the right to ask it, no data source is known to be disabled. */
     http_json(&overview.registered, exam->http, "GET", "/_plugins/_query/_datasources", NULL, &err);
 

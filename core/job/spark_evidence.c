@@ -9,6 +9,8 @@ json_t *evidence_to_json(enum goal goal, const struct entry *entry, enum mode mo
     json_set_int(json, "state", entry ? entry->state : STATE_EMPTY);
     json_set_int(json, "job_start", entry ? entry->job_start_ms : 0);
     json_set_int(json, "last_update", entry ? entry->last_update_ms : 0);
+    json_set_int(json, "refresh_start", entry ? entry->refresh_start_ms : 0);
+    json_set_int(json, "refresh_complete", entry ? entry->refresh_complete_ms : 0);
     return json;
 }
 
@@ -20,6 +22,8 @@ struct evidence evidence_from_json(const json_t *json)
         .before.state = (enum state)json_int_at(json, "state", STATE_EMPTY),
         .before.job_start_ms = json_int_at(json, "job_start", 0),
         .before.last_update_ms = json_int_at(json, "last_update", 0),
+        .before.refresh_start_ms = json_int_at(json, "refresh_start", 0),
+        .before.refresh_complete_ms = json_int_at(json, "refresh_complete", 0),
     };
 }
 
@@ -49,8 +53,6 @@ static bool rests_at_goal(const struct evidence *evidence, const struct sighting
         return evidence->before.mode != MODE_SCHEDULED && is_scheduled(evidence, sighting);
     case GOAL_SCHEDULED:
         return is_scheduled(evidence, sighting);
-    case GOAL_REFRESHED:
-        return entry->state == STATE_ACTIVE && has_new_job(evidence, entry);
     case GOAL_MANUAL:
         return entry->state == STATE_ACTIVE && mode_is_manual(sighting->mode);
     case GOAL_DROPPED:
@@ -58,6 +60,17 @@ static bool rests_at_goal(const struct evidence *evidence, const struct sighting
     default:
         return false;
     }
+}
+
+/* The SQL plugin's cancel leaves `active` and the new jobStartTime too. Flint before 0.6 does not note when a
+ * refresh starts or completes, so there the sign is that it wrote once more. */
+static enum finding weigh_ended_refresh(const struct evidence *evidence, const struct entry *entry)
+{
+    bool completed = entry->refresh_start_ms != evidence->before.refresh_start_ms
+                         ? entry->refresh_complete_ms != evidence->before.refresh_complete_ms
+                         : entry->last_update_ms != evidence->begun_update_ms;
+
+    return completed ? FINDING_REACHED : FINDING_CUT_SHORT;
 }
 
 static bool is_new_stream(const struct evidence *evidence, const struct sighting *sighting)
@@ -108,6 +121,8 @@ enum finding evidence_weigh(struct evidence *evidence, const struct sighting *si
         return weigh_absence(evidence, sighting);
     if (rests_at_goal(evidence, sighting))
         return FINDING_REACHED;
+    if (evidence->goal == GOAL_REFRESHED && entry->state == STATE_ACTIVE && has_new_job(evidence, entry))
+        return weigh_ended_refresh(evidence, entry);
     if (is_new_stream(evidence, sighting))
         return weigh_stream(evidence, entry);
     if (entry->state == STATE_FAILED && evidence->goal == GOAL_STREAM &&
@@ -120,6 +135,7 @@ enum finding evidence_weigh(struct evidence *evidence, const struct sighting *si
     if (state_is_transient(entry->state) || between ||
         (entry->state == STATE_REFRESHING && evidence->goal == GOAL_REFRESHED)) {
         evidence->begun = true;
+        evidence->begun_update_ms = entry->last_update_ms;
         return FINDING_BEGUN;
     }
     if (is_creating(evidence) && entry->state == STATE_ACTIVE)

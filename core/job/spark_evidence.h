@@ -8,6 +8,8 @@
 
 /* A stream stops itself after five missed beats. */
 #define SPARK_BEATS_TO_DEATH 6
+/* In an entry that flintop made `failed`, which unlike Flint's proves no death: when its job fell silent. */
+#define SPARK_SILENT_SINCE "flintopSilentSince"
 
 enum goal {
     GOAL_NONE,   /* the statement leaves no trace */
@@ -26,6 +28,7 @@ enum finding {
     FINDING_REACHED,
     FINDING_ROLLED_BACK,
     FINDING_FAILED,    /* Flint wrote `failed` */
+    FINDING_CUT_SHORT, /* a refresh was ended by a cancel or a repair, and not by its job */
     FINDING_OVERTAKEN, /* another operation got there first */
 };
 
@@ -41,10 +44,11 @@ struct evidence {
     struct {
         enum state state;
         enum mode mode;
-        int64_t job_start_ms, last_update_ms;
+        int64_t job_start_ms, last_update_ms, refresh_start_ms, refresh_complete_ms;
     } before;
 
     bool begun;
+    int64_t begun_update_ms; /* lastUpdateTime, when Flint was last seen inside its transaction */
     int64_t stream_start_ms, stream_update_ms;
     int stream_writes; /* different ones seen */
 };

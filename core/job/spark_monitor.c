@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/clock.h"
+#include "core/job/job_log.h"
 #include "core/job/spark_watch.h"
 
 /* How long a plugin gets to say why Flint rolled back. */
@@ -79,10 +80,13 @@ static void end_badly(struct spark_watch *watch, enum finding finding)
     char *fallback;
 
     if (finding == FINDING_ROLLED_BACK) {
+        job_log("Flint has rolled back; waiting for the plugin to say why");
         await_worker(watch, patience_ms < CAUSE_WAIT_MS ? patience_ms : CAUSE_WAIT_MS);
         fallback = xstrdup("Flint began the statement and rolled it back; Spark's log has the cause");
     } else if (finding == FINDING_FAILED) {
         fallback = xasprintf("the stream failed: %s", text_or(entry->error, "no cause given"));
+    } else if (finding == FINDING_CUT_SHORT) {
+        fallback = xstrdup("the refresh was cancelled, or its entry repaired, before it had completed");
     } else {
         spark_watch_stop_worker(watch);
         fallback =
@@ -126,16 +130,22 @@ static void report_timeout(struct spark_watch *watch)
     else if (watch->evidence.begun)
         spark_watch_report(watch, "unknown", "Flint has begun, and had not finished after %s", limit.text);
     else
-        spark_watch_report(watch, "unknown", "the entry did not change within %s, and the plugin %s",
-                           limit.text, watch->worker_ended ? "reported no error" : "still runs");
+        spark_watch_report(
+            watch, "unknown",
+            "the entry did not change within %s, and the plugin %s; see on Spark that no job is "
+            "still queued before trying again",
+            limit.text, watch->worker_ended ? "reported no error" : "still runs");
 }
 
 /* True when the statement's fate is known, and dealt with. */
 static bool conclude(struct spark_watch *watch, enum finding finding)
 {
-    if (finding == FINDING_STARTED)
-        spark_watch_stream(watch);
-    else if (finding == FINDING_REACHED)
+    if (finding == FINDING_STARTED) {
+        if (spark_watch_stream(watch))
+            return true;
+        finding = FINDING_ROLLED_BACK;
+    }
+    if (finding == FINDING_REACHED)
         end_reached(watch);
     else if (finding != FINDING_NOTHING_YET && finding != FINDING_BEGUN)
         end_badly(watch, finding);
@@ -177,6 +187,8 @@ int spark_monitor_main(const struct settings *settings, const json_t *task)
     };
     struct error err;
 
+    /* A plugin's command inherits the environment, and what it prints is logged. */
+    settings_hide_passwords(settings);
     if (worker_start(&watch.worker, settings, task, &err) < 0)
         return EXIT_FAILURE;
     if (http_client_new(&watch.http, settings, &err) < 0)

@@ -20,7 +20,7 @@ static json_t *ask_about_log(struct http_client *http, const char *prefix, const
     return result == 0 ? reply : NULL;
 }
 
-static bool cluster_is_blocked(struct http_client *http)
+bool silence_cluster_is_blocked(struct http_client *http)
 {
     json_t *state = NULL, *block;
     const char *id;
@@ -49,7 +49,7 @@ static bool log_is_writable(struct silence *silence, struct http_client *http, c
     if (!settings && err.kind != ERROR_FORBIDDEN)
         return false;
     silence->log_blocked =
-        catalog_parse_index(json_object_get(settings, log)).blocks || cluster_is_blocked(http);
+        catalog_parse_index(json_object_get(settings, log)).blocks || silence_cluster_is_blocked(http);
     json_decref(settings);
     return !silence->log_blocked;
 }

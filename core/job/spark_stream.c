@@ -57,6 +57,7 @@ static bool write_failed(struct stream *stream, int64_t silent_ms)
     json_set_text(fields, "state", state_name(STATE_FAILED));
     json_set_text(fields, "error", error);
     json_set_int(fields, "lastUpdateTime", clock_now_ms());
+    json_set_int(fields, SPARK_SILENT_SINCE, clock_now_ms() - silent_ms);
     bool written = log_update(&watch->record, watch->http, fields, &err) == 0;
     watch->sighting.entry = watch->record.entry;
     if (written)
@@ -149,7 +150,18 @@ static bool bear_outage(struct stream *stream)
     return !watch->worker_ended;
 }
 
-void spark_watch_stream(struct spark_watch *watch)
+/* CREATE is in `refreshing` while it starts its stream, and goes back to `active` if it cannot. */
+static bool is_rolled_back(const struct stream *stream)
+{
+    const struct spark_watch *watch = stream->watch;
+    const struct entry *entry = watch->record.entry;
+
+    return !stream->beating && entry && entry->state == STATE_ACTIVE &&
+           entry->job_start_ms == watch->evidence.before.job_start_ms &&
+           entry->job_start_ms != watch->evidence.stream_start_ms;
+}
+
+bool spark_watch_stream(struct spark_watch *watch)
 {
     struct stream stream = {.watch = watch, .started_ms = clock_steady_ms()};
 
@@ -160,13 +172,16 @@ void spark_watch_stream(struct spark_watch *watch)
         if (watch->signalled) {
             spark_watch_stop_worker(watch);
             spark_watch_report(watch, "stopped", "asked to stop");
-            return;
+            return true;
         }
         if (spark_watch_look(watch)) {
+            if (is_rolled_back(&stream))
+                return false;
             stream.unread_since_ms = clock_steady_ms();
             going_on = tend(&stream);
         } else {
             going_on = bear_outage(&stream);
         }
     }
+    return true;
 }

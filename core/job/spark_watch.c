@@ -94,7 +94,8 @@ static json_t *settling_fields(const struct spark_watch *watch, const char *key)
         int64_t now_ms = clock_now_ms();
         json_set_int(fields, "flintopRefreshFailedAt",
                      now_ms > entry->last_update_ms ? now_ms : entry->last_update_ms);
-        json_set_text(fields, "error", text_or(spark_watch_cause(watch), "Flint rolled the refresh back"));
+        json_set_text(fields, "error",
+                      text_or(spark_watch_cause(watch), "the refresh was rolled back or cancelled"));
     }
     return fields;
 }

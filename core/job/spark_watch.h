@@ -33,7 +33,8 @@ void spark_watch_settle(struct spark_watch *watch, const char *key);
 void spark_watch_report(struct spark_watch *watch, const char *result, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* From the first sight of a new stream until it is no longer the entry's job. */
-void spark_watch_stream(struct spark_watch *watch);
+/* From the first sight of a new stream until it is no longer the entry's job. False, with nothing reported,
+ * if that was still Flint's transaction, and Flint has rolled it back. */
+bool spark_watch_stream(struct spark_watch *watch);
 
 #endif

@@ -100,12 +100,22 @@ static int64_t short_claim_ms(const struct execution *execution)
     return limit_ms < SHORT_CLAIM_MS ? limit_ms : SHORT_CLAIM_MS;
 }
 
+/* The one job under which `refreshing` is no transaction: the plan has seen it beat, or fall silent. */
+static void note_stream(struct execution *execution)
+{
+    const struct entry *entry = execution->record.entry;
+
+    if (entry && entry->state == STATE_REFRESHING)
+        json_set_int(execution->scratch, "stream_start", entry->job_start_ms);
+}
+
 static int write_claim(struct execution *execution, struct error *err)
 {
     char id[RANDOM_ID_SIZE];
     json_t *fields = json_object();
 
     random_id(id);
+    note_stream(execution);
     json_set_text(execution->scratch, "claim", id);
     json_set_text(fields, "flintopClaimId", id);
     json_set_text(fields, "flintopClaimBy", execution->operator_name);
@@ -164,19 +174,30 @@ static bool holds_claim(const struct execution *execution)
     return claim && execution->record.entry && text_equal(execution->record.entry->claim.id, claim);
 }
 
-/* It cannot be renewed once Spark has the statement, so it must last until Flint has begun. */
-static int extend_claim(struct execution *execution, struct error *err)
+int spark_check_writable(const struct execution *execution, struct error *err)
 {
     const struct entry *entry = execution->record.entry;
 
-    if (!json_text_at(execution->scratch, "claim"))
-        return 0;
+    if (!entry)
+        return error_set(err, ERROR_CONFLICT, "the entry was removed meanwhile");
     if (!holds_claim(execution))
         return error_set(err, ERROR_CONFLICT, "the claim has lapsed, and %s has taken the index over",
-                         text_or(entry ? entry->claim.by : NULL, "somebody else"));
-    if (state_is_transient(entry->state))
+                         text_or(entry->claim.by, "somebody else"));
+    if (state_is_transient(entry->state) ||
+        (entry->state == STATE_REFRESHING &&
+         entry->job_start_ms != json_int_at(execution->scratch, "stream_start", -1)))
         return error_set(err, ERROR_CONFLICT, "another operation has made it %s meanwhile",
                          entry->state_text);
+    return 0;
+}
+
+/* It cannot be renewed once Spark has the statement, so it must last until Flint has begun. */
+static int extend_claim(struct execution *execution, struct error *err)
+{
+    if (!json_text_at(execution->scratch, "claim"))
+        return 0;
+    if (spark_check_writable(execution, err) < 0)
+        return -1;
 
     json_int_t until_ms = clock_now_ms() + settings_ms(execution->settings, "spark.start_timeout");
     return execution_write(execution, json_pack("{s:I}", "flintopClaimUntil", until_ms), err);
@@ -249,7 +270,11 @@ int spark_step_statement(struct execution *execution, const json_t *arguments, s
     if (json_int_at(arguments, "goal", GOAL_NONE) == GOAL_REFRESHED)
         make_rows_searchable(execution);
     /* The last statement's outcome stands, even if the entry cannot be read again. */
-    return execution_reload(execution, err) < 0 && !json_at(arguments, "on_done") ? -1 : 0;
+    if (execution_reload(execution, err) < 0)
+        return json_at(arguments, "on_done") ? 0 : -1;
+    if (json_int_at(arguments, "goal", GOAL_NONE) == GOAL_STREAM)
+        note_stream(execution);
+    return 0;
 }
 
 static bool is_unused_entry(const struct execution *execution)
@@ -277,8 +302,8 @@ void spark_finish(struct execution *execution, bool failed)
         const struct entry *entry = execution->record.entry;
         json_t *fields = spark_claim_release(json_object());
 
-        if (holds_claim(execution) && entry->state == claimed->state &&
-            entry->job_start_ms == claimed->job_start_ms && !state_is_transient(entry->state) &&
+        if (spark_check_writable(execution, &err) == 0 && entry->state == claimed->state &&
+            entry->job_start_ms == claimed->job_start_ms &&
             log_update(&execution->record, execution->http, fields, &err) < 0)
             execution_note(execution, "the claim stays until it lapses: %s", err.message);
         if (is_unused_entry(execution) && log_remove(&execution->record, execution->http, &err) < 0)

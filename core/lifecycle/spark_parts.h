@@ -33,6 +33,10 @@ void spark_check_checkpoint(struct planning *planning, const struct spark_order 
  * entry can be written when the plan's other steps begin. */
 bool spark_check_old_job(struct planning *planning, const struct spark_order *order);
 
+/* Refuses unless the plan holds the claim on the entry as last read, and Flint cannot be inside a transaction
+ * on it. A claim does not keep Flint, or its scheduler, from beginning one. */
+int spark_check_writable(const struct execution *execution, struct error *err);
+
 /* Launches a delegating job with `task`, to which it adds the job's id, and follows it until its outcome is
  * known. `observer` may be NULL. The message of a job that is done may be empty. */
 void spark_job_run(struct outcome *out, const struct settings *settings, json_t *task,

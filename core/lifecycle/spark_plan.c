@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "core/job/ending.h"
+#include "core/job/spark_silence.h"
 #include "core/lifecycle/planners.h"
 #include "core/lifecycle/spark_parts.h"
 
@@ -179,7 +180,7 @@ static void add_steps(const struct delegation *delegation)
     struct planning *planning = delegation->planning;
     const struct index_row *row = planning->row;
     enum goal goal = delegation->order.goal;
-    bool removing = goal == GOAL_DROPPED || goal == GOAL_GONE;
+    bool ends_schedule = goal != GOAL_SCHEDULED && goal != GOAL_REFRESHED;
     bool had_stream = row_mode(row) == MODE_AUTO;
 
     if (delegation->writable)
@@ -189,7 +190,7 @@ static void add_steps(const struct delegation *delegation)
     if (had_stream && goal == GOAL_STREAM)
         plan_add_step(planning, SPARK_STEP_STOP_DRIVERS, NULL,
                       "stop its old driver, if this machine runs one");
-    if (removing && row_mode(row) == MODE_SCHEDULED && row->schedule.presence == PRESENCE_ABSENT)
+    if (ends_schedule && row_mode(row) == MODE_SCHEDULED && row->schedule.presence == PRESENCE_ABSENT)
         plan_add_step(planning, SPARK_STEP_STUB_SCHEDULE, NULL,
                       "write a disabled schedule, since Flint fails on a missing one");
     add_plugin_steps(delegation);
@@ -217,6 +218,11 @@ static void delegate(struct delegation *delegation)
     if (planning->row->log_blocks) {
         plan_refuse(planning, "its log %s is not writable, for Flint or for flintop; lift the block first",
                     planning->plan->log);
+        return;
+    }
+    if (silence_cluster_is_blocked(planning->http)) {
+        plan_refuse(planning,
+                    "the whole cluster is not writable, for Flint or for flintop; lift the block first");
         return;
     }
     if (!consult(delegation, plugin))

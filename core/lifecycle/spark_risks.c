@@ -137,6 +137,30 @@ static bool check_silent_stream(struct planning *planning)
     return true;
 }
 
+static void await_old_stream(struct planning *planning, int64_t since_ms)
+{
+    int64_t doubt_ms = plan_spark_doubt_ms(planning, since_ms);
+
+    if (doubt_ms > 0 &&
+        !plan_dare(planning,
+                   "the last stream may go on for another %s, and two jobs on one checkpoint break it",
+                   duration_text(doubt_ms).text))
+        planning->plan->ready_ms = planning->now_ms + doubt_ms;
+}
+
+/* A job that was only cut off from the cluster is revived by a return to `refreshing`. */
+static void check_failed_stream(struct planning *planning)
+{
+    struct record record = {0};
+    struct error err;
+
+    if (log_read(&record, planning->http, planning->plan->log, planning->plan->entry_id, &err) < 0)
+        plan_refuse(planning, "%s", err.message);
+    else if (json_int_at(record.source, SPARK_SILENT_SINCE, 0) > 0)
+        await_old_stream(planning, json_int_at(record.source, SPARK_SILENT_SINCE, 0));
+    record_clear(&record);
+}
+
 /* A stream that was paused from another process runs on, and is revived by a return to `refreshing`. */
 static void check_stopped_stream(struct planning *planning)
 {
@@ -150,13 +174,7 @@ static void check_stopped_stream(struct planning *planning)
     if (text_equal(entry->last.operation, operation_info(OPERATION_PAUSE)->name) &&
         entry->last.at_ms > since_ms)
         since_ms = entry->last.at_ms;
-
-    int64_t doubt_ms = plan_spark_doubt_ms(planning, since_ms);
-    if (doubt_ms > 0 &&
-        !plan_dare(planning,
-                   "the last stream may go on for another %s, and two jobs on one checkpoint break it",
-                   duration_text(doubt_ms).text))
-        planning->plan->ready_ms = planning->now_ms + doubt_ms;
+    await_old_stream(planning, since_ms);
 }
 
 static void name_cancelled_job(struct planning *planning)
@@ -186,6 +204,8 @@ bool spark_check_old_job(struct planning *planning, const struct spark_order *or
                           (order->goal == GOAL_REFRESHED && row_mode(planning->row) == MODE_INCREMENTAL);
         if (starts_job && entry->state == STATE_ACTIVE)
             check_stopped_stream(planning);
+        if (starts_job && entry->state == STATE_FAILED)
+            check_failed_stream(planning);
         /* The SQL plugin cancels the recorded job whatever the state, and that may be a shared session. */
         if ((order->goal == GOAL_DROPPED || order->goal == GOAL_MANUAL) && entry->job_id &&
             !text_equal(entry->job_id, "unknown"))

@@ -10,14 +10,10 @@
 /* A plugin may put a write after a statement, whose job can be inside a transaction by then. */
 static int write_for_plugin(struct execution *execution, json_t *fields, struct error *err)
 {
-    const struct entry *entry = execution->record.entry;
-
-    if (entry && !state_is_transient(entry->state) &&
-        text_equal(entry->claim.id, json_text_at(execution->scratch, "claim")))
+    if (spark_check_writable(execution, err) == 0)
         return execution_write(execution, fields, err);
     json_decref(fields);
-    return error_set(err, ERROR_CONFLICT, "the entry is %s, and no longer this plan's to write",
-                     entry ? entry->state_text : "gone");
+    return -1;
 }
 
 static int mark_restart(struct execution *execution, const json_t *arguments, struct error *err)

@@ -102,12 +102,32 @@ static bool needs_slot(const struct flintop_job *job)
            !equal(job->operation, "vacuum");
 }
 
+/* The SQL plugin carries out DROP, and ALTER to manual, by itself. */
+static void warn_unless_from_emr(struct flintop_job *job)
+{
+    char path[API_TEXT_SIZE];
+    struct api_reply reply;
+    json_t *env = NULL;
+
+    api_path(path, "/", job->index->name, "/_mapping");
+    if (api_call(&reply, job, "GET", path, NULL) < 0)
+        return;
+    if (reply.status == 200 && json_unpack(reply.body, "{s:{s:{s:{s:{s:o}}}}}", job->index->name, "mappings",
+                                           "_meta", "properties", "env", &env) < 0)
+        job->host->warn(
+            job, "no job on EMR Serverless has written this index (its _meta has no properties.env), so "
+                 "the SQL plugin will probably not find it; the spark or exec plugin would");
+    json_decref(reply.body);
+}
+
 static int plan(struct flintop_job *job)
 {
     if (!job->index)
         return 0;
     if (needs_slot(job) && slots_check(job) < 0)
         return -1;
+    if (equal(job->operation, "recover") || equal(job->operation, "pause") || equal(job->operation, "drop"))
+        warn_unless_from_emr(job);
     if (equal(job->operation, "recover"))
         return plan_restart(job);
     leave_failed(job);

@@ -1,6 +1,5 @@
 #include "async-query/query.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -32,15 +31,6 @@ static int lose_track(struct query *query, const char *what, const char *why)
     return 0;
 }
 
-static void set_path(struct query *query, const char *id)
-{
-    size_t length = (size_t)snprintf(query->path, sizeof query->path, ENDPOINT "/");
-
-    for (; *id && length + sizeof "%00" <= sizeof query->path; id++)
-        length += (size_t)snprintf(query->path + length, sizeof query->path - length,
-                                   isalnum((unsigned char)*id) ? "%c" : "%%%02X", (unsigned char)*id);
-}
-
 static int read_submission(struct query *query, const struct api_reply *reply)
 {
     struct flintop_job *job = query->job;
@@ -56,7 +46,7 @@ static int read_submission(struct query *query, const struct api_reply *reply)
         return lose_track(query,
                           "the reply to the statement was lost, and a second submit would start a second job",
                           reply->problem[0] ? reply->problem : "it has no queryId");
-    set_path(query, id);
+    api_path(query->path, ENDPOINT "/", id, "");
     job->host->log(job, "query %s: %s", id, job->statement);
     return 0;
 }

@@ -12,6 +12,8 @@
 #define DEFAULT_LIMIT 5
 #define MINUTE_MS 60000
 #define DEAD_AFTER_MINUTES 6
+/* A one-shot refresh does not beat, but the SQL plugin gives its job two hours. */
+#define ONE_SHOT_DEAD_AFTER_MINUTES 125
 #define MOST_ENTRIES 10000
 #define NAME_SIZE 512
 
@@ -94,7 +96,7 @@ static void count_entry(struct slots *slots, const json_t *hit, const char *own_
         slots->own += refreshing;
     else if (!refreshing)
         slots->promised += is_promised(entry, now_ms);
-    else if (beats && silent_ms > (json_int_t)DEAD_AFTER_MINUTES * MINUTE_MS)
+    else if (silent_ms > (json_int_t)(beats ? DEAD_AFTER_MINUTES : ONE_SHOT_DEAD_AFTER_MINUTES) * MINUTE_MS)
         note_dead(slots, name, silent_ms);
 }
 
@@ -129,6 +131,9 @@ int slots_check(struct flintop_job *job)
 
     if (read_limit(&slots, job) < 0 || count_entries(&slots, job) < 0)
         return -1;
+    /* A restart turns auto refresh off first; any other statement is counted beside the old job. */
+    if (strcmp(job->operation, "recover") != 0)
+        slots.own = 0;
 
     long spare = slots.limit - slots.used - slots.promised;
     if (slots.promised)

@@ -6,7 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#define HOUR_MS 3600000LL
+#include "core/base/clock.h"
+#include "core/store/survey.h"
+#include "tests/support/client.h"
+#include "tests/support/node.h"
+
 #define RACERS 8
 
 static const char *rig_path(struct sandbox *box, const char *name)
@@ -84,7 +88,7 @@ const char *rig_silent_stream(struct sandbox *box)
     const char *index = recording_load(box, "covering-people-auto");
 
     os_entry_patch(box, index, "{\"jobId\": \"old-job\", \"jobStartTime\": %lld, \"lastUpdateTime\": %lld}",
-                   test_now_ms() - 2 * HOUR_MS, test_now_ms() - HOUR_MS);
+                   (long long)(test_now_ms() - 2 * HOUR_MS), (long long)(test_now_ms() - HOUR_MS));
     return index;
 }
 
@@ -108,7 +112,17 @@ bool rig_is_claimed(struct sandbox *box, const char *index)
 
 const char *rig_condition(struct sandbox *box, const char *index)
 {
-    return dig_text(FLINTOP_JSON(box, "list", index, "--json"), "0.condition");
+    struct http_client *http = CLIENT(box, sandbox_text(box, "cluster.url=%s", test_node_url()));
+    struct limits limits = limits_from_settings(http_settings(http));
+    struct survey survey;
+    struct error err;
+
+    ASSERT_OK(
+        survey_take(&survey, http, &(struct target){.name = index, .datasource = box->datasource}, &err),
+        &err);
+    const char *name = condition_name(row_judge(&survey.row, &limits, test_now_ms()).condition);
+    survey_free(&survey);
+    return name;
 }
 
 void rig_await_beat(struct sandbox *box, const char *index)

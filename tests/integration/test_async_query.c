@@ -26,7 +26,12 @@ static void recover_turns_auto_refresh_off_and_on(void **state)
     const char *index = rig_failed_stream(box);
     rig_use(box, "async-query");
 
-    ASSERT_CONTAINS(SAID(FLINTOP(box, "recover", index, "--dry-run"), 0), "0 of 5 used, 5 free");
+    const char *plan = SAID(FLINTOP(box, "recover", index, "--dry-run"), 0);
+    ASSERT_CONTAINS(plan, "0 of 5 used, 5 free");
+    ASSERT_CONTAINS(plan, "no properties.env");
+    json_t *meta = dig(os_mapping(box, index), "_meta");
+    json_object_set(dig(meta, "properties"), "env", sandbox_json(box, "{\"SERVERLESS_EMR_JOB_ID\": \"j\"}"));
+    os_ok(box, "PUT", sandbox_text(box, "{\"_meta\": %s}", sandbox_dump(box, meta)), "/%s/_mapping", index);
     assert_string_equal(rig_journal(box), "");
     rig_race(box, "recover", index);
     ASSERT_CONTAINS(strstr(rig_journal(box), turn_off(box)), turn_on(box));
@@ -35,7 +40,7 @@ static void recover_turns_auto_refresh_off_and_on(void **state)
     assert_string_equal(dig_text(os_entry(box, index), "flintopPreviousError"), "executor lost");
     rig_await_beat(box, index);
 
-    FLINTOP_OK(box, "pause", index, "--yes");
+    ASSERT_LACKS(SAID(FLINTOP(box, "pause", index, "--yes"), 0), "properties.env");
     assert_string_equal(rig_condition(box, index), "paused");
     FLINTOP_OK(box, "resume", index, "--yes", "--force");
     rig_await_beat(box, index);
@@ -119,14 +124,18 @@ static void an_index_that_would_get_no_slot_is_not_touched(void **state)
     os_entry_patch(box, second, "{\"state\": \"failed\"}");
     os_entry_put(box, dead, "{\"state\": \"refreshing\", \"jobStartTime\": 1, \"lastUpdateTime\": %lld}",
                  (long long)test_now_ms() - 3600000);
+    os_entry_put(box, sandbox_index(box, "killed_index"),
+                 "{\"state\": \"refreshing\", \"jobStartTime\": 1, \"lastRefreshStartTime\": 1, "
+                 "\"lastUpdateTime\": 1}");
     int64_t untouched[] = {os_entry_seq_no(box, first), os_entry_seq_no(box, second)};
 
-    rig_set(box, "limit", "1");
-    const char *said = SAID(FLINTOP(box, "recover", first, "--yes"), 1);
-    ASSERT_CONTAINS(said, "1 of 1 used, 0 free");
-    ASSERT_CONTAINS(said, dead);
-
     rig_set(box, "limit", "2");
+    const char *said = SAID(FLINTOP(box, "recover", first, "--yes"), 1);
+    ASSERT_CONTAINS(said, "2 of 2 used, 0 free");
+    ASSERT_CONTAINS(said, dead);
+    ASSERT_CONTAINS(said, "killed_index");
+
+    rig_set(box, "limit", "3");
     ASSERT_CONTAINS(SAID(FLINTOP(box, "recover", first, second, "--yes"), 1), "no slot");
     assert_int_equal(rig_count(box, "streaming"), 1);
     assert_int_equal(
@@ -145,6 +154,10 @@ static void what_cannot_work_is_refused_before_the_first_alter(void **state)
     rig_set(box, "disabled", "");
     ASSERT_CONTAINS(SAID(FLINTOP(box, "recover", index, "--yes"), 1), "is disabled");
     rig_clear(box, "disabled");
+    rig_set(box, "blocked", "");
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "recover", index, "--yes"), 1), "whole cluster is not writable");
+    ASSERT_CONTAINS(rig_output(FLINTOP(box, "doctor")), "the cluster is write-blocked");
+    rig_clear(box, "blocked");
     os_write_block(box, box->log, true);
     ASSERT_EXIT(FLINTOP(box, "recover", index, "--yes"), 1);
     os_write_block(box, box->log, false);
@@ -214,6 +227,7 @@ static void stopping_a_refresh_cancels_its_query(void **state)
     assert_int_equal(sandbox_processes(box, "jobs", &monitor, 1), 1);
     kill(monitor, SIGTERM);
     ASSERT_CONTAINS(SAID(program_wait(refresh), 1), "the query was cancelled");
+    assert_string_equal(os_state(box, index), "active");
     assert_int_equal(rig_count(box, "cancel REFRESH"), 1);
 }
 
@@ -223,6 +237,8 @@ static void a_scheduled_index_is_paused_and_resumed_as_scheduled(void **state)
     const char *index = recording_load(box, "covering-people-external");
     rig_use(box, "async-query");
 
+    /* The SQL plugin fails on a missing schedule, after it has changed _meta. */
+    os_ok(box, "DELETE", NULL, "/.async-query-scheduler/_doc/%s", index);
     FLINTOP_OK(box, "pause", index, "--yes");
     assert_string_equal(rig_condition(box, index), "paused");
     FLINTOP_OK(box, "resume", index, "--yes");

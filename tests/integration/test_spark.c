@@ -1,5 +1,6 @@
 /* Operations on Spark indices through the plugins that run a command, against the stand-in for Flint. */
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "tests/integration/spark_rig.h"
@@ -108,6 +109,7 @@ static void exit_status_zero_proves_nothing(void **state)
     const char *said = SAID(FLINTOP(box, "recover", index, "--yes", "-o", "spark.start_timeout=700ms"), 1);
     ASSERT_CONTAINS(said, "unknown");
     ASSERT_CONTAINS(said, "did not change");
+    ASSERT_CONTAINS(said, "still queued");
     assert_string_equal(dig_text(os_entry(box, index), "error"), "executor lost");
 }
 
@@ -154,6 +156,11 @@ static void a_job_that_was_handed_over_is_watched_until_it_falls_silent(void **s
     assert_string_equal(os_state(box, index), "failed");
     ASSERT_CONTAINS(dig_text(os_entry(box, index), "error"), "no heartbeat");
     assert_string_equal(dig_text(os_entry(box, index), "applicationId"), "standin");
+
+    /* Silence for stale_after is not yet silence for six beats. */
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "recover", index, "--yes", "-o", "spark.beat_interval=1h"), 1),
+                    "may go on");
+    FLINTOP_OK(box, "recover", index, "--dry-run", "-o", "spark.beat_interval=100ms");
 }
 
 static void a_refreshing_index_is_recovered_only_after_six_silent_beats(void **state)
@@ -209,9 +216,13 @@ static void doctor_runs_a_statement(void **state)
     rig_use(box, "exec");
 
     rig_set(box, "refuse", "");
-    ASSERT_CONTAINS(rig_output(FLINTOP(box, "doctor", "--spark")), "metastore.invalid");
+    const char *said = rig_output(FLINTOP(box, "doctor", "--spark", "-o", "spark.beat_interval=5m"));
+    ASSERT_CONTAINS(said, "metastore.invalid");
+    ASSERT_CONTAINS(said, "watch.stale_after");
     rig_clear(box, "refuse");
-    ASSERT_LACKS(rig_output(FLINTOP(box, "doctor", "--spark")), "metastore.invalid");
+    said = rig_output(FLINTOP(box, "doctor", "--spark"));
+    ASSERT_LACKS(said, "metastore.invalid");
+    ASSERT_LACKS(said, "watch.stale_after");
     assert_int_equal(rig_count(box, "statement SELECT 1"), 2);
 }
 
@@ -317,6 +328,39 @@ static void a_view_lives_its_whole_life_through_the_plugin(void **state)
     assert_int_equal(rig_count(box, "broken"), 0);
 }
 
+static int64_t log_reads(struct sandbox *box)
+{
+    return dig_int(os_ok(box, "GET", NULL, "/%s/_stats/get", box->log), "_all.total.get.total");
+}
+
+static bool has_logged(struct sandbox *box, const char *text)
+{
+    return RUN(box, "grep", "-rqs", text, sandbox_text(box, "%s/jobs", box->state_dir))->status == 0;
+}
+
+static void a_create_that_cannot_start_its_stream_names_the_cause(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = sandbox_index(box, "t_i_index");
+    rig_use(box, "spark");
+
+    for (const char *const *file = WORDS("no-stream", "hold-start", "hold-cause"); *file; file++)
+        rig_set(box, *file, "");
+    struct program *create =
+        FLINTOP_START(box, "sql", "CREATE INDEX i ON default.t (a) WITH (auto_refresh = true)");
+    WAIT_UNTIL(rig_count(box, "hold-start"));
+    int64_t reads = log_reads(box);
+    WAIT_UNTIL(log_reads(box) >= reads + 2);
+    rig_clear(box, "hold-start");
+    /* Spark takes its time to print the cause; the monitor sees the rollback first. */
+    WAIT_UNTIL(rig_count(box, "hold-cause"));
+    WAIT_UNTIL(has_logged(box, "rolled back") || program_ended(create));
+    rig_clear(box, "hold-cause");
+    ASSERT_CONTAINS(SAID(program_wait(create), 1), "a watermark delay is required");
+    assert_string_equal(os_state(box, index), "active");
+    assert_false(rig_is_claimed(box, index));
+}
+
 static void a_driver_is_stopped_when_its_index_is_dropped_elsewhere(void **state)
 {
     struct sandbox *box = *state;
@@ -356,12 +400,19 @@ static void exec_gets_the_job_as_arguments_and_environment(void **state)
                                        "echo 'flintop-cause: no such DAG'; echo 'Error: noise'; exit 3\n");
     sandbox_option(box, sandbox_text(box, "plugin.exec.command=sh \"%s\" 'a b' $HOME x={index}", script));
 
+    sandbox_write(box, "config/flintop/config.ini", "[profile other]\npassword_env = FLINTOP_OTHERS\n");
+    sandbox_option(box, "cluster.password_env=FLINTOP_OURS");
+    for (const char *const *name = WORDS("FLINTOP_PASSWORD", "FLINTOP_OURS", "FLINTOP_OTHERS"); *name; name++)
+        setenv(*name, "hunter2", 1);
+    setenv("FLINTOP_URL", sandbox_replace(box, box->url, "://", "://ops:hunter2@"), 1);
+
     ASSERT_CONTAINS(SAID(FLINTOP(box, "recover", index, "--yes", "--plugin", "exec"), 1),
                     "status 3: no such DAG");
     const char *seen = sandbox_read(box, "show args.out");
     const char *statement = sandbox_text(box, "RECOVER INDEX JOB `%s`", index);
     ASSERT_CONTAINS(seen, sandbox_text(box, "<a b><$HOME><x=%s><recover><%s><%s>", index, index, statement));
     ASSERT_CONTAINS(seen, "FLINTOP_OPERATION=recover");
+    ASSERT_LACKS(seen, "hunter2");
     ASSERT_CONTAINS(seen, sandbox_text(box, "FLINTOP_INDEX=%s", index));
     ASSERT_CONTAINS(seen, sandbox_text(box, "FLINTOP_STATEMENT=%s", statement));
 }
@@ -407,6 +458,7 @@ int main(int argc, char **argv)
         SANDBOX_TEST(a_plan_that_is_killed_at_any_point_leaves_the_job_to_finish),
         SANDBOX_TEST(a_refresh_that_would_double_rows_needs_force),
         SANDBOX_TEST(a_view_lives_its_whole_life_through_the_plugin),
+        SANDBOX_TEST(a_create_that_cannot_start_its_stream_names_the_cause),
         SANDBOX_TEST(a_driver_is_stopped_when_its_index_is_dropped_elsewhere),
         SANDBOX_TEST(a_scheduled_index_is_dropped_and_vacuumed_even_without_its_schedule),
         SANDBOX_TEST(exec_gets_the_job_as_arguments_and_environment),

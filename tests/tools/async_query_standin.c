@@ -8,6 +8,7 @@
  *
  *     limit        the number of refresh slots
  *     disabled     the data source is disabled
+ *     blocked      the cluster state shows a write block on the whole cluster
  *     busy         answer 429 to whatever needs a slot
  *     lose-reply   start the job, and hang up
  *     submit-reply, poll-reply   "STATUS BODY", to answer with instead */
@@ -171,11 +172,15 @@ static void poll_query(void)
 
 static void cancel(void)
 {
-    const char *query = read_file(xasprintf("query-%s", query_id()));
+    const char *query = read_file(xasprintf("query-%s", query_id())) + strlen("query ");
+    int status = 0;
 
-    note("journal", "cancel", query + strlen("query "));
-    if (!text_has_prefix(query, "query REFRESH"))
+    note("journal", "cancel", query);
+    if (!text_has_prefix(query, "REFRESH"))
         refuse(400, "IllegalArgumentException", "can't cancel index DML query");
+    waitpid(start_job(query, true, "cancel"), &status, 0);
+    if (status != 0)
+        refuse(400, "IllegalStateException", "Transaction failed as flint index is not in a valid state.");
     answer(204, NULL);
 }
 
@@ -206,6 +211,9 @@ static void route(void)
         answer(200,
                json_pack("{s:{s:s}}", "defaults", "plugins.query.executionengine.spark.refresh_job.limit",
                          xasprintf("%ld", slot_limit())));
+    if (text_has_prefix(front.path, "/_cluster/state/blocks") && read_file("blocked"))
+        answer_text(200, "{\"blocks\":{\"global\":{\"6\":{\"description\":\"cluster read-only (api)\","
+                         "\"retryable\":false,\"levels\":[\"write\",\"metadata_write\"]}}}}");
     pass_on();
 }
 

@@ -3,19 +3,17 @@
  *
  *     flint_standin FOLDER DATASOURCE [--sql-plugin] [ANYTHING...] STATEMENT
  *
- * With --sql-plugin it does what the SQL plugin does by itself for DROP, and for ALTER to manual. What
+ * With --sql-plugin it does what the SQL plugin does by itself for DROP and for ALTER to manual, and
+ * takes REFRESH as the cancel of one. What
  * happens is appended to FOLDER/journal, and the statement's outcome to FOLDER/$STANDIN_RESULT. A test steers
  * it by creating files in FOLDER:
  *
  *     hold-before, hold-inside, hold-beat   wait there while the file exists
- *     detach    return at once, and carry on in the background
- *     noop      do nothing, successfully
- *     refuse    fail before touching the entry
- *     throw     fail inside the transaction
- *     die       die once the transaction is over
- *     fail      end the stream with an exception
- *     immortal  never give up over missed beats, as Flint up to 0.3
- *     cancel-ID end the job with that id, as EMR would */
+ *     no-stream fail to start CREATE's stream, and wait at hold-start before the rollback and at hold-cause
+ * after detach    return at once, and carry on in the background noop      do nothing, successfully refuse
+ * fail before touching the entry throw     fail inside the transaction die       die once the transaction is
+ * over fail      end the stream with an exception immortal  never give up over missed beats, as Flint up to
+ * 0.3 cancel-ID end the job with that id, as EMR would */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,7 +26,9 @@
 #include "core/sql/statement.h"
 #include "tests/support/opensearch.h"
 
-#define BEAT_MS 100
+/* As in Flint, the first beat comes sooner than the rest. */
+#define FIRST_BEAT_MS 50
+#define BEAT_MS 250
 #define MISSED_BEATS_ALLOWED 5
 #define SOURCE_ROWS 2
 #define LOG "/.query_execution_request_%s"
@@ -36,7 +36,7 @@
 
 static struct {
     const char *folder, *datasource;
-    bool sql_plugin;
+    bool sql_plugin, cancels, beating;
     char job[32], *index, *id, *id_in_url;
     struct script script;
     json_t *entry, *initial, *meta, *reply; /* `entry` is a whole document, with its _seq_no */
@@ -76,13 +76,22 @@ _Noreturn static void fail_with(const char *cause)
     _exit(1);
 }
 
+static bool is_cancelled(void)
+{
+    char name[64];
+    snprintf(name, sizeof name, "cancel-%s", flint.job);
+    return has_file(name);
+}
+
 static void hold(const char *point)
 {
+    if (flint.cancels)
+        return;
     if (has_file(point))
         append("journal", "holding", point);
-    while (has_file(point))
+    while (has_file(point) && !is_cancelled())
         clock_sleep_ms(10);
-    if (!has_file("journal"))
+    if (!has_file("journal") || is_cancelled())
         _exit(0);
 }
 
@@ -130,6 +139,8 @@ static bool in_state(const char *states)
 /* Takes `fields`. Conditional on the entry as this process last read or wrote it. */
 static bool write_entry(const char *state, json_t *fields)
 {
+    bool is_beat = flint.beating && !fields; /* too frequent to refresh the log for */
+
     fields = fields ? fields : json_object();
     json_set_text(fields, "state", state);
     json_set_text(fields, "version", flint.sql_plugin ? "1.0" : "1.1");
@@ -139,8 +150,8 @@ static bool write_entry(const char *state, json_t *fields)
         json_set_int(fields, "lastUpdateTime", clock_now_ms());
     }
     if (!call("POST", json_pack("{s:o}", "doc", fields),
-              LOG "/_update/%s?refresh=true&if_seq_no=%lld&if_primary_term=%lld", flint.datasource,
-              flint.id_in_url, (long long)json_int_at(flint.entry, "_seq_no", 0),
+              LOG "/_update/%s?refresh=%s&if_seq_no=%lld&if_primary_term=%lld", flint.datasource,
+              flint.id_in_url, is_beat ? "false" : "true", (long long)json_int_at(flint.entry, "_seq_no", 0),
               (long long)json_int_at(flint.entry, "_primary_term", 0)))
         return false;
     json_set_int(flint.entry, "_seq_no", json_int_at(flint.reply, "_seq_no", 0));
@@ -154,6 +165,7 @@ _Noreturn static void roll_back(const char *cause)
                      json_pack("{s:O, s:O}", "jobStartTime", json_at(old, "jobStartTime"),
                                "lastRefreshStartTime", json_at(old, "lastRefreshStartTime"))))
         append("journal", "broken", "somebody wrote inside the transaction");
+    hold("hold-cause");
     fail_with(cause);
 }
 
@@ -167,7 +179,7 @@ static void begin(const char *from, const char *transient, const char *stamps)
         json_set_int(fields, "jobStartTime", now_ms);
     if (strchr(stamps, 'S'))
         json_set_int(fields, "lastRefreshStartTime", now_ms);
-    /* Flint does not try again; here beats come 600 times as often, and would make tests fail by chance. */
+    /* Flint does not try again; here beats come 240 times as often, and would make tests fail by chance. */
     do {
         if (!read_entry() || !in_state(from))
             fail_with("java.lang.IllegalStateException: Index state doesn't satisfy precondition");
@@ -188,17 +200,17 @@ static void commit(const char *state, json_t *fields)
 
 static void stream(void)
 {
-    char cancel[64];
-
-    snprintf(cancel, sizeof cancel, "cancel-%s", flint.job);
+    flint.beating = true;
     append("journal", "streaming", flint.job);
     report("SUCCESS", "");
     if (has_file("die"))
         raise(SIGKILL);
     hold("hold-beat");
-    for (int missed = 0; missed < MISSED_BEATS_ALLOWED && has_file("journal") && !has_file(cancel);) {
-        clock_sleep_ms(BEAT_MS);
-        bool ours = read_entry() && in_state("refreshing") && !has_file(cancel);
+    int pause_ms = FIRST_BEAT_MS;
+    for (int missed = 0; missed < MISSED_BEATS_ALLOWED && has_file("journal") && !is_cancelled();) {
+        clock_sleep_ms(pause_ms);
+        pause_ms = BEAT_MS;
+        bool ours = read_entry() && in_state("refreshing") && !is_cancelled();
         if (ours && has_file("fail") &&
             write_entry("failed", json_pack("{s:s}", "error", "the bucket is gone")))
             return;
@@ -266,6 +278,10 @@ static void create(const struct statement *statement)
     commit("active", NULL);
     if (json_true_at(flint.meta, "options.auto_refresh")) {
         begin("active", "refreshing", "J");
+        if (has_file("no-stream")) {
+            hold("hold-start");
+            roll_back("java.lang.IllegalArgumentException: a watermark delay is required");
+        }
         start_job();
     }
 }
@@ -276,6 +292,13 @@ static void refresh(void)
     for (int row = 0; row < SOURCE_ROWS; row++)
         call("POST", json_object(), "/%s/_doc", flint.index);
     commit("active", json_pack("{s:I}", "lastRefreshCompleteTime", (json_int_t)clock_now_ms()));
+}
+
+static void cancel_refresh(void)
+{
+    begin("refreshing", "cancelling", "");
+    stop_job();
+    commit("active", NULL);
 }
 
 static void alter(json_t *options)
@@ -333,6 +356,8 @@ static void run(const struct statement *statement)
         fail_with("java.lang.IllegalStateException: Flint index already exists, or doesn't exist");
     if (statement->verb == VERB_CREATE) {
         create(statement);
+    } else if (flint.cancels) {
+        cancel_refresh();
     } else if (statement->verb == VERB_REFRESH) {
         refresh();
     } else if (statement->verb == VERB_ALTER) {
@@ -356,6 +381,7 @@ int main(int argc, char **argv)
     flint.folder = argv[1];
     flint.datasource = argv[2];
     flint.sql_plugin = strcmp(argv[3], "--sql-plugin") == 0;
+    flint.cancels = flint.sql_plugin && text_has_prefix(text, "REFRESH");
     if (has_file("detach") && fork() != 0)
         _exit(0);
     snprintf(flint.job, sizeof flint.job, "job-%d", (int)getpid());

@@ -103,8 +103,47 @@ static void each_story_is_read_rightly(void **state)
     }
 }
 
+static enum finding weigh_refresh(struct entry under_way, struct entry ended)
+{
+    struct entry before = {.state = STATE_ACTIVE, .job_start_ms = 50, .refresh_start_ms = 50};
+    before.refresh_complete_ms = before.last_update_ms = 60;
+    json_t *json = evidence_to_json(GOAL_REFRESHED, &before, MODE_FULL);
+    struct evidence evidence = evidence_from_json(json);
+
+    json_decref(json);
+    ended.state = STATE_ACTIVE;
+    assert_int_equal(evidence_weigh(&evidence, &(struct sighting){&under_way, MODE_FULL, true}),
+                     FINDING_BEGUN);
+    return evidence_weigh(&evidence, &(struct sighting){&ended, MODE_FULL, true});
+}
+
+static void a_refresh_is_done_only_if_its_job_completed_it(void **state)
+{
+    (void)state;
+    const struct entry begun = {.state = STATE_REFRESHING,
+                                .job_start_ms = 70,
+                                .last_update_ms = 71,
+                                .refresh_start_ms = 70,
+                                .refresh_complete_ms = 60};
+    struct entry repaired = begun, completed = begun, by_old_flint = begun;
+
+    repaired.last_update_ms = completed.last_update_ms = completed.refresh_complete_ms = 90;
+    assert_int_equal(weigh_refresh(begun, begun), FINDING_CUT_SHORT);
+    assert_int_equal(weigh_refresh(begun, repaired), FINDING_CUT_SHORT);
+    assert_int_equal(weigh_refresh(begun, completed), FINDING_REACHED);
+
+    by_old_flint.refresh_start_ms = 50;
+    struct entry completed_by_old_flint = by_old_flint;
+    completed_by_old_flint.last_update_ms = 90;
+    assert_int_equal(weigh_refresh(by_old_flint, by_old_flint), FINDING_CUT_SHORT);
+    assert_int_equal(weigh_refresh(by_old_flint, completed_by_old_flint), FINDING_REACHED);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_story_is_read_rightly)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_story_is_read_rightly),
+        cmocka_unit_test(a_refresh_is_done_only_if_its_job_completed_it),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
