@@ -110,7 +110,7 @@ struct rig *rig_new(struct sandbox *box, int subjects, int machines)
         rig_add_file(rig, subject);
     }
     rig->proxy = proxy_start(box, (struct proxy_hooks){choose, forward, strike, rig});
-    sandbox_option(box, "monitor.interval=500ms");
+    sandbox_option(box, "monitor.interval=1500ms");
     for (int machine = 0; machine < machines; machine++) {
         struct sandbox *view = xcalloc(1, sizeof *view);
         view->state_dir = machine_folder(rig, machine, "state/flintop");

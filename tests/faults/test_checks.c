@@ -42,7 +42,7 @@ static const char *heartbeat_meets_recover(struct rig *rig)
     rig_aim(rig, FAULT_HOLD, 0);
     assert_true(rig_run(rig, &rig->subjects[0], ORDER_CREATE_AUTO));
     rig->part = "lastUpdateTime";
-    rig->nth = rig->seen + 3;
+    rig->nth = rig->seen + 1;
     WAIT_UNTIL(rig_has_hit(rig));
     const char *first = dig_text(os_entry(rig->box, rig->subjects[0].index), "jobId");
     struct program *recover =

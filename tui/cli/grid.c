@@ -10,7 +10,11 @@
 
 void grid_add(struct grid *grid, const char *text)
 {
-    text_list_take(&grid->cells, text_printable(text_or(text, "-"), false));
+    text = text_or(text, "-");
+    const char *end = text;
+    while (*end >= ' ' && *end <= '~')
+        end++;
+    text_list_take(&grid->cells, *end ? text_printable(text, false) : xstrdup(text));
 }
 
 struct grid grid_begin(const char *const *titles, size_t columns)
@@ -33,28 +37,31 @@ void grid_printf(struct grid *grid, const char *format, ...)
 
 static void pad(struct buffer *line, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        buffer_add_char(line, ' ');
+    static const char blanks[] = "                                ";
+    for (size_t part; count > 0; count -= part) {
+        part = count < sizeof blanks - 1 ? count : sizeof blanks - 1;
+        buffer_append(line, blanks, part);
+    }
 }
 
-static void print_row(const struct grid *grid, char **cells, const size_t *widths, size_t screen)
+static void print_row(struct buffer *line, const struct grid *grid, char **cells, const size_t *widths,
+                      size_t screen)
 {
-    struct buffer line = {0};
+    buffer_reset(line);
     size_t used = 0;
     size_t last = grid->columns - 1;
     for (size_t column = 0; column < last; column++) {
         size_t spare = widths[column] - output_width(cells[column]);
         bool right = column < 32 && grid->flush_right & 1U << column;
-        pad(&line, right ? spare : 0);
-        buffer_add(&line, cells[column]);
-        pad(&line, (right ? 0 : spare) + GAP);
+        pad(line, right ? spare : 0);
+        buffer_add(line, cells[column]);
+        pad(line, (right ? 0 : spare) + GAP);
         used += widths[column] + GAP;
     }
     if (screen > 0)
         output_clip(cells[last], screen > used + NARROWEST_CLIP ? screen - used : NARROWEST_CLIP);
-    buffer_add(&line, cells[last]);
-    puts(buffer_text(&line));
-    buffer_free(&line);
+    buffer_add(line, cells[last]);
+    puts(buffer_text(line));
 }
 
 void grid_print(struct grid *grid)
@@ -66,9 +73,11 @@ void grid_print(struct grid *grid)
         if (width > widths[column])
             widths[column] = width;
     }
+    struct buffer line = {0};
     size_t screen = grid->clips ? output_columns(stdout) : 0;
     for (size_t i = 0; i < grid->cells.count && i + grid->columns <= grid->cells.count; i += grid->columns)
-        print_row(grid, &grid->cells.items[i], widths, screen);
+        print_row(&line, grid, &grid->cells.items[i], widths, screen);
+    buffer_free(&line);
     free(widths);
     text_list_free(&grid->cells);
 }

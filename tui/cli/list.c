@@ -57,8 +57,13 @@ static void print_table(const struct selection *selection, int64_t now_ms)
 static void print_json(const struct selection *selection, int64_t now_ms)
 {
     struct output_array array = {0};
-    for (size_t i = 0; i < selection->count; i++)
-        output_array_add(&array, report_row_json(selection->rows[i], now_ms));
+    struct buffer row = {0};
+    for (size_t i = 0; i < selection->count; i++) {
+        buffer_reset(&row);
+        report_row_text(&row, selection->rows[i], now_ms);
+        output_array_add_text(&array, buffer_text(&row));
+    }
+    buffer_free(&row);
     output_array_end(&array);
 }
 

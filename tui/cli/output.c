@@ -67,9 +67,15 @@ void output_json(json_t *value)
     putchar('\n');
 }
 
-void output_array_add(struct output_array *array, json_t *value)
+void output_array_add_text(struct output_array *array, const char *text)
 {
     fputs(array->count++ == 0 ? "[\n  " : ",\n  ", stdout);
+    fputs(text, stdout);
+}
+
+void output_array_add(struct output_array *array, json_t *value)
+{
+    output_array_add_text(array, "");
     dump(value, 0);
 }
 

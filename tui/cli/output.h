@@ -21,6 +21,8 @@ struct output_array {
 
 /* Takes `value`. */
 void output_array_add(struct output_array *array, json_t *value);
+/* JSON that is printable ASCII already. */
+void output_array_add_text(struct output_array *array, const char *text);
 void output_array_end(const struct output_array *array);
 
 /* Both print to standard error, and return the exit status. `command` may be NULL. */
