@@ -210,6 +210,11 @@ int process_begin(json_t **input, struct error *err)
     return rc;
 }
 
+void process_disown_lock(void)
+{
+    close(LOCK_FD);
+}
+
 int process_answer(const json_t *answer)
 {
     send_line(CHANNEL_FD, answer);
@@ -265,7 +270,8 @@ char *process_operator(void)
     struct passwd account;
     struct passwd *found = NULL;
     char storage[4096];
-    getpwuid_r(getuid(), &account, storage, sizeof storage, &found);
+    if (getpwuid_r(getuid(), &account, storage, sizeof storage, &found) != 0)
+        found = NULL;
     /* Under sudo, the person matters more than the shared account. */
     const char *user = text_or(getenv("SUDO_USER"), found ? found->pw_name : NULL);
     char *host = process_host();

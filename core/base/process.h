@@ -19,6 +19,8 @@ int process_ask(json_t **answer, const char *role, const json_t *input, int64_t 
 
 /* In the new process, before anything else: reads the input, and detaches if it was asked to. */
 int process_begin(json_t **input, struct error *err);
+/* In a forked child whose own children must not keep the process alive in others' eyes. */
+void process_disown_lock(void);
 int process_answer(const json_t *answer);
 
 /* One line of JSON from a child, or NULL if it ends or the steady clock passes `deadline_ms` first. */

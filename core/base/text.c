@@ -106,7 +106,11 @@ static bool steers_terminal(uint32_t c)
 char *text_printable(const char *text, bool keep_newlines)
 {
     struct buffer out = {0};
-    while (text && *text) {
+    size_t plain = 0;
+    while (text && text[plain] >= ' ' && text[plain] <= '~')
+        plain++;
+    buffer_append(&out, text, plain);
+    for (text = text ? text + plain : ""; *text;) {
         uint32_t c = 0;
         size_t length = text_decode_utf8(&c, text);
         if (c == '\n' || c == '\r' || c == '\t')

@@ -79,7 +79,7 @@ _Noreturn static void be_interviewed(int fd, const struct settings *settings, co
     json_set_int(answer, "abi_major", plugin.abi_major);
     json_set_int(answer, "abi_minor", plugin.abi_minor);
     char *line = xasprintf("%s\n", json_compact(answer));
-    _exit(fd_write_all(fd, line, strlen(line)) < 0);
+    _exit(fd_write_all(fd, line, strlen(line)) < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
 struct interview interview_start(const struct settings *settings, const char *path, const json_t *question)

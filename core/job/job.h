@@ -1,5 +1,5 @@
 /* This machine's jobs. Each has a folder under the state folder, with its description, log, progress and
- * result, and a lock that is held from before its id is written to an entry until its last process has ended.
+ * result, and a lock that is held from before its id is written to an entry until its monitor has ended.
  */
 #ifndef FLINTOP_JOB_JOB_H
 #define FLINTOP_JOB_JOB_H

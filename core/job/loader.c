@@ -84,14 +84,8 @@ static int explain_dlopen(const char *path, struct error *err)
                      not_one ? "not a shared object for this machine" : "cannot be loaded", why);
 }
 
-int loader_open(struct flintop_plugin *out, const char *path, struct error *err)
+static int read_descriptor(struct flintop_plugin *out, void *library, struct error *err)
 {
-    *out = (struct flintop_plugin){0};
-    if (!text_has_suffix(path, EXTENSION))
-        return error_set(err, ERROR_REFUSED, "this plugin folder cannot be read");
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library)
-        return explain_dlopen(path, err);
     const struct flintop_plugin *exported = dlsym(library, "flintop_plugin");
     if (!exported)
         return error_set(err, ERROR_REFUSED, "it exports no descriptor named flintop_plugin");
@@ -99,4 +93,17 @@ int loader_open(struct flintop_plugin *out, const char *path, struct error *err)
         return error_set(err, ERROR_REFUSED, "its descriptor does not open with FLINTOP_PLUGIN_HEAD");
     memcpy(out, exported, exported->size < sizeof *out ? exported->size : sizeof *out);
     return check_descriptor(out, err);
+}
+
+int loader_open(struct flintop_plugin *out, const char *path, struct error *err)
+{
+    *out = (struct flintop_plugin){0};
+    if (!text_has_suffix(path, EXTENSION))
+        return error_set(err, ERROR_REFUSED, "this plugin folder cannot be read");
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (!library)
+        return explain_dlopen(path, err);
+    int rc = read_descriptor(out, library, err);
+    dlclose(library);
+    return rc;
 }

@@ -1,6 +1,7 @@
 #include "core/job/monitor.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/clock.h"
 #include "core/job/ending.h"
@@ -145,6 +146,11 @@ static void find_cause(struct monitor *monitor)
     } else if (end->cause.kind != ERROR_NOT_FOUND || read_index(monitor, &ignored) != STANDING_INDEX_GONE) {
         monitor->retry = end->retry;
         monitor->cause = end->cause;
+        /* The index is there, whatever OpenSearch calls a write through a missing alias. */
+        if (end->cause.kind == ERROR_NOT_FOUND && strstr(end->cause.message, "index_not_found")) {
+            monitor->retry = FLINTOP_RETRY_HELPS;
+            error_set(&monitor->cause, ERROR_FAILED, "the alias that the job writes through was removed");
+        }
     }
 }
 

@@ -73,6 +73,7 @@ _Noreturn static void be_worker(const struct worker *worker, const json_t *task,
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != monitor)
         _exit(1);
+    process_disown_lock();
     close(worker->signal_fd);
     close(worker->stop_fd);
     sigset_t none;

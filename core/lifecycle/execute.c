@@ -5,6 +5,7 @@
 #include "core/base/process.h"
 #include "core/lifecycle/spark.h"
 #include "core/lifecycle/steps.h"
+#include "core/store/catalog.h"
 
 static const struct {
     const char *action;
@@ -75,9 +76,15 @@ static void conclude_failure(struct outcome *out, struct execution *execution, c
     struct error unused;
     bool unknown = execution->unknown;
     bool rolled_back = !unknown && execution_roll_back(execution, &unused);
+    if (execution->ticket.id[0] && json_true_at(execution->scratch, "added_alias"))
+        catalog_unfence(execution->http, execution->plan->index, execution->ticket.id, &unused);
     const struct entry *entry = execution->record.entry;
     if (unknown && json_text_at(execution->scratch, "open_state"))
         error_set(&told, cause->kind, "%s; look at it again, and repair it if it is stuck", cause->message);
+    else if (rolled_back && entry && entry->state == STATE_ACTIVE &&
+             json_true_at(execution->scratch, "stopped_job"))
+        error_set(&told, cause->kind, "%s; its job was stopped on the way, and it is now active",
+                  cause->message);
     else if (rolled_back)
         error_set(&told, cause->kind, "%s; its entry is back as it was", cause->message);
     else if (execution->changed && cause->kind != ERROR_CONFLICT && entry && state_is_transient(entry->state))

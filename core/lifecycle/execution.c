@@ -19,7 +19,7 @@ int execution_reload(struct execution *execution, struct error *err)
     return 0;
 }
 
-static int tell_who_won(const struct entry *now, struct error *err)
+static int tell_who_won(const struct guard *guard, const struct entry *now, struct error *err)
 {
     if (!now)
         return error_set(err, ERROR_CONFLICT, "somebody else removed its entry first");
@@ -28,7 +28,7 @@ static int tell_who_won(const struct entry *now, struct error *err)
         return error_set(err, ERROR_CONFLICT, "%s claimed it first, for %s; its state is %s",
                          text_or(now->claim.by, "somebody"), text_or(now->claim.operation, "an operation"),
                          state);
-    if (now->last.by && (entry_has_local_job(now) || now->from_state != STATE_UNKNOWN))
+    if (now->last.by && now->last.at_ms != guard->operation_ms)
         return error_set(err, ERROR_CONFLICT, "%s got there first, with %s; its state is now %s",
                          now->last.by, text_or(now->last.operation, "another operation"), state);
     return error_set(err, ERROR_CONFLICT, "its entry changed meanwhile: its state is now %s, and its job %s",
@@ -56,7 +56,7 @@ int execution_check_guard(struct execution *execution, struct error *err)
     bool newly_claimed = entry && entry_is_claimed(entry, clock_now_ms()) &&
                          !text_equal(entry->claim.id, plan->guard.claim_id);
     if (!guard_holds(&plan->guard, entry) || newly_claimed)
-        return tell_who_won(entry, err);
+        return tell_who_won(&plan->guard, entry, err);
     if (!text_equal(data.uuid, text_or(plan->guard.uuid, "")))
         return error_set(err, ERROR_CONFLICT, "its data index was %s since the plan was made",
                          !data.uuid[0]      ? "deleted"
@@ -86,12 +86,13 @@ int execution_check_entry(struct execution *execution, struct error *err)
     if (was) {
         guard.state = was->state_text ? was->state_text : missing;
         guard.job_id = was->job_id;
+        guard.operation_ms = was->last.at_ms;
         guard.job_start_ms = was->job_start_ms;
     }
     int rc = execution_reload(execution, err);
     const struct entry *now = execution->record.entry;
     if (rc == 0 && (!guard_holds(&guard, now) || (was && now && !text_equal(was->claim.id, now->claim.id))))
-        rc = tell_who_won(now, err);
+        rc = tell_who_won(&guard, now, err);
     else if (rc == 0 && was && now && (now->seq_no != was->seq_no || !text_equal(now->txn, was->txn)))
         rc = check_same_index(execution, err);
     entry_unref(was);
@@ -153,6 +154,10 @@ bool execution_roll_back(struct execution *execution, struct error *err)
                       text_equal(entry->job_id, json_text_at(execution->scratch, "open_job"));
     if (!execution->undo || !still_ours)
         return false;
+    /* `refreshing` would name a job that this plan has ended. */
+    if (json_true_at(execution->scratch, "stopped_job") &&
+        state_parse(json_text_at(execution->undo, "state")) == STATE_REFRESHING)
+        json_set_text(execution->undo, "state", state_name(STATE_ACTIVE));
     return execution_write(execution, execution->undo_removes ? NULL : json_copy(execution->undo), err) == 0;
 }
 

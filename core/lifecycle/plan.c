@@ -38,6 +38,7 @@ static const struct {
     {"guard_job_id", FIELD_TEXT, offsetof(struct plan, guard.job_id)},
     {"guard_claim_id", FIELD_TEXT, offsetof(struct plan, guard.claim_id)},
     {"guard_job_start_ms", FIELD_NUMBER, offsetof(struct plan, guard.job_start_ms)},
+    {"guard_operation_ms", FIELD_NUMBER, offsetof(struct plan, guard.operation_ms)},
     {"guard_seq_no", FIELD_NUMBER, offsetof(struct plan, guard.seq_no)},
     {"guard_uuid", FIELD_TEXT, offsetof(struct plan, guard.uuid)},
 };

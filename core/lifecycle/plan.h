@@ -23,8 +23,9 @@ struct guard {
     char *state; /* as stored; NULL: there must be no entry */
     char *job_id, *claim_id;
     int64_t job_start_ms;
-    int64_t seq_no; /* -1, unless even a heartbeat must stop the plan */
-    char *uuid;     /* NULL: there must be no data index */
+    int64_t operation_ms; /* of the last operation then; only to tell who came since */
+    int64_t seq_no;       /* -1, unless even a heartbeat must stop the plan */
+    char *uuid;           /* NULL: there must be no data index */
 };
 
 /* Owns everything. */

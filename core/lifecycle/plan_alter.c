@@ -4,13 +4,17 @@
 #include "core/lifecycle/planners.h"
 #include "core/lifecycle/spark.h"
 
-static void put_definition(struct planning *planning, json_t *meta, const char *checkpoint)
+static void move_checkpoint(struct planning *planning, const char *checkpoint)
 {
     if (checkpoint)
         plan_add_step(planning, "local.move_checkpoint",
                       json_pack("{s:s, s:o}", "key", planning->row->definition->home.key, "checkpoint",
                                 json_text(checkpoint)),
                       "keep its checkpoint in %s from now on", checkpoint);
+}
+
+static void put_definition(struct planning *planning, json_t *meta)
+{
     plan_add_step(planning, "index.define", json_pack("{s:O}", "meta", meta), "change its mode to %s",
                   mode_name(options_mode(json_at(meta, "options"))));
 }
@@ -23,8 +27,10 @@ static void pause_local(struct planning *planning, json_t *meta, const char *che
     if (checkpoint)
         json_decref(plan_own_job(planning, meta, checkpoint));
     plan_begin(planning, STATE_UPDATING);
+    /* The definition first: if that is refused, the job has not been touched. */
+    put_definition(planning, meta);
     plan_stop_job(planning);
-    put_definition(planning, meta, checkpoint);
+    move_checkpoint(planning, checkpoint);
     plan_write_state(planning, STATE_ACTIVE, json_pack("{s:b}", "flintopPaused", true));
     plan_promise(planning, "paused: it is now refreshed only on request");
 }
@@ -36,7 +42,8 @@ static void resume_local(struct planning *planning, json_t *meta, const char *ch
     if (!job)
         return;
     plan_begin(planning, STATE_UPDATING);
-    put_definition(planning, meta, checkpoint);
+    move_checkpoint(planning, checkpoint);
+    put_definition(planning, meta);
     plan_run_job(planning, job, STATE_UPDATING);
     plan_promise(planning, "resumed: its job is running");
 }

@@ -80,6 +80,9 @@ void plan_create(struct planning *planning)
 {
     if (!name_is_free(planning))
         return;
+    /* Flint's own cleanup leaves the schedule behind, and a new scheduled index would fail on it. */
+    if (!planning->plan->step_count && planning->row->schedule.presence == PRESENCE_PRESENT)
+        plan_remove_schedule(planning);
     /* A view has no table of its own, and always needs Spark. */
     char *name = statement_subject(planning->statement);
     json_t *table = NULL;

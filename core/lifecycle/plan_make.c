@@ -61,6 +61,7 @@ static void describe_target(struct planning *planning, const struct survey *surv
         plan->guard.state = xstrdup(text_or(row->entry->state_text, ""));
         plan->guard.job_id = xstrdup(row->entry->job_id);
         plan->guard.claim_id = xstrdup(row->entry->claim.id);
+        plan->guard.operation_ms = row->entry->last.at_ms;
         plan->guard.job_start_ms = row->entry->job_start_ms;
     }
     if (!survey_found(survey))
@@ -173,13 +174,22 @@ static void weigh_cause(struct planning *planning)
                   cause->first);
 }
 
+static bool works_on_nothing(const struct planning *planning)
+{
+    enum operation operation = planning->plan->operation;
+    return operation == OPERATION_CREATE ||
+           (operation == OPERATION_REPAIR && planning->row->schedule.presence == PRESENCE_PRESENT);
+}
+
 static void plan_surveyed(struct planning *planning, const struct survey *survey)
 {
     const struct index_row *row = planning->row;
     if (row->entry_presence == PRESENCE_UNKNOWN || row->data.presence == PRESENCE_UNKNOWN) {
         plan_refuse(planning, "its state cannot be read (%s); `flintop doctor` says what to change",
                     text_or(row->unreadable, "no reason given"));
-    } else if (!survey_found(survey) && planning->plan->operation != OPERATION_CREATE) {
+    } else if (json_int_at(survey->record.source, "flintopFormat", 0) > ENTRY_FORMAT) {
+        plan_refuse(planning, "a newer flintop wrote its entry: upgrade this one");
+    } else if (!survey_found(survey) && !works_on_nothing(planning)) {
         plan_refuse(planning, "there is no such index; `flintop list` shows those there are");
     } else if (clean_up_corruption(planning) && is_what_statement_means(planning) &&
                (planning->plan->step_count || is_free_of_claims(planning)) &&

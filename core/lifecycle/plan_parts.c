@@ -31,7 +31,7 @@ void plan_stop_job(struct planning *planning)
         plan_add_step(planning, "job.stop", NULL, "make sure that no earlier job can write");
 }
 
-static void remove_schedule(struct planning *planning)
+void plan_remove_schedule(struct planning *planning)
 {
     if (planning->row->schedule.presence == PRESENCE_PRESENT)
         plan_add_step(planning, "schedule.remove", NULL, "remove its schedule");
@@ -44,7 +44,7 @@ void plan_remove_entry(struct planning *planning)
     bool local = plan_is_local(planning);
     planning->plan->removes = true;
     /* The schedule first: once the entry is gone, nothing shows that one is left. */
-    remove_schedule(planning);
+    plan_remove_schedule(planning);
     plan_add_step(planning, "entry.remove", NULL, "remove the entry, since its data index is gone");
     if (local && planning->row->liveness == LIVENESS_ALIVE)
         plan_stop_job(planning);
@@ -61,7 +61,7 @@ void plan_purge(struct planning *planning)
     const char *checkpoint = definition_option(row->definition, "checkpoint_location");
     planning->plan->removes = planning->plan->needs_typing = true;
     plan_stop_job(planning);
-    remove_schedule(planning);
+    plan_remove_schedule(planning);
     if (row->data.docs >= 0)
         plan_add_step(planning, "index.delete", NULL, "delete the data index and its %lld documents",
                       (long long)row->data.docs);
@@ -95,8 +95,13 @@ char *plan_flint_statement(struct planning *planning, enum verb verb)
 bool plan_expect_spark_silence(struct planning *planning)
 {
     const struct entry *entry = planning->row->entry;
-    if (!entry || plan_is_local(planning) || entry->state == STATE_FAILED || entry->state == STATE_ACTIVE ||
-        entry->from_state == STATE_FAILED || entry->from_state == STATE_ACTIVE)
+    if (!entry || plan_is_local(planning) || entry->state == STATE_FAILED ||
+        entry->from_state == STATE_FAILED)
+        return plan_is_ready(planning);
+    /* Whatever the mode is now: a paused stream, too, writes on for five beats. */
+    bool last_job_finished = entry->state != STATE_REFRESHING && entry->from_state != STATE_REFRESHING &&
+                             entry->refresh_complete_ms >= entry->job_start_ms;
+    if (last_job_finished)
         return plan_is_ready(planning);
     /* The SQL plugin drops without moving lastUpdateTime, which then is the job's last beat: still the right
      * start. */

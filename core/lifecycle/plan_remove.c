@@ -46,6 +46,16 @@ void plan_drop(struct planning *planning)
     plan_promise(planning, "dropped; vacuum deletes its data");
 }
 
+static bool is_dropped(const struct planning *planning, const char *name)
+{
+    struct survey survey = {0};
+    struct error unread;
+    bool dropped = survey_take(&survey, planning->http, &(struct target){.name = name}, &unread) == 0 &&
+                   survey.row.entry && survey.row.entry->state == STATE_DELETED;
+    survey_free(&survey);
+    return dropped;
+}
+
 static void expect_own_checkpoint(struct planning *planning)
 {
     const char *own = definition_option(planning->row->definition, "checkpoint_location");
@@ -61,9 +71,10 @@ static void expect_own_checkpoint(struct planning *planning)
     json_t *location = NULL;
     json_object_foreach(all, name, location)
     {
-        if (!text_equal(name, planning->plan->index) && locations_overlap(own, json_string_value(location)))
+        if (!text_equal(name, planning->plan->index) && locations_overlap(own, json_string_value(location)) &&
+            !is_dropped(planning, name))
             plan_dare(planning,
-                      "it is in state deleted, but %s shares its checkpoint (%s): move or vacuum that first",
+                      "it is in state deleted, but %s shares its checkpoint (%s): move or drop that first",
                       name, json_string_value(location));
     }
     json_decref(all);
@@ -74,8 +85,7 @@ void plan_vacuum(struct planning *planning)
     planning->plan->needs_typing = planning->plan->removes = true;
     if (!plan_expect_state(planning, IN_STATE(DELETED)))
         return;
-    if (!mode_is_manual(row_mode(planning->row)) || planning->row->entry->from_state == STATE_REFRESHING)
-        plan_expect_spark_silence(planning);
+    plan_expect_spark_silence(planning);
     expect_own_checkpoint(planning);
     if (!plan_is_ready(planning))
         return;

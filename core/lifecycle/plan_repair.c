@@ -3,13 +3,21 @@
 #include "core/job/ending.h"
 #include "core/lifecycle/planners.h"
 
+static const char *what_remains(const struct planning *planning, enum state state)
+{
+    enum mode mode = row_mode(planning->row);
+    bool idle = state == STATE_FAILED || (state == STATE_ACTIVE && mode == MODE_AUTO);
+    return idle ? "; recover starts its job" : "";
+}
+
 static void settle(struct planning *planning, const char *action, enum state state, json_t *fields)
 {
     plan_call(planning, action);
     /* The entry first: a job that is only slow then fails its own next write. */
     plan_write_state(planning, state, fields);
     plan_stop_job(planning);
-    plan_promise(planning, "repaired: its state is now %s", state_name(state));
+    plan_promise(planning, "repaired: its state is now %s%s", state_name(state),
+                 what_remains(planning, state));
 }
 
 static void purge(struct planning *planning, const char *action)
@@ -32,15 +40,16 @@ static void adopt(struct planning *planning)
     if (planning->request->in_bulk)
         plan_refuse(planning, "adopting is never done in bulk: repair it on its own");
     if (definition->malformed)
-        plan_refuse(planning, "it has no entry, and its definition cannot be understood: %s",
-                    definition->malformed);
+        plan_dare(
+            planning,
+            "its definition cannot be understood (%s): once adopted, it can only be dropped and vacuumed",
+            definition->malformed);
     plan_call(planning, "adopt");
     planning->plan->needs_typing = true;
     plan_warn(planning, "it may once have been dropped; once it is adopted, Spark uses it for queries again");
     plan_add_step(planning, "entry.commit", json_pack("{s:s}", "state", state_name(STATE_ACTIVE)),
                   "give it an entry in %s, in state active", planning->plan->log);
-    plan_promise(planning, "adopted: its state is now active%s",
-                 mode_is_manual(definition->mode) ? "" : "; recover starts its refreshes");
+    plan_promise(planning, "adopted: its state is now active%s", what_remains(planning, STATE_ACTIVE));
 }
 
 /* Returns whether the step that the entry is in may be taken over. */
@@ -109,6 +118,20 @@ static void repair_one_shot(struct planning *planning)
     settle(planning, "roll back", STATE_ACTIVE, fields);
 }
 
+static void repair_hollow(struct planning *planning)
+{
+    const struct entry *entry = planning->row->entry;
+    bool never_beat =
+        entry->last_update_ms - entry->job_start_ms < settings_ms(planning->settings, "spark.beat_interval");
+    if (plan_expect_spark_silence(planning) && entry->state == STATE_REFRESHING && !plan_is_local(planning) &&
+        never_beat)
+        plan_dare(
+            planning,
+            "in state refreshing, its Spark job may be a one-shot, whose age cannot tell slow from dead");
+    plan_begin(planning, STATE_VACUUMING);
+    purge(planning, "remove both");
+}
+
 static void complete_entry(struct planning *planning)
 {
     if (plan_flint_may_be_busy(planning))
@@ -148,7 +171,12 @@ static void repair_whole(struct planning *planning)
 void plan_repair(struct planning *planning)
 {
     const struct index_row *row = planning->row;
-    if (!row->entry && row->definition) {
+    if (!row->entry && row->data.presence == PRESENCE_ABSENT) {
+        plan_call(planning, "remove schedule");
+        planning->plan->removes = true;
+        plan_remove_schedule(planning);
+        plan_promise(planning, "repaired: the schedule that was left of it is gone");
+    } else if (!row->entry && row->definition) {
         adopt(planning);
     } else if (!row->entry) {
         if (planning->request->in_bulk && row->data.docs != 0)
@@ -156,8 +184,7 @@ void plan_repair(struct planning *planning)
         plan_warn(planning, "it has neither a definition nor an entry: make sure that it is Flint's");
         purge(planning, "remove index");
     } else if (planning->verdict.condition == CONDITION_HOLLOW && !state_is_transient(row->entry->state)) {
-        plan_expect_spark_silence(planning);
-        purge(planning, "remove both");
+        repair_hollow(planning);
     } else if (row->entry->state == STATE_EMPTY || state_is_transient(row->entry->state)) {
         repair_transaction(planning);
     } else {

@@ -56,7 +56,12 @@ static void recover_schedule(struct planning *planning)
 
 void plan_recover(struct planning *planning)
 {
-    if (!plan_expect_state(planning, IN_STATE(ACTIVE) | IN_STATE(REFRESHING) | IN_STATE(FAILED)))
+    /* A recover of this machine's that died half-way, as at a reboot, is simply done again. */
+    unsigned abandoned =
+        planning->row->liveness == LIVENESS_DEAD && planning->verdict.condition == CONDITION_STUCK
+            ? IN_STATE(RECOVERING)
+            : 0;
+    if (!plan_expect_state(planning, IN_STATE(ACTIVE) | IN_STATE(REFRESHING) | IN_STATE(FAILED) | abandoned))
         return;
     enum mode mode = row_mode(planning->row);
     if (mode_is_manual(mode) && !planning->row->entry->restart_begun)

@@ -83,6 +83,9 @@ void plan_drop_table(struct planning *planning)
     } else if (table && local_indices_list(&indices, planning->settings, &err) < 0) {
         plan_dare(planning, "which indices are built from it cannot be told: %s", err.message);
     }
+    for (size_t i = 0; i < indices.damaged.count; i++)
+        plan_warn(planning, "an index that may be built from it was passed over: %s",
+                  indices.damaged.items[i]);
     for (size_t i = 0; i < indices.count; i++)
         if (strcasecmp(indices.items[i].table, planning->plan->index) == 0)
             expect_not_in_use(planning, &indices.items[i]);

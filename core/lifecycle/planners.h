@@ -18,6 +18,8 @@ bool plan_is_local(const struct planning *planning);
 void plan_begin(struct planning *planning, enum state state);
 /* Ends any local job, wherever it runs. */
 void plan_stop_job(struct planning *planning);
+/* Adds nothing unless it has one. */
+void plan_remove_schedule(struct planning *planning);
 /* Removes an entry that has no data index, with what it leaves behind. */
 void plan_remove_entry(struct planning *planning);
 /* Deletes the data index, then what belongs to it, then the entry if there is one. */

@@ -11,6 +11,22 @@
 #define FIRST_BEAT_TIMEOUT_MS (2 * MINUTE_MS)
 #define PROGRESS_MS 200
 
+/* An alias change cannot be conditional. So it names only aliases that were there while the entry was still
+ * ours: however late it arrives, it cannot remove that of a newer job. */
+static int swap_aliases(struct execution *execution, const char *added, struct error *err)
+{
+    struct text_list old = {0};
+    int rc = catalog_job_aliases(&old, execution->http, execution->plan->index, err);
+    if (rc == 0 && old.count)
+        rc = execution_check_entry(execution, err);
+    if (rc == 0)
+        rc = catalog_fence(execution->http, execution->plan->index, &old, added, err);
+    if (old.count && (rc == 0 || err->kind == ERROR_UNREACHABLE))
+        json_set_bool(execution->scratch, "stopped_job", true);
+    text_list_free(&old);
+    return rc;
+}
+
 int step_job_stop(struct execution *execution, const json_t *arguments, struct error *err)
 {
     (void)arguments;
@@ -20,7 +36,7 @@ int step_job_stop(struct execution *execution, const json_t *arguments, struct e
     const char *old = execution->plan->guard.job_id;
     int rc = 0;
     if (execution->uuid[0] && in_transaction)
-        rc = catalog_fence(execution->http, execution->plan->index, NULL, err);
+        rc = swap_aliases(execution, NULL, err);
     else if (execution->uuid[0] && job_id_valid(old))
         rc = catalog_unfence(execution->http, execution->plan->index, old, err);
     /* A block that keeps the alias keeps rows out too, and the job still ends at its next beat. */
@@ -33,10 +49,12 @@ int step_job_stop(struct execution *execution, const json_t *arguments, struct e
 int step_job_fence(struct execution *execution, const json_t *arguments, struct error *err)
 {
     (void)arguments;
-    if (catalog_fence(execution->http, execution->plan->index, execution->ticket.id, err) < 0)
+    json_set_bool(execution->scratch, "added_alias", true);
+    if (swap_aliases(execution, execution->ticket.id, err) < 0)
         return -1;
     job_stop(execution->settings, execution->plan->guard.job_id);
-    return 0;
+    /* Whoever took the entry over meanwhile may not have seen our alias, so we must not use it. */
+    return execution_check_entry(execution, err);
 }
 
 /* The monitor is gone without a word, as after SIGKILL or on a full disk: the entry tells the rest. */
@@ -128,11 +146,8 @@ int step_job_run(struct execution *execution, const json_t *arguments, struct er
     json_set_text(task, "entry_id", execution->plan->entry_id);
     int rc = job_launch(&execution->ticket, execution->settings, task, err);
     json_decref(task);
-    if (rc < 0) {
-        struct error ignored;
-        catalog_unfence(execution->http, execution->plan->index, launched.id, &ignored);
+    if (rc < 0)
         return -1;
-    }
     /* From here the monitor answers for the entry. */
     execution_keep(execution);
     job_release(&execution->ticket, execution->settings);

@@ -68,9 +68,11 @@ int step_local_forget(struct execution *execution, const json_t *arguments, stru
     struct local_index index = {0};
     if (!key || local_index_load(&index, execution->settings, key, err) < 0)
         return 0;
+    /* A snapshot restored on another cluster carries the original's key. */
+    bool is_original = text_equal(index.cluster, settings_cluster(execution->settings));
     if (text_equal(index.name, execution->plan->index) &&
         (checkpoint_remove(index.checkpoint, execution->uuid, err) < 0 ||
-         local_index_remove(execution->settings, key, err) < 0))
+         (is_original && local_index_remove(execution->settings, key, err) < 0)))
         execution_note(execution, "its checkpoint stays: %s", err->message);
     local_index_clear(&index);
     return 0;

@@ -171,7 +171,7 @@ int catalog_delete(struct http_client *http, const char *name, const char *uuid,
                              "the data index is no longer the one in the plan, and stays");
         if (store_request(NULL, http, "DELETE", name, "", NULL, err) == 0 || err->kind == ERROR_NOT_FOUND)
             return 0;
-        if (err->kind != ERROR_UNREACHABLE)
+        if (err->kind != ERROR_UNREACHABLE && err->kind != ERROR_MALFORMED)
             break;
     }
     return error_prefix(err, "cannot delete the data index");
@@ -187,12 +187,35 @@ int catalog_put_meta(struct http_client *http, const char *name, json_t *meta, s
     return rc < 0 && !holds_meta(http, name, meta) ? error_prefix(err, "cannot write the definition") : 0;
 }
 
-static int swap_aliases(struct http_client *http, const char *name, const char *removed, const char *added,
+int catalog_job_aliases(struct text_list *aliases, struct http_client *http, const char *name,
                         struct error *err)
 {
-    json_t *actions = json_pack("[{s:{s:s, s:s}}]", "remove", "index", name, "alias", removed);
+    json_t *reply = NULL;
+    if (store_request(&reply, http, "GET", name, "?filter_path=*.aliases", NULL, err) < 0)
+        return err->kind == ERROR_NOT_FOUND ? 0 : error_prefix(err, "cannot read the data index's aliases");
+    json_t *found = json_at(json_object_iter_value(json_object_iter(reply)), "aliases");
+    for (void *alias = json_object_iter(found); alias; alias = json_object_iter_next(found, alias))
+        if (text_has_prefix(json_object_iter_key(alias), LOCAL_JOB_PREFIX))
+            text_list_add(aliases, json_object_iter_key(alias));
+    json_decref(reply);
+    return 0;
+}
+
+static void add_alias_action(json_t *actions, const char *action, const char *name, const char *alias)
+{
+    json_array_append_new(actions, json_pack("{s:{s:s, s:s}}", action, "index", name, "alias", alias));
+}
+
+int catalog_fence(struct http_client *http, const char *name, const struct text_list *removed,
+                  const char *added, struct error *err)
+{
+    if (!removed->count && !added)
+        return 0;
+    json_t *actions = json_array();
+    for (size_t i = 0; i < removed->count; i++)
+        add_alias_action(actions, "remove", name, removed->items[i]);
     if (added)
-        json_array_append_new(actions, json_pack("{s:{s:s, s:s}}", "add", "index", name, "alias", added));
+        add_alias_action(actions, "add", name, added);
     json_t *body = json_pack("{s:o}", "actions", actions);
     int rc = change_until_acknowledged(http, "POST", "/_aliases", body, err);
     json_decref(body);
@@ -201,12 +224,11 @@ static int swap_aliases(struct http_client *http, const char *name, const char *
     return rc < 0 ? error_prefix(err, "cannot %s the job's alias", added ? "add" : "remove") : 0;
 }
 
-int catalog_fence(struct http_client *http, const char *name, const char *job_id, struct error *err)
-{
-    return swap_aliases(http, name, LOCAL_JOB_PREFIX "*", job_id, err);
-}
-
 int catalog_unfence(struct http_client *http, const char *name, const char *job_id, struct error *err)
 {
-    return swap_aliases(http, name, job_id, NULL, err);
+    struct text_list removed = {0};
+    text_list_add(&removed, job_id);
+    int rc = catalog_fence(http, name, &removed, NULL, err);
+    text_list_free(&removed);
+    return rc;
 }

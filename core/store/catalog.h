@@ -27,9 +27,12 @@ int catalog_put_meta(struct http_client *http, const char *name, json_t *meta, s
 /* An object: the checkpoint_location of every Flint index that has one, by name. */
 int catalog_checkpoints(json_t **out, struct http_client *http, struct error *err);
 
-/* A local job's alias is its id. Removes every local job's alias, and in the same step adds the one of
- * `job_id`, unless that is NULL. */
-int catalog_fence(struct http_client *http, const char *name, const char *job_id, struct error *err);
+/* A local job's alias is its id. Adds those that the index has. */
+int catalog_job_aliases(struct text_list *aliases, struct http_client *http, const char *name,
+                        struct error *err);
+/* Removes these aliases, and in the same step adds `added`, unless that is NULL. */
+int catalog_fence(struct http_client *http, const char *name, const struct text_list *removed,
+                  const char *added, struct error *err);
 /* Removes one job's alias. A missing alias or index is fine. */
 int catalog_unfence(struct http_client *http, const char *name, const char *job_id, struct error *err);
 

@@ -171,11 +171,12 @@ static void vacuum_removes_everything_and_spares_a_shared_checkpoint(void **stat
     const char *inner = people_index(
         box, "b", sandbox_text(box, INCREMENTAL ", checkpoint_location = 'file://%s/b'", folder));
     FLINTOP_OK(box, "refresh", outer, inner, "--yes");
-    FLINTOP_OK(box, "drop", outer, inner, "--yes");
+    FLINTOP_OK(box, "drop", outer, "--yes");
     ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "vacuum", outer, "--yes"), 1)->err, inner);
     ASSERT_CONTAINS(ASSERT_EXIT(SQL(box, "DROP TABLE default.people"), 1)->err, "is built from it");
 
-    FLINTOP_OK(box, "vacuum", inner, "--yes", "--force");
+    FLINTOP_OK(box, "drop", inner, "--yes");
+    FLINTOP_OK(box, "vacuum", inner, "--yes");
     FLINTOP_OK(box, "vacuum", outer, "--yes");
     assert_false(os_index_exists(box, outer));
     assert_null(os_entry(box, outer));
@@ -266,6 +267,50 @@ static void entries_hold_only_what_flint_can_read(void **state)
                       dig(json_object_get(recording_file(box, "system-indices.json"), box->log), "mappings"));
 }
 
+static void a_pause_that_is_refused_leaves_the_job_alone(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    sandbox_option(box, "monitor.interval=1h");
+    const char *index = people_index(box, "a", AUTO);
+    WAIT_UNTIL(dig_int(job_of(box, index), "progress.rows") == 2);
+    os_ok(box, "PUT", "{\"index.blocks.read_only\": true}", "/%s/_settings", index);
+    struct program *pause = FLINTOP(box, "pause", index, "--yes");
+    os_ok(box, "PUT", "{\"index.blocks.read_only\": false}", "/%s/_settings", index);
+    ASSERT_CONTAINS(ASSERT_EXIT(pause, 1)->err, "back as it was");
+    assert_string_equal(condition_of(box, index), "ok");
+    people_add(box, 3);
+    WAIT_UNTIL(os_count(box, index) == 3);
+}
+
+static void a_recover_that_died_half_way_is_done_again(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    const char *index = people_index(box, "a", AUTO);
+    kill_job(box, index);
+    os_entry_patch(
+        box, index,
+        "{\"state\": \"recovering\", \"flintopToState\": \"recovering\", \"lastUpdateTime\": %lld}",
+        (long long)dig_int(os_entry(box, index), "jobStartTime"));
+    FLINTOP_OK(box, "recover", "--mine", "--yes");
+    await_beat(box, index);
+}
+
+static void vacuuming_a_copy_keeps_the_record_of_the_original(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    const char *index = people_index(box, "a", FULL);
+    const char *record =
+        sandbox_path(box, sandbox_text(box, "data/flintop/indices/%s.json",
+                                       dig_text(os_mapping(box, index), "_meta.properties.flintop.key")));
+    sandbox_write(box, record,
+                  sandbox_replace(box, sandbox_read(box, record), box->url, "https://production.example"));
+    SQL_OK(box, "DROP INDEX a ON default.people; VACUUM INDEX a ON default.people");
+    assert_true(test_file_exists(record));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -283,6 +328,9 @@ int main(void)
         SANDBOX_TEST(a_statement_does_not_reach_another_index_of_the_same_name),
         SANDBOX_TEST(names_with_punctuation_work_throughout),
         SANDBOX_TEST(entries_hold_only_what_flint_can_read),
+        SANDBOX_TEST(a_pause_that_is_refused_leaves_the_job_alone),
+        SANDBOX_TEST(a_recover_that_died_half_way_is_done_again),
+        SANDBOX_TEST(vacuuming_a_copy_keeps_the_record_of_the_original),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -196,6 +196,69 @@ static void a_scheduled_index_is_recovered_dropped_and_vacuumed(void **state)
     assert_int_equal(os_status(box, "GET", NULL, SCHEDULES, index), 404);
 }
 
+static void vacuum_also_waits_for_a_stream_that_was_paused_first(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = recording_load(box, "covering-people-incremental");
+    os_entry_patch(box, index, "{\"jobStartTime\": %lld}", (long long)test_now_ms());
+    FLINTOP_OK(box, "drop", index, "--yes");
+    ASSERT_CONTAINS(refusal(box, "vacuum", index), "may be writing");
+}
+
+static void a_hollow_index_under_a_spark_one_shot_needs_force(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = sandbox_index(box, "hollow_skipping_index");
+    os_entry_put(box, index, "{\"state\": \"refreshing\", \"jobStartTime\": 1000, \"lastUpdateTime\": 1001}");
+    os_ok(box, "PUT", "{}", "/%s", index);
+    ASSERT_CONTAINS(refusal(box, "repair", index), "slow from dead");
+}
+
+static void a_hollow_index_goes_with_its_live_local_job(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    sandbox_option(box, "monitor.interval=1h");
+    const char *index = people_index(box, "a", AUTO);
+    WAIT_UNTIL(dig_int(job_of(box, index), "progress.rows") == 2);
+    os_index_delete(box, index);
+    os_ok(box, "PUT", "{}", "/%s", index);
+    FLINTOP_OK(box, "repair", index, "--yes");
+    assert_null(os_entry(box, index));
+    assert_int_equal(live_jobs(box), 0);
+}
+
+static void a_broken_definition_without_an_entry_has_a_way_out(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = sandbox_index(box, "odd_skipping_index");
+    os_ok(box, "PUT", "{\"mappings\": {\"_meta\": {\"kind\": 7}}}", "/%s", index);
+    ASSERT_CONTAINS(refusal(box, "repair", index), "--force");
+    FLINTOP_OK(box, "repair", index, "--yes", "--force");
+    FLINTOP_OK(box, "drop", index, "--yes");
+    FLINTOP_OK(box, "vacuum", index, "--yes");
+    assert_false(os_index_exists(box, index));
+}
+
+static void an_orphaned_schedule_is_removed(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = recording_load(box, "covering-people-external");
+    os_index_delete(box, index);
+    os_entry_delete(box, index);
+    FLINTOP_OK(box, "repair", index, "--yes");
+    assert_int_equal(os_status(box, "GET", NULL, SCHEDULES, index), 404);
+}
+
+static void an_entry_of_a_newer_flintop_is_left_alone(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = recording_load(box, "covering-people-full");
+    os_entry_patch(box, index, "{\"flintopFormat\": 9}");
+    ASSERT_CONTAINS(refusal(box, "repair", index), "upgrade");
+    ASSERT_CONTAINS(refusal(box, "drop", index), "upgrade");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -212,6 +275,12 @@ int main(void)
         SANDBOX_TEST(an_old_entry_gets_the_fields_it_lacks),
         SANDBOX_TEST(vacuum_waits_for_a_spark_stream_to_end),
         SANDBOX_TEST(a_scheduled_index_is_recovered_dropped_and_vacuumed),
+        SANDBOX_TEST(vacuum_also_waits_for_a_stream_that_was_paused_first),
+        SANDBOX_TEST(a_hollow_index_under_a_spark_one_shot_needs_force),
+        SANDBOX_TEST(a_hollow_index_goes_with_its_live_local_job),
+        SANDBOX_TEST(a_broken_definition_without_an_entry_has_a_way_out),
+        SANDBOX_TEST(an_orphaned_schedule_is_removed),
+        SANDBOX_TEST(an_entry_of_a_newer_flintop_is_left_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
