@@ -58,8 +58,10 @@ static int dispatch(struct invocation *call, int argc, char **argv)
         puts("flintop " FLINTOP_VERSION);
         return STATUS_DONE;
     }
+    call->input.offline = command->offline && !call->flags[FLAG_RETRY];
+    bool needs_client = !call->input.offline && !command->own_client;
     if (settings_load(&call->settings, &call->input, &err) < 0 ||
-        (!command->offline && http_client_new(&call->http, call->settings, &err) < 0))
+        (needs_client && http_client_new(&call->http, call->settings, &err) < 0))
         return command->fail ? command->fail(call, &err) : output_error(&err);
     return command->run(call);
 }

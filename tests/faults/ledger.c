@@ -159,11 +159,14 @@ struct write {
     const struct watched *index;
     const json_t *before, *fields; /* either may be NULL */
     const char *from, *to;
-    bool had_data; /* known only for a removal */
+    bool had_data; /* known only for a removal, or the start of a vacuum */
 };
 
 static bool is_legal(const struct write *write)
 {
+    /* Repair clears away a data index without a definition, whatever its entry says. */
+    if (text_equal(write->to, "vacuuming") && write->before && !write->had_data)
+        return true;
     char word[64];
     snprintf(word, sizeof word, " %s ", write->to);
     for (size_t i = 0; i < COUNT_OF(legal); i++)
@@ -237,7 +240,7 @@ static void judge_write(struct ledger *ledger, const struct write *write)
     if (moved && !is_legal(write))
         ledger_violation(ledger, "illegal transition: command %d took %s from %s to %s", write->command,
                          write->index->name, write->from, write->to);
-    if (write->had_data)
+    if (write->had_data && text_equal(write->to, NONE))
         ledger_violation(ledger, "live entry removed: command %d removed that of %s in state %s",
                          write->command, write->index->name, write->from);
     follow_jobs(ledger, write);
@@ -271,7 +274,7 @@ static void forward_write(struct ledger *ledger, struct exchange *exchange, cons
     if (!read_entry(&before, exchange, index))
         return;
     bool removal = text_equal(action, "delete");
-    bool had_data = removal && has_data(exchange, index);
+    bool had_data = (removal || strstr(exchange->body.data, "\"vacuuming\"")) && has_data(exchange, index);
     exchange_forward(exchange);
     json_t *reply = json_loads(buffer_text(&exchange->reply), 0, NULL);
     json_t *line = json_loads(exchange->body.data + strcspn(exchange->body.data, "\n"), 0, NULL);

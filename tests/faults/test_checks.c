@@ -79,6 +79,24 @@ static void run_race(void **state)
     }
 }
 
+static void a_late_fence_leaves_the_next_job_its_alias(void **state)
+{
+    struct rig *rig = rig_new(*state, 1, 1);
+    struct subject *subject = &rig->subjects[0];
+    rig->part = "/_aliases";
+    rig_aim(rig, FAULT_HOLD, 1);
+    struct attempt create = rig_start(rig, 0, subject, ORDER_CREATE_AUTO);
+    WAIT_UNTIL(rig_has_hit(rig));
+    assert_true(rig_run(rig, subject, ORDER_RECOVER));
+    const char *job = dig_text(os_entry(rig->box, subject->index), "jobId");
+    assert_string_equal(let_go(rig, &create), "");
+    assert_int_equal(os_status(rig->box, "GET", NULL, "/%s/_alias/%s", subject->index, job), 200);
+    rig_add_file(rig, subject);
+    rig_converge(rig);
+    assert_string_equal(ledger_take_report(rig->ledger), "");
+    assert_string_equal(dig_text(os_entry(rig->box, subject->index), "jobId"), job);
+}
+
 /* A gateway's login page has status 200. */
 static void a_page_in_reply_to_a_deletion_is_no_success(void **state)
 {
@@ -128,6 +146,7 @@ int main(void)
         RACE(refresh_meets_drop, "illegal transition"),
         RACE(clean_up_meets_create, "live entry removed"),
         RACE(heartbeat_meets_recover, "two jobs"),
+        SANDBOX_TEST(a_late_fence_leaves_the_next_job_its_alias),
         SANDBOX_TEST(a_page_in_reply_to_a_deletion_is_no_success),
         SANDBOX_TEST(a_success_without_a_write_is_caught),
         SANDBOX_TEST(a_missing_row_is_caught),

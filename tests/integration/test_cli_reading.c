@@ -40,6 +40,8 @@ static void list_and_describe_show_the_worst_first_and_write_nothing(void **stat
     const char *table = FLINTOP_OK(box, "list", sandbox_text(box, "%s*", fleet.failed))->out;
     ASSERT_CONTAINS(table, "FORBIDDEN/8");
     ASSERT_LACKS(table, fleet.healthy);
+    ASSERT_CONTAINS(FLINTOP_OK(box, "list")->err, "1 failed: write block");
+    ASSERT_LACKS(FLINTOP_OK(box, "list", fleet.healthy)->err, "failed");
     /* No command, and no terminal. */
     ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP_BARE(box, "--datasource", box->datasource), 0)->out, fleet.healthy);
 

@@ -82,6 +82,8 @@ static void a_cluster_that_is_away_is_a_failure_and_for_check_unknown(void **sta
 static void local_commands_need_no_cluster(void **state)
 {
     struct sandbox *box = *state;
+    sandbox_option(box, "cluster.user=me");
+    sandbox_option(box, "cluster.password_command=touch asked");
     assert_string_equal(FLINTOP_OK(box, "jobs", "--json")->out, "[]\n");
     assert_true(json_is_array(FLINTOP_JSON(box, "events", "--since=12h", "--json")));
     ASSERT_CONTAINS(FLINTOP_OK(box, "plugins")->out, "incremental");
@@ -90,6 +92,9 @@ static void local_commands_need_no_cluster(void **state)
     assert_string_equal(dig_text(plugins, "0.name"), "broken");
     assert_true(json_is_false(dig(plugins, "0.usable")));
     ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "jobs", "--stop", "../../x"), 1)->err, "not the id of a plan");
+    assert_false(test_file_exists(sandbox_path(box, "asked")));
+    FLINTOP(box, "doctor", "-o", "cluster.retries=0");
+    assert_true(test_file_exists(sandbox_path(box, "asked")));
 }
 
 static void lost_output_fails_unless_the_reader_left(void **state)

@@ -65,7 +65,8 @@ struct command {
     const char *summary;
     const char *details; /* or NULL */
     int (*run)(const struct invocation *call);
-    bool offline; /* it gets no client */
+    bool offline;    /* it makes no request, unless it retries a plan: it needs no password */
+    bool own_client; /* it explains for itself why a client cannot be made */
     /* Reports that it could not even start, and gives the exit status. NULL: the usual way. */
     int (*fail)(const struct invocation *call, const struct error *err);
 };

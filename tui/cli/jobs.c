@@ -208,19 +208,16 @@ static int stop(const struct settings *settings, const char *id)
 
 static int retry(const struct invocation *call, const char *id)
 {
-    struct invocation online = *call;
     struct change change = {0};
     struct error err;
     int status = STATUS_DONE;
-    if (http_client_new(&online.http, call->settings, &err) < 0 ||
-        run_retry_requests(&change.requests, &change.count, call->settings, id, &err) < 0)
+    if (run_retry_requests(&change.requests, &change.count, call->settings, id, &err) < 0)
         status = output_error(&err);
     else if (change.count == 0)
         output_line(stdout, "nothing to do: plan %s left nothing undone", id);
     else
-        status = change_make(&online, &change);
+        status = change_make(call, &change);
     change_clear(&change);
-    http_client_free(online.http);
     return status;
 }
 

@@ -67,6 +67,17 @@ static void print_json(const struct selection *selection, int64_t now_ms)
     output_array_end(&array);
 }
 
+static void print_banners(const struct selection *selection)
+{
+    const struct snapshot *snapshot = selection->snapshot;
+    for (size_t i = 0; i < snapshot->banner_count; i++) {
+        const struct banner *banner = &snapshot->banners[i];
+        bool counts_rows = banner->kind == BANNER_FAILURES || banner->kind == BANNER_SILENCE;
+        if (!counts_rows || selection->count == snapshot->row_count)
+            output_line(stderr, "flintop: %s", banner->text);
+    }
+}
+
 int list_command(const struct invocation *call)
 {
     struct selection selection;
@@ -77,8 +88,7 @@ int list_command(const struct invocation *call)
         print_json(&selection, clock_now_ms());
     else
         print_table(&selection, clock_now_ms());
-    for (size_t i = 0; i < selection.snapshot->banner_count; i++)
-        output_line(stderr, "flintop: %s", selection.snapshot->banners[i].text);
+    print_banners(&selection);
     selection_free(&selection);
     return STATUS_DONE;
 }
