@@ -34,6 +34,7 @@ struct watched {
     const char *name, *id;
     char *entry_path, *mapping_path;
     pthread_mutex_t turn;
+    _Atomic int removals;
 };
 
 struct doings {
@@ -267,7 +268,7 @@ static bool has_data(const struct exchange *exchange, const struct watched *inde
     return live;
 }
 
-static void forward_write(struct ledger *ledger, struct exchange *exchange, const struct watched *index,
+static void forward_write(struct ledger *ledger, struct exchange *exchange, struct watched *index,
                           const char *action)
 {
     json_t *before;
@@ -282,6 +283,7 @@ static void forward_write(struct ledger *ledger, struct exchange *exchange, cons
     const char *from = before ? dig_text(before, "state") : NONE;
     int64_t status = dig_int(json_object_get(dig(reply, "items.0"), action), "status");
     if (status / 100 == 2) {
+        index->removals += removal;
         judge_write(ledger,
                     &(struct write){exchange->command, index, before, fields, from,
                                     removal ? NONE : text_or(dig_text(fields, "state"), from), had_data});
@@ -372,6 +374,11 @@ void ledger_forward(struct ledger *ledger, struct exchange *exchange)
         exchange_forward(exchange);
     }
     json_decref(head);
+}
+
+int ledger_removals(struct ledger *ledger, const char *index)
+{
+    return find(ledger, index, strlen(index))->removals;
 }
 
 void ledger_delete_index(struct ledger *ledger, const char *index)

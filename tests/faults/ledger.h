@@ -52,6 +52,8 @@ void ledger_forward(struct ledger *ledger, struct exchange *exchange);
 void ledger_delete_index(struct ledger *ledger, const char *index);
 
 unsigned ledger_deeds(struct ledger *ledger, int command);
+/* How often the index's entry has been removed. */
+int ledger_removals(struct ledger *ledger, const char *index);
 void ledger_count(struct ledger *ledger, enum figure figure);
 int64_t ledger_figure(struct ledger *ledger, enum figure figure);
 /* One line, of those that are not 0 and of the violations. */

@@ -198,12 +198,13 @@ static void spoil(struct buffer *reply, enum fault fault)
         reply->length /= 2;
     } else if (fault == FAULT_HUGE_REPLY) {
         repeat(reply, ' ', HUGE_BYTES);
-    } else if (fault == FAULT_DEEP_REPLY) {
-        buffer_reset(reply);
-        buffer_add(reply, "{\"deep\":");
+    } else if (fault == FAULT_DEEP_REPLY && reply->length > 2) {
+        char *real = buffer_take(reply);
+        buffer_add(reply, real[0] == '{' ? "{\"deep\":" : "[");
         repeat(reply, '[', DEEP_LEVELS);
         repeat(reply, ']', DEEP_LEVELS);
-        buffer_add_char(reply, '}');
+        buffer_printf(reply, ",%s", real + 1);
+        free(real);
     }
 }
 

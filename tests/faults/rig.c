@@ -208,8 +208,9 @@ struct attempt rig_start(struct rig *rig, int machine, const struct subject *sub
     } else if (order == ORDER_ACK) {
         words[4] = "--for=1h";
     }
+    int removals = ledger_removals(rig->ledger, subject->index);
     struct program *program = rig_command(rig, machine, words);
-    return (struct attempt){rig->commands, order, subject, program};
+    return (struct attempt){rig->commands, order, subject, program, removals};
 }
 
 static bool ended_as_it_may(const struct rig *rig, const struct attempt *attempt)
@@ -228,6 +229,9 @@ bool rig_finish(struct rig *rig, const struct attempt *attempt)
     if (attempt->number == rig->target)
         rig->target_pid = 0;
     unsigned deeds = ledger_deeds(rig->ledger, attempt->number);
+    /* After a lost reply nobody can tell whose removal it was, and the entry is gone either way. */
+    if (ledger_removals(rig->ledger, attempt->subject->index) > attempt->earlier_removals)
+        deeds |= DEED_CLEANED_UP | (deeds & DEED_CHANGED_STATE ? DEED_VACUUMED : 0);
     unsigned proof = orders[attempt->order].proof;
     /* As in Flint, refreshing an auto index that has no job starts one. */
     if (attempt->order == ORDER_REFRESH && strstr(program->out, "its job is running"))

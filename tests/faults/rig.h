@@ -44,6 +44,7 @@ struct attempt {
     enum order order;
     const struct subject *subject;
     struct program *program;
+    int earlier_removals;
 };
 
 struct rig {

@@ -128,7 +128,7 @@ static void no_command_passes_on_an_escape_sequence(void **state)
     const char *index = recording_load(box, "covering-people-auto");
     os_entry_patch(box, index,
                    "{\"state\": \"failed\", \"error\": \"" NASTY_JSON "\", \"jobId\": \"" NASTY_JSON "\"}");
-    os_entry_put(box, sandbox_index(box, "\x1b[2j\xc2\x9b\x7fgone_index"), "{\"state\": \"active\"}");
+    os_entry_put(box, sandbox_index(box, "\x1b(0\xc2\x9b\x7fgone_index"), "{\"state\": \"active\"}");
     os_entry_put(box, sandbox_index(box, "odd_index"), "{\"state\": \"" NASTY_JSON "\"}");
     static const struct {
         const char *words[3], *shown;
