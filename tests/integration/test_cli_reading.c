@@ -129,7 +129,7 @@ static void no_command_passes_on_an_escape_sequence(void **state)
     os_entry_patch(box, index,
                    "{\"state\": \"failed\", \"error\": \"" NASTY_JSON "\", \"jobId\": \"" NASTY_JSON "\"}");
     os_entry_put(box, sandbox_index(box, "\x1b(0\xc2\x9b\x7fgone_index"), "{\"state\": \"active\"}");
-    os_entry_put(box, sandbox_index(box, "odd_index"), "{\"state\": \"" NASTY_JSON "\"}");
+    os_entry_put(box, sandbox_index(box, "\xc2\x9b\x7fodd_index"), "{\"state\": \"" NASTY_JSON "\"}");
     static const struct {
         const char *words[3], *shown;
     } commands[] = {
@@ -145,8 +145,8 @@ static void no_command_passes_on_an_escape_sequence(void **state)
         {{"repair", "*"}, "gone_index"},
         {{"repair", "*", "--yes"}, "gone_index"},
         {{"jobs", "--json"}, "gone_index"},
-        {{"events"}, "gone_index"},
-        {{"events", "--json"}, "gone_index"},
+        {{"events"}, "odd_index"},
+        {{"events", "--json"}, "odd_index"},
     };
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         const char *const *words = commands[i].words;
