@@ -187,7 +187,7 @@ static void plan_surveyed(struct planning *planning, const struct survey *survey
     if (row->entry_presence == PRESENCE_UNKNOWN || row->data.presence == PRESENCE_UNKNOWN) {
         plan_refuse(planning, "its state cannot be read (%s); `flintop doctor` says what to change",
                     text_or(row->unreadable, "no reason given"));
-    } else if (json_int_at(survey->record.source, "flintopFormat", 0) > ENTRY_FORMAT) {
+    } else if (json_int_at(planning->source, "flintopFormat", 0) > ENTRY_FORMAT) {
         plan_refuse(planning, "a newer flintop wrote its entry: upgrade this one");
     } else if (!survey_found(survey) && !works_on_nothing(planning)) {
         plan_refuse(planning, "there is no such index; `flintop list` shows those there are");
@@ -208,11 +208,13 @@ static void plan_on_index(struct planning *planning)
     } else {
         struct limits limits = limits_from_settings(planning->settings);
         planning->row = &survey.row;
+        planning->source = survey.record.source;
         planning->now_ms = clock_now_ms();
         planning->verdict = row_judge(&survey.row, &limits, planning->now_ms);
         describe_target(planning, &survey);
         plan_surveyed(planning, &survey);
         planning->row = NULL;
+        planning->source = NULL;
     }
     survey_free(&survey);
 }

@@ -1,5 +1,6 @@
 /* Runs of steps that several operations share. */
 #include "core/base/clock.h"
+#include "core/job/spark_evidence.h"
 #include "core/lifecycle/planners.h"
 
 bool plan_is_local(const struct planning *planning)
@@ -95,8 +96,12 @@ char *plan_flint_statement(struct planning *planning, enum verb verb)
 bool plan_expect_spark_silence(struct planning *planning)
 {
     const struct entry *entry = planning->row->entry;
-    if (!entry || plan_is_local(planning) || entry->state == STATE_FAILED ||
-        entry->from_state == STATE_FAILED)
+    if (!entry || plan_is_local(planning))
+        return plan_is_ready(planning);
+    /* Flint writes `failed` for a job that has ended; flintop may have, for one that only fell silent. */
+    bool failed = entry->state == STATE_FAILED || entry->from_state == STATE_FAILED;
+    int64_t silent_since_ms = json_int_at(planning->source, SPARK_SILENT_SINCE, 0);
+    if (failed && !silent_since_ms)
         return plan_is_ready(planning);
     /* Whatever the mode is now: a paused stream, too, writes on for five beats. */
     bool last_job_finished = entry->state != STATE_REFRESHING && entry->from_state != STATE_REFRESHING &&
@@ -105,8 +110,9 @@ bool plan_expect_spark_silence(struct planning *planning)
         return plan_is_ready(planning);
     /* The SQL plugin drops without moving lastUpdateTime, which then is the job's last beat: still the right
      * start. */
-    int64_t doubt_ms = plan_spark_doubt_ms(planning, planning->now_ms + planning->row->clock_offset_ms -
-                                                         row_silence_ms(planning->row, planning->now_ms));
+    int64_t written_ms =
+        planning->now_ms + planning->row->clock_offset_ms - row_silence_ms(planning->row, planning->now_ms);
+    int64_t doubt_ms = plan_spark_doubt_ms(planning, failed ? silent_since_ms : written_ms);
     if (doubt_ms == 0)
         return plan_is_ready(planning);
     if (plan_dare(

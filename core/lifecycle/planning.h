@@ -14,6 +14,7 @@ struct planning {
     const struct request *request;
     const struct statement *statement; /* the request's, qualified; or NULL */
     const struct index_row *row;
+    const json_t *source; /* the entry as stored, or NULL */
     struct verdict verdict;
     int64_t now_ms;
     struct plan *plan;

@@ -151,14 +151,10 @@ static void await_old_stream(struct planning *planning, int64_t since_ms)
 /* A job that was only cut off from the cluster is revived by a return to `refreshing`. */
 static void check_failed_stream(struct planning *planning)
 {
-    struct record record = {0};
-    struct error err;
+    int64_t since_ms = json_int_at(planning->source, SPARK_SILENT_SINCE, 0);
 
-    if (log_read(&record, planning->http, planning->plan->log, planning->plan->entry_id, &err) < 0)
-        plan_refuse(planning, "%s", err.message);
-    else if (json_int_at(record.source, SPARK_SILENT_SINCE, 0) > 0)
-        await_old_stream(planning, json_int_at(record.source, SPARK_SILENT_SINCE, 0));
-    record_clear(&record);
+    if (since_ms > 0)
+        await_old_stream(planning, since_ms);
 }
 
 /* A stream that was paused from another process runs on, and is revived by a return to `refreshing`. */

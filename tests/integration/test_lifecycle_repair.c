@@ -205,6 +205,17 @@ static void vacuum_also_waits_for_a_stream_that_was_paused_first(void **state)
     ASSERT_CONTAINS(refusal(box, "vacuum", index), "may be writing");
 }
 
+static void vacuum_trusts_only_a_failure_that_flint_wrote(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = recording_load(box, "mv-agg-auto");
+    os_entry_patch(box, index, "{\"state\": \"failed\"}");
+    FLINTOP_OK(box, "drop", index, "--yes");
+    FLINTOP_OK(box, "vacuum", index, "--dry-run");
+    os_entry_patch(box, index, "{\"flintopSilentSince\": %lld}", (long long)test_now_ms() - 180000);
+    ASSERT_CONTAINS(refusal(box, "vacuum", index), "may be writing");
+}
+
 static void a_hollow_index_under_a_spark_one_shot_needs_force(void **state)
 {
     struct sandbox *box = *state;
@@ -276,6 +287,7 @@ int main(void)
         SANDBOX_TEST(vacuum_waits_for_a_spark_stream_to_end),
         SANDBOX_TEST(a_scheduled_index_is_recovered_dropped_and_vacuumed),
         SANDBOX_TEST(vacuum_also_waits_for_a_stream_that_was_paused_first),
+        SANDBOX_TEST(vacuum_trusts_only_a_failure_that_flint_wrote),
         SANDBOX_TEST(a_hollow_index_under_a_spark_one_shot_needs_force),
         SANDBOX_TEST(a_hollow_index_goes_with_its_live_local_job),
         SANDBOX_TEST(a_broken_definition_without_an_entry_has_a_way_out),
