@@ -19,6 +19,7 @@
 
 struct timings {
     double ms[MOST_KEYS];
+    double cpu_ms[MOST_KEYS]; /* the dashboard's own, which a busy machine does not stretch */
     size_t count;
 };
 
@@ -32,6 +33,7 @@ static double now_ms(void)
 static void time_key(struct timings *timings, struct terminal *terminal, const char *key, const char *effect)
 {
     assert_false(terminal_shows(terminal, effect));
+    double cpu_before = usage_cpu_seconds(terminal_pid(terminal));
     double began_ms = now_ms();
     terminal_type(terminal, key);
     WAIT_FOR(terminal, effect);
@@ -42,6 +44,7 @@ static void time_key(struct timings *timings, struct terminal *terminal, const c
         painted_ms = now_ms();
         usleep(QUIET_US);
     } while (terminal_output_length(terminal) != length);
+    timings->cpu_ms[timings->count] = (usage_cpu_seconds(terminal_pid(terminal)) - cpu_before) * 1e3;
     timings->ms[timings->count++] = painted_ms - began_ms;
     usleep(10000); /* so that a run spans several polls */
 }
@@ -79,6 +82,9 @@ static bool report_keys(struct sandbox *box, struct terminal *terminal, const ch
     printf("%s, %zu keys, ms to the painted screen: median %.1f, worst %.1f, p99 %.1f   under %d: %s\n", what,
            timings.count, timings.ms[timings.count / 2], timings.ms[timings.count - 1], p99_ms, TARGET_MS,
            p99_ms < TARGET_MS ? "met" : "MISSED");
+    qsort(timings.cpu_ms, timings.count, sizeof *timings.cpu_ms, compare_times);
+    printf("  of which processor time: median %.1f, p99 %.1f\n", timings.cpu_ms[timings.count / 2],
+           timings.cpu_ms[timings.count * 99 / 100]);
     return p99_ms < TARGET_MS;
 }
 

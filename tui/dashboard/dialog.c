@@ -86,7 +86,10 @@ static char *phrase_of(const struct dialog *dialog)
     char *phrase = batch_phrase(&dialog->batch);
     if (!phrase && dialog->expects_typing && dialog->batch.count == 1)
         phrase = xstrdup(dialog->batch.plans[0]->index);
-    return phrase;
+    /* As it is shown, since a control character cannot be typed. */
+    char *typable = phrase ? text_printable(phrase, false) : NULL;
+    free(phrase);
+    return typable;
 }
 
 static void dialog_close(struct app *app)
@@ -101,7 +104,7 @@ static void show_plans(struct app *app, void *data, const struct error *failure)
     struct dialog *dialog = &app->dialog;
     bool nothing = work->batch.count == 1 && work->batch.plans[0]->verdict == PLAN_NOTHING;
     if (failure || (nothing && (dialog->for_statement || !dialog->expects_typing))) {
-        app_tell(app, failure ? ROLE_CRITICAL : ROLE_OK, "%s",
+        app_tell(app, failure ? ROLE_CRITICAL : ROLE_OK, "%s: %s", dialog->title,
                  failure ? failure->message : work->batch.plans[0]->reason);
         if (dialog->for_statement)
             statements_step_ended(app, !failure);
