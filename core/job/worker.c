@@ -89,6 +89,12 @@ _Noreturn static void be_worker(const struct worker *worker, const json_t *task,
     _exit(0);
 }
 
+static struct board *board_map(void)
+{
+    /* cppcheck-suppress invalidFunctionArg ; an anonymous mapping has no descriptor */
+    return mmap(NULL, sizeof(struct board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+}
+
 static int watch_signals(void)
 {
     static const int watched[] = {SIGCHLD, READY_SIGNAL, SIGTERM, SIGINT, SIGHUP};
@@ -129,8 +135,7 @@ int worker_start(struct worker **out, const struct settings *settings, const jso
     worker->moves_rows = json_text_at(task, "checkpoint");
     worker->pulse_ms = clock_steady_ms();
     worker->signal_fd = watch_signals();
-    worker->board =
-        mmap(NULL, sizeof *worker->board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    worker->board = board_map();
     if (job_status_load(&worker->status, settings, worker->id, NULL) < 0)
         worker->status = json_object();
     json_set_bool(worker->status, "streaming", json_true_at(task, "streaming"));
