@@ -1,5 +1,5 @@
 /* Searches lag and wildcards omit, so neither proves that something is missing or has stopped. Rows that look
- * so are asked about by exact name and id, all in one _mget, which reads in real time. */
+ * so are asked about by exact name and id, by _mget, which reads in real time. */
 #include "core/watch/fleet_parts.h"
 
 #include <stdlib.h>
@@ -12,7 +12,9 @@
     "docs._primary_term,docs._source"
 /* For absent indices alone, where the names would be most of the reply. */
 #define PROBE_PATH "/_mget?filter_path=docs.found,docs.error.type"
-#define MOST_QUESTIONS 10000
+/* A node works through one request's missing indices on a single thread. */
+#define QUESTIONS_PER_REQUEST ((size_t)6000)
+#define REQUESTS_AT_ONCE 2
 /* When more indices than this are gone, they did not all go in the moment between two requests. */
 #define FEW_MISSING 200
 
@@ -245,6 +247,8 @@ static const char *write_request(struct buffer *body, const struct question *que
 static int take_answers(struct fleet *fleet, const struct question *questions, size_t count,
                         const struct http_reply *reply, struct error *err)
 {
+    if (fleet_check_reply(reply, err) < 0)
+        return -1;
     struct scanner scanner = scan_start(buffer_text(&reply->body));
     scanner = scan_start(token_at(scan_value(&scanner), "docs").at);
     bool refused = reply->status == 403, sound = scan_array(&scanner);
@@ -262,18 +266,23 @@ static int take_answers(struct fleet *fleet, const struct question *questions, s
 static int put_questions(struct fleet *fleet, const struct question *questions, size_t count,
                          struct error *err)
 {
-    struct buffer body = {0};
-    const char *path = write_request(&body, questions, count);
-    struct http_request request = fleet_request(fleet, path, buffer_text(&body));
-    struct http_reply reply;
-    http_send(&reply, fleet->http, &request);
-    buffer_free(&body);
-    int rc = -1;
-    if (fleet_must_stop(&reply))
-        *err = reply.error;
-    else
-        rc = take_answers(fleet, questions, count, &reply, err);
-    http_reply_free(&reply);
+    struct buffer bodies[REQUESTS_AT_ONCE] = {0};
+    struct http_request requests[REQUESTS_AT_ONCE];
+    struct http_reply replies[REQUESTS_AT_ONCE];
+    size_t parts = count > QUESTIONS_PER_REQUEST ? REQUESTS_AT_ONCE : 1, starts[REQUESTS_AT_ONCE + 1] = {0};
+    for (size_t i = 0; i < parts; i++) {
+        starts[i + 1] = count * (i + 1) / parts;
+        const char *path = write_request(&bodies[i], questions + starts[i], starts[i + 1] - starts[i]);
+        requests[i] = fleet_request(fleet, path, buffer_text(&bodies[i]));
+    }
+    http_send_all(replies, fleet->http, requests, parts);
+    int rc = 0;
+    for (size_t i = 0; i < parts; i++) {
+        if (rc == 0)
+            rc = take_answers(fleet, questions + starts[i], starts[i + 1] - starts[i], &replies[i], err);
+        http_reply_free(&replies[i]);
+        buffer_free(&bodies[i]);
+    }
     return rc;
 }
 
@@ -283,10 +292,10 @@ int fleet_confirm(bool *learnt, struct fleet *fleet, struct error *err)
     collect(&inquiry);
     *learnt = inquiry.count > 0 || fleet->news.changed.count > 0;
     int rc = 0;
-    for (size_t done = 0; rc == 0 && done < inquiry.count; done += MOST_QUESTIONS) {
+    const size_t most = REQUESTS_AT_ONCE * QUESTIONS_PER_REQUEST;
+    for (size_t done = 0; rc == 0 && done < inquiry.count; done += most) {
         size_t left = inquiry.count - done;
-        rc = put_questions(fleet, inquiry.questions + done, left < MOST_QUESTIONS ? left : MOST_QUESTIONS,
-                           err);
+        rc = put_questions(fleet, inquiry.questions + done, left < most ? left : most, err);
     }
     /* What was taken for answered when it was asked is not. */
     for (size_t i = 0; rc < 0 && i < inquiry.count; i++) {

@@ -58,9 +58,12 @@ struct http_request fleet_request(const struct fleet *fleet, const char *path, c
         .method = body ? "POST" : "GET", .path = path, .body = body, .once = fleet->watching};
 }
 
-bool fleet_must_stop(const struct http_reply *reply)
+int fleet_check_reply(const struct http_reply *reply, struct error *err)
 {
-    return reply->status / 100 != 2 && reply->status != 403;
+    if (reply->status / 100 == 2 || reply->status == 403)
+        return 0;
+    *err = reply->error;
+    return -1;
 }
 
 void fleet_note_problem(char **problem, const struct http_reply *reply)

@@ -62,8 +62,8 @@ struct fleet {
 
 /* Sends a read. A watching fleet has its own rhythm, and does not try again. */
 struct http_request fleet_request(const struct fleet *fleet, const char *path, const char *body);
-/* Whether a failed request ends the poll, rather than leaving a part unknown. */
-bool fleet_must_stop(const struct http_reply *reply);
+/* A 403 leaves a part unknown; any other failure ends the poll. */
+int fleet_check_reply(const struct http_reply *reply, struct error *err);
 void fleet_note_problem(char **problem, const struct http_reply *reply);
 
 /* gather.c: reads what is due. */

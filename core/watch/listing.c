@@ -42,10 +42,8 @@ static bool note_unlistable(struct fleet *fleet, const struct http_reply *reply)
 
 static int take_whole(struct fleet *fleet, const struct http_reply *reply, struct error *err)
 {
-    if (fleet_must_stop(reply)) {
-        *err = reply->error;
+    if (fleet_check_reply(reply, err) < 0)
         return -1;
-    }
     fleet_note_problem(&fleet->list_problem, reply);
     return inventory_take_list(&fleet->inventory, fleet->list_problem ? "{}" : buffer_text(&reply->body),
                                NULL, err);

@@ -45,10 +45,8 @@ int fleet_list_logs(struct fleet *fleet, struct error *err)
     struct http_reply reply;
     json_t *listed = NULL;
     int rc = http_send(&reply, fleet->http, &request) == 0 ? http_reply_json(&listed, &reply, err) : 0;
-    if (fleet_must_stop(&reply)) {
-        *err = reply.error;
+    if (fleet_check_reply(&reply, err) < 0)
         rc = -1;
-    }
     if (rc == 0) {
         fleet_note_problem(&fleet->logs_problem, &reply);
         text_list_free(&fleet->logs);
@@ -83,10 +81,8 @@ static bool find_responses(struct scanner *scanner)
 
 int fleet_absorb_logs(struct fleet *fleet, const struct http_reply *reply, struct error *err)
 {
-    if (fleet_must_stop(reply)) {
-        *err = reply->error;
+    if (fleet_check_reply(reply, err) < 0)
         return -1;
-    }
     struct scanner scanner = scan_start(buffer_text(&reply->body));
     bool refused = reply->status == 403, sound = !refused && find_responses(&scanner);
     for (size_t i = 0; i < fleet->ledgers.count; i++) {

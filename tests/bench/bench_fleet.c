@@ -211,18 +211,22 @@ static void measure_new_log(struct sandbox *box, int entries)
     box->url = test_node_url();
 }
 
-static void measure_idling(struct sandbox *box)
+/* 500 streams that beat once a minute make eight `beats` a second. */
+static void measure_idling(struct sandbox *box, int beats)
 {
     struct terminal *terminal = open_dashboard(box);
     double used_ms = cpu_ms(terminal_pid(terminal));
     int64_t began_ms = test_steady_ms();
-    while (test_steady_ms() - began_ms < IDLE_MS) {
+    for (int next = 0; test_steady_ms() - began_ms < IDLE_MS; next += beats) {
+        plant_entries(box, next, next + beats, "{\"state\":\"refreshing\"}");
         clock_sleep_ms(SECOND_MS);
         terminal_screen(terminal);
     }
     used_ms = cpu_ms(terminal_pid(terminal)) - used_ms;
-    printf("The dashboard at 200x60 with %d rows, left alone for %s\n", ENTRIES, duration_text(IDLE_MS).text);
-    report("share of a core, %", 100 * used_ms / (double)(test_steady_ms() - began_ms), 1);
+    printf("The dashboard at 200x60 with %d rows and %d heartbeats a second, left alone for %s\n", ENTRIES,
+           beats, duration_text(IDLE_MS).text);
+    report("share of a core, %", 100 * used_ms / (double)(test_steady_ms() - began_ms),
+           beats ? NO_TARGET : 1);
     report("peak resident memory, MB", peak_mb(terminal), 40);
     quit(terminal);
 }
@@ -233,7 +237,8 @@ static void fleet(void **state)
     load_fleet(box, INDICES, ENTRIES);
     measure_listing(box, "1,000 indices and 10,000 entries", true);
     struct cost small_list = list_cost, small_screen = screen_cost;
-    measure_idling(box);
+    measure_idling(box, 0);
+    measure_idling(box, 8);
     measure_polls(box, ENTRIES);
 
     plant_entries(box, ENTRIES, 10 * ENTRIES, "{}");
