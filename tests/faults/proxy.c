@@ -200,10 +200,11 @@ static void spoil(struct buffer *reply, enum fault fault)
         repeat(reply, ' ', HUGE_BYTES);
     } else if (fault == FAULT_DEEP_REPLY && reply->length > 2) {
         char *real = buffer_take(reply);
-        buffer_add(reply, real[0] == '{' ? "{\"deep\":" : "[");
+        const char *opened = strchr(real, '{');
+        buffer_printf(reply, "%.*s{\"deep\":", opened ? (int)(opened - real) : 0, real);
         repeat(reply, '[', DEEP_LEVELS);
         repeat(reply, ']', DEEP_LEVELS);
-        buffer_printf(reply, ",%s", real + 1);
+        buffer_printf(reply, ",%s", opened ? opened + 1 : real);
         free(real);
     }
 }

@@ -97,6 +97,20 @@ static void a_late_fence_leaves_the_next_job_its_alias(void **state)
     assert_string_equal(dig_text(os_entry(rig->box, subject->index), "jobId"), job);
 }
 
+static void a_late_fence_lets_no_row_into_a_dropped_index(void **state)
+{
+    struct rig *rig = rig_new(*state, 1, 1);
+    struct subject *subject = &rig->subjects[0];
+    assert_true(rig_run(rig, subject, ORDER_CREATE_FULL));
+    rig->part = "/_aliases";
+    rig_aim(rig, FAULT_HOLD, 1);
+    struct attempt refresh = rig_start(rig, 0, subject, ORDER_REFRESH);
+    WAIT_UNTIL(rig_has_hit(rig));
+    assert_true(rig_run(rig, subject, ORDER_DROP));
+    assert_string_equal(let_go(rig, &refresh), "");
+    assert_int_equal(os_count(rig->box, subject->index), 0);
+}
+
 /* A gateway's login page has status 200. */
 static void a_page_in_reply_to_a_deletion_is_no_success(void **state)
 {
@@ -147,6 +161,7 @@ int main(void)
         RACE(clean_up_meets_create, "live entry removed"),
         RACE(heartbeat_meets_recover, "two jobs"),
         SANDBOX_TEST(a_late_fence_leaves_the_next_job_its_alias),
+        SANDBOX_TEST(a_late_fence_lets_no_row_into_a_dropped_index),
         SANDBOX_TEST(a_page_in_reply_to_a_deletion_is_no_success),
         SANDBOX_TEST(a_success_without_a_write_is_caught),
         SANDBOX_TEST(a_missing_row_is_caught),

@@ -170,7 +170,10 @@ static void a_truncated_table_or_registry_file_is_named_and_left_alone(void **st
 
 static void check_outsized(struct rig *rig, const struct program *program, const char *limit)
 {
-    if (program->status != 0 && !strstr(program->err, limit))
+    /* A listing is read in one pass, with no limit on depth; it turns such a reply down for its shape. */
+    bool named = strstr(program->err, limit) ||
+                 (rig->fault == FAULT_DEEP_REPLY && strstr(program->err, "answer is not a list of indices"));
+    if (program->status != 0 && !named)
         ledger_violation(rig->ledger, "the limit is not named:\n%s", program->err);
     ledger_count(rig->ledger, FIGURE_CASES);
 }
