@@ -253,8 +253,10 @@ static int take_answers(struct fleet *fleet, const struct question *questions, s
     scanner = scan_start(token_at(scan_value(&scanner), "docs").at);
     bool refused = reply->status == 403, sound = scan_array(&scanner);
     for (size_t i = 0; i < count; i++) {
-        if (!refused && !(sound && scan_item(&scanner)))
-            return error_set(err, ERROR_MALFORMED, "the cluster's answer is not the documents asked for");
+        if (!refused && !(sound && scan_item(&scanner))) {
+            error_set(err, ERROR_MALFORMED, "the cluster's answer is not the documents asked for");
+            return fleet_explain(reply, err);
+        }
         struct token document = {.at = ""};
         if (!refused)
             document = scan_value(&scanner);

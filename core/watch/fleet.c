@@ -66,6 +66,16 @@ int fleet_check_reply(const struct http_reply *reply, struct error *err)
     return -1;
 }
 
+int fleet_explain(const struct http_reply *reply, struct error *err)
+{
+    json_t *parsed = NULL;
+    struct error why;
+    if (err->kind == ERROR_MALFORMED && http_reply_json(&parsed, reply, &why) < 0)
+        return error_set(err, ERROR_MALFORMED, "%s: %s", err->message, why.message);
+    json_decref(parsed);
+    return -1;
+}
+
 void fleet_note_problem(char **problem, const struct http_reply *reply)
 {
     free(*problem);

@@ -64,6 +64,9 @@ struct fleet {
 struct http_request fleet_request(const struct fleet *fleet, const char *path, const char *body);
 /* A 403 leaves a part unknown; any other failure ends the poll. */
 int fleet_check_reply(const struct http_reply *reply, struct error *err);
+/* The scanner cannot say what is wrong with a reply that it failed on. This adds it to `err`, and gives -1.
+ */
+int fleet_explain(const struct http_reply *reply, struct error *err);
 void fleet_note_problem(char **problem, const struct http_reply *reply);
 
 /* gather.c: reads what is due. */

@@ -45,8 +45,8 @@ static int take_whole(struct fleet *fleet, const struct http_reply *reply, struc
     if (fleet_check_reply(reply, err) < 0)
         return -1;
     fleet_note_problem(&fleet->list_problem, reply);
-    return inventory_take_list(&fleet->inventory, fleet->list_problem ? "{}" : buffer_text(&reply->body),
-                               NULL, err);
+    const char *body = fleet->list_problem ? "{}" : buffer_text(&reply->body);
+    return inventory_take_list(&fleet->inventory, body, NULL, err) < 0 ? fleet_explain(reply, err) : 0;
 }
 
 static int read_whole(struct fleet *fleet, struct error *err)

@@ -79,10 +79,8 @@ static bool find_responses(struct scanner *scanner)
     return false;
 }
 
-int fleet_absorb_logs(struct fleet *fleet, const struct http_reply *reply, struct error *err)
+static int absorb_responses(struct fleet *fleet, const struct http_reply *reply, struct error *err)
 {
-    if (fleet_check_reply(reply, err) < 0)
-        return -1;
     struct scanner scanner = scan_start(buffer_text(&reply->body));
     bool refused = reply->status == 403, sound = !refused && find_responses(&scanner);
     for (size_t i = 0; i < fleet->ledgers.count; i++) {
@@ -97,6 +95,13 @@ int fleet_absorb_logs(struct fleet *fleet, const struct http_reply *reply, struc
             return -1;
     }
     return 0;
+}
+
+int fleet_absorb_logs(struct fleet *fleet, const struct http_reply *reply, struct error *err)
+{
+    if (fleet_check_reply(reply, err) < 0)
+        return -1;
+    return absorb_responses(fleet, reply, err) < 0 ? fleet_explain(reply, err) : 0;
 }
 
 static void drop_missing_logs(struct fleet *fleet)

@@ -103,6 +103,9 @@ static void nothing_is_published_while_nothing_changes(void **state)
     struct lookout *lookout = lookout_open(box, OWN_CLIENT(box, "watch.sizes_interval=1h"));
     lookout_poll(lookout);
     assert_true(lookout->published);
+    /* nginx logs a request after answering it, so only a later answer shows that the log has caught up. */
+    lookout_poll(lookout);
+    assert_false(lookout->published);
     size_t before = strlen(nginx_requests(box));
     for (int i = 0; i < 3; i++) {
         lookout_poll(lookout);
