@@ -10,7 +10,7 @@ void fuzz_one(char *text, size_t size)
     /* The second round finds what the first left. */
     for (int round = 0; round < 2; round++) {
         if (inventory_take_list(&inventory, list, NULL, &err) < 0 ||
-            inventory_take_sizes(&inventory, sizes, &err) < 0)
+            inventory_take_sizes(&inventory, sizes, true, &err) < 0)
             fuzz_check_error(&err);
         struct scanner health = scan_start(text);
         inventory_take_health(&inventory, scan_value(&health));
