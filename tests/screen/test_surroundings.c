@@ -148,6 +148,37 @@ static void profiles_are_labelled_and_switched(void **state)
     scene_quit(terminal);
 }
 
+static void a_switch_keeps_read_only_and_leaves_the_first_clusters_flags(void **state)
+{
+    struct sandbox *box = *state;
+    scene_spark_index(box, "alpha", FAILED_BY_BLOCK);
+    sandbox_write(box, "config/flintop/config.ini",
+                  sandbox_text(box,
+                               "[profile live]\nurl = %s\ndatasource = %s\n"
+                               "[profile spare]\nurl = %s\ndatasource = %s\nspark_plugin = spark\n",
+                               box->url, box->datasource, box->url, box->datasource));
+    const char *program = program_flintop_path(box);
+    struct terminal *terminal = terminal_start(box, 120, 30,
+                                               WORDS("env", "FLINTOP_PROFILE=live", program, "-o",
+                                                     "cluster.read_only=yes", "-o", "cluster.label=FLAGGED"));
+    WAIT_FOR(terminal, "watch only: read-only");
+    PRESS(terminal, "Pj" ENTER, "Now watching spare");
+    WAIT_FOR_LINE(terminal, "1 failed", "watch only: read-only");
+    assert_false(terminal_shows(terminal, "FLAGGED"));
+    PRESS(terminal, "Pk" ENTER, "FLAGGED");
+    scene_quit(terminal);
+
+    terminal = terminal_start(box, 120, 30,
+                              WORDS(program, "--profile", "live", "-o", "plugin.spark.command=/bin/echo"));
+    WAIT_FOR(terminal, "1 failed");
+    PRESS(terminal, "Pj" ENTER, "Now watching spare");
+    WAIT_FOR(terminal, "alpha_index");
+    PRESS(terminal, "r", "plugin.spark.command");
+    assert_false(scene_says(terminal, ASKING));
+    DISMISS(terminal, "plugin.spark.command");
+    scene_quit(terminal);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -156,6 +187,7 @@ int main(void)
         SCENE_TEST(it_is_suspended_and_resumed_by_a_shell),
         SCENE_TEST(every_ending_restores_the_terminal),
         SCENE_TEST(profiles_are_labelled_and_switched),
+        SCENE_TEST(a_switch_keeps_read_only_and_leaves_the_first_clusters_flags),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

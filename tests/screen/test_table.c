@@ -59,6 +59,8 @@ static void filters_and_marks_choose_rows(void **state)
     PRESS(terminal, "!", "2 marked, 2 of them not shown");
     assert_false(terminal_shows(terminal, "alpha_index"));
     PRESS(terminal, " ", "3 marked");
+    PRESS(terminal, "D", "This includes 2 marked indices that the filter hides");
+    DISMISS(terminal, "the filter hides");
     PRESS(terminal, "U", "Press r to recover");
     PRESS(terminal, "/nothing" ENTER, "No index matches");
     scene_quit(terminal);

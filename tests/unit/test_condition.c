@@ -382,6 +382,11 @@ static void json_gives_null_for_what_is_not_known(void **state)
         assert_true(json_is_null(dig(json, unknown[i])));
     assert_string_equal(dig_text(json, "condition"), "leftover");
     ASSERT_JSON_EQUAL(dig(json, "notes"), sandbox_json(*state, "[\"empty\", \"old_entry\"]"));
+
+    row = judged(*state, SKETCH("active"));
+    assert_string_equal(dig_text(sandbox_keep_json(*state, report_row_json(&row, NOW)), "job_id"), "job-1");
+    row = judged(*state, SKETCH("active", .fields = "\"jobId\":\"unknown\""));
+    assert_true(json_is_null(dig(sandbox_keep_json(*state, report_row_json(&row, NOW)), "job_id")));
 }
 
 static void the_runbook_covers_every_condition_cause_and_note(void **state)
