@@ -61,6 +61,7 @@ struct session {
 
 struct app {
     const struct settings_input *input;
+    const struct settings *first_settings; /* what `input` came to */
     struct session session;
     struct tasks *tasks;
 

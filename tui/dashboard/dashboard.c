@@ -100,6 +100,7 @@ int dashboard_run(const struct settings *settings, const struct settings_input *
 {
     struct app *app = xcalloc(1, sizeof *app);
     app->input = input;
+    app->first_settings = settings;
     app->bell = settings_flag(settings, "ui.bell");
     struct error err;
     if (run(app, settings, &err) < 0) {

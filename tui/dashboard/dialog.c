@@ -57,6 +57,10 @@ static enum role plan_line_role(const char *line)
 
 static void describe_batch(struct dialog *dialog)
 {
+    size_t hidden = dialog->targets.hidden;
+    if (hidden > 0)
+        page_printf(&dialog->text, ROLE_WARNING, NULL, "This includes %zu marked %s that the filter hides.",
+                    hidden, hidden == 1 ? "index" : "indices");
     char *text = batch_print(&dialog->batch);
     for (char *rest = text; rest && *rest;) {
         const char *line = strsep(&rest, "\n");

@@ -200,6 +200,14 @@ size_t fleet_mark_count(const struct fleet *fleet)
     return json_object_size(fleet->marks);
 }
 
+size_t fleet_hidden_mark_count(const struct fleet *fleet)
+{
+    size_t hidden = fleet->shown_count < fleet_size(fleet) ? fleet_mark_count(fleet) : 0;
+    for (size_t i = 0; hidden > 0 && i < fleet->shown_count; i++)
+        hidden -= fleet_is_marked(fleet, fleet->shown[i]);
+    return hidden;
+}
+
 void fleet_unmark_all(struct fleet *fleet)
 {
     json_object_clear(fleet->marks);

@@ -43,6 +43,7 @@ const struct snapshot_row *fleet_find_name(const struct fleet *fleet, const char
 bool fleet_is_marked(const struct fleet *fleet, const struct snapshot_row *row);
 void fleet_mark(struct fleet *fleet, const struct snapshot_row *row, bool marked);
 size_t fleet_mark_count(const struct fleet *fleet);
+size_t fleet_hidden_mark_count(const struct fleet *fleet);
 void fleet_unmark_all(struct fleet *fleet);
 
 /* Whether `after` has a critical row, not acked, that was not one in `before`. */

@@ -117,6 +117,7 @@ static void aim(struct session *session, enum operation operation, const struct 
         targets_add_row(targets, operation, candidate);
         all_manual &= mode_is_manual(row_mode(&candidate->index));
     }
+    targets->hidden = targets->from_marks ? fleet_hidden_mark_count(fleet) : 0;
     /* One key never pauses some and resumes others. */
     for (size_t i = 0; operation == OPERATION_PAUSE && all_manual && i < targets->count; i++)
         targets->requests[i].operation = OPERATION_RESUME;

@@ -95,18 +95,21 @@ const char *session_label(const struct session *session)
     return text_or(settings_text(session->settings, "cluster.label"), settings_profile(session->settings));
 }
 
-/* Flags such as --url spoke of the first cluster, and stay behind; --read-only spoke of the operator. */
-static int load_profile(struct settings **out, const struct settings_input *first, const char *name,
-                        struct error *err)
+/* Flags such as --url, or a plugin's Spark command, spoke of the first cluster, and stay behind; --read-only
+ * spoke of the operator. */
+static int load_profile(struct settings **out, const struct app *app, const char *name, struct error *err)
 {
-    struct settings_input input = *first;
+    struct settings_input input = *app->input;
     input.profile = name;
     input.overrides = (struct text_list){0};
-    for (size_t i = 0; i < first->overrides.count; i++) {
-        const char *setting = first->overrides.items[i];
-        if (!text_has_prefix(setting, "cluster.") || text_equal(setting, "cluster.read_only=true") ||
-            text_equal(name, first->profile))
+    bool back_at_first = text_equal(name, settings_profile(app->first_settings));
+    for (size_t i = 0; i < app->input->overrides.count; i++) {
+        const char *setting = app->input->overrides.items[i];
+        if (back_at_first || (!text_has_prefix(setting, "cluster.") && !text_has_prefix(setting, "plugin.")))
             text_list_add(&input.overrides, setting);
+        else if (text_has_prefix(setting, "cluster.read_only=") &&
+                 settings_flag(app->first_settings, "cluster.read_only"))
+            text_list_add(&input.overrides, "cluster.read_only=true");
     }
     console_leave(); /* a password command may want the terminal */
     int rc = settings_load(out, &input, err);
@@ -119,7 +122,7 @@ static void switch_profile(struct app *app, const struct menu_item *item)
 {
     struct settings *settings = NULL;
     struct error err;
-    if (load_profile(&settings, app->input, item->value, &err) < 0 || session_open(app, settings, &err) < 0) {
+    if (load_profile(&settings, app, item->value, &err) < 0 || session_open(app, settings, &err) < 0) {
         settings_free(settings);
         app_tell(app, ROLE_CRITICAL, "Cannot switch to %s: %s", item->value, err.message);
         return;

@@ -10,6 +10,7 @@
 struct targets {
     struct request *requests;
     size_t count;
+    size_t hidden; /* marked, but not shown under the filter */
     bool from_marks, from_statement;
 };
 

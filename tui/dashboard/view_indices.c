@@ -237,11 +237,9 @@ static void draw_status(struct app *app, struct pen *pen)
         details_draw_advice(app, fleet_selected(fleet), pen);
         return;
     }
-    size_t hidden = marks;
-    for (size_t i = 0; fleet->shown_count < fleet_size(fleet) && i < fleet->shown_count; i++)
-        hidden -= fleet_is_marked(fleet, fleet->shown[i]);
+    size_t hidden = fleet_hidden_mark_count(fleet);
     pen_printf(pen, ROLE_MARKED, "%zu marked", marks);
-    if (fleet->shown_count < fleet_size(fleet) && hidden > 0)
+    if (hidden > 0)
         pen_printf(pen, ROLE_WARNING, ", %zu of them not shown", hidden);
     pen_text(pen, ROLE_TEXT, ": an operation's key now acts on all.  ");
     pen_hint(pen, action_key_text(ACTION_UNMARK_ALL).text, "Unmark");
