@@ -46,6 +46,7 @@ static const struct letter {
 struct reading {
     const char *at, *end;
     int parts[PARTS];
+    unsigned said; /* a bit for each part that a pattern has read */
     bool has_offset;
 };
 
@@ -98,6 +99,8 @@ static bool join(struct wall_time *out, const struct reading *reading)
         return false;
     if (parts[CLOCK_HOUR] >= 0)
         hour = parts[CLOCK_HOUR] % 12 + 12 * parts[AFTERNOON];
+    else if (reading->said & 1U << HOUR && reading->said & 1U << AFTERNOON && hour / 12 != parts[AFTERNOON])
+        return false;
     if (hour > 23 || parts[MINUTE] > 59 || parts[SECOND] > 59)
         return false;
     int64_t seconds = (hour * 60 + parts[MINUTE]) * 60 + parts[SECOND];
@@ -237,10 +240,8 @@ static bool is_bracket(struct token token, char bracket)
     return !token.quoted && token.text.data[0] == bracket;
 }
 
-static bool take_token(struct reading *reading, struct token token)
+static bool take_part(struct reading *reading, struct token token)
 {
-    if (!token.letter)
-        return take_word(reading, token.text.data, token.text.length);
     int width = (int)token.text.length, *part = &reading->parts[token.letter->part];
     switch (token.letter->part) {
     case YEAR:
@@ -259,6 +260,18 @@ static bool take_token(struct reading *reading, struct token token)
     default:
         return width > 2 ? take_name(reading, part, months, 1) : take_number(reading, part, width, 2);
     }
+}
+
+/* A part that comes twice, as in the mistaken yyyy-MM-dd HH:MM, must agree with itself. */
+static bool take_token(struct reading *reading, struct token token)
+{
+    if (!token.letter)
+        return take_word(reading, token.text.data, token.text.length);
+    enum part part = token.letter->part;
+    int earlier = reading->parts[part];
+    bool repeated = reading->said & 1U << part;
+    reading->said |= 1U << part;
+    return take_part(reading, token) && (!repeated || reading->parts[part] == earlier);
 }
 
 /* Reads up to the pattern's end or the bracket that closes this section. An optional section that does not
@@ -356,21 +369,22 @@ bool calendar_parse_offset(int *seconds, struct slice text)
 
 struct slice calendar_check_pattern(const char *pattern)
 {
-    struct slice clock_hour = {"", 0};
-    bool quoted = false, has_half = false;
+    struct slice found[PARTS] = {0};
+    bool quoted = false;
     int depth = 0;
     while (*pattern) {
         struct token token = next_token(&pattern, &quoted);
         depth += is_bracket(token, '[') - is_bracket(token, ']');
         if (token.unknown || depth < 0 || depth > 8)
             return token.text;
-        if (token.letter && token.letter->part == CLOCK_HOUR)
-            clock_hour = token.text;
-        has_half |= token.letter && token.letter->part == AFTERNOON;
+        if (token.letter)
+            found[token.letter->part] = token.text;
     }
     if (quoted || depth)
         return slice_of(quoted ? "'" : "[");
-    return has_half ? slice_of("") : clock_hour;
+    if (found[DAY].length && !found[MONTH].length)
+        return found[DAY]; /* dd/mm/yyyy would put every day in January */
+    return found[CLOCK_HOUR].length && !found[AFTERNOON].length ? found[CLOCK_HOUR] : slice_of("");
 }
 
 int64_t calendar_day_of(int64_t micros)

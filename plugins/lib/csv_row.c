@@ -237,9 +237,11 @@ enum read_result csv_read_row(struct reader *reader)
     const struct source *source = reader->source;
     if (reader->record.flaw != CSV_SOUND)
         return reject_flaw(reader);
-    if (!reader->begun && looks_like_header(reader))
-        return reader_reject(reader, 1, NULL,
-                             "the first row holds the names of the columns; set header 'true'");
+    if (!reader->begun && (!source->header || source->by_position) && looks_like_header(reader))
+        return reader_reject(reader, 1, NULL, "the first row holds the names of the columns; %s",
+                             source->header ? "if a title is above them, remove it or set comment to its "
+                                              "first character"
+                                            : "set header 'true'");
     if (reader->record.count != reader->field_count && check_width(reader) != READ_ROW)
         return READ_MALFORMED;
     const struct flintop_type *columns = source->table->columns;

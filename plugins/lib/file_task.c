@@ -143,7 +143,8 @@ static enum file_outcome read_file(struct file_run *run)
     if (open_reader(run) < 0)
         return fail(run, READ_FAILED);
     bool sound = run->sink->resumes && (before->state == LEDGER_DONE || before->state == LEDGER_OPEN);
-    if (sound && reader_resume(&run->reader, &before->position)) {
+    bool resumed = sound && reader_resume(&run->reader, &before->position);
+    if (resumed) {
         after->rows = after->documents = before->rows;
     } else if (sound) {
         reader_close(&run->reader);
@@ -163,8 +164,9 @@ static enum file_outcome read_file(struct file_run *run)
     }
     if (run->waiting) {
         after->state = LEDGER_OPEN;
-        /* What stood for the last record stays until it can be replaced. */
-        after->documents += before->documents > after->documents;
+        /* What stood for the last record stays until it can be replaced. In a file that was read afresh, that
+         * document may repeat one of the new rows. */
+        after->documents += (resumed || !after->rows) && before->documents > after->documents;
     }
     return outcome;
 }

@@ -211,6 +211,21 @@ static bool pulse_skipping(void *context, struct reader *reader, uint64_t rows)
     return !summing->running->crew.abandoned;
 }
 
+static void print_summary(struct file_task *task, const struct skipping *skipping)
+{
+    const char *too_long = skipping_too_long(skipping);
+    if (!too_long) {
+        skipping_print(skipping, task->uri, &task->document);
+        return;
+    }
+    task->outcome = FILE_FAILED;
+    task->problem = heap_zeroed(1, sizeof *task->problem);
+    problem_set(task->problem,
+                "%s, column (%s): OpenSearch indexes no string above %d bytes, and the file's least or "
+                "greatest is one; give the column a BLOOM_FILTER instead",
+                task->path, too_long, COVERING_LONGEST_STRING);
+}
+
 static void sum_file(void *context, size_t worker, size_t item)
 {
     struct running *running = context;
@@ -224,7 +239,7 @@ static void sum_file(void *context, size_t worker, size_t item)
     bool keeps_old = !task->after.rows && (task->unsettled || task->unfinished);
     task->after.documents = keeps_old ? task->before.documents : task->after.documents > 0;
     if (task->outcome == FILE_READ && task->after.documents && !keeps_old)
-        skipping_print(summing->skipping, task->uri, &task->document);
+        print_summary(task, summing->skipping);
 }
 
 static bool write_summary(void *context, size_t item)

@@ -153,11 +153,11 @@ __attribute__((noinline)) static enum read_result read_json_row(struct reader *r
 
 static enum read_result pass_header(struct reader *reader)
 {
-    if (reader->begun || !reader->source->header)
+    if (reader->past_header || !reader->source->header)
         return READ_ROW;
     struct slice text;
     enum read_result result = next_record(reader, &text);
-    reader->begun = true;
+    reader->past_header = true;
     return result == READ_ROW ? csv_read_header(reader) : result;
 }
 
@@ -186,7 +186,7 @@ bool reader_resume(struct reader *reader, const struct read_position *position)
     if (pass_header(reader) != READ_ROW ||
         intake_skip(&reader->intake, position->offset, &reader->problem) < 0)
         return false;
-    reader->begun = true;
+    reader->begun = position->line > reader->line;
     reader->line = position->line;
     return intake_offset(&reader->intake) == position->offset &&
            intake_digest(&reader->intake) == position->digest;

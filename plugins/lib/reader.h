@@ -36,7 +36,8 @@ struct reader {
     struct intake intake;
     struct scratch scratch;
     uint64_t line;
-    bool begun; /* the first record has been read */
+    bool past_header;
+    bool begun; /* the first record after any header has been read */
     struct csv_record record;
     size_t *field_of; /* by column: its place in a CSV record */
     size_t field_count;

@@ -1,6 +1,7 @@
 #include "lib/skipping.h"
 
 #include "lib/bloom.h"
+#include "lib/covering.h"
 #include "lib/value_set.h"
 
 #include <stdlib.h>
@@ -36,6 +37,7 @@ struct summary {
     struct kept least, greatest; /* a partition's value is in `least` */
     struct value_set set;
     int64_t most_values;
+    bool overflowed;
     struct bloom *bloom;
 };
 
@@ -153,6 +155,7 @@ void skipping_clear(struct skipping *skipping)
         struct summary *summary = &skipping->summaries[i];
         summary->least.datum.present = summary->greatest.datum.present = false;
         value_set_release(&summary->set);
+        summary->overflowed = false;
         if (summary->bloom)
             bloom_clear(summary->bloom);
     }
@@ -168,16 +171,18 @@ static void keep(struct kept *kept, const struct datum *datum, const struct flin
     }
 }
 
-static bool has_overflowed(const struct summary *summary)
+static bool is_too_long(const struct datum *datum, const struct flintop_type *type)
 {
-    return (int64_t)summary->set.count > summary->most_values;
+    return type->id == FLINTOP_STRING && datum->present && datum->text.length > COVERING_LONGEST_STRING;
 }
 
 static void add_value(struct summary *summary, const struct datum *datum, const struct flintop_type *type)
 {
     if (summary->kind == VALUE_SET) {
-        if (!has_overflowed(summary))
-            value_set_add(&summary->set, datum, type);
+        if (summary->overflowed)
+            return;
+        value_set_add(&summary->set, datum, type);
+        summary->overflowed = (int64_t)summary->set.count > summary->most_values || is_too_long(datum, type);
     } else if (!summary->least.datum.present) {
         keep(&summary->least, datum, type);
         keep(&summary->greatest, datum, type);
@@ -201,6 +206,17 @@ void skipping_add(struct skipping *skipping, const struct datum *row)
     }
 }
 
+const char *skipping_too_long(const struct skipping *skipping)
+{
+    for (size_t i = 0; i < skipping->count; i++) {
+        const struct summary *summary = &skipping->summaries[i];
+        if (is_too_long(&summary->least.datum, summary->path.type) ||
+            is_too_long(&summary->greatest.datum, summary->path.type))
+            return summary->column->name;
+    }
+    return NULL;
+}
+
 static void print_bound(struct bytes *out, const struct summary *summary, int number,
                         const struct kept *bound)
 {
@@ -217,7 +233,7 @@ static void print_summary(struct bytes *out, const struct summary *summary)
     if (summary->kind == BLOOM_FILTER) {
         datum_print_key(out, name);
         bloom_print(summary->bloom, out);
-    } else if (summary->kind == VALUE_SET && !has_overflowed(summary)) {
+    } else if (summary->kind == VALUE_SET && !summary->overflowed) {
         const struct flintop_type list = {
             .id = FLINTOP_ARRAY, .members = summary->path.type, .member_count = 1};
         const struct datum values = {

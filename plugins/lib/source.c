@@ -71,7 +71,17 @@ static const char *set_pattern(void *field, const char *text)
     *(const char **)field = text;
     if (text[0] && !calendar_check_pattern(text).length)
         return NULL;
-    return "a pattern of yyyy, yy, M to MMMM, d, E, H, h with a, m, s, S, X, Z, 'text' and [optional parts]";
+    return "a pattern of yyyy, yy, M to MMMM (the month), d with M, E, H, h with a, m (the minute), s, S, X, "
+           "Z, "
+           "'text' and [optional parts]";
+}
+
+/* fnmatch takes braces for plain text, and so would match no file. */
+static const char *set_glob(void *field, const char *text)
+{
+    *(const char **)field = text;
+    return text[0] && !strpbrk(text, "{/") ? NULL
+                                           : "a file's name with *, ? and [abc], but no {a,b} or folder";
 }
 
 static const char *set_zone(void *field, const char *text)
@@ -105,7 +115,7 @@ static const struct table_option {
     {"mode", NULL, false, set_mode, AT(drop_malformed)},
     {"compression", NULL, false, set_compression, AT(compress)},
     {"recursiveFileLookup", NULL, false, set_flag, AT(recursive)},
-    {"pathGlobFilter", NULL, false, set_text, AT(name_filter)},
+    {"pathGlobFilter", NULL, false, set_glob, AT(name_filter)},
 };
 
 static int refuse_option(const struct source *source, const char *key, struct problem *problem)

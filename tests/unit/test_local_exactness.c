@@ -70,6 +70,27 @@ static void a_half_written_record_waits_but_not_for_ever(void **state)
     ASSERT_DOCUMENTS(fake, "[{`n`:1},{`n`:2}]");
 }
 
+/* As when a log is trimmed from its head. */
+static void a_half_written_record_keeps_no_row_of_an_older_file(void **state)
+{
+    struct fake *fake = fake_new(*state, "json", "n int", "");
+    fake_write(fake, "a", "{\"n\":1}\n{\"n\":2}\n");
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    fake_write(fake, "a", "{\"n\":2}\n{\"n\":");
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    ASSERT_DOCUMENTS(fake, "[{`n`:2}]");
+}
+
+static void a_header_is_noticed_in_a_file_that_was_first_seen_empty(void **state)
+{
+    struct fake *fake = fake_new(*state, "csv", "name string", "");
+    fake_write(fake, "a", "");
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    fake_append(fake, "a", "name\nx\n");
+    assert_int_equal(fake_run(fake, REFRESHER_INCREMENTAL), -1);
+    ASSERT_CONTAINS(fake->failure, "header 'true'");
+}
+
 /* More than the reader's window. */
 static void write_many(struct fake *fake, const char *line)
 {
@@ -315,6 +336,8 @@ int main(void)
         OFFLINE_TEST(a_full_refresh_mirrors_the_source_and_is_never_empty),
         OFFLINE_TEST(incremental_takes_only_what_is_new),
         OFFLINE_TEST(a_half_written_record_waits_but_not_for_ever),
+        OFFLINE_TEST(a_half_written_record_keeps_no_row_of_an_older_file),
+        OFFLINE_TEST(a_header_is_noticed_in_a_file_that_was_first_seen_empty),
         OFFLINE_TEST(a_file_rewritten_under_the_reader_is_read_again),
         OFFLINE_TEST(a_kill_then_the_old_files_return),
         OFFLINE_TEST(random_changes_and_kills_end_like_a_fresh_build),

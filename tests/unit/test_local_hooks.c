@@ -23,6 +23,8 @@ static void tables_are_checked(void **state)
         {"csv", "a int", "sep=\"", "must not share"},
         {"csv", "a int", "sep=;&delimiter=,", "twice"},
         {"csv", "a int", "dateFormat=YYYY-ww", "dateFormat"},
+        {"csv", "a int", "dateFormat=yyyy-mm-dd", "the month"},
+        {"csv", "a int", "pathGlobFilter=*.{csv,gz}", "pathGlobFilter"},
         {"csv", "a int", "timeZone=Europe/Oslo", "fixed offset"},
         {"csv", "a int", "encoding=morse", "iconv"},
         {"csv", "a array<int>", "", "USING json"},

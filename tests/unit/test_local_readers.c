@@ -64,6 +64,7 @@ static void csv_errors_name_place_and_remedy(void **state)
         {"header=true", "`id`;`name`\n", ", line 1, column 1", "sep ';'"},
         {"", "1\ta\n", ", line 1, column 2 (name)", "sep '\\t'"},
         {"header=true", "Staff list\nid,name\n1,a\n", ", line 1, column 1", "title"},
+        {"header=true&enforceSchema=true", "Staff list\nid,name\n1,a\n", ", line 2, column 1", "title"},
         {"header=true", "1,a\n", ", line 1", "header 'false'"},
         {"header=true", "id,nome\n1,a\n", ", line 1, column (name)", "enforceSchema"},
         {"header=true", "id,name,ID\n1,a,2\n", ", line 1, column 3 (id)", "twice"},
@@ -175,6 +176,25 @@ static void limits_are_kept(void **state)
     check_samples(box, "json", "tags array<int>", json, LENGTH_OF(json));
 }
 
+static void a_skipping_index_sends_no_string_that_is_too_long(void **state)
+{
+    const char *rows = sandbox_text(*state, "1,a\n2,%s\n", repeat(*state, "x", COVERING_LONGEST_STRING + 1));
+    struct fake *fake = fake_new(*state, "csv", PEOPLE, "");
+    fake_index(fake, "name:VALUE_SET");
+    fake_write(fake, "a.csv", rows);
+    fake_run_ok(fake, REFRESHER_FULL);
+    assert_int_equal(json_object_size(fake->documents), 1);
+    ASSERT_LACKS(sandbox_dump(*state, fake->documents), "\"name\"");
+
+    fake = fake_new(*state, "csv", PEOPLE, "");
+    fake_index(fake, "name:MIN_MAX");
+    fake_write(fake, "a.csv", rows);
+    assert_int_equal(fake_run(fake, REFRESHER_FULL), -1);
+    ASSERT_CONTAINS(fake->failure, "a.csv, column (name)");
+    fake_append(fake, "a.csv", "3,z\n");
+    fake_run_ok(fake, REFRESHER_FULL);
+}
+
 /* Each byte of a record gets its turn at the edge of the reader's window. */
 static void records_survive_the_edge_of_the_window(void **state)
 {
@@ -272,6 +292,7 @@ int main(void)
         OFFLINE_TEST(utf16_and_gzip_are_recognised),
         OFFLINE_TEST(malformed_rows_are_dropped_and_counted),
         OFFLINE_TEST(limits_are_kept),
+        OFFLINE_TEST(a_skipping_index_sends_no_string_that_is_too_long),
         OFFLINE_TEST(records_survive_the_edge_of_the_window),
         OFFLINE_TEST(splitting_by_blocks_agrees_with_splitting_by_bytes),
         OFFLINE_TEST(an_object_without_any_column_is_pointed_out),

@@ -100,6 +100,10 @@ static void patterns_are_followed(void **state)
         {"yyyyMMddHHmmssSSS", "20240229235959123", "2024-02-29T23:59:59.123000"},
         {"yyyy-MM-dd'T'HH:mm[:ss[.SSS]][XXX]", "2024-01-02T03:04+01:00", "2024-01-02T02:04:00.000000"},
         {"EEE, d MMM yyyy H 'o''clock'", "Tue, 2 Jan 2024 7 o'clock", "2024-01-02T07:00:00.000000"},
+        {"yyyy-MM-dd HH:mm a", "2024-01-02 13:04 PM", "2024-01-02T13:04:00.000000"},
+        {"yyyy-MM-dd HH:mm a", "2024-01-02 01:04 PM", "!"},
+        {"yyyy-MM-dd HH:MM", "2024-01-02 03:04", "!"},
+        {"[yyyy-MM-dd][dd/MM/yyyy]", "02/01/2024", "2024-01-02T00:00:00.000000"},
         {"dd/MM/yyyy", "13/13/2024", "!"},
         {"dd/MM/yyyy", "01/02/2024 x", "!"},
         {"dd/MM/yyyy", "01/02/24", "!"},
@@ -108,7 +112,8 @@ static void patterns_are_followed(void **state)
         assert_int_equal(calendar_check_pattern(cases[i][0]).length, 0);
         ASSERT_CONTAINS(convert(*state, "timestamp", cases[i][1], cases[i][0]), cases[i][2]);
     }
-    static const char *const unknown[] = {"YYYY", "yyyy-DD", "hh:mm", "'open", "[HH", "HH]", "ddd"};
+    static const char *const unknown[] = {"YYYY", "yyyy-DD", "hh:mm", "'open",
+                                          "[HH",  "HH]",     "ddd",   "dd/mm/yyyy"};
     for (size_t i = 0; i < LENGTH_OF(unknown); i++)
         assert_int_not_equal(calendar_check_pattern(unknown[i]).length, 0);
 }
