@@ -1,15 +1,18 @@
 #include "lib/intake.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <zlib.h>
 
 enum {
     CHUNK = 65536,
-    SIGNATURE_LENGTH = 10
+    SIGNATURE_LENGTH = 10,
+    GZIP_WINDOW_BITS = MAX_WBITS + 16
 };
+
+#define GZIP_MAGIC "\x1f\x8b"
 
 #define SIGNATURE(text)        \
     {                          \
@@ -35,34 +38,75 @@ static const struct signature {
     {SIGNATURE("\xfd\x37\x7a\x58\x5a"), NULL, "compressed with xz"},
 };
 
-static ssize_t read_zipped(struct intake *intake, char *out, size_t room, struct problem *problem)
-{
-    int got = gzread(intake->zipped, out, (unsigned)room), cause = Z_OK;
-    gzerror(intake->zipped, &cause);
-    intake->file_offset = (uint64_t)gzoffset(intake->zipped);
-    if (cause == Z_ERRNO)
-        return problem_system(problem, "read", intake->path);
-    if (got < 0 || (cause != Z_OK && cause != Z_BUF_ERROR))
-        return problem_set(problem, "%s: the gzip data is damaged; replace or remove the file", intake->path);
-    intake->cut_short |= cause == Z_BUF_ERROR;
-    /* zlib would read on if the file has grown meanwhile, but the end has been seen. */
-    intake->size = cause == Z_BUF_ERROR || !got ? 0 : UINT64_MAX;
-    return got;
-}
+/* gzread would pass over whatever follows the gzip data without a word. */
+struct unzipper {
+    z_stream stream;
+    bool in_member;
+    char input[CHUNK / 2];
+};
 
-static ssize_t read_raw(struct intake *intake, char *out, size_t room, struct problem *problem)
+static ssize_t read_plain(struct intake *intake, char *out, size_t room, struct problem *problem)
 {
-    if (intake->file_offset >= intake->size)
-        return 0;
-    if (intake->zipped)
-        return read_zipped(intake, out, room, problem);
     uint64_t left = intake->size - intake->file_offset;
+    if (!left)
+        return 0;
     ssize_t got =
         TEMP_FAILURE_RETRY(pread(intake->fd, out, left < room ? left : room, (off_t)intake->file_offset));
     if (got < 0)
         return problem_system(problem, "read", intake->path);
     intake->file_offset += (uint64_t)got;
     return got;
+}
+
+/* Unzips what it can of the input at hand. Another member, or zeroes as padding, may follow a member. */
+static int unzip(struct intake *intake, struct problem *problem)
+{
+    struct unzipper *unzipper = intake->zipped;
+    z_stream *stream = &unzipper->stream;
+    if (!unzipper->in_member) {
+        for (; stream->avail_in && !*stream->next_in; stream->avail_in--)
+            stream->next_in++;
+        if (!stream->avail_in)
+            return 0;
+        if (*stream->next_in != GZIP_MAGIC[0])
+            return problem_set(problem, "%s: other bytes follow the gzip data; remove them, or zip them too",
+                               intake->path);
+        inflateReset(stream);
+    }
+    int result = inflate(stream, Z_NO_FLUSH);
+    unzipper->in_member = result != Z_STREAM_END;
+    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
+        return problem_set(problem, "%s: the gzip data is damaged; replace or remove the file", intake->path);
+    return 0;
+}
+
+static ssize_t read_zipped(struct intake *intake, char *out, size_t room, struct problem *problem)
+{
+    struct unzipper *unzipper = intake->zipped;
+    z_stream *stream = &unzipper->stream;
+    stream->next_out = (Bytef *)out;
+    stream->avail_out = (uInt)room;
+    while (stream->avail_out) {
+        if (unzip(intake, problem) < 0)
+            return -1;
+        if (stream->avail_in || !stream->avail_out)
+            continue;
+        ssize_t got = read_plain(intake, unzipper->input, sizeof unzipper->input, problem);
+        if (got < 0)
+            return -1;
+        if (!got) {
+            intake->cut_short |= unzipper->in_member;
+            break;
+        }
+        stream->next_in = (Bytef *)unzipper->input;
+        stream->avail_in = (uInt)got;
+    }
+    return (ssize_t)(room - stream->avail_out);
+}
+
+static ssize_t read_raw(struct intake *intake, char *out, size_t room, struct problem *problem)
+{
+    return (intake->zipped ? read_zipped : read_plain)(intake, out, room, problem);
 }
 
 static ssize_t stage(struct intake *intake, size_t room, struct problem *problem)
@@ -97,16 +141,9 @@ static ssize_t read_converted(struct intake *intake, char *out, size_t room, str
 
 static int open_zipped(struct intake *intake, struct problem *problem)
 {
-    int copy = fcntl(intake->fd, F_DUPFD_CLOEXEC, 0);
-    if (copy < 0)
-        return problem_system(problem, "read", intake->path);
-    intake->zipped = lseek(copy, 0, SEEK_SET) == 0 ? gzdopen(copy, "rb") : NULL;
-    if (!intake->zipped) {
-        problem_system(problem, "read", intake->path);
-        close(copy);
-        return -1;
-    }
-    gzbuffer(intake->zipped, CHUNK / 2);
+    intake->zipped = heap_zeroed(1, sizeof *intake->zipped);
+    if (inflateInit2(&intake->zipped->stream, GZIP_WINDOW_BITS) != Z_OK)
+        return problem_system(problem, "unzip", intake->path);
     intake->staged.length = 0;
     intake->file_offset = 0;
     return stage(intake, SIGNATURE_LENGTH, problem) < 0 ? -1 : 0;
@@ -155,7 +192,7 @@ int intake_open(struct intake *intake, int fd, const char *path, uint64_t size, 
     XXH3_64bits_reset_withSeed(intake->hash, seed);
     if (stage(intake, SIGNATURE_LENGTH, problem) < 0)
         return -1;
-    if (opens_with(&intake->staged, slice_of("\x1f\x8b")) && open_zipped(intake, problem) < 0)
+    if (opens_with(&intake->staged, slice_of(GZIP_MAGIC)) && open_zipped(intake, problem) < 0)
         return -1;
     if (choose_encoding(intake, encoding, problem) < 0 || intake_more(intake, problem) < 0)
         return -1;
@@ -167,7 +204,8 @@ int intake_open(struct intake *intake, int fd, const char *path, uint64_t size, 
 void intake_close(struct intake *intake)
 {
     if (intake->zipped)
-        gzclose_r(intake->zipped);
+        inflateEnd(&intake->zipped->stream);
+    free(intake->zipped);
     if (intake->converts)
         iconv_close(intake->converter);
     XXH3_freeState(intake->hash);

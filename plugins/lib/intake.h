@@ -6,7 +6,6 @@
 
 #include <iconv.h>
 #include <xxhash.h>
-#include <zlib.h>
 
 struct intake {
     char *data; /* the bytes from `start` to `end` are unconsumed; a '\n' follows them */
@@ -17,7 +16,7 @@ struct intake {
     const char *path;
     int fd;
     uint64_t size, file_offset;
-    gzFile zipped;
+    struct unzipper *zipped;
     bool converts;
     iconv_t converter;
     struct bytes staged; /* read, but not yet converted */
@@ -26,7 +25,7 @@ struct intake {
     XXH3_state_t *hash;
 };
 
-/* Reads `fd` from its start, and no further than `size` unless it is zipped. `fd` and `path` are borrowed. A
+/* Reads `fd` from its start, and no further than `size`. `fd` and `path` are borrowed. A
  * byte order mark overrules `encoding`. Call intake_close either way. */
 int intake_open(struct intake *intake, int fd, const char *path, uint64_t size, const char *encoding,
                 uint64_t seed, struct problem *problem);

@@ -20,11 +20,19 @@ struct walk {
     struct bytes path;
 };
 
+/* checkpoint_location may be the table's own folder. */
+static bool is_checkpoint(const char *name)
+{
+    return name[0] == 'f' &&
+           (fnmatch("flintop-*.checkpoint", name, 0) == 0 ||
+            fnmatch("flintop-*.checkpoint.*", name, 0) == 0 || fnmatch("flintop-*.lock", name, 0) == 0);
+}
+
 bool listing_hides(const char *name)
 {
     static const char copying[] = "._COPYING_";
     size_t length = strlen(name);
-    return name[0] == '.' || (name[0] == '_' && !strchr(name, '=')) ||
+    return name[0] == '.' || (name[0] == '_' && !strchr(name, '=')) || is_checkpoint(name) ||
            (length >= sizeof copying && strcmp(name + length - (sizeof copying - 1), copying) == 0);
 }
 

@@ -139,6 +139,29 @@ static void utf16_and_gzip_are_recognised(void **state)
     ASSERT_CONTAINS(fake->failure, "damaged");
 }
 
+static void only_gzip_or_padding_may_follow_gzip(void **state)
+{
+    struct fake *fake = fake_new(*state, "csv", PEOPLE, "");
+    const char *path = fake_append_zipped(fake, "a.csv.gz", "1,Zoë\n2,b\n");
+    assert_int_equal(truncate(path, 100000), 0);
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    ASSERT_DOCUMENTS(fake, CLEAN);
+    fake_append(fake, "a.csv.gz", "3,c\n");
+    assert_int_equal(fake_run(fake, REFRESHER_INCREMENTAL), -1);
+    ASSERT_CONTAINS(fake->failure, "a.csv.gz: other bytes follow");
+}
+
+static void a_checkpoint_among_the_files_is_not_read(void **state)
+{
+    struct fake *fake = fake_new(*state, "csv", PEOPLE, "");
+    fake_write(fake, "flintop-a.csv", "1,Zoë\n2,b\n");
+    fake_write(fake, "flintop-uuid.checkpoint", "x\n");
+    fake_write(fake, "flintop-uuid.checkpoint.new", "x\n");
+    fake_write(fake, "flintop-uuid.lock", "x\n");
+    fake_run_ok(fake, REFRESHER_FULL);
+    ASSERT_DOCUMENTS(fake, CLEAN);
+}
+
 static void malformed_rows_are_dropped_and_counted(void **state)
 {
     struct fake *fake = fake_new(*state, "csv", PEOPLE, "mode=dropmalformed");
@@ -290,6 +313,8 @@ int main(void)
         OFFLINE_TEST(csv_errors_name_place_and_remedy),
         OFFLINE_TEST(json_lines_are_read_or_refused),
         OFFLINE_TEST(utf16_and_gzip_are_recognised),
+        OFFLINE_TEST(only_gzip_or_padding_may_follow_gzip),
+        OFFLINE_TEST(a_checkpoint_among_the_files_is_not_read),
         OFFLINE_TEST(malformed_rows_are_dropped_and_counted),
         OFFLINE_TEST(limits_are_kept),
         OFFLINE_TEST(a_skipping_index_sends_no_string_that_is_too_long),
