@@ -31,6 +31,18 @@ static const char *outline(struct sandbox *box, const struct snapshot *snapshot)
     return sandbox_keep(box, buffer_take(&text), free);
 }
 
+static void assert_same_lines(int round, const char *watched, const char *read)
+{
+    size_t line = 0;
+    for (size_t i = 0; watched[i] || read[i]; i++) {
+        if (watched[i] != read[i])
+            FAIL_TEST("in round %d the watcher has\n%.200s\nand a full read\n%.200s", round, watched + line,
+                      read + line);
+        if (watched[i] == '\n')
+            line = i + 1;
+    }
+}
+
 static void change_at_random(struct sandbox *box, unsigned *seed, int count)
 {
     static const char *const states[] = {"active", "failed", "deleted", "creating", "refreshing"};
@@ -75,7 +87,8 @@ static void the_incremental_view_equals_a_full_read(void **state)
             change_at_random(box, &seed, RANDOM_NAMES);
         }
         change_at_random(box, &seed, 1 << rand_r(&seed) % 8);
-        assert_string_equal(outline(box, lookout_poll(lookout)), outline(box, look_once(box, http)));
+        const char *watched = outline(box, lookout_poll(lookout));
+        assert_same_lines(round, watched, outline(box, look_once(box, http)));
     }
 }
 
