@@ -19,10 +19,8 @@ static void store(struct error *err, enum error_kind kind, const char *head, con
 
 void error_format(struct error *err, enum error_kind kind, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = xvasprintf(format, arguments);
-    va_end(arguments);
+    char *text = NULL;
+    FORMAT_ARGUMENTS(text, format);
     store(err, kind, text, NULL);
     free(text);
 }
@@ -31,10 +29,8 @@ void error_format_errno(struct error *err, const char *format, ...)
 {
     int code = errno;
     char cause[128];
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = xvasprintf(format, arguments);
-    va_end(arguments);
+    char *text = NULL;
+    FORMAT_ARGUMENTS(text, format);
     store(err, code == ENOENT ? ERROR_NOT_FOUND : ERROR_FAILED, text, strerror_r(code, cause, sizeof cause));
     free(text);
 }
@@ -43,10 +39,8 @@ void error_format_prefix(struct error *err, const char *format, ...)
 {
     if (!err)
         return;
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = xvasprintf(format, arguments);
-    va_end(arguments);
+    char *text = NULL;
+    FORMAT_ARGUMENTS(text, format);
     store(err, err->kind, text, err->message);
     free(text);
 }

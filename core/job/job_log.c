@@ -12,10 +12,8 @@
 
 void job_log(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = xvasprintf(format, arguments);
-    va_end(arguments);
+    char *text = NULL;
+    FORMAT_ARGUMENTS(text, format);
     struct buffer line = {0};
     buffer_printf(&line, "%s %s\n", timestamp_text(clock_now_ms()).text, text);
     fd_write_all(STDERR_FILENO, line.data, line.length);

@@ -303,10 +303,8 @@ void lexer_report_at(const struct lexer *lexer, const char *where, const char *f
             line = at + 1;
         }
     }
-    va_list arguments;
-    va_start(arguments, format);
-    char *message = xvasprintf(format, arguments);
-    va_end(arguments);
+    char *message = NULL;
+    FORMAT_ARGUMENTS(message, format);
     struct buffer excerpt = {0};
     add_excerpt(&excerpt, line, where);
     error_format(lexer->err, ERROR_USAGE, "line %zu, column %zu: %s%s", number,

@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/support/files.h"
-#include "tests/support/program.h"
+#include "tests/support/check.h"
 
 const char *test_node_url(void)
 {
@@ -23,14 +22,6 @@ const char *test_node_url(void)
 bool test_node_is_ours(void)
 {
     return getenv("FLINTOP_TEST_NODE") != NULL;
-}
-
-void test_node_control(struct sandbox *box, const char *action)
-{
-    if (!test_node_is_ours())
-        FAIL_TEST("other tests share this node, so it cannot be told to %s", action);
-    RUN_OK(box, sandbox_text(box, "%s/scripts/opensearch-node", test_source_root()), action,
-           getenv("FLINTOP_TEST_NODE"));
 }
 
 bool test_faults_in_full(void)

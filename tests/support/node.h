@@ -4,16 +4,11 @@
 
 #include <stdbool.h>
 
-struct sandbox;
-
 /* FLINTOP_TEST_URL. Fails the test if that is missing or not on loopback. */
 const char *test_node_url(void);
 
 /* Whether this program has the node to itself, as under `make faults` and `make bench`. */
 bool test_node_is_ours(void);
-/* Runs "stop", "kill", "start" or "restart" on a node that is ours, and waits until that is done.
- * The node keeps its URL and data. */
-void test_node_control(struct sandbox *box, const char *action);
 
 /* Whether fault tests should run in full rather than in their quick form. */
 bool test_faults_in_full(void);

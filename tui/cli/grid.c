@@ -27,10 +27,8 @@ struct grid grid_begin(const char *const *titles, size_t columns)
 
 void grid_printf(struct grid *grid, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = xvasprintf(format, arguments);
-    va_end(arguments);
+    char *text = NULL;
+    FORMAT_ARGUMENTS(text, format);
     grid_add(grid, text);
     free(text);
 }

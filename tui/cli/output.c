@@ -17,10 +17,8 @@ static void settle(const FILE *to)
 
 void output_line(FILE *to, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = xvasprintf(format, arguments);
-    va_end(arguments);
+    char *text = NULL;
+    FORMAT_ARGUMENTS(text, format);
     char *safe = text_printable(text, false);
     settle(to);
     fprintf(to, "%s\n", safe);
@@ -94,10 +92,8 @@ int output_error(const struct error *err)
 
 int output_usage(const char *command, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = xvasprintf(format, arguments);
-    va_end(arguments);
+    char *text = NULL;
+    FORMAT_ARGUMENTS(text, format);
     output_line(stderr, "flintop: %s", text);
     output_line(stderr, "Try `flintop %s%s--help`.", text_or(command, ""), command ? " " : "");
     free(text);

@@ -10,10 +10,8 @@
 
 void app_tell(struct app *app, enum role role, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = xvasprintf(format, arguments);
-    va_end(arguments);
+    char *text = NULL;
+    FORMAT_ARGUMENTS(text, format);
     page_clear(&app->notice.text);
     page_add(&app->notice.text, role, NULL, text);
     free(text);

@@ -209,10 +209,8 @@ void pen_text(struct pen *pen, enum role role, const char *text)
 
 void pen_printf(struct pen *pen, enum role role, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = xvasprintf(format, arguments);
-    va_end(arguments);
+    char *text = NULL;
+    FORMAT_ARGUMENTS(text, format);
     pen_text(pen, role, text);
     free(text);
 }

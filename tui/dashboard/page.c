@@ -45,10 +45,8 @@ void page_add(struct page *page, enum role role, const char *label, const char *
 
 void page_printf(struct page *page, enum role role, const char *label, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = xvasprintf(format, arguments);
-    va_end(arguments);
+    char *text = NULL;
+    FORMAT_ARGUMENTS(text, format);
     page_add(page, role, label, text);
     free(text);
 }
