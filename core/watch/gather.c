@@ -205,7 +205,7 @@ static void begin_ledgers(struct fleet *fleet)
 {
     for (size_t i = 0; i < fleet->ledgers.count; i++) {
         struct ledger *ledger = fleet->ledgers.items[i].value;
-        /* Shards share sequence numbers, so totals over several can agree by chance. Flint's logs have one. */
+        /* Shards share sequence numbers, so their totals can agree by chance. Flint's logs have one. */
         ledger_begin(ledger, ledger->index.shards > 1);
         /* A log that hides its documents would answer as if all were well. */
         ledger->settled = ledger->protected && !fleet->slow_cycle;

@@ -63,7 +63,8 @@ static void a_one_shot_beats_and_can_be_dropped(void **state)
     struct program *refresh = start_long_refresh(box, &index);
     await_beat(box, index);
     WAIT_UNTIL(dig_int(job_of(box, index), "progress.total") == 2);
-    assert_string_equal(condition_of(box, index), "busy");
+    /* The start of a one-shot asks for no refresh of the log, so a listing may lag behind it. */
+    WAIT_UNTIL(strcmp(condition_of(box, index), "busy") == 0);
     FLINTOP_OK(box, "drop", index, "--yes");
     ASSERT_CONTAINS(ASSERT_EXIT(program_wait(refresh), 1)->err, "ran drop");
     assert_string_equal(os_state(box, index), "deleted");
