@@ -1,0 +1,22 @@
+/* The causes that flintop knows, and how each shows in an error. For cause.c alone. */
+#ifndef FLINTOP_MODEL_CAUSE_TABLE_H
+#define FLINTOP_MODEL_CAUSE_TABLE_H
+
+#include "core/model/cause.h"
+
+#define MAX_SIGNS 18
+#define MAX_HINTS 6
+
+/* A sign is lower-case text to find in the error; '*' stands for anything, and a number must stand alone. A
+ * hint is a sign that may wrap another error, so it counts only when no cause has a sign. */
+struct known_cause {
+    struct cause cause;
+    const char *signs[MAX_SIGNS];
+    const char *hints[MAX_HINTS];
+};
+
+/* Specific before general. */
+extern const struct known_cause known_causes[];
+extern const size_t known_cause_count;
+
+#endif
