@@ -62,7 +62,7 @@ static void refresh_takes_new_rows_with_the_usual_plugin_or_a_chosen_one(void **
     assert_string_equal(dig_text(os_entry(box, index), "flintopJobPlugin"), "full");
 
     PRESS(terminal, "r", "there is no job to recover");
-    PRESS(terminal, "p", "Resume flint_");
+    PRESS(terminal, ARROW_UP "p", "Resume flint_");
     WAIT_FOR(terminal, ASKING);
     PRESS(terminal, "y", "resumed");
     WAIT_FOR_LINE(terminal, "batch_index", "refreshing");

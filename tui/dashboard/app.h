@@ -13,6 +13,7 @@
 #include "tui/dashboard/chrome/menu.h"
 #include "tui/dashboard/chrome/prompt.h"
 #include "tui/dashboard/tasks.h"
+#include "tui/dashboard/typing.h"
 #include "tui/dashboard/views/index_table.h"
 #include "tui/dashboard/views/subject.h"
 #include "tui/dashboard/views/views.h"
@@ -74,6 +75,7 @@ struct app {
     struct page help;
     struct history history;
 
+    struct typing typing;
     enum modal modal;
     struct prompt prompt;
     struct menu menu;

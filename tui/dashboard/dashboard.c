@@ -44,6 +44,8 @@ static int tick(struct app *app)
     int64_t wait_ms = (view_due_ms < runs_due_ms ? view_due_ms : runs_due_ms) - clock_steady_ms();
     /* Ages tick together, on the second. */
     int64_t frame_ms = app->dialog.planned ? PLANNING_FRAME_MS : SECOND_MS - clock_now_ms() % SECOND_MS;
+    if (app->dialog.phase == DIALOG_ANSWERED && app->dialog.accept_ms - clock_steady_ms() < frame_ms)
+        frame_ms = app->dialog.accept_ms - clock_steady_ms();
     return int_max(0, (int)(wait_ms < frame_ms ? wait_ms : frame_ms));
 }
 
@@ -66,19 +68,27 @@ static void wait_and_react(struct app *app, int timeout_ms)
     if (!fatal_signal && sources[KEYS].revents & (POLLHUP | POLLERR | POLLNVAL))
         fatal_signal = SIGHUP;
     if (fatal_signal) {
+        /* No more letters can come, so a `y` stands. */
+        if (fatal_signal == SIGHUP && app->dialog.phase == DIALOG_ANSWERED)
+            dialog_confirm(app);
         app_end(app, fatal_signal);
         return;
     }
     /* Keys first: they are about the picture that the operator saw. */
-    struct keypress press;
-    while (sources[KEYS].revents && !app->ending && keyboard_read(&press))
-        input_press(app, press);
+    bool answered = app->dialog.phase == DIALOG_ANSWERED;
+    if (sources[KEYS].revents || answered)
+        input_read(app);
+    if (!app->ending && app->dialog.phase == DIALOG_ANSWERED && clock_steady_ms() >= app->dialog.accept_ms)
+        input_accept(app);
     if (app->ending)
         return;
     if (ready == 0 || sources[WATCHER].revents)
         cluster_update(app);
     if (sources[TASKS].revents)
         tasks_finish(app->tasks, app);
+    /* What was typed before a question is painted is no answer to it. */
+    if (app->modal == MODAL_DIALOG && !app->dialog.seen)
+        input_read(app);
 }
 
 static int run(struct app *app, const struct settings *settings, struct error *err)

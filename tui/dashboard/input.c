@@ -37,6 +37,10 @@ static void act(struct app *app, enum action action, int key)
     case ACTION_CLOSE:
         go_back(app);
         break;
+    case ACTION_FILTER:
+        view_open(app, VIEW_INDICES);
+        view_of(VIEW_INDICES)->act(app, action);
+        break;
     case ACTION_STATEMENT:
         statements_prompt(app);
         break;
@@ -80,8 +84,25 @@ static bool act_on_terminal(struct app *app, enum action action)
     return true;
 }
 
-void input_press(struct app *app, struct keypress press)
+static enum key_use use_of_key(const struct app *app, int key)
 {
+    switch (app->modal) {
+    case MODAL_PROMPT:
+        return KEY_USE_REPLY;
+    case MODAL_DIALOG:
+        return dialog_expects(&app->dialog, key) ? KEY_USE_REPLY : KEY_USE_NONE;
+    case MODAL_MENU:
+        return menu_expects(key) ? KEY_USE_REPLY : KEY_USE_NONE;
+    case MODAL_NONE:
+        break;
+    }
+    return action_of_key(key, view_current(app)) == ACTION_NONE ? KEY_USE_NONE : KEY_USE_COMMAND;
+}
+
+static void dispatch(struct app *app, struct keypress press)
+{
+    if (!press.pasted)
+        typing_note(&app->typing, press.key, use_of_key(app, press.key), clock_steady_ms());
     enum view_id view = view_current(app);
     /* Pasted text is never taken for commands. */
     enum action action = press.pasted ? ACTION_NONE : action_of_key(press.key, view);
@@ -100,4 +121,44 @@ void input_press(struct app *app, struct keypress press)
         return;
     else if (!view_of(view)->act(app, action))
         act(app, action, press.key);
+}
+
+void input_accept(struct app *app)
+{
+    int waiting_key = app->dialog.key_after_yes;
+    dialog_confirm(app);
+    if (waiting_key)
+        dispatch(app, (struct keypress){waiting_key, false});
+}
+
+/* A `y` stands unless it turns out to have begun a word. */
+static void press_after_yes(struct app *app, struct keypress press)
+{
+    struct dialog *dialog = &app->dialog;
+    enum sequel sequel = press.pasted ? SEQUEL_WORD : typing_sequel(press.key, dialog->key_after_yes != 0);
+    if (press.key == PRESS_ESCAPE || press.key == PRESS_CONTROL('C')) {
+        dispatch(app, press);
+    } else if (sequel == SEQUEL_WORD) {
+        typing_note(&app->typing, press.key, KEY_USE_NONE, clock_steady_ms());
+        dialog_withdraw(app);
+    } else if (sequel == SEQUEL_UNSURE) {
+        dialog->key_after_yes = press.key;
+        dialog->accept_ms = clock_steady_ms() + typing_next_letter_ms(&app->typing);
+    } else {
+        input_accept(app);
+        /* Many end an answer with Enter, and do not mean to open a row by it. */
+        if (press.key != PRESS_ENTER && !app->ending)
+            dispatch(app, press);
+    }
+}
+
+void input_read(struct app *app)
+{
+    struct keypress press;
+    while (!app->ending && keyboard_read(&press)) {
+        if (app->dialog.phase == DIALOG_ANSWERED)
+            press_after_yes(app, press);
+        else
+            dispatch(app, press);
+    }
 }

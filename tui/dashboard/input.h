@@ -4,6 +4,9 @@
 
 #include "tui/dashboard/app.h"
 
-void input_press(struct app *app, struct keypress press);
+/* Acts on every key that is waiting. */
+void input_read(struct app *app);
+/* For a dialog in DIALOG_ANSWERED: confirms it, and acts on the key that was waiting behind its `y`. */
+void input_accept(struct app *app);
 
 #endif

@@ -36,6 +36,8 @@ static const struct binding bindings[] = {
     {"Look", {'c'}, ACTION_COPY, ON_INDEX, "Copy the name, error or statement", "Copy", 8, false},
 
     {"Choose", {'/', PRESS_F4}, ACTION_FILTER, IN(INDICES), "Filter by text or field", "Filter", 1, false},
+    {"Choose", {'/', PRESS_F4}, ACTION_FILTER, ANYWHERE & ~IN(INDICES), "Go to the table and filter it", NULL, 0,
+     false},
     {"Choose", {'!'}, ACTION_ATTENTION, IN(INDICES), "Show only what needs attention", "Attention", 5, false},
     {"Choose", {' '}, ACTION_MARK, IN(INDICES), "Mark or unmark the row", "Mark", 4, false},
     {"Choose", {'*'}, ACTION_MARK_ALL, IN(INDICES), "Mark every row shown", "All", 6, false},

@@ -130,7 +130,9 @@ void dialog_plan(struct app *app, struct targets targets)
 {
     struct planning_work *work = xcalloc(1, sizeof *work);
     work->targets = targets;
+    bool amid_typing = app->dialog.amid_typing || typing_is_under_way(&app->typing, clock_steady_ms());
     dialog_clear(&app->dialog);
+    app->dialog.amid_typing = amid_typing;
     app->dialog.title = targets_title(&targets);
     app->dialog.target_count = targets.count;
     app->dialog.for_statement = targets.from_statement;
@@ -144,6 +146,7 @@ void dialog_plan(struct app *app, struct targets targets)
 void dialog_ask(struct app *app, const char *title, const char *text, void (*confirm)(struct app *app))
 {
     app->dialog = (struct dialog){.phase = DIALOG_ASKING, .title = xstrdup(title), .confirm = confirm};
+    app->dialog.amid_typing = typing_is_under_way(&app->typing, clock_steady_ms());
     page_add(&app->dialog.text, ROLE_TEXT, NULL, text);
     app->modal = MODAL_DIALOG;
 }
@@ -185,10 +188,39 @@ static void cancel(struct app *app)
     dialog_close(app);
 }
 
-static void confirm(struct app *app)
+void dialog_withdraw(struct app *app)
+{
+    cancel(app);
+    app_tell_also(app, ROLE_WARNING,
+                  "More text followed the y, so it was taken for typing. A y alone confirms.");
+}
+
+void dialog_confirm(struct app *app)
 {
     app->dialog.confirm(app);
     dialog_close(app);
+}
+
+bool dialog_expects(const struct dialog *dialog, int key)
+{
+    if (key == 'y' || key == 'Y' || key == 'n' || key == 'N' || key == 'q')
+        return true;
+    return dialog->seen && (dialog->phrase || (key == DIALOG_FORCE_KEY && dialog->force_helps) ||
+                            (key == DIALOG_COPY_KEY && dialog_spark_statement(dialog)));
+}
+
+bool dialog_needs_sure_key(const struct dialog *dialog)
+{
+    /* Text may hold a count by chance, but not an index's name. */
+    return dialog->amid_typing && (!dialog->phrase || batch_ready_count(&dialog->batch) > 1);
+}
+
+static void answer_yes(struct app *app)
+{
+    if (dialog_needs_sure_key(&app->dialog))
+        return;
+    app->dialog.phase = DIALOG_ANSWERED;
+    app->dialog.accept_ms = clock_steady_ms() + typing_next_letter_ms(&app->typing);
 }
 
 const char *dialog_spark_statement(const struct dialog *dialog)
@@ -206,12 +238,12 @@ static void press_in_phrase(struct app *app, struct keypress press)
 {
     struct dialog *dialog = &app->dialog;
     dialog->mistyped = false;
-    if (press.key != PRESS_ENTER)
+    if (press.key != PRESS_ENTER && press.key != DIALOG_SURE_KEY)
         editor_press(&dialog->typed, press);
-    else if (press.pasted)
+    else if (press.pasted || (press.key == PRESS_ENTER && dialog_needs_sure_key(dialog)))
         return;
     else if (text_equal(editor_text(&dialog->typed), dialog->phrase))
-        confirm(app);
+        dialog_confirm(app);
     else
         dialog->mistyped = true;
 }
@@ -223,6 +255,7 @@ void dialog_press(struct app *app, struct keypress press)
         cancel(app);
         return;
     }
+    dialog->amid_typing |= typing_is_under_way(&app->typing, clock_steady_ms());
     if (dialog->phase == DIALOG_PLANNING || !dialog->seen || (press.pasted && !dialog->phrase))
         return;
     bool scrolls = press.key == PRESS_UP || press.key == PRESS_DOWN || press.key == PRESS_PAGE_UP ||
@@ -236,7 +269,9 @@ void dialog_press(struct app *app, struct keypress press)
     else if (press.key == DIALOG_COPY_KEY && dialog_spark_statement(dialog))
         clipboard_copy(app, dialog_spark_statement(dialog));
     else if (press.key == 'y' && dialog->phase == DIALOG_ASKING)
-        confirm(app);
+        answer_yes(app);
+    else if (press.key == DIALOG_SURE_KEY && dialog->phase == DIALOG_ASKING)
+        dialog_confirm(app);
     else if (dialog->phase == DIALOG_ASKING || !dialog->expects_typing || press.key == PRESS_ENTER)
         cancel(app);
 }

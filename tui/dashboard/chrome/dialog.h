@@ -1,4 +1,5 @@
-/* Shows what is about to be done, and asks. Keys typed before the question is on the screen are discarded. */
+/* Shows what is about to be done, and asks. Keys typed before the question is on the screen are discarded,
+ * and ordinary typing never confirms: see typing.h. */
 #ifndef FLINTOP_TUI_DASHBOARD_CHROME_DIALOG_H
 #define FLINTOP_TUI_DASHBOARD_CHROME_DIALOG_H
 
@@ -9,12 +10,15 @@
 
 #define DIALOG_FORCE_KEY '!'
 #define DIALOG_COPY_KEY 'c'
+/* No text holds it, so it confirms at once, whatever came before. */
+#define DIALOG_SURE_KEY PRESS_CONTROL('Y')
 
 struct app;
 
 enum dialog_phase {
     DIALOG_PLANNING,
     DIALOG_ASKING,
+    DIALOG_ANSWERED, /* `y` was pressed, and may yet turn out to begin a word */
     DIALOG_REFUSED,
 };
 
@@ -26,6 +30,9 @@ struct dialog {
     char *phrase; /* to be typed; NULL when `y` is enough */
     struct editor typed;
     bool mistyped;
+    bool amid_typing;  /* it may have been opened by a letter of some word */
+    int64_t accept_ms; /* steady; when DIALOG_ANSWERED ends */
+    int key_after_yes; /* waits to be acted on until then; or 0 */
     void (*confirm)(struct app *app);
 
     /* Of a plan */
@@ -47,7 +54,14 @@ void dialog_plan(struct app *app, struct targets targets);
 void dialog_ask(struct app *app, const char *title, const char *text, void (*confirm)(struct app *app));
 void dialog_clear(struct dialog *dialog);
 
+/* Whether the key is one that an operator who is looking at the dialog might press. */
+bool dialog_expects(const struct dialog *dialog, int key);
+/* Whether DIALOG_SURE_KEY alone confirms it. */
+bool dialog_needs_sure_key(const struct dialog *dialog);
 void dialog_press(struct app *app, struct keypress press);
+/* The two ends of DIALOG_ANSWERED. */
+void dialog_confirm(struct app *app);
+void dialog_withdraw(struct app *app);
 /* Plans again when a refusal has lapsed. */
 void dialog_tick(struct app *app);
 

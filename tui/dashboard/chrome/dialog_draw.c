@@ -18,8 +18,13 @@ static void draw_planning(const struct dialog *dialog, struct area inside)
 
 static void draw_hints(const struct dialog *dialog, struct pen pen)
 {
+    if (dialog->phase == DIALOG_ANSWERED) {
+        pen_text(&pen, ROLE_BUSY, "Starting  ");
+        pen_hint(&pen, "Esc", "Cancel");
+        return;
+    }
     if (dialog->phase == DIALOG_ASKING)
-        pen_hint(&pen, dialog->phrase ? "Enter" : "y", "Confirm");
+        pen_hint(&pen, dialog_needs_sure_key(dialog) ? "Ctrl-Y" : dialog->phrase ? "Enter" : "y", "Confirm");
     if (dialog->force_helps)
         pen_hint(&pen, (char[]){DIALOG_FORCE_KEY, '\0'}, "Plan again with force");
     if (dialog_spark_statement(dialog))
@@ -38,6 +43,10 @@ static void write_request(struct page *request, const struct dialog *dialog)
     if (dialog->phase == DIALOG_REFUSED && dialog->ready_ms)
         page_printf(request, ROLE_WARNING, NULL, "Planning again in %s, when the wait is over.",
                     duration_text(dialog->ready_ms - clock_now_ms() + SECOND_MS - 1).text);
+    if (dialog->phase == DIALOG_ASKING && dialog_needs_sure_key(dialog))
+        page_printf(request, ROLE_WARNING, NULL,
+                    "The last keys looked like typing, so %s does not confirm this.",
+                    dialog->phrase ? "Enter" : "y");
     if (dialog->phrase)
         page_printf(request, dialog->mistyped ? ROLE_CRITICAL : ROLE_TITLE, NULL, "%s %s",
                     dialog->mistyped ? "That is not it. Type" : "To confirm, type", dialog->phrase);
@@ -71,9 +80,5 @@ void dialog_draw(struct app *app, struct area screen)
     }
     page_clear(&request);
     /* On a screen too small to show any of the plan, nothing can be confirmed. */
-    if (!dialog->seen && dialog->phase != DIALOG_PLANNING && inside.height > 1 &&
-        inside.width >= LEGIBLE_WIDTH) {
-        keyboard_discard();
-        dialog->seen = true;
-    }
+    dialog->seen |= dialog->phase != DIALOG_PLANNING && inside.height > 1 && inside.width >= LEGIBLE_WIDTH;
 }

@@ -48,6 +48,13 @@ static void menu_close(struct app *app, bool chosen)
     menu_clear(&menu);
 }
 
+bool menu_expects(int key)
+{
+    enum action action = action_of_key(key, VIEW_INDICES);
+    struct cursor any = {0};
+    return action == ACTION_QUIT || cursor_move(&any, action, 1);
+}
+
 void menu_press(struct app *app, struct keypress press)
 {
     struct menu *menu = &app->menu;

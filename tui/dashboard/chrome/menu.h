@@ -32,6 +32,8 @@ void menu_open(struct app *app, const char *title, const struct menu_hooks *hook
 /* `detail` may be NULL; a NULL `value` is the label. */
 void menu_add(struct menu *menu, const char *label, const char *detail, const char *value, bool selected);
 void menu_clear(struct menu *menu);
+/* Whether a printable key means something in a menu. */
+bool menu_expects(int key);
 void menu_press(struct app *app, struct keypress press);
 void menu_draw(struct app *app, struct area screen);
 

@@ -108,8 +108,3 @@ bool keyboard_read(struct keypress *out)
         return true;
     }
 }
-
-void keyboard_discard(void)
-{
-    flushinp();
-}

@@ -38,6 +38,5 @@ struct keypress {
 void keyboard_prepare(void);
 /* False when no key is waiting. */
 bool keyboard_read(struct keypress *out);
-void keyboard_discard(void);
 
 #endif
