@@ -70,6 +70,7 @@ const struct setting setting_table[] = {
     DURATION("spark.beat_interval", "60s", "Time between Flint's heartbeats, as set on Spark"),
     DURATION("spark.start_timeout", "10m", "Wait for a statement on Spark to show in the entry"),
     DURATION("spark.refresh_timeout", "2h", "Wait for a one-shot refresh on Spark to end"),
+    DURATION("spark.probe_timeout", "30s", "Wait for Flint in `doctor --spark`, once the plugin has returned"),
     DURATION("spark.poll_interval", "1s", "Time between readings of the entry while waiting for Spark"),
 
     DURATION("plugins.timeout", "10s", "Limit for a plugin to load and answer a question"),

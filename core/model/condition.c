@@ -89,6 +89,8 @@ static bool is_stale(const struct index_row *row, const struct limits *limits, i
 {
     if (row->entry->state != STATE_REFRESHING || !row_job_beats(row))
         return false;
+    if (row->entry->writer_ended)
+        return true;
     int64_t own_ms = entry_has_local_job(row->entry) ? BEATS_BEFORE_STALE * row->entry->job.beat_ms : 0;
     int64_t silence_ms = row_silence_ms(row, now_ms);
     return row->liveness == LIVENESS_DEAD || (silence_ms > limits->stale_after_ms && silence_ms > own_ms);
@@ -98,8 +100,10 @@ static bool is_stale(const struct index_row *row, const struct limits *limits, i
 static bool holder_is_dead(const struct index_row *row)
 {
     const struct entry *entry = row->entry;
-    return row->liveness == LIVENESS_DEAD && state_is_transient(entry->state) && !row_is_untimed(row) &&
-           entry->last_update_ms - entry->job_start_ms <= SAME_WRITE_MS;
+    if (!state_is_transient(entry->state) || row_is_untimed(row))
+        return false;
+    return entry->writer_ended ||
+           (row->liveness == LIVENESS_DEAD && entry->last_update_ms - entry->job_start_ms <= SAME_WRITE_MS);
 }
 
 static bool is_between_states(const struct entry *entry)

@@ -28,6 +28,9 @@ static char *explain_stale(const struct index_row *row, int64_t now_ms)
     if (!row->entry->last_update_ms)
         return xasprintf("The entry says refreshing, but its %s has never written a heartbeat.", job);
     struct time_text silence = duration_text(row_silence_ms(row, now_ms));
+    if (row->entry->writer_ended)
+        return xasprintf("The entry says refreshing, but its driver has ended; it last beat %s ago.",
+                         silence.text);
     if (row->liveness == LIVENESS_DEAD)
         return xasprintf(
             "The entry says refreshing, but its %s on this machine is dead; it last beat %s ago.", job,
@@ -44,6 +47,9 @@ static char *explain_stuck(const struct index_row *row, int64_t now_ms)
     if (row->entry->state == STATE_REFRESHING)
         return xasprintf("A refresh on Spark began %s ago and has not ended; it may be slow, or dead.",
                          age.text);
+    if (row->entry->writer_ended)
+        return xasprintf("Its driver died %s ago, inside Flint's transaction, and left it %s.", age.text,
+                         state_name(row->entry->state));
     return xasprintf("It has been %s for %s: the operation that began this did not finish.",
                      state_name(row->entry->state), age.text);
 }

@@ -35,6 +35,8 @@ enum field {
     FIELD_REFRESH_FAILED_AT,
     FIELD_PAUSED,
     FIELD_RESTART_OF,
+    FIELD_ENDED_JOB_START,
+    FIELD_ENDED_UPDATE,
     FIELD_CLAIM_ID,
     FIELD_CLAIM_BY,
     FIELD_CLAIM_OPERATION,
@@ -87,6 +89,8 @@ static const struct {
     [FIELD_REFRESH_FAILED_AT] = {NAMED("flintopRefreshFailedAt")},
     [FIELD_PAUSED] = {NAMED("flintopPaused")},
     [FIELD_RESTART_OF] = {NAMED("flintopRestartOf")},
+    [FIELD_ENDED_JOB_START] = {NAMED("flintopEndedJobStart")},
+    [FIELD_ENDED_UPDATE] = {NAMED("flintopEndedUpdateTime")},
     [FIELD_CLAIM_ID] = {NAMED("flintopClaimId")},
     [FIELD_CLAIM_BY] = {NAMED("flintopClaimBy")},
     [FIELD_CLAIM_OPERATION] = {NAMED("flintopClaimOperation")},
@@ -240,6 +244,8 @@ static void read_job(struct entry *entry, struct draft *draft)
     entry->refresh_failed =
         failed_ms > 0 && failed_ms >= entry->job_start_ms && failed_ms >= entry->refresh_complete_ms;
     entry->restart_begun = names_job_start(entry, draft, FIELD_RESTART_OF);
+    entry->job_ended = names_job_start(entry, draft, FIELD_ENDED_JOB_START);
+    entry->writer_ended = token_int(draft->values[FIELD_ENDED_UPDATE], -1) == entry->last_update_ms;
 }
 
 static void read_handover(struct entry *entry, struct draft *draft)
@@ -341,6 +347,25 @@ const char *log_datasource(const char *log)
 bool entry_has_local_job(const struct entry *entry)
 {
     return entry && text_has_prefix(entry->job_id, LOCAL_JOB_PREFIX);
+}
+
+static const char *known_id(const char *id)
+{
+    return text_equal(id, "unknown") ? NULL : id;
+}
+
+const char *entry_job_id(const struct entry *entry)
+{
+    return known_id(entry->job_id);
+}
+
+char *entry_job_text(const struct entry *entry)
+{
+    const char *application = known_id(entry->application_id);
+    if (!entry_job_id(entry))
+        return xstrdup("its job");
+    return xasprintf("job %s%s%s", entry->job_id, application ? " of application " : "",
+                     text_or(application, ""));
 }
 
 bool entry_is_claimed(const struct entry *entry, int64_t now_ms)

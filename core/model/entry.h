@@ -38,6 +38,8 @@ struct entry {
     bool refresh_failed;   /* flintopRefreshFailedAt > 0, and >= jobStartTime and lastRefreshCompleteTime */
     bool paused;           /* flintopPaused; the reader also checks that the mode is manual */
     bool restart_begun;    /* flintopRestartOf is present and equals jobStartTime */
+    bool job_ended;        /* flintopEndedJobStart equals jobStartTime: that job's driver was seen to end */
+    bool writer_ended;     /* flintopEndedUpdateTime equals lastUpdateTime: so was the one that last wrote */
     struct {
         char *id, *by, *operation; /* flintopClaimId, flintopClaimBy, flintopClaimOperation */
         int64_t until_ms;          /* flintopClaimUntil */
@@ -68,6 +70,10 @@ void entry_unref(struct entry *entry);
 const char *log_datasource(const char *log);
 /* Whether the current job was started by a flintop, with a local plugin. */
 bool entry_has_local_job(const struct entry *entry);
+/* "job J of application A"; or "its job" off EMR, where Flint records no ids. The caller frees it. */
+char *entry_job_text(const struct entry *entry);
+/* The job's id, or NULL where Flint had none to record. */
+const char *entry_job_id(const struct entry *entry);
 bool entry_is_claimed(const struct entry *entry, int64_t now_ms);
 
 #endif

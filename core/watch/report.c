@@ -87,10 +87,11 @@ static void write_errors(struct writer *writer, const struct entry *entry)
 {
     bool current = writer->row->cause || entry->state == STATE_FAILED;
     writer->section = current ? "Error" : "Past error";
-    if (current && !entry->error)
-        take(writer, NULL,
-             xasprintf("no cause recorded; job %s, application %s", text_or(entry->job_id, "unknown"),
-                       text_or(entry->application_id, "unknown")));
+    if (current && !entry->error) {
+        char *job = entry_job_text(entry);
+        take(writer, NULL, xasprintf("no cause recorded; see the output of %s", job));
+        free(job);
+    }
     add(writer, NULL, entry->error);
     writer->section = "Past error";
     if (!text_equal(entry->previous_error, entry->error))

@@ -56,8 +56,7 @@ void report_row_text(struct buffer *out, const struct snapshot_row *row, int64_t
     add_count(out, "docs", index->data.docs);
     add_count(out, "bytes", index->data.bytes);
     add_text(out, "health", health_name(index->data.health));
-    /* Flint stores this word when it has no id. */
-    add_text(out, "job_id", entry && !text_equal(entry->job_id, "unknown") ? entry->job_id : NULL);
+    add_text(out, "job_id", entry ? entry_job_id(entry) : NULL);
     add_text(out, "error", entry ? entry->error : NULL);
     add_text(out, "cause", row->cause ? row->cause->id : NULL);
     add_text(out, "retry", row->cause ? outlook_name(row->cause->outlook) : NULL);

@@ -14,7 +14,8 @@ static void a_report_says_why_and_what_to_do(void **state)
     ASSERT_CONTAINS(text, "\nError/: blocked by");
     ASSERT_CONTAINS(text, "Checkpoint: s3://b/cp\n");
     ASSERT_CONTAINS(reported(*state, SKETCH("failed", .fields = REFUSED_ROWS)), "has been lifted");
-    ASSERT_CONTAINS(reported(*state, SKETCH("failed")), "no cause recorded; job job-1, application app-1");
+    ASSERT_CONTAINS(reported(*state, SKETCH("failed")),
+                    "no cause recorded; see the output of job job-1 of application app-1");
 
     text = reported(*state, SKETCH("active", .fields = REFUSED_ROWS));
     ASSERT_CONTAINS(text, "Past error/: blocked by");
