@@ -9,6 +9,7 @@
 
 #include "core/base/process.h"
 #include "core/base/role.h"
+#include "core/job/insert.h"
 #include "core/job/monitor.h"
 #include "core/job/plugins.h"
 #include "core/run/run.h"
@@ -24,6 +25,7 @@ static const struct role {
     {RUN_ROLE, run_main, true},
     {MONITOR_ROLE, monitor_main, true},
     {PLUGINS_ROLE, plugins_main, false},
+    {INSERT_ROLE, insert_main, false},
 };
 
 static int play_role(const char *name)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -16,6 +17,7 @@
 #include "core/base/spawn.h"
 
 #define START_TIMEOUT_MS (60 * SECOND_MS)
+#define STOP_CHECK_MS 100
 
 struct child {
     const char *role; /* NULL: there is none */
@@ -99,28 +101,52 @@ static bool take_expected(struct child *out, const char *role)
     return found;
 }
 
+static int start_with_input(struct child *out, const char *role, const json_t *input, const char *folder,
+                            int lock_fd, struct error *err)
+{
+    if (!take_expected(out, role) && start(out, role) < 0)
+        return error_errno(err, "cannot start flintop's %s process", role);
+    json_t *envelope = json_pack("{s:O, s:o}", "input", input, "folder", json_text(folder));
+    channel_send_fd(out->channel, lock_fd);
+    channel_send(out->channel, envelope);
+    json_decref(envelope);
+    return 0;
+}
+
+static int await_answer(json_t **answer, const struct child *child, int64_t deadline_ms, struct error *err)
+{
+    *answer = channel_receive(child->channel, deadline_ms);
+    bool late = !*answer && clock_steady_ms() >= deadline_ms;
+    if (late)
+        kill(-child->pid, SIGKILL);
+    int status = spawn_reap(child->pid);
+    close(child->channel);
+    if (*answer)
+        return 0;
+    return error_set(err, ERROR_FAILED, "flintop's %s process %s", child->role,
+                     late ? "did not answer in time" : spawn_ending_text(status).text);
+}
+
 static int converse(json_t **answer, const char *role, const json_t *input, const char *folder, int lock_fd,
                     int64_t timeout_ms, struct error *err)
 {
     struct child child;
-    if (!take_expected(&child, role) && start(&child, role) < 0)
-        return error_errno(err, "cannot start flintop's %s process", role);
-    int64_t deadline_ms = clock_steady_ms() + timeout_ms;
-    json_t *envelope = json_pack("{s:o, s:o}", "input", json_deep_copy(input), "folder", json_text(folder));
-    channel_send_fd(child.channel, lock_fd);
-    channel_send(child.channel, envelope);
-    json_decref(envelope);
+    if (start_with_input(&child, role, input, folder, lock_fd, err) < 0)
+        return -1;
+    return await_answer(answer, &child, clock_steady_ms() + timeout_ms, err);
+}
 
-    *answer = channel_receive(child.channel, deadline_ms);
-    bool late = !*answer && clock_steady_ms() >= deadline_ms;
-    if (late)
-        kill(-child.pid, SIGKILL);
-    int status = spawn_reap(child.pid);
-    close(child.channel);
-    if (*answer)
-        return 0;
-    return error_set(err, ERROR_FAILED, "flintop's %s process %s", role,
-                     late ? "did not answer in time" : spawn_ending_text(status).text);
+int process_await(json_t **answer, const char *role, const json_t *input, process_stopping *stopping,
+                  const void *context, struct error *err)
+{
+    struct child child;
+    if (start_with_input(&child, role, input, NULL, -1, err) < 0)
+        return -1;
+    struct pollfd answered = {.fd = child.channel, .events = POLLIN};
+    while (poll(&answered, 1, STOP_CHECK_MS) <= 0)
+        if (stopping(context) && shutdown(child.channel, SHUT_WR) == 0)
+            break;
+    return await_answer(answer, &child, INT64_MAX, err);
 }
 
 int process_detach(const char *role, const json_t *input, const char *folder, int lock_fd, struct error *err)

@@ -18,6 +18,11 @@ int process_detach(const char *role, const json_t *input, const char *folder, in
 /* Starts a child, and waits for the JSON that it gives to role_answer. */
 int process_ask(json_t **answer, const char *role, const json_t *input, int64_t timeout_ms,
                 struct error *err);
+typedef bool process_stopping(const void *context);
+/* The same with no time limit. Once `stopping` says so, or this process dies, the child's socket becomes
+ * readable; it should then end its work, and still answer. */
+int process_await(json_t **answer, const char *role, const json_t *input, process_stopping *stopping,
+                  const void *context, struct error *err);
 
 /* Loading libcurl takes as long as several requests. This starts the next process of `role`, a constant,
  * ahead of its use. Until then it knows nothing, and it ends with this one or when it is dismissed. */

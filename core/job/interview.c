@@ -14,42 +14,27 @@
 #include "core/job/host.h"
 #include "core/job/loader.h"
 
-static int insert(const struct flintop_plugin *plugin, struct host *host, const json_t *rows)
-{
-    struct flintop_job *job = &host->brief.job;
-    size_t width = host->brief.table.column_count;
-    const char **values = brief_keep(&host->brief, xcalloc(json_array_size(rows) * width, sizeof *values));
-    for (size_t row = 0; row < json_array_size(rows); row++)
-        for (size_t column = 0; column < width; column++)
-            values[row * width + column] =
-                json_string_value(json_array_get(json_array_get(rows, row), column));
-    return plugin->insert(job, &(struct flintop_rows){values, json_array_size(rows)});
-}
-
-static int call_hooks(const struct flintop_plugin *plugin, struct host *host, const json_t *rows)
+static int call_hooks(const struct flintop_plugin *plugin, struct host *host)
 {
     struct flintop_job *job = &host->brief.job;
     if (plugin->validate && plugin->validate(job) != 0)
         return -1;
-    if (json_is_array(rows))
-        return insert(plugin, host, rows);
     return plugin->role == FLINTOP_DELEGATING && plugin->plan ? plugin->plan(job) : 0;
 }
 
 static void answer_question(json_t *answer, const struct flintop_plugin *plugin,
                             const struct settings *settings, const char *path, const json_t *question)
 {
-    const json_t *rows = json_at(question, "rows");
     const char *wanted = json_text_at(question, "wanted");
     if (!text_equal(wanted, plugin->name) || !(json_int_at(question, "roles", 0) & (1 << plugin->role)) ||
-        (json_is_array(rows) && !plugin->insert))
+        (json_true_at(question, "inserts") && !plugin->insert))
         return;
     struct board board = {0};
     struct host host = {.settings = settings, .board = &board, .stop_fd = -1};
     bool opened = host_open(&host, json_at(question, "brief"), plugin->name, path, &board.cause) == 0;
     bool serves = !opened || plugin->serves(&host.brief.job);
     json_set_bool(answer, "serves", serves);
-    if (serves && (!opened || call_hooks(plugin, &host, rows) != 0 || board.cause.kind != ERROR_NONE))
+    if (serves && (!opened || call_hooks(plugin, &host) != 0 || board.cause.kind != ERROR_NONE))
         json_set_text(answer, "refusal",
                       text_or(board.cause.message, "the plugin refused and gave no reason"));
     struct text_list warnings = {0};

@@ -84,9 +84,9 @@ void plugin_list_free(struct plugin_list *list)
 int plugin_consult(struct plugin_answer *out, const struct settings *settings,
                    const struct plugin_question *question, struct error *err)
 {
-    json_t *task = json_pack("{s:o, s:o, s:i, s:O, s:O?}", "name", json_text(question->name), "preferred",
+    json_t *task = json_pack("{s:o, s:o, s:i, s:O, s:b}", "name", json_text(question->name), "preferred",
                              json_text(question->preferred), "roles", (int)question->roles, "brief",
-                             question->brief, "rows", question->rows);
+                             question->brief, "inserts", question->inserts);
     json_t *answer = NULL;
     if (ask_helper(&answer, settings, task, err) < 0)
         return -1;

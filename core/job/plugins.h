@@ -1,5 +1,6 @@
 /* Finding plugins and asking them questions. Plugin code runs in a child of a helper process, under a time
- * limit, so one that crashes or hangs costs only its own answer. */
+ * limit, so one that crashes or hangs costs only its own answer. The next plugin may then be asked, so a
+ * question must never change anything. */
 #ifndef FLINTOP_JOB_PLUGINS_H
 #define FLINTOP_JOB_PLUGINS_H
 
@@ -38,7 +39,7 @@ struct plugin_question {
     const char *preferred; /* without `name`: the one to try first */
     unsigned roles;        /* a bit, 1U << role, for each that fits */
     json_t *brief;
-    json_t *rows; /* to insert, or NULL */
+    bool inserts; /* only a plugin with an `insert` hook fits */
 };
 
 /* Owns everything. */
@@ -48,7 +49,7 @@ struct plugin_answer {
     json_t *steps; /* of a delegating plugin: [{"kind": enum flintop_step_kind, "text": ...}, ...] */
 };
 
-/* Chooses a plugin, and has it validate the brief, then plan or insert. ERROR_NOT_FOUND: none serves it. */
+/* Chooses a plugin, and has it validate the brief, then plan. ERROR_NOT_FOUND: none serves it. */
 int plugin_consult(struct plugin_answer *out, const struct settings *settings,
                    const struct plugin_question *question, struct error *err);
 void plugin_answer_clear(struct plugin_answer *answer);

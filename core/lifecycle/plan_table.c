@@ -94,27 +94,31 @@ void plan_drop_table(struct planning *planning)
     json_decref(table);
 }
 
+static void add_insert_step(struct planning *planning, json_t *table)
+{
+    struct plugin_question question = table_question(planning, table);
+    struct plugin_answer answer = {0};
+    size_t count = planning->statement->row_count;
+    question.inserts = true;
+    if (plan_consult(planning, &answer, &question))
+        plan_add_step(planning, "table.insert",
+                      json_pack("{s:O, s:s, s:s, s:o}", "brief", question.brief, "statement",
+                                planning->request->statement, "plugin", answer.plugin.name, "plugin_path",
+                                json_text(answer.plugin.path)),
+                      "add %zu row%s to the table", count, count == 1 ? "" : "s");
+    plan_promise(planning, "%zu row%s added", count, count == 1 ? "" : "s");
+    plugin_answer_clear(&answer);
+    json_decref(question.brief);
+}
+
 void plan_insert(struct planning *planning)
 {
     json_t *table = NULL;
-    json_t *rows = NULL;
     struct error err;
     if (table_load(&table, planning->settings, planning->plan->index, &err) < 0 ||
-        table_rows(&rows, table, planning->statement, &err) < 0) {
+        table_check_insert(table, planning->statement, &err) < 0)
         plan_refuse(planning, "%s", err.message);
-    } else {
-        struct plugin_question question = table_question(planning, table);
-        struct plugin_answer answer = {0};
-        size_t count = json_array_size(rows);
-        if (plan_consult(planning, &answer, &question))
-            plan_add_step(planning, "table.insert",
-                          json_pack("{s:O, s:O, s:s}", "brief", question.brief, "rows", rows, "plugin",
-                                    answer.plugin.name),
-                          "add %zu row%s to the table", count, count == 1 ? "" : "s");
-        plan_promise(planning, "%zu row%s added", count, count == 1 ? "" : "s");
-        plugin_answer_clear(&answer);
-        json_decref(question.brief);
-    }
-    json_decref(rows);
+    else
+        add_insert_step(planning, table);
     json_decref(table);
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "core/job/checkpoint.h"
-#include "core/job/plugins.h"
+#include "core/job/insert.h"
 #include "core/lifecycle/steps.h"
 #include "core/local/registry.h"
 #include "core/local/table.h"
@@ -89,16 +89,23 @@ int step_table_remove(struct execution *execution, const json_t *arguments, stru
     return table_remove(execution->settings, execution->plan->index, err);
 }
 
+static bool is_stopping(const void *execution)
+{
+    return execution_is_stopping(execution);
+}
+
 int step_table_insert(struct execution *execution, const json_t *arguments, struct error *err)
 {
-    struct plugin_question question = {
-        .preferred = json_text_at(arguments, "plugin"),
-        .roles = LOCAL_ROLES,
-        .brief = json_at(arguments, "brief"),
-        .rows = json_at(arguments, "rows"),
-    };
-    struct plugin_answer answer = {0};
-    int rc = plugin_consult(&answer, execution->settings, &question, err);
-    plugin_answer_clear(&answer);
-    return rc;
+    struct text_list warnings = {0};
+    enum insert_ending ending =
+        insert_run(&warnings, execution->settings, arguments, is_stopping, execution, err);
+    for (size_t i = 0; i < warnings.count; i++)
+        execution_note(execution, "%s", warnings.items[i]);
+    text_list_free(&warnings);
+    execution->changed = ending != INSERT_NOT_BEGUN;
+    execution->unknown = ending == INSERT_CUT_SHORT;
+    if (execution->unknown)
+        return error_set(err, ERROR_FAILED, "%s; look at the table before you insert these rows again",
+                         err->message);
+    return ending == INSERT_DONE ? 0 : -1;
 }

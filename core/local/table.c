@@ -7,6 +7,9 @@
 
 #define SCHEME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+.-"
 
+/* A plugin is given a pointer for every column of every row, also for those that the INSERT leaves out. */
+#define MOST_INSERTED_VALUES ((size_t)16 << 20)
+
 static const char *column_name(const json_t *columns, size_t position)
 {
     return json_text_at(json_array_get(columns, position), "columnName");
@@ -186,40 +189,82 @@ static int set_sources_in_order(json_t *sources, const json_t *table, size_t wid
 static int find_sources(json_t *sources, const json_t *table, const struct statement *insert,
                         struct error *err)
 {
-    for (size_t i = 0; i < json_array_size(json_object_get(table, "columns")); i++)
+    size_t width = json_array_size(json_object_get(table, "columns"));
+    if (insert->row_count * width > MOST_INSERTED_VALUES)
+        return error_set(err, ERROR_USAGE,
+                         "%zu rows of %zu columns are more than %zu values: split the INSERT",
+                         insert->row_count, width, MOST_INSERTED_VALUES);
+    for (size_t i = 0; i < width; i++)
         json_array_append_new(sources, json_null());
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach(insert->options, name,
                         value) if (set_source(sources, table, name, json_incref(value), err) < 0) return -1;
     if (!insert->columns)
-        return set_sources_in_order(sources, table, json_array_size(json_array_get(insert->rows, 0)), err);
+        return set_sources_in_order(sources, table, insert->row_width, err);
     for (size_t i = 0; i < json_array_size(insert->columns); i++)
         if (set_source(sources, table, column_name(insert->columns, i), json_integer((json_int_t)i), err) < 0)
             return -1;
     return 0;
 }
 
-static json_t *arrange_row(const json_t *given, const json_t *sources)
-{
-    json_t *row = json_array();
-    for (size_t i = 0; i < json_array_size(sources); i++) {
-        json_t *source = json_array_get(sources, i);
-        json_array_append(row, json_is_integer(source)
-                                   ? json_array_get(given, (size_t)json_integer_value(source))
-                                   : source);
-    }
-    return row;
-}
-
-int table_rows(json_t **out, const json_t *table, const struct statement *insert, struct error *err)
+int table_check_insert(const json_t *table, const struct statement *insert, struct error *err)
 {
     json_t *sources = json_array();
     int rc = find_sources(sources, table, insert, err);
-    if (rc == 0)
-        *out = json_array();
-    for (size_t i = 0; rc == 0 && i < json_array_size(insert->rows); i++)
-        json_array_append_new(*out, arrange_row(json_array_get(insert->rows, i), sources));
     json_decref(sources);
     return rc;
+}
+
+/* Each value ends with NUL. SQL's NULL is a byte that UTF-8 never has. */
+#define PACKED_NULL "\xff"
+
+static void pack_value(const char *value, void *packed)
+{
+    const char *text = value ? value : PACKED_NULL;
+    buffer_append(packed, text, strlen(text) + 1);
+}
+
+static void arrange_rows(struct table_rows *rows, const json_t *sources, size_t given_width)
+{
+    size_t width = json_array_size(sources);
+    const char **given = xcalloc(given_width, sizeof *given);
+    const char *next = rows->text;
+    for (size_t row = 0; row < rows->count; row++) {
+        for (size_t i = 0; i < given_width; i++, next += strlen(next) + 1)
+            given[i] = text_equal(next, PACKED_NULL) ? NULL : next;
+        for (size_t i = 0; i < width; i++) {
+            const json_t *source = json_array_get(sources, i);
+            rows->values[row * width + i] =
+                json_is_integer(source) ? given[json_integer_value(source)] : json_string_value(source);
+        }
+    }
+    free(given);
+}
+
+int table_rows(struct table_rows *out, const json_t *table, const struct statement *insert, struct error *err)
+{
+    json_t *sources = json_array();
+    struct buffer packed = {0};
+    int rc = find_sources(sources, table, insert, err) < 0
+                 ? -1
+                 : statement_visit_values(insert, pack_value, &packed, err);
+    if (rc == 0) {
+        *out = (struct table_rows){
+            .values = xcalloc(insert->row_count * json_array_size(sources), sizeof *out->values),
+            .count = insert->row_count,
+            .text = buffer_take(&packed),
+        };
+        arrange_rows(out, sources, insert->row_width);
+    }
+    buffer_free(&packed);
+    json_decref(sources);
+    return rc;
+}
+
+void table_rows_free(struct table_rows *rows)
+{
+    free(rows->values);
+    free(rows->text);
+    *rows = (struct table_rows){0};
 }

@@ -22,7 +22,18 @@ int table_list(json_t **out, const struct settings *settings, struct error *err)
 /* The table's columns, parsed. */
 int table_columns(struct flintop_type **out, size_t *count, const json_t *table, struct error *err);
 void table_columns_free(struct flintop_type *columns, size_t count);
-/* The rows of an INSERT with a string or null for each column of the table, in its order. */
-int table_rows(json_t **out, const json_t *table, const struct statement *insert, struct error *err);
+
+/* The rows of an INSERT, with text or NULL for each column of the table, in its order. */
+struct table_rows {
+    const char **values; /* they point into `text`, and into the statement's PARTITION values */
+    size_t count;
+    char *text;
+};
+
+/* Whether the statement's columns fit the table's. Its values are for a plugin to judge. */
+int table_check_insert(const json_t *table, const struct statement *insert, struct error *err);
+int table_rows(struct table_rows *out, const json_t *table, const struct statement *insert,
+               struct error *err);
+void table_rows_free(struct table_rows *rows);
 
 #endif

@@ -206,7 +206,7 @@ static bool take_numeric_escape(uint32_t *c, const char **at)
     return true;
 }
 
-/* False if it stands for nothing that text can hold. */
+/* False if it stands for no character. */
 static bool take_escape(struct buffer *out, const char **at)
 {
     static const char letters[] = "0bnrtZ", meanings[] = "\0\b\n\r\t\x1a";
@@ -219,31 +219,44 @@ static bool take_escape(struct buffer *out, const char **at)
         else if (c == '%' || c == '_') /* Spark keeps these whole, for LIKE */
             buffer_add_char(out, '\\');
     }
-    if (c == 0 || c > 0x10ffff || (c >= 0xd800 && c <= 0xdfff))
+    if (c > 0x10ffff || (c >= 0xd800 && c <= 0xdfff))
         return false;
     unicode_append(out, c);
     return true;
 }
 
-int lexer_string(char **out, struct lexer *lexer, const char *what)
+int lexer_string_with_nul(struct buffer *out, struct lexer *lexer, const char *what)
 {
     if (lexer->token.kind != LEXEME_STRING)
         return lexer_fail(lexer, what);
     const char *at = lexer->token.start, *end = at + lexer->token.length - 1;
     bool raw = is_one_of(*at, "rR");
-    struct buffer value = {0};
     for (at += 1 + raw; at < end;) {
         const char *start = at;
         if (raw || *at != '\\') {
-            buffer_add_char(&value, *at);
+            buffer_add_char(out, *at);
             at += *at == *end ? 2 : 1;
-        } else if (!take_escape(&value, &at)) {
-            buffer_free(&value);
-            return lexer_fail_at(lexer, start, "this escape gives NUL, or no character at all");
+        } else if (!take_escape(out, &at)) {
+            buffer_free(out);
+            return lexer_fail_at(lexer, start, "this escape gives no character");
         }
     }
-    *out = buffer_take(&value);
     lexer_advance(lexer);
+    return 0;
+}
+
+int lexer_string(char **out, struct lexer *lexer, const char *what)
+{
+    const char *where = lexer->token.start;
+    struct buffer value = {0};
+    if (lexer_string_with_nul(&value, lexer, what) < 0)
+        return -1;
+    if (strlen(buffer_text(&value)) < value.length) {
+        buffer_free(&value);
+        return lexer_fail_at(lexer, where,
+                             "this text holds NUL, which plugins and paths cannot; id_expression can");
+    }
+    *out = buffer_take(&value);
     return 0;
 }
 
@@ -275,10 +288,10 @@ void lexer_quote_name(struct buffer *out, const char *name)
     buffer_add_char(out, '`');
 }
 
-void lexer_quote_string(struct buffer *out, const char *text)
+void lexer_quote_string(struct buffer *out, const char *text, size_t length)
 {
     buffer_add_char(out, '"');
-    for (; *text; text++) {
+    for (const char *end = text + length; text < end; text++) {
         if (*text == '"' || *text == '\\')
             buffer_printf(out, "\\%c", *text);
         else if ((unsigned char)*text < ' ')

@@ -50,6 +50,8 @@ int lexer_expect(struct lexer *lexer, const char *words);
 int lexer_name(char **out, struct lexer *lexer, const char *what);
 int lexer_string(char **out, struct lexer *lexer, const char *what);
 int lexer_integer(int *out, struct lexer *lexer, const char *what, int least, int most);
+/* lexer_string refuses '\0'. This fills an empty buffer, whose length then tells where the text ends. */
+int lexer_string_with_nul(struct buffer *out, struct lexer *lexer, const char *what);
 
 /* Adds to what was expected here; NULL adds nothing. */
 void lexer_note_expected(struct lexer *lexer, const char *what);
@@ -64,6 +66,6 @@ void lexer_report_at(const struct lexer *lexer, const char *where, const char *f
 bool lexer_is_word(const char *name);
 /* The reverse of lexer_name and lexer_string: in backticks, and in double quotes. */
 void lexer_quote_name(struct buffer *out, const char *name);
-void lexer_quote_string(struct buffer *out, const char *text);
+void lexer_quote_string(struct buffer *out, const char *text, size_t length);
 
 #endif

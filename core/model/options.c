@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "core/base/buffer.h"
 #include "core/model/interval.h"
 
 #define AUTO "auto_refresh"
@@ -158,12 +159,35 @@ static int set_option(json_t *options, const char *name, const char *value, stru
     return refuse_unknown(name, err);
 }
 
-static int set_given(json_t *options, const json_t *given, struct error *err)
+/* With U+FFFD for each NUL, as the cluster's replies are read, so that the two compare. Spark gets the
+ * statement, which keeps them. The caller frees it; NULL unless it is a string. */
+static char *text_without_nul(const json_t *value)
+{
+    const char *text = json_string_value(value);
+    struct buffer out = {0};
+    for (size_t i = 0; i < json_string_length(value); i++) {
+        if (text[i])
+            buffer_add_char(&out, text[i]);
+        else
+            buffer_add(&out, "\ufffd");
+    }
+    return text ? buffer_take(&out) : NULL;
+}
+
+static int set_given(json_t *options, const json_t *given, bool local, struct error *err)
 {
     const char *name = NULL;
     const json_t *value = NULL;
-    json_object_foreach((json_t *)given, name,
-                        value) if (set_option(options, name, json_string_value(value), err) < 0) return -1;
+    json_object_foreach((json_t *)given, name, value)
+    {
+        char *text = text_without_nul(value);
+        int rc = local && !text_equal(text, json_string_value(value))
+                     ? error_set(err, ERROR_USAGE, "option %s can hold NUL only for a Spark index", name)
+                     : set_option(options, name, text, err);
+        free(text);
+        if (rc < 0)
+            return -1;
+    }
     return 0;
 }
 
@@ -192,7 +216,7 @@ static int complete(json_t *options, bool local, struct error *err)
 int options_for_create(json_t **out, const json_t *given, bool local, struct error *err)
 {
     json_t *options = json_object();
-    if (set_given(options, given, err) < 0 || complete(options, local, err) < 0) {
+    if (set_given(options, given, local, err) < 0 || complete(options, local, err) < 0) {
         json_decref(options);
         return -1;
     }
@@ -261,7 +285,7 @@ static int check_changes(const json_t *current, const json_t *next, const json_t
 int options_for_alter(json_t **out, const json_t *current, const json_t *given, bool local, struct error *err)
 {
     json_t *next = json_is_object(current) ? json_deep_copy(current) : json_object();
-    int rc = set_given(next, given, err);
+    int rc = set_given(next, given, local, err);
     if (rc == 0)
         imply_incremental(next, current, given, local);
     if (rc < 0 || complete(next, local, err) < 0 || check_changes(current, next, given, err) < 0) {

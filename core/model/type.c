@@ -188,9 +188,9 @@ int type_skip_remarks(struct lexer *lexer)
     if (!lexer_sees(lexer, "COMMENT"))
         return 0;
     lexer_advance(lexer);
-    char *comment = NULL;
-    int rc = lexer_string(&comment, lexer, "a comment in quotes");
-    free(comment);
+    struct buffer comment = {0};
+    int rc = lexer_string_with_nul(&comment, lexer, "a comment in quotes");
+    buffer_free(&comment);
     return rc;
 }
 

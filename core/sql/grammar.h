@@ -37,7 +37,7 @@ int parse_insert(struct statement *statement, struct lexer *lexer);
 
 /* A string, a signed number, TRUE or FALSE, as text for the caller to free. */
 int parse_scalar(char **out, struct lexer *lexer);
-/* Any value of an INSERT, as a new string or null. */
-int parse_value(json_t **out, struct lexer *lexer);
+/* Any value of an INSERT, as text for the caller to free, or NULL. */
+int parse_value(char **out, struct lexer *lexer);
 
 #endif

@@ -3,8 +3,6 @@
 
 #include "core/sql/grammar.h"
 
-#define SCRIPT_SIZE_LIMIT ((size_t)16 << 20)
-
 const char *const *statement_keywords(void)
 {
     static const char *const keywords[] = {
@@ -152,9 +150,6 @@ static int parse_statements(struct script *script, struct lexer *lexer)
 
 int script_parse(struct script *out, const char *text, struct error *err)
 {
-    if (strlen(text) > SCRIPT_SIZE_LIMIT)
-        return error_set(err, ERROR_USAGE, "the SQL is longer than %zu MiB: split it",
-                         SCRIPT_SIZE_LIMIT >> 20);
     struct lexer lexer;
     struct script script = {0};
     if (lexer_start(&lexer, text, err) < 0 || parse_statements(&script, &lexer) < 0) {

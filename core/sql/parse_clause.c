@@ -68,12 +68,43 @@ static int check_new_key(const json_t *options, const char *key, const struct le
     return 0;
 }
 
+/* For these options of a table, Spark takes NUL to mean no character, as it does ''. */
+static bool sees_no_character(const struct statement *statement, const char *key, const struct lexer *lexer)
+{
+    if (statement->verb != VERB_CREATE_TABLE || lexer->token.kind != LEXEME_STRING ||
+        (strcasecmp(key, "quote") != 0 && strcasecmp(key, "escape") != 0 && strcasecmp(key, "comment") != 0))
+        return false;
+    struct lexer ahead = *lexer;
+    struct buffer text = {0};
+    bool is_nul = lexer_string_with_nul(&text, &ahead, NULL) == 0 && text.length == 1 && !text.data[0];
+    buffer_free(&text);
+    return is_nul;
+}
+
+static int parse_option_value(struct buffer *out, const struct statement *statement, const char *key,
+                              struct lexer *lexer)
+{
+    if (statement->kind != KIND_UNKNOWN && text_equal(key, "id_expression") &&
+        lexer->token.kind == LEXEME_STRING)
+        return lexer_string_with_nul(out, lexer, NULL);
+    if (sees_no_character(statement, key, lexer)) {
+        lexer_advance(lexer);
+        return 0;
+    }
+    char *text = NULL;
+    if (parse_scalar(&text, lexer) < 0)
+        return -1;
+    buffer_add(out, text);
+    free(text);
+    return 0;
+}
+
 static int parse_option(void *context, struct lexer *lexer)
 {
     struct statement *statement = context;
     const char *where = lexer->token.start;
     const char *what = statement->verb == VERB_INSERT ? "a partition column" : "an option name";
-    char *key = NULL, *value = NULL;
+    char *key = NULL;
     int rc = lexer->token.kind == LEXEME_STRING ? lexer_string(&key, lexer, what)
                                                 : parse_dotted_name(&key, lexer, what);
     if (rc < 0)
@@ -82,11 +113,14 @@ static int parse_option(void *context, struct lexer *lexer)
     if (statement->kind != KIND_UNKNOWN)
         text_lower(key);
     lexer_accept(lexer, "=");
-    rc = check_new_key(statement->options, key, lexer, where) < 0 ? -1 : parse_scalar(&value, lexer);
+    struct buffer value = {0};
+    rc = check_new_key(statement->options, key, lexer, where) < 0
+             ? -1
+             : parse_option_value(&value, statement, key, lexer);
     if (rc == 0)
-        json_set_text(statement->options, key, value);
+        json_object_set_new(statement->options, key, json_stringn(buffer_text(&value), value.length));
     free(key);
-    free(value);
+    buffer_free(&value);
     return rc;
 }
 

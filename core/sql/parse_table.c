@@ -94,25 +94,52 @@ static int parse_listed_column(void *context, struct lexer *lexer)
     return parse_column_name(context, lexer) ? 0 : -1;
 }
 
-static int parse_row_value(void *row, struct lexer *lexer)
+struct row_reading {
+    value_visitor *visit; /* or NULL */
+    void *context;
+    size_t width;
+};
+
+static int parse_row_value(void *context, struct lexer *lexer)
 {
-    json_t *value = NULL;
-    return parse_value(&value, lexer) < 0 ? -1 : json_array_append_new(row, value);
+    struct row_reading *row = context;
+    char *value = NULL;
+    if (parse_value(&value, lexer) < 0)
+        return -1;
+    if (row->visit)
+        row->visit(value, row->context);
+    free(value);
+    row->width++;
+    return 0;
 }
 
 static int parse_row(struct statement *statement, struct lexer *lexer)
 {
     const char *where = lexer->token.start;
-    json_t *row = json_array();
-    json_array_append_new(statement->rows, row);
-    if (parse_list(row, lexer, parse_row_value) < 0)
+    struct row_reading row = {0};
+    if (parse_list(&row, lexer, parse_row_value) < 0)
         return -1;
-    size_t width =
-        json_array_size(statement->columns ? statement->columns : json_array_get(statement->rows, 0));
-    if (json_array_size(row) != width)
+    if (statement->row_count++ == 0)
+        statement->row_width = statement->columns ? json_array_size(statement->columns) : row.width;
+    size_t width = statement->row_width;
+    if (row.width != width)
         return lexer_fail_at(lexer, where, "expected %zu value%s, as in the %s, found %zu", width,
                              width == 1 ? "" : "s", statement->columns ? "list of columns" : "first row",
-                             json_array_size(row));
+                             row.width);
+    return 0;
+}
+
+int statement_visit_values(const struct statement *insert, value_visitor *visit, void *context,
+                           struct error *err)
+{
+    struct lexer lexer;
+    struct row_reading row = {.visit = visit, .context = context};
+    if (lexer_start(&lexer, insert->rows, err) < 0)
+        return -1;
+    do {
+        if (parse_list(&row, &lexer, parse_row_value) < 0)
+            return -1;
+    } while (lexer_accept(&lexer, ","));
     return 0;
 }
 
@@ -134,10 +161,11 @@ int parse_insert(struct statement *statement, struct lexer *lexer)
         return -1;
     if (lexer_expect(lexer, "VALUES") < 0)
         return -1;
-    statement->rows = json_array();
+    const char *first = lexer->token.start;
     do {
         if (parse_row(statement, lexer) < 0)
             return -1;
     } while (lexer_accept(lexer, ","));
+    statement->rows = xstrndup(first, (size_t)(lexer->previous_end - first));
     return 0;
 }

@@ -8,7 +8,7 @@
 
 static bool sees_any(const struct lexer *lexer, const char *const *words, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && lexer->token.kind == LEXEME_WORD; i++)
         if (lexer_sees(lexer, words[i]))
             return true;
     return false;
@@ -72,7 +72,7 @@ static int add_scalar(struct buffer *json, struct lexer *lexer, bool is_key)
         return -1;
     /* Its escapes are JSON's too. */
     if (quoted)
-        lexer_quote_string(json, text);
+        lexer_quote_string(json, text, strlen(text));
     else
         buffer_add(json, text);
     free(text);
@@ -113,19 +113,16 @@ static int add_value(struct buffer *json, struct lexer *lexer, int depth)
     return 0;
 }
 
-int parse_value(json_t **out, struct lexer *lexer)
+int parse_value(char **out, struct lexer *lexer)
 {
-    char *text = NULL;
-    int rc = 0;
-    if (sees_collection(lexer)) {
-        struct buffer json = {0};
-        rc = add_value(&json, lexer, 0);
-        text = buffer_take(&json);
-    } else if (!lexer_accept(lexer, "NULL")) {
-        rc = parse_scalar(&text, lexer);
+    *out = NULL;
+    if (!sees_collection(lexer))
+        return lexer_accept(lexer, "NULL") ? 0 : parse_scalar(out, lexer);
+    struct buffer json = {0};
+    if (add_value(&json, lexer, 0) < 0) {
+        buffer_free(&json);
+        return -1;
     }
-    if (rc == 0)
-        *out = json_text(text);
-    free(text);
-    return rc;
+    *out = buffer_take(&json);
+    return 0;
 }

@@ -1,5 +1,7 @@
 /* Every name goes in backticks. Booleans are bare and strings in double quotes, because the SQL plugin
  * strips no other quotes from an option's value. */
+#include <string.h>
+
 #include "core/sql/grammar.h"
 
 static void print_names(struct buffer *out, const struct text_list *names, const char *separator)
@@ -25,10 +27,11 @@ static void print_name(struct buffer *out, const char *before, const char *name)
 static void print_value(struct buffer *out, const json_t *value)
 {
     const char *text = json_string_value(value);
-    if (!text || text_equal(text, "true") || text_equal(text, "false"))
+    size_t length = json_string_length(value);
+    if (!text || (strlen(text) == length && (text_equal(text, "true") || text_equal(text, "false"))))
         buffer_add(out, text ? text : "NULL");
     else
-        lexer_quote_string(out, text);
+        lexer_quote_string(out, text, length);
 }
 
 static void print_options(struct buffer *out, const char *keyword, json_t *options)
@@ -45,7 +48,7 @@ static void print_options(struct buffer *out, const char *keyword, json_t *optio
         if (lexer_is_word(key))
             buffer_add(out, key);
         else
-            lexer_quote_string(out, key);
+            lexer_quote_string(out, key, strlen(key));
         buffer_add(out, " = ");
         print_value(out, value);
     }
@@ -94,7 +97,7 @@ static void print_create_table(struct buffer *out, const struct statement *state
     }
     if (statement->location) {
         buffer_add(out, " LOCATION ");
-        lexer_quote_string(out, statement->location);
+        lexer_quote_string(out, statement->location, strlen(statement->location));
     }
 }
 
@@ -103,15 +106,8 @@ static void print_insert(struct buffer *out, const struct statement *statement)
     print_subject(out, statement, " ");
     print_options(out, "PARTITION", statement->options);
     print_columns(out, statement);
-    for (size_t i = 0; i < json_array_size(statement->rows); i++) {
-        const json_t *row = json_array_get(statement->rows, i);
-        buffer_add(out, i ? ", (" : " VALUES (");
-        for (size_t j = 0; j < json_array_size(row); j++) {
-            buffer_add(out, j ? ", " : "");
-            print_value(out, json_array_get(row, j));
-        }
-        buffer_add(out, ")");
-    }
+    buffer_add(out, " VALUES ");
+    buffer_add(out, statement->rows);
 }
 
 char *statement_print(const struct statement *statement)

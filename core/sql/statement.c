@@ -18,7 +18,7 @@ void statement_clear(struct statement *statement)
     free(statement->location);
     json_decref(statement->columns);
     json_decref(statement->options);
-    json_decref(statement->rows);
+    free(statement->rows);
     *statement = (struct statement){0};
 }
 

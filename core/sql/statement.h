@@ -28,13 +28,15 @@ struct statement {
     bool conditional;         /* IF NOT EXISTS, or IF EXISTS */
     bool extended;
     json_t *columns; /* of an index or table, shaped like indexedColumns; an index's lack columnType */
-    json_t *options; /* WITH or OPTIONS, an object of strings */
+    json_t *options; /* WITH or OPTIONS, an object of strings; that of id_expression may hold NUL */
     char *filter, *query;
     char *format, *location;
     struct text_list partition_columns;
-    /* Arrays of strings and nulls; an array, map or struct is JSON text. They are in the order of INSERT's
-     * column list (`columns`) and lack its PARTITION values (`options`): see table_rows. */
-    json_t *rows;
+    /* What follows VALUES, as it was typed: parsed, a short value would take a hundred times its size. The
+     * rows are in the order of INSERT's column list (`columns`) and lack its PARTITION values (`options`):
+     * see table_rows. */
+    char *rows;
+    size_t row_count, row_width;
 };
 
 struct script {
@@ -47,6 +49,12 @@ struct script {
 int script_parse(struct script *out, const char *text, struct error *err);
 void script_free(struct script *script);
 void statement_clear(struct statement *statement);
+
+/* `value` is NULL for SQL's NULL, and JSON text for an array, map or struct. */
+typedef void value_visitor(const char *value, void *context);
+/* Lends each value of an INSERT, row after row. */
+int statement_visit_values(const struct statement *insert, value_visitor *visit, void *context,
+                           struct error *err);
 
 /* For completion, in upper case and then NULL. options_name has the options. */
 const char *const *statement_keywords(void);

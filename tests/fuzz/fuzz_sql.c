@@ -23,10 +23,11 @@ static void try_create(const struct statement *create, const json_t *table)
 
 static void try_insert(const struct statement *insert, const json_t *table)
 {
-    json_t *rows = NULL;
-    if (table_rows(&rows, table, insert, NULL) == 0)
-        REQUIRE(json_array_size(json_array_get(rows, 0)) == json_array_size(json_at(table, "columns")));
-    json_decref(rows);
+    struct table_rows rows = {0};
+    REQUIRE(table_rows(&rows, table, insert, NULL) == table_check_insert(table, insert, NULL));
+    for (size_t i = 0; i < rows.count * json_array_size(json_at(table, "columns")); i++)
+        REQUIRE(!rows.values[i] || text_is_utf8(rows.values[i]));
+    table_rows_free(&rows);
 }
 
 static void try_alter(const struct statement *alter, const struct statement *earlier)

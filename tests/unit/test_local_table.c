@@ -63,22 +63,25 @@ static void inserted_values_are_put_in_the_tables_order(void **state)
 {
     struct sandbox *box = *state;
     static const char *const cases[][2] = {
-        {"VALUES ('x', NULL, 1, 2)", "[[\"x\",null,\"1\",\"2\"]]"},
-        {"PARTITION (Y = 2, m = 1) VALUES ('x', 0)", "[[\"x\",\"0\",\"1\",\"2\"]]"},
-        {"(y, A) VALUES (2, 'x'), (3, 'z')", "[[\"x\",null,null,\"2\"],[\"z\",null,null,\"3\"]]"},
+        {"VALUES ('x', NULL, 1, 2)", "x,NULL,1,2;"},
+        {"PARTITION (Y = 2, m = 1) VALUES ('x', 0)", "x,0,1,2;"},
+        {"(y, A) VALUES (2, 'x'), (3, '')", "x,NULL,NULL,2;,NULL,NULL,3;"},
         {"PARTITION (y = 2) VALUES (1)", "a row has 1 value and needs 3: a, b, m"},
         {"PARTITION (a = 2) VALUES (1, 2, 3)", "a is not a partition column"},
         {"PARTITION (y = 2) (y) VALUES (1)", "y is given twice"},
         {"(z) VALUES (1)", "z is not a column"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        json_t *rows = NULL;
+        struct table_rows rows = {0};
         struct error err;
         int rc = table_rows(&rows, table_of(box, PARTITIONED),
                             parsed(box, sandbox_text(box, "INSERT INTO t %s", cases[i][0])), &err);
-        ASSERT_CONTAINS(rc == 0 ? sandbox_keep(box, json_compact(sandbox_keep_json(box, rows)), free)
-                                : err.message,
-                        cases[i][1]);
+        const char *found = rc < 0 ? err.message : "";
+        for (size_t j = 0; j < 4 * rows.count; j++)
+            found = sandbox_text(box, "%s%s%s", found, rows.values[j] ? rows.values[j] : "NULL",
+                                 j % 4 == 3 ? ";" : ",");
+        table_rows_free(&rows);
+        assert_string_equal(found, cases[i][1]);
     }
 }
 

@@ -84,8 +84,9 @@ static void values_become_text(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct statement *insert =
             parsed(box, sandbox_text(box, "INSERT INTO t VALUES (%s)", cases[i][0]));
-        assert_true(json_is_string(dig(insert->rows, "0.0")));
-        assert_string_equal(dig_text(insert->rows, "0.0"), cases[i][1]);
+        const json_t *value = dig(sandbox_keep_json(box, statement_fields(insert)), "rows.0.0");
+        assert_true(json_is_string(value));
+        assert_string_equal(json_string_value(value), cases[i][1]);
     }
 }
 
@@ -116,6 +117,13 @@ static void printing_suits_flint_and_the_sql_plugin(void **state)
          "bloom_filter(false))",
          "CREATE SKIPPING INDEX ON `c`.`d`.`t` (`a` VALUE_SET, `b.c` VALUE_SET(3), `d` BLOOM_FILTER(10, "
          "0.0001), `e` BLOOM_FILTER(false))"},
+        {"create index i on t (a) with (ID_Expression = \"f('\\0', '\\0001\\u0000\\b\\r\\Z\\_')\")",
+         "CREATE INDEX `i` ON `t` (`a`) WITH (id_expression = "
+         "\"f('\\u0000', '\\u00001\\u0000\\u0008\\u000d\\u001a\\\\_')\")"},
+        {"alter index i on t with (id_expression 'true\\0')",
+         "ALTER INDEX `i` ON `t` WITH (id_expression = \"true\\u0000\")"},
+        {"create table t (a int comment '\\0') using csv options (quote '\\u0000', ESCAPE '\\0')",
+         "CREATE TABLE `t` (`a` int) USING `csv` OPTIONS (quote = \"\", ESCAPE = \"\")"},
         {"desc materialized view c.d.v", "DESCRIBE MATERIALIZED VIEW `c`.`d`.`v`"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -157,7 +165,8 @@ static void an_error_points_at_its_place(void **state)
         {"CREATE TABLE t (a INT) USING csv LOCATION 'a' LOCATION 'b'",
          "expected OPTIONS, PARTITIONED BY or the end"},
         {"INSERT INTO t VALUES (1, 2), (3)", "expected 2 values, as in the first row, found 1"},
-        {"INSERT INTO t VALUES ('\\0')", "gives NUL"},
+        {"INSERT INTO t VALUES ('\\0')", "holds NUL"},
+        {"ALTER INDEX i ON t WITH (checkpoint_location = 'a\\0b')", "holds NUL"},
         {"INSERT INTO t VALUES ('\\uD83D')", "no character"},
         {"INSERT INTO t VALUES ('\xff')", "column 24: the text is not UTF-8"},
         {"MSCK REPAIR TABLE t", "does not run MSCK: every refresh looks for"},
@@ -173,13 +182,12 @@ static const char *repeated(struct sandbox *box, const char *head, const char *p
     return sandbox_text(box, "%s%s", head, sandbox_repeat(box, piece, times));
 }
 
-static void depth_and_size_have_limits(void **state)
+static void depth_and_lists_have_limits(void **state)
 {
     struct sandbox *box = *state;
     ASSERT_CONTAINS(error_of(box, repeated(box, "INSERT INTO t VALUES (", "array(", 100000)),
                     "at most 32 deep");
     ASSERT_CONTAINS(error_of(box, repeated(box, "CREATE INDEX i ON t (", "a, ", 1001)), "at most 1000 items");
-    ASSERT_CONTAINS(error_of(box, repeated(box, "SHOW TABLES", "                ", 1 << 20)), "16 MiB");
 }
 
 static void names_are_qualified(void **state)
@@ -228,7 +236,7 @@ int main(void)
         OFFLINE_TEST(a_query_is_kept_as_it_was_typed),
         OFFLINE_TEST(printing_suits_flint_and_the_sql_plugin),
         OFFLINE_TEST(an_error_points_at_its_place),
-        OFFLINE_TEST(depth_and_size_have_limits),
+        OFFLINE_TEST(depth_and_lists_have_limits),
         OFFLINE_TEST(names_are_qualified),
         OFFLINE_TEST(every_recorded_statement_names_its_index),
     };

@@ -1,7 +1,8 @@
 /* Makes statements as values, with awkward names, and expects printing and parsing to give them back. */
 #include <stdlib.h>
+#include <string.h>
 
-#include "core/base/buffer.h"
+#include "core/model/lexer.h"
 #include "tests/support/statement_fields.h"
 #include "tests/support/support.h"
 
@@ -121,13 +122,20 @@ static void fill_insert(struct statement *statement)
     size_t width = 1 + below(3);
     statement->options = below(2) ? any_options(1) : NULL;
     statement->columns = below(2) ? any_columns(width, NULL, 0) : NULL;
-    statement->rows = json_array();
-    for (size_t count = 1 + below(3); count > 0; count--) {
-        json_t *row = json_array();
-        while (json_array_size(row) < width)
-            json_array_append_new(row, below(4) ? any_string(0) : json_null());
-        json_array_append_new(statement->rows, row);
+    statement->row_width = width;
+    statement->row_count = 1 + below(3);
+    struct buffer rows = {0};
+    for (size_t i = 0; i < statement->row_count * width; i++) {
+        char *text = any_text(0);
+        buffer_add(&rows, i == 0 ? "(" : i % width ? " /* ), */, " : ") -- (\n, (");
+        if (below(4))
+            lexer_quote_string(&rows, text, strlen(text));
+        else
+            buffer_add(&rows, "NULL");
+        free(text);
     }
+    buffer_add(&rows, ")");
+    statement->rows = buffer_take(&rows);
 }
 
 static struct statement any_statement(void)

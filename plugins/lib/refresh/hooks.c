@@ -29,7 +29,10 @@ int hooks_insert(struct flintop_job *job, const struct flintop_rows *rows)
     struct problem problem;
     int result = source_open(&source, job->table, &problem);
     if (result == 0)
-        result = insertion_write(&source, rows, &problem);
+        result = insertion_write(job, &source, rows, &problem);
     source_close(&source);
-    return result < 0 ? problem_fail_job(job, &problem) : 0;
+    if (result == 0)
+        return 0;
+    return job->host->fail(job, problem.passing ? FLINTOP_RETRY_HELPS : FLINTOP_RETRY_FUTILE,
+                           "%s; no row was added", problem.text);
 }

@@ -8,16 +8,27 @@
 #include "lib/values/datum_print.h"
 #include "lib/values/json_value.h"
 
+#include <search.h>
 #include <stdlib.h>
 
+/* The rows of one partition, which become one file. */
+struct row_group {
+    size_t first, last;
+    char folder[]; /* below the table's root */
+};
+
 struct insertion {
+    struct flintop_job *job;
     const struct source *source;
+    const struct flintop_rows *rows;
     struct time_style iso; /* statements and folder names do not follow the table's patterns */
     struct scratch scratch;
     struct datum *row;
-    struct bytes text;
-    struct insertion_file *files;
-    size_t file_count, row_number;
+    size_t row_number;       /* of `row`, from 1 */
+    struct bytes text, line; /* of a value, and of a row or a folder */
+    struct row_group **groups;
+    size_t group_count;
+    size_t *next_in_group; /* by row */
     struct problem *problem;
 };
 
@@ -114,79 +125,126 @@ static void add_json(const struct insertion *insertion, struct bytes *out)
     bytes_add_char(out, '\n');
 }
 
-static char *folder_of_row(struct insertion *insertion)
+/* Fills `row` from the column `first` on. */
+static int read_row(struct insertion *insertion, size_t row, size_t first)
+{
+    size_t width = insertion->source->table->column_count;
+    if (insertion->job->host->stopping(insertion->job))
+        return problem_set(insertion->problem, "it was stopped");
+    scratch_reset(&insertion->scratch);
+    insertion->row_number = row + 1;
+    for (size_t i = first; i < width; i++)
+        if (read_value(insertion, i, insertion->rows->values[row * width + i]) < 0)
+            return -1;
+    return 0;
+}
+
+static struct row_group *group_new(struct insertion *insertion, size_t row)
 {
     const struct source *source = insertion->source;
-    struct bytes folder = {0};
-    bytes_add_text(&folder, source->root);
+    insertion->line.length = 0;
     for (size_t i = source->stored_count; i < source->table->column_count; i++) {
         const struct flintop_type *column = &source->table->columns[i];
         insertion->text.length = 0;
         if (insertion->row[i].present)
             datum_print(&insertion->text, &insertion->row[i], column, &insertion->iso);
-        partition_print(&folder, column->name, bytes_slice(&insertion->text));
+        partition_print(&insertion->line, column->name, bytes_slice(&insertion->text));
     }
-    return bytes_text(&folder);
+    struct row_group *group = heap_zeroed(1, sizeof *group + insertion->line.length + 1);
+    group->first = group->last = row;
+    memcpy(group->folder, bytes_text(&insertion->line), insertion->line.length);
+    return group;
 }
 
-static struct bytes *text_for_row(struct insertion *insertion)
+static int compare_folders(const void *a, const void *b)
 {
-    char *folder = folder_of_row(insertion);
-    for (size_t i = 0; i < insertion->file_count; i++) {
-        if (strcmp(insertion->files[i].folder, folder) == 0) {
-            free(folder);
-            return &insertion->files[i].text;
-        }
-    }
-    insertion->files = heap_extend(insertion->files, insertion->file_count, sizeof *insertion->files);
-    insertion->files[insertion->file_count] = (struct insertion_file){.folder = folder};
-    return &insertion->files[insertion->file_count++].text;
+    return strcmp(((const struct row_group *)a)->folder, ((const struct row_group *)b)->folder);
 }
 
-static int add_row(struct insertion *insertion, const char *const *literals)
+/* `tree` owns the groups. */
+static int group_rows(struct insertion *insertion, void **tree)
 {
-    const struct source *source = insertion->source;
-    scratch_reset(&insertion->scratch);
-    for (size_t i = 0; i < source->table->column_count; i++)
-        if (read_value(insertion, i, literals[i]) < 0)
+    for (size_t row = 0; row < insertion->rows->row_count; row++) {
+        if (read_row(insertion, row, insertion->source->stored_count) < 0)
             return -1;
-    struct bytes *out = text_for_row(insertion);
-    if (source->header && !out->length && add_csv(insertion, out, NULL) < 0)
-        return -1;
-    size_t start = out->length;
-    if (!source->is_csv)
-        add_json(insertion, out);
-    else if (add_csv(insertion, out, insertion->row) < 0)
-        return -1;
-    if (out->length - start > READER_LONGEST_RECORD)
-        return problem_set(insertion->problem, "row %zu is longer than the limit of %d MiB",
-                           insertion->row_number, READER_LONGEST_RECORD >> 20);
+        struct row_group *group = group_new(insertion, row);
+        struct row_group **found = tsearch(group, tree, compare_folders);
+        if (found && *found == group) {
+            insertion->groups = heap_extend(insertion->groups, insertion->group_count, sizeof(void *));
+            insertion->groups[insertion->group_count++] = group;
+            continue;
+        }
+        free(group);
+        if (!found)
+            return problem_set(insertion->problem, "out of memory");
+        insertion->next_in_group[(*found)->last] = row;
+        (*found)->last = row;
+    }
     return 0;
 }
 
-int insertion_write(const struct source *source, const struct flintop_rows *rows, struct problem *problem)
+static int write_row(struct insertion *insertion, size_t row, struct insertion_output *output)
 {
-    size_t width = source->table->column_count;
+    struct bytes *line = &insertion->line;
+    line->length = 0;
+    if (read_row(insertion, row, 0) < 0)
+        return -1;
+    if (!insertion->source->is_csv)
+        add_json(insertion, line);
+    else if (add_csv(insertion, line, insertion->row) < 0)
+        return -1;
+    if (line->length > READER_LONGEST_RECORD)
+        return problem_set(insertion->problem, "row %zu is longer than the limit of %d MiB",
+                           insertion->row_number, READER_LONGEST_RECORD >> 20);
+    return insertion_output_add(output, line);
+}
+
+static int write_group(void *context, size_t file, struct insertion_output *output)
+{
+    struct insertion *insertion = context;
+    const struct row_group *group = insertion->groups[file];
+    insertion->row_number = group->first + 1;
+    insertion->line.length = 0;
+    if (insertion->source->header && (add_csv(insertion, &insertion->line, NULL) < 0 ||
+                                      insertion_output_add(output, &insertion->line) < 0))
+        return -1;
+    for (size_t row = group->first; row != group->last; row = insertion->next_in_group[row])
+        if (write_row(insertion, row, output) < 0)
+            return -1;
+    return write_row(insertion, group->last, output);
+}
+
+static int publish(struct insertion *insertion)
+{
+    const char **folders = heap_zeroed(insertion->group_count, sizeof *folders);
+    for (size_t i = 0; i < insertion->group_count; i++)
+        folders[i] = insertion->groups[i]->folder;
+    const struct insertion_files files = {folders, insertion->group_count, write_group, insertion};
+    int result = insertion_publish(insertion->job, insertion->source, &files, insertion->problem);
+    free(folders);
+    return result;
+}
+
+int insertion_write(struct flintop_job *job, const struct source *source, const struct flintop_rows *rows,
+                    struct problem *problem)
+{
     struct insertion insertion = {
+        .job = job,
         .source = source,
+        .rows = rows,
         .iso = {.offset_seconds = source->time.offset_seconds},
-        .row = heap_zeroed(width, sizeof(struct datum)),
+        .row = heap_zeroed(source->table->column_count, sizeof(struct datum)),
+        .next_in_group = heap_zeroed(rows->row_count, sizeof(size_t)),
         .problem = problem,
     };
-    int result = 0;
-    while (result == 0 && insertion.row_number < rows->row_count)
-        result = add_row(&insertion, rows->values + width * insertion.row_number++);
-    if (result == 0)
-        result = insertion_publish(source, insertion.files, insertion.file_count, problem);
-    for (size_t i = 0; i < insertion.file_count; i++) {
-        free(insertion.files[i].folder);
-        free(insertion.files[i].hidden_path);
-        free(insertion.files[i].path);
-        bytes_release(&insertion.files[i].text);
-    }
-    free(insertion.files);
+    void *tree = NULL;
+    int result = group_rows(&insertion, &tree) < 0 ? -1 : publish(&insertion);
+    tdestroy(tree, free);
+    free(insertion.groups);
+    free(insertion.next_in_group);
     free(insertion.row);
     bytes_release(&insertion.text);
+    bytes_release(&insertion.line);
     scratch_release(&insertion.scratch);
     return result;
 }

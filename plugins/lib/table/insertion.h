@@ -4,6 +4,8 @@
 
 #include "lib/table/source.h"
 
-int insertion_write(const struct source *source, const struct flintop_rows *rows, struct problem *problem);
+/* Adds every row, or none. */
+int insertion_write(struct flintop_job *job, const struct source *source, const struct flintop_rows *rows,
+                    struct problem *problem);
 
 #endif

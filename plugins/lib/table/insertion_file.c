@@ -5,32 +5,84 @@
 #include <fnmatch.h>
 #include <iconv.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "lib/base/heap.h"
 
-static int encode(struct bytes *text, const char *encoding, struct problem *problem)
+struct insertion_output {
+    const struct source *source;
+    struct problem *problem;
+    iconv_t converter; /* if the table has an encoding */
+    struct bytes encoded;
+    gzFile stream; /* NULL while the text is only checked */
+    const char *path;
+};
+
+struct publication {
+    struct flintop_job *job;
+    const struct source *source;
+    const struct insertion_files *files;
+    struct problem *problem;
+    char *name;                             /* the same in every folder */
+    struct bytes folder, hidden_path, path; /* of the file that `locate` was last given */
+};
+
+int insertion_output_add(struct insertion_output *output, const struct bytes *text)
 {
-    iconv_t converter = iconv_open(encoding, "UTF-8");
-    if ((intptr_t)converter == -1)
-        return problem_system(problem, "convert to", encoding);
-    struct bytes encoded = {0};
-    size_t left = text->length, room = 4 * left + 16;
-    char *from = text->data, *to = bytes_reserve(&encoded, room);
-    size_t inexact = iconv(converter, &from, &left, &to, &room);
-    iconv_close(converter);
-    encoded.length = (size_t)(to - encoded.data);
-    bytes_release(text);
-    *text = encoded;
-    return inexact ? problem_set(problem, "the rows hold a character that the table's encoding, %s, lacks",
-                                 encoding)
-                   : 0;
+    const char *encoding = output->source->encoding;
+    if (encoding) {
+        size_t left = text->length, room = 4 * left + 16;
+        output->encoded.length = 0;
+        char *from = text->data, *to = bytes_reserve(&output->encoded, room);
+        if (iconv(output->converter, &from, &left, &to, &room) != 0)
+            return problem_set(output->problem,
+                               "the rows hold a character that the table's encoding, %s, lacks", encoding);
+        output->encoded.length = (size_t)(to - output->encoded.data);
+        text = &output->encoded;
+    }
+    if (output->stream && gzfwrite(text->data, 1, text->length, output->stream) != text->length)
+        return problem_system(output->problem, "write", output->path);
+    return 0;
+}
+
+static int write_text(struct publication *work, size_t file, gzFile stream)
+{
+    const char *encoding = work->source->encoding;
+    struct insertion_output output = {
+        .source = work->source, .problem = work->problem, .stream = stream, .path = work->hidden_path.data};
+    if (encoding && (intptr_t)(output.converter = iconv_open(encoding, "UTF-8")) == -1)
+        return problem_system(work->problem, "convert to", encoding);
+    int result = work->files->write(work->files->context, file, &output);
+    if (encoding)
+        iconv_close(output.converter);
+    bytes_release(&output.encoded);
+    return result;
+}
+
+static void join(struct bytes *out, const char *first, const char *second, const char *third,
+                 const char *fourth)
+{
+    out->length = 0;
+    bytes_add_text(out, first);
+    bytes_add_text(out, second);
+    bytes_add_text(out, third);
+    bytes_add_text(out, fourth);
+    bytes_text(out);
+}
+
+static void locate(struct publication *work, size_t file)
+{
+    join(&work->folder, work->source->root, work->files->folders[file], "", "");
+    join(&work->hidden_path, work->folder.data, "/.", work->name, ".tmp");
+    join(&work->path, work->folder.data, "/", work->name, "");
 }
 
 static int make_folders(char *path, struct problem *problem)
@@ -52,30 +104,81 @@ static int make_folders(char *path, struct problem *problem)
     return 0;
 }
 
-static int write_hidden(const struct insertion_file *file, bool compress, struct problem *problem)
+static int write_hidden(struct publication *work, size_t file)
 {
-    int fd = open(file->hidden_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    locate(work, file);
+    const char *path = work->hidden_path.data;
+    if (make_folders(work->folder.data, work->problem) < 0)
+        return -1;
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (fd < 0)
-        return problem_system(problem, "write in", file->folder);
-    gzFile stream = gzdopen(fd, compress ? "wb" : "wbT");
-    bool written = stream && gzfwrite(file->text.data, 1, file->text.length, stream) == file->text.length &&
-                   gzflush(stream, Z_FINISH) == Z_OK && fsync(fd) == 0;
-    int result = written ? 0 : problem_system(problem, "write", file->hidden_path);
-    if ((stream ? gzclose_w(stream) : close(fd)) != 0 && written)
-        result = problem_system(problem, "write", file->hidden_path);
+        return problem_system(work->problem, "write in", work->folder.data);
+    gzFile stream = gzdopen(fd, work->source->compress ? "wb" : "wbT");
+    int result = stream ? write_text(work, file, stream) : problem_system(work->problem, "write", path);
+    if (result == 0 && (gzflush(stream, Z_FINISH) != Z_OK || fsync(fd) < 0))
+        result = problem_system(work->problem, "write", path);
+    if ((stream ? gzclose_w(stream) : close(fd)) != 0 && result == 0)
+        result = problem_system(work->problem, "write", path);
     return result;
 }
 
-static int reveal(const struct insertion_file *file, struct problem *problem)
+static int reveal(struct publication *work, size_t file)
 {
-    if (rename(file->hidden_path, file->path) < 0)
-        return problem_system(problem, "create", file->path);
-    int folder = open(file->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    locate(work, file);
+    work->job->host->progress(work->job, file, work->files->count);
+    if (rename(work->hidden_path.data, work->path.data) < 0)
+        return problem_system(work->problem, "create", work->path.data);
+    int folder = open(work->folder.data, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder >= 0) {
         (void)fsync(folder); /* not every file system can */
         close(folder);
     }
     return 0;
+}
+
+static void remove_all(struct publication *work)
+{
+    for (size_t file = 0; file < work->files->count; file++) {
+        locate(work, file);
+        unlink(work->hidden_path.data);
+        unlink(work->path.data);
+    }
+}
+
+/* Waits for the writer to end without having dismissed it. What ends the writer must not reach it. */
+_Noreturn static void clean_up_after_writer(struct publication *work, const int lifeline[2])
+{
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    setsid();
+    close(lifeline[1]);
+    char nothing = 0;
+    if (read(lifeline[0], &nothing, 1) == 0)
+        remove_all(work);
+    _exit(0);
+}
+
+static int write_all(struct publication *work)
+{
+    int lifeline[2];
+    if (pipe2(lifeline, O_CLOEXEC) < 0)
+        return problem_system(work->problem, "start writing in", work->source->root);
+    pid_t cleaner = fork();
+    if (cleaner == 0)
+        clean_up_after_writer(work, lifeline);
+    int result = cleaner < 0 ? problem_system(work->problem, "start writing in", work->source->root) : 0;
+    for (size_t file = 0; file < work->files->count && result == 0; file++)
+        result = write_hidden(work, file);
+    for (size_t file = 0; file < work->files->count && result == 0; file++)
+        result = reveal(work, file);
+    if (result < 0)
+        remove_all(work);
+    if (cleaner > 0 && kill(cleaner, SIGKILL) == 0)
+        (void)TEMP_FAILURE_RETRY(waitpid(cleaner, NULL, 0));
+    close(lifeline[0]);
+    close(lifeline[1]);
+    return result;
 }
 
 static char *new_name(const struct source *source)
@@ -89,30 +192,22 @@ static char *new_name(const struct source *source)
                        source->table->format, source->compress ? ".gz" : "");
 }
 
-int insertion_publish(const struct source *source, struct insertion_file *files, size_t count,
-                      struct problem *problem)
+int insertion_publish(struct flintop_job *job, const struct source *source,
+                      const struct insertion_files *files, struct problem *problem)
 {
-    char *name = new_name(source);
+    struct publication work = {
+        .job = job, .source = source, .files = files, .problem = problem, .name = new_name(source)};
     int result = 0;
-    if (source->name_filter && fnmatch(source->name_filter, name, 0) != 0)
+    if (source->name_filter && fnmatch(source->name_filter, work.name, 0) != 0)
         result = problem_set(problem, "the table's pathGlobFilter '%s' would leave out the new file %s",
-                             source->name_filter, name);
-    for (size_t i = 0; i < count; i++) {
-        files[i].hidden_path = heap_format("%s/.%s.tmp", files[i].folder, name);
-        files[i].path = heap_format("%s/%s", files[i].folder, name);
-        if (result == 0 && source->encoding)
-            result = encode(&files[i].text, source->encoding, problem);
-    }
-    for (size_t i = 0; i < count && result == 0; i++)
-        result = make_folders(files[i].folder, problem) < 0
-                     ? -1
-                     : write_hidden(&files[i], source->compress, problem);
-    for (size_t i = 0; i < count && result == 0; i++)
-        result = reveal(&files[i], problem);
-    for (size_t i = 0; i < count && result < 0; i++) {
-        unlink(files[i].hidden_path);
-        unlink(files[i].path);
-    }
-    free(name);
+                             source->name_filter, work.name);
+    for (size_t file = 0; file < files->count && result == 0; file++)
+        result = write_text(&work, file, NULL);
+    if (result == 0)
+        result = write_all(&work);
+    bytes_release(&work.folder);
+    bytes_release(&work.hidden_path);
+    bytes_release(&work.path);
+    free(work.name);
     return result;
 }

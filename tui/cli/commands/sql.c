@@ -1,4 +1,6 @@
 /* flintop sql */
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -9,7 +11,8 @@
 #include "tui/cli/interrupt.h"
 #include "tui/cli/output.h"
 
-#define SCRIPT_LIMIT ((size_t)64 << 20)
+/* On what was typed: a statement is parsed again from its printed form, which may be longer. */
+#define SCRIPT_LIMIT_MIB 16
 
 static int read_text(struct buffer *text, const struct invocation *call, struct error *err)
 {
@@ -19,12 +22,17 @@ static int read_text(struct buffer *text, const struct invocation *call, struct 
             buffer_printf(text, "%s%s", i > 0 ? " " : "", call->operands.items[i]);
         return 0;
     }
-    if (text_equal(path, "-")) {
-        if (fd_read_all(text, STDIN_FILENO, SCRIPT_LIMIT) < 0)
-            return error_errno(err, "cannot read standard input");
-    } else if (file_read(text, path, SCRIPT_LIMIT, err) < 0) {
+    bool piped = text_equal(path, "-");
+    int fd = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    int rc = fd < 0 ? -1 : fd_read_all(text, fd, (size_t)SCRIPT_LIMIT_MIB << 20);
+    if (rc < 0)
+        rc = errno == EFBIG
+                 ? error_set(err, ERROR_USAGE, "the SQL is longer than %d MiB: split it", SCRIPT_LIMIT_MIB)
+                 : error_errno(err, "cannot read %s", piped ? "standard input" : path);
+    if (!piped && fd >= 0)
+        close(fd);
+    if (rc < 0)
         return -1;
-    }
     if (strlen(buffer_text(text)) < text->length)
         return error_set(err, ERROR_USAGE, "%s holds a NUL byte; save it as UTF-8 text", path);
     return 0;
@@ -32,12 +40,10 @@ static int read_text(struct buffer *text, const struct invocation *call, struct 
 
 static int read_script(struct script *script, const struct invocation *call, struct error *err)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     struct buffer text = {0};
     int rc = read_text(&text, call, err);
     if (rc == 0) {
-        size_t skipped = text_has_prefix(buffer_text(&text), byte_order_mark) ? strlen(byte_order_mark) : 0;
-        rc = script_parse(script, buffer_text(&text) + skipped, err);
+        rc = script_parse(script, buffer_text(&text), err);
         if (rc < 0 && call->flags[FLAG_FILE] && !text_equal(call->flags[FLAG_FILE], "-"))
             error_prefix(err, "%s", call->flags[FLAG_FILE]);
     }
