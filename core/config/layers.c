@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/config/cause_section.h"
 #include "core/config/ini_file.h"
 #include "core/config/value.h"
 
@@ -125,6 +126,9 @@ static json_t *layer_of(struct config_file *file, const char *section)
 
 static int read_heading(struct config_file *file, const char *section, struct error *err)
 {
+    if (strcasecmp(section, "cause") == 0 || strcasecmp(section, "causes") == 0)
+        return error_set(err, ERROR_USAGE, "unknown section [%s]; each cause starts with [cause NAME]",
+                         section);
     if (layer_of(file, section) != file->common || is_top_section(section) || is_table_section(section) ||
         heading_argument(section, "plugin") || strcasecmp(section, "rules") == 0)
         return 0;
@@ -205,12 +209,21 @@ static int store(struct reading *reading, const struct ini_item *item, const cha
 
 static int read_item(struct reading *reading, const struct ini_item *item, struct error *err)
 {
+    const char *cause = heading_argument(item->section, "cause");
+    if (!item->key && cause)
+        return cause_section_begin(reading->file->causes, cause, item->line, err);
     if (!item->key)
         return read_heading(reading->file, item->section, err);
     char *key = full_key(item);
     char *value = unquote(item->value);
     int rc = check_given_once(reading, item, key, err);
-    if (rc == 0)
+    if (rc == 0 && cause && item->cut_at_semicolon)
+        rc =
+            error_set(err, ERROR_USAGE,
+                      "%s: a ';' would cut the text short: quote it, or start a comment with '#'", item->key);
+    else if (rc == 0 && cause)
+        rc = cause_section_set(reading->file->causes, cause, item->key, value, err);
+    else if (rc == 0)
         rc = store(reading, item, key, value, err);
     free(value);
     free(key);
@@ -219,7 +232,8 @@ static int read_item(struct reading *reading, const struct ini_item *item, struc
 
 struct config_file config_file_new(void)
 {
-    return (struct config_file){.common = json_object(), .profiles = json_object(), .rules = json_object()};
+    return (struct config_file){
+        .common = json_object(), .profiles = json_object(), .rules = json_object(), .causes = json_object()};
 }
 
 int config_file_read(struct config_file *file, const char *path, struct error *err)
@@ -236,6 +250,8 @@ int config_file_read(struct config_file *file, const char *path, struct error *e
     if (rc == 0 && file->default_profile && !json_object_get(file->profiles, file->default_profile))
         rc = error_set(err, ERROR_USAGE, "%s:%d: there is no [profile %s]", path,
                        reading.default_profile_line, file->default_profile);
+    if (rc == 0)
+        rc = cause_sections_check(file->causes, path, err);
     json_decref(reading.first_lines);
     free(copy);
     ini_file_free(&ini);
@@ -247,6 +263,7 @@ void config_file_clear(struct config_file *file)
     json_decref(file->common);
     json_decref(file->profiles);
     json_decref(file->rules);
+    json_decref(file->causes);
     free(file->default_profile);
     *file = (struct config_file){0};
 }

@@ -17,6 +17,7 @@ struct config_file {
     json_t *common;   /* a layer */
     json_t *profiles; /* a layer by name, in the file's order */
     json_t *rules;    /* a plugin's name by glob, in the file's order */
+    json_t *causes;   /* see cause_section.h */
     char *default_profile;
 };
 

@@ -190,6 +190,7 @@ static int apply_layers(struct loading *loading, struct error *err)
     layer_cover(loading->values, loading->environment);
     layer_cover(loading->values, loading->flags);
     json_object_set(loading->root, "rules", loading->file.rules);
+    json_object_set(loading->root, "causes", loading->file.causes);
     return 0;
 }
 

@@ -160,6 +160,11 @@ const char *settings_plugin_rule(const struct settings *settings, const char *in
     return NULL;
 }
 
+json_t *settings_causes(const struct settings *settings)
+{
+    return json_object_get(settings->root, "causes");
+}
+
 const struct text_list *settings_plugin_dirs(const struct settings *settings)
 {
     return &settings->plugin_dirs;

@@ -46,6 +46,8 @@ const json_t *settings_of_plugin(const struct settings *settings, const char *pl
 const char *settings_plugin_rule(const struct settings *settings, const char *index);
 /* Lends all rules, as an object of plugin names by glob. */
 json_t *settings_plugin_rules(const struct settings *settings);
+/* Lends the team's own causes, as cause_section.h describes them; or NULL. */
+json_t *settings_causes(const struct settings *settings);
 /* --plugin-dir, made absolute. */
 const struct text_list *settings_plugin_dirs(const struct settings *settings);
 

@@ -161,7 +161,8 @@ static void weigh_cause(struct planning *planning)
     if (!starts_job(operation) || !plan_is_ready(planning) || !row->entry)
         return;
     const char *obstacle = cause_still_there(row);
-    const struct cause *cause = cause_of_entry(row->entry);
+    struct team_causes *causes = team_causes_new(planning->settings);
+    const struct cause *cause = cause_of_entry(causes, row->entry);
     bool failed = row->entry->state == STATE_FAILED;
     if (obstacle && (operation == OPERATION_RECOVER || planning->request->in_bulk))
         plan_dare(planning, "%s, so its job would fail", obstacle);
@@ -172,6 +173,7 @@ static void weigh_cause(struct planning *planning)
     else if (failed && cause->outlook == OUTLOOK_FUTILE)
         plan_warn(planning, "it failed with %s, which a new job alone does not mend. %s", cause->label,
                   cause->first);
+    team_causes_unref(causes);
 }
 
 static bool works_on_nothing(const struct planning *planning)

@@ -5,14 +5,28 @@
 
 #include "core/model/cause_table.h"
 
+#define LOG_UNWRITABLE "the log cannot be written"
+
+struct team_cause {
+    struct cause cause;
+    const json_t *patterns;
+};
+
+struct team_causes {
+    json_t *config; /* what the items point into */
+    struct team_cause *items;
+    size_t count;
+    _Atomic int references;
+};
+
 static const struct cause none = {"none", "no cause recorded", "Look up the job's log by its ids.",
-                                  OUTLOOK_UNKNOWN};
+                                  .outlook = OUTLOOK_UNKNOWN};
 static const struct cause other = {"other", "other error", "Read the error and the job's output.",
-                                   OUTLOOK_UNKNOWN};
+                                   .outlook = OUTLOOK_UNKNOWN};
 static const struct cause passing = {"passing", "passing error", "Check that what the error names is over.",
-                                     OUTLOOK_HELPS};
+                                     .outlook = OUTLOOK_HELPS};
 static const struct cause lasting = {"lasting", "lasting error", "Mend what the error names.",
-                                     OUTLOOK_FUTILE};
+                                     .outlook = OUTLOOK_FUTILE};
 
 static const struct {
     const char *name, *text;
@@ -79,14 +93,99 @@ const struct cause *cause_of(const char *error)
     return found;
 }
 
-const struct cause *cause_of_entry(const struct entry *entry)
+static enum outlook outlook_parse(const char *name)
+{
+    for (enum outlook outlook = 0; outlook < COUNT_OF(outlooks); outlook++)
+        if (text_equal(name, outlooks[outlook].name))
+            return outlook;
+    return OUTLOOK_UNKNOWN;
+}
+
+struct team_causes *team_causes_new(const struct settings *settings)
+{
+    if (!json_object_size(settings_causes(settings)))
+        return NULL;
+    struct team_causes *team = xcalloc(1, sizeof *team);
+    team->config = json_deep_copy(settings_causes(settings));
+    team->references = 1;
+    const char *name = NULL;
+    const json_t *given = NULL;
+    json_object_foreach(team->config, name, given)
+    {
+        *ARRAY_PUSH(team->items, team->count) = (struct team_cause){
+            .cause = {.id = name,
+                      .label = text_or(json_text_at(given, "label"), name),
+                      .first = json_text_at(given, "advice"),
+                      .outlook = outlook_parse(json_text_at(given, "retry"))},
+            .patterns = json_object_get(given, "patterns"),
+        };
+    }
+    return team;
+}
+
+struct team_causes *team_causes_ref(struct team_causes *team)
+{
+    if (team)
+        team->references++;
+    return team;
+}
+
+void team_causes_unref(struct team_causes *team)
+{
+    if (!team || --team->references > 0)
+        return;
+    json_decref(team->config);
+    free(team->items);
+    free(team);
+}
+
+const struct cause *team_cause_at(const struct team_causes *team, size_t position)
+{
+    return team && position < team->count ? &team->items[position].cause : NULL;
+}
+
+static const struct cause *find_in_team(const struct team_causes *team, const char *error)
+{
+    char *text = xstrdup(text_or(error, ""));
+    text_lower(text);
+    const struct cause *found = NULL;
+    for (size_t i = 0; i < team->count && !found; i++)
+        for (size_t j = 0; j < json_array_size(team->items[i].patterns) && !found; j++)
+            if (shows(text, json_string_value(json_array_get(team->items[i].patterns, j))))
+                found = &team->items[i].cause;
+    free(text);
+    return found;
+}
+
+static const struct cause *find_built_in(const struct entry *entry)
 {
     const struct cause *cause = cause_of(entry->error);
     if (cause != &other)
         return cause;
-    if (text_equal(entry->retry, outlook_name(OUTLOOK_HELPS)))
-        return &passing;
-    return text_equal(entry->retry, outlook_name(OUTLOOK_FUTILE)) ? &lasting : &other;
+    enum outlook said = outlook_parse(entry->retry);
+    return said == OUTLOOK_HELPS ? &passing : said == OUTLOOK_FUTILE ? &lasting : &other;
+}
+
+const struct cause *cause_of_entry(const struct team_causes *team, const struct entry *entry)
+{
+    const struct cause *cause = team ? find_in_team(team, entry->error) : NULL;
+    if (cause)
+        return cause;
+    cause = find_built_in(entry);
+    for (size_t i = 0; team && i < team->count; i++)
+        if (text_equal(team->items[i].cause.id, cause->id))
+            return &team->items[i].cause;
+    return cause;
+}
+
+bool condition_has_cause(enum condition condition)
+{
+    return condition == CONDITION_FAILED || condition == CONDITION_REFRESH_FAILED;
+}
+
+const char *cause_fix(const struct cause *cause, const char *usual)
+{
+    return cause->needs_new_index ? "drop" : usual;
 }
 
 bool cause_is_block(const struct cause *cause)
@@ -123,5 +222,15 @@ const char *cause_still_there(const struct index_row *row)
         return "the write block is still on";
     if (row->data.health == HEALTH_RED)
         return "the data index is still red";
-    return row->log_blocks ? "the log cannot be written" : NULL;
+    return row->log_blocks ? LOG_UNWRITABLE : NULL;
+}
+
+const char *fix_obstacle(const struct index_row *row, const char *fix)
+{
+    if (!fix || text_equal(fix, "doctor"))
+        return NULL;
+    bool starts_job = text_equal(fix, "recover") || text_equal(fix, "refresh") || text_equal(fix, "resume");
+    if (starts_job)
+        return cause_still_there(row);
+    return row->log_blocks ? LOG_UNWRITABLE : NULL;
 }

@@ -2,7 +2,8 @@
 #ifndef FLINTOP_MODEL_CAUSE_H
 #define FLINTOP_MODEL_CAUSE_H
 
-#include "core/model/row.h"
+#include "core/config/settings.h"
+#include "core/model/condition.h"
 
 enum outlook {
     OUTLOOK_UNKNOWN,
@@ -16,15 +17,32 @@ struct cause {
     const char *label; /* "disk full" */
     const char *first; /* what to do first, as a sentence */
     enum outlook outlook;
+    bool needs_new_index; /* no job can work with the definition as it is */
 };
 
-/* Never NULL: there is a row for an empty error, and one for an error that no other matches. */
+/* The causes that the config file adds. Immutable and shared by reference; NULL stands for none. */
+struct team_causes;
+
+struct team_causes *team_causes_new(const struct settings *settings);
+struct team_causes *team_causes_ref(struct team_causes *team);
+void team_causes_unref(struct team_causes *team);
+/* Each in turn, then NULL. */
+const struct cause *team_cause_at(const struct team_causes *team, size_t position);
+
+/* Of the built-in causes. Never NULL: there is a row for an empty error, and one for an error that no other
+ * matches. */
 const struct cause *cause_of(const char *error);
-/* The same, but for an error that no row matches, the job's own word on whether a retry helps counts. */
-const struct cause *cause_of_entry(const struct entry *entry);
+/* The same, but the team's causes come first, and one with a built-in's name takes its place. For an error
+ * that nothing matches, the job's own word on whether a retry helps counts. The result may belong to `team`.
+ */
+const struct cause *cause_of_entry(const struct team_causes *team, const struct entry *entry);
+/* Whether the condition is one that has a cause. */
+bool condition_has_cause(enum condition condition);
+/* The advised subcommand, given the one that the condition alone calls for. */
+const char *cause_fix(const struct cause *cause, const char *usual);
 /* Whether the data index's blocks tell if it is over. */
 bool cause_is_block(const struct cause *cause);
-/* Every cause in turn, then NULL. */
+/* Every built-in cause in turn, then NULL. */
 const struct cause *cause_at(size_t position);
 /* As a sentence. */
 const char *outlook_text(enum outlook outlook);
@@ -32,5 +50,7 @@ const char *outlook_text(enum outlook outlook);
 const char *outlook_name(enum outlook outlook);
 /* What would make a job on this index fail right now, such as "the write block is still on"; or NULL. */
 const char *cause_still_there(const struct index_row *row);
+/* The same for an advised subcommand, which may be NULL: what keeps it from working now. */
+const char *fix_obstacle(const struct index_row *row, const char *fix);
 
 #endif

@@ -5,7 +5,7 @@
 #include "core/model/cause.h"
 
 #define MAX_SIGNS 18
-#define MAX_HINTS 6
+#define MAX_HINTS 8
 
 /* A sign is lower-case text to find in the error; '*' stands for anything, and a number must stand alone. A
  * hint is a sign that may wrap another error, so it counts only when no cause has a sign. */

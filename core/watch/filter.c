@@ -91,21 +91,61 @@ enum match {
     MATCH_WHOLE,
 };
 
+/* Each adds the words that its field can have. */
+typedef void words_of(struct text_list *words, const struct snapshot *snapshot);
+
+#define DEFINE_WORDS(function, type, name_of, last)                                \
+    static void function(struct text_list *words, const struct snapshot *snapshot) \
+    {                                                                              \
+        (void)snapshot;                                                            \
+        for (int value = 0; value <= (last); value++)                              \
+            if (name_of((type)value))                                              \
+                text_list_add(words, name_of((type)value));                        \
+    }
+
+DEFINE_WORDS(condition_words, enum condition, condition_name, CONDITION_COUNT - 1)
+DEFINE_WORDS(state_words, enum state, state_name, STATE_COUNT - 1)
+DEFINE_WORDS(kind_words, enum kind, kind_name, KIND_MV)
+DEFINE_WORDS(mode_words, enum mode, mode_name, MODE_SCHEDULED)
+DEFINE_WORDS(note_words, enum note, note_name, NOTE_COUNT - 1)
+DEFINE_WORDS(severity_words, enum severity, severity_name, SEVERITY_UNKNOWN)
+DEFINE_WORDS(health_words, enum health, health_name, HEALTH_RED)
+
+static void cause_words(struct text_list *words, const struct snapshot *snapshot)
+{
+    for (size_t i = 0; team_cause_at(snapshot->causes, i); i++)
+        text_list_add(words, team_cause_at(snapshot->causes, i)->id);
+    for (size_t i = 0; cause_at(i); i++)
+        text_list_add(words, cause_at(i)->id);
+}
+
 static const struct field {
     const char *name;
     value_of *value; /* NULL: the notes */
     enum match match;
-    bool plain; /* text without a field is looked for here */
+    bool plain;      /* text without a field is looked for here */
+    bool identifies; /* it says which index this is */
+    words_of *words; /* its fixed words; or */
+    const char *few[8];
 } fields[] = {
-    {"name", name_of, MATCH_ANYWHERE, true},    {"condition", condition_of, MATCH_START, true},
-    {"state", state_of, MATCH_START, true},     {"cause", cause_id_of, MATCH_START, false},
-    {"ds", datasource_of, MATCH_WHOLE, false},  {"datasource", datasource_of, MATCH_WHOLE, false},
-    {"kind", kind_of, MATCH_START, false},      {"mode", mode_of, MATCH_START, false},
-    {"note", NULL, MATCH_START, false},         {"severity", severity_of, MATCH_START, false},
-    {"error", error_of, MATCH_ANYWHERE, false}, {"job", job_of, MATCH_ANYWHERE, false},
-    {"table", table_of, MATCH_ANYWHERE, false}, {"home", home_of, MATCH_START, false},
-    {"health", health_of, MATCH_START, false},  {"fix", fix_of, MATCH_START, false},
-    {"acked", acked_of, MATCH_START, false},
+    {"name", name_of, MATCH_ANYWHERE, .plain = true, .identifies = true},
+    {"condition", condition_of, MATCH_START, .plain = true, .words = condition_words},
+    {"state", state_of, MATCH_START, .plain = true, .words = state_words},
+    {"cause", cause_id_of, MATCH_START, .words = cause_words},
+    {"ds", datasource_of, MATCH_WHOLE, .identifies = true},
+    {"datasource", datasource_of, MATCH_WHOLE, .identifies = true},
+    {"kind", kind_of, MATCH_START, .words = kind_words},
+    {"mode", mode_of, MATCH_START, .words = mode_words},
+    {"note", NULL, MATCH_START, .words = note_words},
+    {"severity", severity_of, MATCH_START, .words = severity_words},
+    {"error", error_of, .match = MATCH_ANYWHERE},
+    {"job", job_of, .match = MATCH_ANYWHERE},
+    {"table", table_of, MATCH_ANYWHERE, .identifies = true},
+    {"home", home_of, MATCH_START, .few = {"local", "spark"}},
+    {"health", health_of, MATCH_START, .words = health_words},
+    {"fix", fix_of, MATCH_START,
+     .few = {"doctor", "drop", "recover", "refresh", "repair", "resume", "vacuum"}},
+    {"acked", acked_of, MATCH_START, .few = {"yes", "no"}},
 };
 
 struct term {
@@ -217,4 +257,73 @@ bool filter_matches(const struct filter *filter, const struct snapshot_row *row)
         if (term_matches(&filter->terms[i], row) == filter->terms[i].negated)
             return false;
     return true;
+}
+
+bool filter_names(const struct filter *filter, const struct snapshot_row *row)
+{
+    for (size_t i = 0; filter && i < filter->count; i++) {
+        const struct term *term = &filter->terms[i];
+        if (term->field && term->field->identifies && term_matches(term, row) == term->negated)
+            return false;
+    }
+    return true;
+}
+
+static struct text_list fixed_words(const struct field *field, const struct snapshot *snapshot)
+{
+    struct text_list words = {0};
+    if (field->words)
+        field->words(&words, snapshot);
+    for (size_t i = 0; i < COUNT_OF(field->few) && field->few[i]; i++)
+        text_list_add(&words, field->few[i]);
+    return words;
+}
+
+static bool can_match(const struct field *field, const char *choice, const struct snapshot *snapshot)
+{
+    struct text_list words = fixed_words(field, snapshot);
+    bool can = !words.count && !field->identifies;
+    for (size_t i = 0; !can && i < words.count; i++)
+        can = choice_matches(field, choice, words.items[i]);
+    for (size_t i = 0; !can && field->identifies && i < snapshot->row_count; i++) {
+        const char *value = field->value(&snapshot->rows[i]);
+        can = value && choice_matches(field, choice, value);
+    }
+    text_list_free(&words);
+    return can;
+}
+
+static bool term_can_match(const struct term *term, const char *choice, const struct snapshot *snapshot)
+{
+    for (const struct field *field = fields; !term->field && field->plain; field++)
+        if (can_match(field, choice, snapshot))
+            return true;
+    return term->field && can_match(term->field, choice, snapshot);
+}
+
+static char *describe_mistake(const struct field *field, const char *choice, const struct snapshot *snapshot)
+{
+    if (!field)
+        return xasprintf("no index, condition or state matches %s", choice);
+    if (field->identifies)
+        return xasprintf("no index matches %s:%s", field->name, choice);
+    struct text_list words = fixed_words(field, snapshot);
+    char *list = text_list_join(&words, ", ");
+    char *text = xasprintf("there is no %s:%s (there are %s)", field->name, choice, list);
+    free(list);
+    text_list_free(&words);
+    return text;
+}
+
+void filter_find_mistakes(struct text_list *mistakes, struct text_list *idle_exclusions,
+                          const struct filter *filter, const struct snapshot *snapshot)
+{
+    for (size_t i = 0; filter && i < filter->count; i++) {
+        const struct term *term = &filter->terms[i];
+        bool excludes = term->negated && (!term->field || term->field->identifies);
+        for (size_t j = 0; j < term->choices.count; j++)
+            if (!term_can_match(term, term->choices.items[j], snapshot))
+                text_list_take(excludes ? idle_exclusions : mistakes,
+                               describe_mistake(term->field, term->choices.items[j], snapshot));
+    }
 }

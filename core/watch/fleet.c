@@ -18,6 +18,7 @@ struct fleet *fleet_new(struct http_client *http, bool watching)
         .settings = settings,
         .watching = watching,
         .limits = limits_from_settings(settings),
+        .causes = team_causes_new(settings),
         .poll_ms = settings_ms(settings, "watch.interval"),
         .slow_cycle_ms = settings_ms(settings, "watch.sizes_interval"),
         .retention_ms = settings_ms(settings, "watch.retention"),
@@ -40,6 +41,7 @@ void fleet_free(struct fleet *fleet)
     for (size_t i = 0; i < fleet->ledgers.count; i++)
         ledger_free(fleet->ledgers.items[i].value);
     map_free(&fleet->ledgers);
+    team_causes_unref(fleet->causes);
     inventory_free(&fleet->inventory);
     text_list_free(&fleet->logs);
     text_list_free(&fleet->unlistable);

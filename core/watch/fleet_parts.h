@@ -26,6 +26,7 @@ struct fleet {
     const struct settings *settings;
     bool watching;
     struct limits limits;
+    struct team_causes *causes;
     int64_t poll_ms, slow_cycle_ms, retention_ms;
     char *own_log;    /* of cluster.datasource, or NULL */
     char *own_prefix; /* how its indices' names start */

@@ -99,14 +99,14 @@ static void observe(struct index_row *row, const struct fleet *fleet, struct slo
     row->seen_still_ms = slot->still_ms;
 }
 
-static void follow_verdict(struct snapshot_row *row, struct slot *slot)
+static void follow_verdict(struct snapshot_row *row, const struct fleet *fleet, struct slot *slot)
 {
     const struct entry *entry = slot->entry;
-    enum condition condition = row->verdict.condition;
-    if (condition == CONDITION_FAILED || condition == CONDITION_REFRESH_FAILED) {
+    if (condition_has_cause(row->verdict.condition)) {
         if (!slot->cause)
-            slot->cause = cause_of_entry(entry);
+            slot->cause = cause_of_entry(fleet->causes, entry);
         row->cause = slot->cause;
+        row->verdict.fix = cause_fix(row->cause, row->verdict.fix);
     }
     row->verdict.acked &= slot->lapsed_ack_ms != entry->ack.until_ms;
 }
@@ -138,7 +138,7 @@ static void join_slot(struct fleet *fleet, struct ledger *ledger, struct slot *s
         observe(index, fleet, slot, now_ms);
     index->seen_changing_ms = slot->changing_ms;
     judge(row, fleet, stock, now_ms);
-    follow_verdict(row, slot);
+    follow_verdict(row, fleet, slot);
 }
 
 /* The log whose data source begins the name; of several, the longest. */

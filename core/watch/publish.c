@@ -145,6 +145,7 @@ struct snapshot *fleet_publish(struct fleet *fleet, int64_t now_ms)
         fleet->digest = digest;
     }
     snapshot->cluster_name = xstrdup(fleet->cluster_name);
+    snapshot->causes = team_causes_ref(fleet->causes);
     snapshot->health = fleet->health;
     snapshot->taken_ms = now_ms;
     snapshot->clock_offset_ms = fleet->clock_offset_ms;

@@ -32,6 +32,7 @@ enum banner_kind {
     BANNER_LOG_BLOCKED,
     BANNER_SILENCE, /* many going stale together */
     BANNER_CLOCK,
+    BANNER_KIND_COUNT,
 };
 
 struct banner {
@@ -55,6 +56,7 @@ struct snapshot {
 
     struct text_list texts; /* what rows point into */
     struct trend *trends;
+    struct team_causes *causes;
 
     _Atomic int references;
 };

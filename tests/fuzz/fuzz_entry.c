@@ -31,7 +31,7 @@ void fuzz_one(char *text, size_t size)
     struct scanner scanner = scan_start(text);
     struct token type = {0};
     struct entry *entry = entry_scan(&type, &scanner);
-    REQUIRE(cause_of_entry(entry));
+    REQUIRE(cause_of_entry(NULL, entry));
     judge(entry, "false", "internal");
     judge(entry, "true", "internal");
     judge(entry, "true", "external");

@@ -60,7 +60,7 @@ struct snapshot_row judged(struct sandbox *box, const struct sketch *sketch)
     struct snapshot_row row = {.index = draw(box, sketch)};
     row.verdict = row_judge(&row.index, &limits, NOW);
     if (row.verdict.condition == CONDITION_FAILED)
-        row.cause = cause_of_entry(row.index.entry);
+        row.cause = cause_of_entry(NULL, row.index.entry);
     return row;
 }
 

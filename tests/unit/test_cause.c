@@ -135,6 +135,8 @@ static const struct {
     {"time-limit", OUTLOOK_FUTILE, "Job run exceeded the execution timeout of 720 minutes"},
     {"tls", OUTLOOK_FUTILE, "unable to find valid certification path to requested target"},
     {"network", OUTLOOK_HELPS, "search-logs.example.com: Name or service not known"},
+    {"source", OUTLOOK_FUTILE, "cannot read file:///srv/a.csv: odd"},
+    {"exited", OUTLOOK_UNKNOWN, "the driver died without saying why"},
     {"other", OUTLOOK_UNKNOWN, "NullPointerException in task 413 of s3://bucket/500"},
     {"other", OUTLOOK_UNKNOWN, "status 4130"},
 };
@@ -165,10 +167,13 @@ static void the_jobs_own_word_counts_where_the_table_is_silent(void **state)
 {
     (void)state;
     char odd[] = "odd", blocked[] = "FORBIDDEN/8", helps[] = "helps", futile[] = "futile";
-    assert_int_equal(cause_of_entry(&(struct entry){.error = odd, .retry = helps})->outlook, OUTLOOK_HELPS);
-    assert_int_equal(cause_of_entry(&(struct entry){.error = odd, .retry = futile})->outlook, OUTLOOK_FUTILE);
-    assert_string_equal(cause_of_entry(&(struct entry){.error = odd})->id, "other");
-    assert_string_equal(cause_of_entry(&(struct entry){.error = blocked, .retry = futile})->id, "block");
+    assert_int_equal(cause_of_entry(NULL, &(struct entry){.error = odd, .retry = helps})->outlook,
+                     OUTLOOK_HELPS);
+    assert_int_equal(cause_of_entry(NULL, &(struct entry){.error = odd, .retry = futile})->outlook,
+                     OUTLOOK_FUTILE);
+    assert_string_equal(cause_of_entry(NULL, &(struct entry){.error = odd})->id, "other");
+    assert_string_equal(cause_of_entry(NULL, &(struct entry){.error = blocked, .retry = futile})->id,
+                        "block");
 }
 
 static void a_cause_that_is_still_there_is_named(void **state)

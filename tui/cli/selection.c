@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/watch/filter.h"
+#include "tui/cli/output.h"
 
 bool selection_is_glob(const char *operand)
 {
@@ -41,6 +42,33 @@ static bool is_named(const struct text_list *operands, const char *index)
     return operands->count == 0;
 }
 
+static bool is_meant(const struct invocation *call, const struct filter *filter,
+                     const struct snapshot_row *row)
+{
+    return is_named(&call->operands, row->index.name) && filter_names(filter, row);
+}
+
+static void warn_of(const struct text_list *texts)
+{
+    for (size_t i = 0; i < texts->count; i++)
+        output_line(stderr, "warning: %s", texts->items[i]);
+}
+
+static void find_mistakes(struct selection *selection, const struct invocation *call,
+                          const struct filter *filter, size_t meant)
+{
+    const struct snapshot *snapshot = selection->snapshot;
+    const char *datasource = settings_text(call->settings, "cluster.datasource");
+    struct text_list idle_exclusions = {0};
+    if (datasource && !snapshot->row_count && !snapshot->incomplete)
+        text_list_take(&selection->mistakes, xasprintf("the data source %s has no index", datasource));
+    filter_find_mistakes(&selection->mistakes, &idle_exclusions, filter, snapshot);
+    if (snapshot->row_count && !selection->mistakes.count && !selection_unmatched(selection, call) && !meant)
+        text_list_add(&selection->mistakes, "no index has that name, table and data source together");
+    warn_of(&idle_exclusions);
+    text_list_free(&idle_exclusions);
+}
+
 static int read_rows(struct selection *out, const struct invocation *call, bool confirmed, struct error *err)
 {
     struct filter *filter = NULL;
@@ -52,12 +80,19 @@ static int read_rows(struct selection *out, const struct invocation *call, bool 
                        : snapshot_read(&out->snapshot, call->http, err);
     free(glob);
     if (rc == 0) {
+        size_t meant = 0;
         out->rows = xcalloc(out->snapshot->row_count, sizeof(const struct snapshot_row *));
         for (size_t i = 0; i < out->snapshot->row_count; i++) {
             const struct snapshot_row *row = &out->snapshot->rows[i];
-            if (is_named(&call->operands, row->index.name) && (!filter || filter_matches(filter, row)))
+            if (!is_meant(call, filter, row))
+                continue;
+            meant++;
+            out->log_blocked |=
+                row->index.log_blocks && !row->verdict.acked && row->verdict.condition != CONDITION_DROPPED;
+            if (filter_matches(filter, row))
                 out->rows[out->count++] = row;
         }
+        find_mistakes(out, call, filter, meant);
     }
     filter_free(filter);
     return rc;
@@ -65,7 +100,9 @@ static int read_rows(struct selection *out, const struct invocation *call, bool 
 
 int selection_read(struct selection *out, const struct invocation *call, struct error *err)
 {
-    return read_rows(out, call, false, err);
+    int rc = read_rows(out, call, false, err);
+    warn_of(&out->mistakes);
+    return rc;
 }
 
 int selection_read_confirmed(struct selection *out, const struct invocation *call, struct error *err)
@@ -96,10 +133,17 @@ const char *selection_unmatched(const struct selection *selection, const struct 
     return NULL;
 }
 
+bool selection_has_banner(const struct selection *selection, const struct banner *banner)
+{
+    bool counts_rows = banner->kind == BANNER_FAILURES || banner->kind == BANNER_SILENCE;
+    return !counts_rows || selection->count == selection->snapshot->row_count;
+}
+
 void selection_free(struct selection *selection)
 {
     if (selection->snapshot)
         snapshot_unref(selection->snapshot);
     free(selection->rows);
+    text_list_free(&selection->mistakes);
     *selection = (struct selection){0};
 }

@@ -9,18 +9,23 @@ struct selection {
     struct snapshot *snapshot;
     const struct snapshot_row **rows; /* worst first */
     size_t count;
+    bool log_blocked; /* for an index that was meant, whatever its condition, unless it is acked or dropped */
+    struct text_list mistakes; /* what was asked for and does not exist, so that less was picked than meant */
 };
 
 bool selection_is_glob(const char *operand);
 
-/* Reads the cluster. With no operand, every index is picked. */
+/* Reads the cluster. With no operand, every index is picked. Warns of the mistakes on standard error. */
 int selection_read(struct selection *out, const struct invocation *call, struct error *err);
-/* The same, with a second look at what may be stuck: see snapshot_read_confirmed. */
+/* The same, with a second look at what may be stuck: see snapshot_read_confirmed. The caller tells of the
+ * mistakes. */
 int selection_read_confirmed(struct selection *out, const struct invocation *call, struct error *err);
 /* Why there may be more indices than were seen, or NULL. */
 const char *selection_blind_spot(const struct selection *selection);
 /* The first operand that names no index of the cluster, or NULL. */
 const char *selection_unmatched(const struct selection *selection, const struct invocation *call);
+/* Whether the banner is true of the picked rows. */
+bool selection_has_banner(const struct selection *selection, const struct banner *banner);
 void selection_free(struct selection *selection);
 
 #endif

@@ -19,10 +19,11 @@ static const char *const titles[] = {
 
 struct findings {
     enum severity severity;
+    const struct selection *selection;
     const struct snapshot_row *const *rows;
     size_t count, acked;
     size_t by_severity[COUNT_OF(titles)], by_condition[CONDITION_COUNT];
-    struct text_list blind_spots; /* what could not be read, and may hide indices */
+    struct text_list blind_spots; /* what could not be read or found, and may hide indices */
 };
 
 static bool is_problem(const struct snapshot_row *row)
@@ -38,7 +39,7 @@ static void raise_to(struct findings *findings, enum severity severity)
 
 static void find(struct findings *findings, const struct selection *selection, const struct invocation *call)
 {
-    *findings = (struct findings){.rows = selection->rows, .count = selection->count};
+    *findings = (struct findings){.selection = selection, .rows = selection->rows, .count = selection->count};
     for (size_t i = 0; i < findings->count; i++) {
         const struct snapshot_row *row = findings->rows[i];
         if (row->verdict.severity != SEVERITY_OK && row->verdict.acked) {
@@ -49,11 +50,16 @@ static void find(struct findings *findings, const struct selection *selection, c
         findings->by_condition[row->verdict.condition] += is_problem(row);
         raise_to(findings, row->verdict.severity);
     }
+    /* Its jobs look well for some minutes yet, but each stops after a few beats that it cannot write. */
+    if (selection->log_blocked)
+        raise_to(findings, SEVERITY_CRITICAL);
     if (selection_blind_spot(selection))
         text_list_add(&findings->blind_spots, selection_blind_spot(selection));
     const char *unmatched = selection_unmatched(selection, call);
     if (unmatched)
         text_list_take(&findings->blind_spots, xasprintf("no index matches %s", unmatched));
+    for (size_t i = 0; i < selection->mistakes.count; i++)
+        text_list_add(&findings->blind_spots, selection->mistakes.items[i]);
     if (findings->blind_spots.count > 0)
         raise_to(findings, SEVERITY_UNKNOWN);
 }
@@ -71,6 +77,8 @@ static char *summarise(const struct findings *findings)
     struct buffer summary = {0};
     char *counts = text_list_join(&parts, ", ");
     buffer_add(&summary, counts);
+    if (findings->selection->log_blocked)
+        buffer_add(&summary, "; log unwritable");
     for (size_t i = 0; i < findings->blind_spots.count; i++)
         buffer_printf(&summary, "; %s", findings->blind_spots.items[i]);
     free(counts);
@@ -86,17 +94,50 @@ static char *without_bars(char *text)
     return text;
 }
 
-static void print_problem(const struct snapshot_row *row)
+/* Such as "failed (disk full); fix: recover". Indices with the same words have the same problem. */
+static char *describe_problem(const struct snapshot_row *row)
 {
-    struct buffer line = {0};
-    buffer_printf(&line, "%s: %s is %s", titles[row->verdict.severity], row->index.name,
-                  condition_name(row->verdict.condition));
+    const char *obstacle = fix_obstacle(&row->index, row->verdict.fix);
+    struct buffer text = {0};
+    buffer_add(&text, condition_name(row->verdict.condition));
     if (row->cause)
-        buffer_printf(&line, " (%s)", row->cause->label);
-    if (row->verdict.fix)
-        buffer_printf(&line, "; fix: %s", row->verdict.fix);
-    output_line(stdout, "%s", without_bars(line.data));
-    buffer_free(&line);
+        buffer_printf(&text, " (%s)", row->cause->label);
+    if (obstacle)
+        buffer_printf(&text, "; cannot %s yet: %s", row->verdict.fix, obstacle);
+    else if (row->cause && row->cause->outlook >= OUTLOOK_FUTILE)
+        buffer_printf(&text, "; fix: %s%s", row->verdict.fix,
+                      row->cause->needs_new_index ? ", and create it again" : ", but mend the cause first");
+    else if (row->verdict.fix)
+        buffer_printf(&text, "; fix: %s", row->verdict.fix);
+    return without_bars(buffer_take(&text));
+}
+
+/* Takes `line`. */
+static void print_line(char *line)
+{
+    output_line(stdout, "%s", without_bars(line));
+    free(line);
+}
+
+static void print_problems(const struct findings *findings)
+{
+    json_t *unlisted = json_object(); /* how many have each problem */
+    size_t listed = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct snapshot_row *row = findings->rows[i];
+        if (!is_problem(row))
+            continue;
+        char *problem = describe_problem(row);
+        if (listed++ < PROBLEMS_LISTED)
+            print_line(xasprintf("%s: %s is %s", titles[row->verdict.severity], row->index.name, problem));
+        else
+            json_set_int(unlisted, problem, json_integer_value(json_object_get(unlisted, problem)) + 1);
+        free(problem);
+    }
+    for (void *at = json_object_iter(unlisted); at; at = json_object_iter_next(unlisted, at))
+        output_line(stdout, "and %lld more: %s", (long long)json_integer_value(json_object_iter_value(at)),
+                    json_object_iter_key(at));
+    json_decref(unlisted);
 }
 
 static void print_text(const struct findings *findings)
@@ -111,12 +152,11 @@ static void print_text(const struct findings *findings)
     buffer_free(&data);
     free(summary);
 
-    size_t problems = 0;
-    for (size_t i = 0; i < findings->count; i++)
-        if (is_problem(findings->rows[i]) && ++problems <= PROBLEMS_LISTED)
-            print_problem(findings->rows[i]);
-    if (problems > PROBLEMS_LISTED)
-        output_line(stdout, "and %zu more", problems - PROBLEMS_LISTED);
+    const struct snapshot *snapshot = findings->selection->snapshot;
+    for (size_t i = 0; i < snapshot->banner_count; i++)
+        if (selection_has_banner(findings->selection, &snapshot->banners[i]))
+            print_line(xstrdup(snapshot->banners[i].text));
+    print_problems(findings);
 }
 
 static json_t *verdict_json(enum severity severity, const char *summary)
@@ -139,6 +179,12 @@ static void print_json(const struct findings *findings)
         if (is_problem(findings->rows[i]))
             json_array_append_new(problems, report_row_json(findings->rows[i], clock_now_ms()));
     json_object_set_new(json, "problems", problems);
+    json_t *banners = json_array();
+    const struct snapshot *snapshot = findings->selection->snapshot;
+    for (size_t i = 0; i < snapshot->banner_count; i++)
+        if (selection_has_banner(findings->selection, &snapshot->banners[i]))
+            json_array_append_new(banners, json_text(snapshot->banners[i].text));
+    json_object_set_new(json, "banners", banners);
     output_json(json);
 }
 

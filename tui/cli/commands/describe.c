@@ -64,15 +64,18 @@ static void learn_from(struct snapshot_row *row, const struct snapshot *fleet)
 
 /* `fleet` may be NULL. */
 static struct snapshot_row judge(const struct survey *survey, const struct snapshot *fleet,
-                                 const struct settings *settings, int64_t now_ms)
+                                 const struct settings *settings, const struct team_causes *causes,
+                                 int64_t now_ms)
 {
     struct limits limits = limits_from_settings(settings);
     struct snapshot_row row = {.index = survey->row};
     if (fleet)
         learn_from(&row, fleet);
     row.verdict = row_judge(&row.index, &limits, now_ms);
-    if (row.verdict.condition == CONDITION_FAILED || row.verdict.condition == CONDITION_REFRESH_FAILED)
-        row.cause = cause_of_entry(row.index.entry);
+    if (condition_has_cause(row.verdict.condition)) {
+        row.cause = cause_of_entry(causes, row.index.entry);
+        row.verdict.fix = cause_fix(row.cause, row.verdict.fix);
+    }
     return row;
 }
 
@@ -93,8 +96,10 @@ static int describe(const struct invocation *call, const struct target *target, 
         return -1;
     int rc = 0;
     if (survey_found(&survey)) {
-        struct snapshot_row row = judge(&survey, fleet, call->settings, clock_now_ms());
+        struct team_causes *causes = team_causes_new(call->settings);
+        struct snapshot_row row = judge(&survey, fleet, call->settings, causes, clock_now_ms());
         show(&row, survey.record.source, described);
+        team_causes_unref(causes);
     } else {
         rc = error_set(err, ERROR_NOT_FOUND, "there is no index %s; `flintop list` shows those there are",
                        target->name);

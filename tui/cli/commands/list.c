@@ -69,12 +69,9 @@ static void print_json(const struct selection *selection, int64_t now_ms)
 static void print_banners(const struct selection *selection)
 {
     const struct snapshot *snapshot = selection->snapshot;
-    for (size_t i = 0; i < snapshot->banner_count; i++) {
-        const struct banner *banner = &snapshot->banners[i];
-        bool counts_rows = banner->kind == BANNER_FAILURES || banner->kind == BANNER_SILENCE;
-        if (!counts_rows || selection->count == snapshot->row_count)
-            output_line(stderr, "flintop: %s", banner->text);
-    }
+    for (size_t i = 0; i < snapshot->banner_count; i++)
+        if (selection_has_banner(selection, &snapshot->banners[i]))
+            output_line(stderr, "flintop: %s", snapshot->banners[i].text);
 }
 
 int list_command(const struct invocation *call)
@@ -88,6 +85,9 @@ int list_command(const struct invocation *call)
     else
         print_table(&selection, clock_now_ms());
     print_banners(&selection);
+    const char *unmatched = selection_unmatched(&selection, call);
+    if (unmatched)
+        output_line(stderr, "warning: no index matches %s", unmatched);
     selection_free(&selection);
     return STATUS_DONE;
 }

@@ -137,6 +137,23 @@ static json_t *labels_of(const struct snapshot_row *row, bool described)
     return labels;
 }
 
+static void add_banners(struct sink *sink, const struct snapshot *snapshot)
+{
+    static const char *const kinds[BANNER_KIND_COUNT] = {
+        [BANNER_UNREADABLE] = "unreadable",
+        [BANNER_LOG_BLOCKED] = "log_blocked",
+        [BANNER_SILENCE] = "silence",
+        [BANNER_CLOCK] = "clock",
+    };
+    bool shown[BANNER_KIND_COUNT] = {false};
+    for (size_t i = 0; i < snapshot->banner_count; i++)
+        shown[snapshot->banners[i].kind] = true;
+    begin_metric(sink, "flintop_banner", "1 while trouble of this kind affects many indices at once.");
+    for (size_t kind = 0; kind < BANNER_KIND_COUNT; kind++)
+        if (kinds[kind])
+            add_sample(sink, json_pack("{s:s}", "kind", kinds[kind]), shown[kind]);
+}
+
 static void add_snapshot(struct sink *sink, const struct snapshot *snapshot)
 {
     int64_t now_ms = clock_now_ms();
@@ -146,6 +163,7 @@ static void add_snapshot(struct sink *sink, const struct snapshot *snapshot)
     for (enum condition condition = 0; condition < CONDITION_COUNT; condition++)
         add_sample(sink, json_pack("{s:s}", "condition", condition_name(condition)),
                    (double)snapshot->counts[condition]);
+    add_banners(sink, snapshot);
     for (size_t i = 0; i < COUNT_OF(index_metrics); i++) {
         const struct index_metric *metric = &index_metrics[i];
         begin_metric(sink, metric->name, metric->help);
@@ -160,14 +178,14 @@ static void add_snapshot(struct sink *sink, const struct snapshot *snapshot)
 int metrics_command(const struct invocation *call)
 {
     struct sink sink = {.as_json = call->flags[FLAG_JSON] != NULL};
-    struct snapshot *snapshot = NULL;
+    struct selection selection;
     struct error err;
-    bool up = snapshot_read(&snapshot, call->http, &err) == 0;
+    bool up = selection_read(&selection, call, &err) == 0;
     begin_metric(&sink, "flintop_up", "1 if the cluster could be read.");
     add_sample(&sink, json_object(), up);
     if (up) {
-        add_snapshot(&sink, snapshot);
-        snapshot_unref(snapshot);
+        add_snapshot(&sink, selection.snapshot);
+        selection_free(&selection);
     }
     if (sink.as_json)
         output_array_end(&sink.array);
