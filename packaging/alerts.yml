@@ -17,6 +17,14 @@ groups:
           summary: "{{ $value }} Flint indices of {{ $labels.datasource }} are {{ $labels.condition }}"
           description: "Queries may miss recent data. Run: flintop list --filter condition:{{ $labels.condition }}"
 
+      - alert: FlintLogUnwritable
+        expr: flintop_banner{kind="log_blocked"} == 1
+        labels:
+          severity: critical
+        annotations:
+          summary: "No Flint job can beat or record a failure"
+          description: "Lift the block on the log before you recover any index. Run: flintop check"
+
       - alert: FlintIndexWarning
         expr: flintop_index_severity == 1 unless flintop_index_acked == 1
         for: 1h
@@ -36,7 +44,9 @@ groups:
           description: "Run: flintop doctor"
 
       - alert: FlintopCannotRead
-        expr: flintop_up == 0 or absent(flintop_up) or time() - flintop_read_timestamp_seconds > 600
+        expr: |
+          flintop_up == 0 or absent(flintop_up) or time() - flintop_read_timestamp_seconds > 600
+            or flintop_banner{kind="unreadable"} == 1
         for: 5m
         labels:
           severity: warning
