@@ -6,6 +6,10 @@
 #include "core/local/index_body.h"
 #include "core/local/registry.h"
 #include "core/local/table.h"
+#include "core/model/type.h"
+
+#define MISREAD_WAY_OUT \
+    "; leave such columns out, or set spark.flint.optimizer.covering.enabled=false where Spark is queried"
 
 static bool name_is_free(struct planning *planning)
 {
@@ -23,6 +27,35 @@ static bool name_is_free(struct planning *planning)
                     creator ? "created by " : "",
                     text_or(creator, condition_name(planning->verdict.condition)), plan_ways_on(planning));
     return false;
+}
+
+/* Spark reads a covering index by the types of its mapping, and takes the values for the table's types. */
+static bool spark_misreads(enum flintop_type_id id)
+{
+    return id == FLINTOP_DECIMAL || id == FLINTOP_ARRAY || id == FLINTOP_STRUCT || id == FLINTOP_MAP ||
+           id == FLINTOP_TIMESTAMP_NTZ;
+}
+
+/* `columns` is a local index's indexedColumns. */
+static int warn_of_misread_columns(struct planning *planning, const json_t *columns, struct error *err)
+{
+    struct buffer names = {0};
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < json_array_size(columns); i++) {
+        const json_t *column = json_array_get(columns, i);
+        struct flintop_type type = {0};
+        rc = type_parse(&type, NULL, json_text_at(column, "columnType"), err);
+        if (rc == 0 && spark_misreads(type.id))
+            buffer_printf(&names, "%s%s", names.length ? ", " : "", json_text_at(column, "columnName"));
+        type_clear(&type);
+    }
+    if (names.length)
+        plan_warn(planning,
+                  "Spark can return wrong rows, or fail, when it answers from this index a query that uses "
+                  "%s" MISREAD_WAY_OUT,
+                  buffer_text(&names));
+    buffer_free(&names);
+    return rc;
 }
 
 /* Takes `job`. */
@@ -59,6 +92,8 @@ static int plan_local(struct planning *planning, json_t *table, struct error *er
         installation_id(installation, planning->settings, true, err) == 0)
         rc = index_body_new(&body, planning->statement, table, options,
                             &(struct home){installation, host, key}, err);
+    if (rc == 0 && planning->statement->kind == KIND_COVERING)
+        rc = warn_of_misread_columns(planning, json_at(body, "mappings._meta.indexedColumns"), err);
     if (rc == 0) {
         const char *location = json_text_at(options, "checkpoint_location");
         char *checkpoint = location
@@ -92,6 +127,10 @@ void plan_create(struct planning *planning)
             plan_refuse(planning, "%s", err.message);
     } else if (err.kind == ERROR_NOT_FOUND) {
         spark_plan(planning);
+        if (planning->statement->kind == KIND_COVERING)
+            plan_warn(planning,
+                      "flintop cannot see the columns' types: if one is DECIMAL, ARRAY, STRUCT, MAP or "
+                      "TIMESTAMP_NTZ, Spark can return wrong rows from this index" MISREAD_WAY_OUT);
         if (planning->statement->kind != KIND_MV && !plan_named_plugin(planning, false))
             plan_warn(planning,
                       "%s is not a local table; CREATE TABLE registers one, and SHOW TABLES lists them",
