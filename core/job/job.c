@@ -11,6 +11,7 @@
 #include "core/base/files.h"
 #include "core/base/process.h"
 #include "core/job/monitor.h"
+#include "core/local/registry.h"
 
 #define STATUS_FORMAT 1
 #define CANCELLED_FILE "cancelled"
@@ -25,14 +26,45 @@ bool job_id_valid(const char *id)
     return text_has_prefix(id, LOCAL_JOB_PREFIX) && random_id_valid(id + strlen(LOCAL_JOB_PREFIX));
 }
 
+/* A record that cannot be read hides its jobs, which are then judged by their heartbeats. */
+static struct text_list other_state_folders(const struct settings *settings)
+{
+    struct text_list folders = {0};
+    struct error ignored;
+    if (installation_other_state_folders(&folders, settings, &ignored) < 0)
+        text_list_free(&folders);
+    return folders;
+}
+
+static bool exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
 char *job_folder(const struct settings *settings, const char *id)
 {
-    return xasprintf("%s/jobs/%s", settings_state_dir(settings), id);
+    char *folder = xasprintf("%s/jobs/%s", settings_state_dir(settings), id);
+    if (!*id || exists(folder))
+        return folder;
+    struct text_list others = other_state_folders(settings);
+    for (size_t i = 0; i < others.count && !exists(folder); i++) {
+        char *elsewhere = xasprintf("%s/jobs/%s", others.items[i], id);
+        if (exists(elsewhere)) {
+            free(folder);
+            folder = xstrdup(elsewhere);
+        }
+        free(elsewhere);
+    }
+    text_list_free(&others);
+    return folder;
 }
 
 static char *job_file(const struct settings *settings, const char *id, const char *name)
 {
-    return xasprintf("%s/jobs/%s/%s", settings_state_dir(settings), id, name);
+    char *folder = job_folder(settings, id);
+    char *path = xasprintf("%s/%s", folder, name);
+    free(folder);
+    return path;
 }
 
 int job_status_load(json_t **out, const struct settings *settings, const char *id, struct error *err)
@@ -124,8 +156,24 @@ enum liveness job_liveness(const struct settings *settings, const char *installa
         return LIVENESS_UNKNOWN;
     char *folder = job_folder(settings, entry->job_id);
     bool alive = process_is_alive(folder);
+    /* A plan removes its folder as it ends, and a job does not: this one's is out of sight. */
+    bool unseen = !alive && entry->state == STATE_REFRESHING && !exists(folder);
     free(folder);
-    return alive ? LIVENESS_ALIVE : LIVENESS_DEAD;
+    return alive ? LIVENESS_ALIVE : unseen ? LIVENESS_UNKNOWN : LIVENESS_DEAD;
+}
+
+/* Two paths may lead to one state folder. */
+static void drop_repeats(struct text_list *ids)
+{
+    text_list_sort(ids);
+    size_t kept = 0;
+    for (size_t i = 0; i < ids->count; i++) {
+        if (kept > 0 && text_equal(ids->items[i], ids->items[kept - 1]))
+            free(ids->items[i]);
+        else
+            ids->items[kept++] = ids->items[i];
+    }
+    ids->count = kept;
 }
 
 int job_list_ids(struct text_list *ids, const struct settings *settings, struct error *err)
@@ -133,6 +181,15 @@ int job_list_ids(struct text_list *ids, const struct settings *settings, struct 
     char *folder = job_folder(settings, "");
     int rc = folder_list(ids, folder, err);
     free(folder);
+    struct text_list others = other_state_folders(settings);
+    for (size_t i = 0; rc == 0 && i < others.count; i++) {
+        folder = xasprintf("%s/jobs", others.items[i]);
+        if (access(folder, R_OK | X_OK) == 0)
+            rc = folder_list(ids, folder, err);
+        free(folder);
+    }
+    text_list_free(&others);
+    drop_repeats(ids);
     return rc;
 }
 
@@ -155,6 +212,9 @@ static void prune(const struct settings *settings)
 int job_reserve(struct job_ticket *out, const struct settings *settings, const char *index,
                 const char *plugin, const char *operation, struct error *err)
 {
+    /* An installation that is only used to watch, or to reach Spark, needs no data folder. */
+    if (access(settings_data_dir(settings), W_OK) == 0 && installation_add_state_folder(settings, err) < 0)
+        return -1;
     prune(settings);
     struct job_ticket ticket;
     char id[RANDOM_ID_SIZE];

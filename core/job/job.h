@@ -44,7 +44,7 @@ struct job_list {
 int job_read(struct job_status *out, const struct settings *settings, const char *id, struct error *err);
 void job_status_clear(struct job_status *status);
 
-/* The names in the folder of jobs. */
+/* The names in the folders of jobs, in each state folder of this installation. */
 int job_list_ids(struct text_list *ids, const struct settings *settings, struct error *err);
 
 struct job_choice {
@@ -88,7 +88,7 @@ bool job_id_valid(const char *id);
 /* The stored form of a status, which the job's monitor keeps current. */
 int job_status_load(json_t **out, const struct settings *settings, const char *id, struct error *err);
 int job_status_save(const struct settings *settings, const char *id, json_t *status, struct error *err);
-/* The caller frees it. */
+/* In whichever state folder of this installation holds it; else in the one in use. The caller frees it. */
 char *job_folder(const struct settings *settings, const char *id);
 
 #endif

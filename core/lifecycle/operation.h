@@ -42,11 +42,13 @@ struct request {
     char *statement;      /* the SQL that it came from */
     char *plugin;
     bool force;
-    bool in_bulk;          /* one of several */
+    bool selected;         /* by a glob, a filter or a mark, and not by its name */
+    bool in_bulk;          /* selected, or one of several */
     int64_t seen_still_ms; /* the row's, from a dashboard */
     int64_t seen_seq_no;   /* the _seq_no that it goes with */
     int64_t ack_ms;        /* 0 takes an ack back */
     char *ack_note;
+    json_t *checkpoints; /* lent by a batch, which reads catalog_checkpoints once for all; or NULL */
 };
 
 /* For any statement that is not a query. It qualifies the statement's names. */

@@ -4,11 +4,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "core/base/map.h"
 #include "core/local/stored.h"
 
 #define INSTALLATION_FORMAT 1
 #define INDEX_FORMAT 1
 #define INDEX_FOLDER "indices"
+#define STATE_RECORD_FORMAT 1
+#define STATE_RECORD_FOLDER "state-folders"
 
 static int read_installation(char id[RANDOM_ID_SIZE], const char *path, struct error *err)
 {
@@ -44,6 +47,40 @@ int installation_id(char id[RANDOM_ID_SIZE], const struct settings *settings, bo
     if (rc == 0 && create && !id[0])
         rc = create_installation(folder, path, err) < 0 ? -1 : read_installation(id, path, err);
     free(path);
+    return rc;
+}
+
+int installation_add_state_folder(const struct settings *settings, struct error *err)
+{
+    const char *state = settings_state_dir(settings);
+    char *path = xasprintf("%s/" STATE_RECORD_FOLDER "/%016llx" STORED_SUFFIX, settings_data_dir(settings),
+                           (unsigned long long)hash_text(0, state));
+    json_t *stored = json_object();
+    json_set_text(stored, "path", state);
+    int rc = access(path, F_OK) == 0 ? 0 : json_save_versioned(path, stored, STATE_RECORD_FORMAT, err);
+    json_decref(stored);
+    free(path);
+    return rc;
+}
+
+int installation_other_state_folders(struct text_list *folders, const struct settings *settings,
+                                     struct error *err)
+{
+    char *records = xasprintf("%s/" STATE_RECORD_FOLDER, settings_data_dir(settings));
+    struct text_list names = {0};
+    int rc = stored_list(&names, records, err);
+    for (size_t i = 0; rc == 0 && i < names.count; i++) {
+        char *path = xasprintf("%s/%s" STORED_SUFFIX, records, names.items[i]);
+        json_t *stored = NULL;
+        rc = json_load_versioned(&stored, path, STATE_RECORD_FORMAT, err);
+        const char *state = json_text_at(stored, "path");
+        if (text_has_prefix(state, "/") && !text_equal(state, settings_state_dir(settings)))
+            text_list_add(folders, state);
+        json_decref(stored);
+        free(path);
+    }
+    text_list_free(&names);
+    free(records);
     return rc;
 }
 

@@ -8,6 +8,13 @@
 /* Reads the installation's id; "" if it has none yet, unless `create`. Safe against a racing first use. */
 int installation_id(char id[RANDOM_ID_SIZE], const struct settings *settings, bool create, struct error *err);
 
+/* One installation may be used with several state folders, as from cron and from a shell, and each holds the
+ * locks of the jobs that were started with it. */
+int installation_add_state_folder(const struct settings *settings, struct error *err);
+/* Adds those that were recorded, without the one in use. */
+int installation_other_state_folders(struct text_list *folders, const struct settings *settings,
+                                     struct error *err);
+
 /* Owns its text. */
 struct local_index {
     char *key; /* a random id, as in the index's mark */

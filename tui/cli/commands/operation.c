@@ -18,8 +18,22 @@ static bool died_here(const struct snapshot_row *row, const char *installation)
         return false;
     if (index->entry->state == STATE_FAILED)
         return text_has_prefix(index->entry->error, JOB_TERMINATED);
+    /* Without its folder, as when a reboot has emptied the state folder, only its silence tells. */
+    if (index->liveness == LIVENESS_UNKNOWN)
+        return row->verdict.condition == CONDITION_STALE;
     return index->liveness == LIVENESS_DEAD &&
            (index->entry->state == STATE_REFRESHING || index->entry->state == STATE_RECOVERING);
+}
+
+static bool is_named_in_full(const struct text_list *operands, const char *index)
+{
+    bool named = false;
+    for (size_t i = 0; !named && i < operands->count; i++) {
+        char *name = name_sanitise(operands->items[i]);
+        named = !selection_is_glob(operands->items[i]) && text_equal(name, index);
+        free(name);
+    }
+    return named;
 }
 
 static int add_matching(struct change *change, enum operation operation, const struct invocation *call,
@@ -37,8 +51,11 @@ static int add_matching(struct change *change, enum operation operation, const s
         rc = error_set(err, ERROR_NOT_FOUND, "no index matches %s, so nothing was changed", unmatched);
     for (size_t i = 0; rc == 0 && i < selection.count; i++) {
         const struct snapshot_row *row = selection.rows[i];
-        if (!call->flags[FLAG_MINE] || died_here(row, installation))
-            *ARRAY_PUSH(change->requests, change->count) = request_for_row(operation, &row->index);
+        if (call->flags[FLAG_MINE] && !died_here(row, installation))
+            continue;
+        struct request request = request_for_row(operation, &row->index);
+        request.selected = !is_named_in_full(&call->operands, row->index.name);
+        *ARRAY_PUSH(change->requests, change->count) = request;
     }
     /* "Nothing to do" would be a guess while part of the cluster cannot be read. */
     const char *blind_spot = selection_blind_spot(&selection);
