@@ -44,13 +44,18 @@ static bool holds(const char *folder, const char *name, mode_t type)
     return found;
 }
 
+bool checkpoint_is_sparks(const char *folder)
+{
+    return holds(folder, "offsets", S_IFDIR) || holds(folder, "commits", S_IFDIR) ||
+           holds(folder, "metadata", S_IFREG);
+}
+
 int checkpoint_check_folder(const char *folder, struct error *err)
 {
     if (text_is_empty(folder) || strstr(folder, "://"))
         return error_set(err, ERROR_REFUSED, "the checkpoint location '%s' is not a folder on this machine",
                          text_or(folder, ""));
-    if (holds(folder, "offsets", S_IFDIR) || holds(folder, "commits", S_IFDIR) ||
-        holds(folder, "metadata", S_IFREG))
+    if (checkpoint_is_sparks(folder))
         return error_set(err, ERROR_REFUSED,
                          "%s holds Spark's checkpoint: give checkpoint_location another folder", folder);
     return path_check_writable(folder, err) < 0 ? error_prefix(err, "cannot keep a checkpoint in %s", folder)

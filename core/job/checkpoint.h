@@ -9,6 +9,8 @@
 
 struct checkpoint;
 
+/* Whether a streaming job on Spark has used the folder. */
+bool checkpoint_is_sparks(const char *folder);
 /* Refuses a folder that holds Spark's checkpoint, or cannot be written. Changes nothing. */
 int checkpoint_check_folder(const char *folder, struct error *err);
 /* Creates what is missing, and holds a lock until freed: ERROR_CONFLICT if another process has it. Damage is

@@ -56,6 +56,11 @@ int execution_check_guard(struct execution *execution, struct error *err)
                          !text_equal(entry->claim.id, plan->guard.claim_id);
     if (!guard_holds(&plan->guard, entry) || newly_claimed)
         return tell_who_won(&plan->guard, entry, err);
+    /* An index may wait long for its turn in a run. */
+    if (entry && entry->ack.until_ms && entry->ack.until_ms != plan->guard.ack_until_ms)
+        return error_set(err, ERROR_CONFLICT, "%s acked it after the plan was made%s%s",
+                         text_or(entry->ack.by, "somebody"), entry->ack.note ? ": " : "",
+                         text_or(entry->ack.note, ""));
     if (!text_equal(data.uuid, text_or(plan->guard.uuid, "")))
         return error_set(err, ERROR_CONFLICT, "its data index was %s since the plan was made",
                          !data.uuid[0]      ? "deleted"

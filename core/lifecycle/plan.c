@@ -38,6 +38,7 @@ static const struct {
     {"guard_job_id", FIELD_TEXT, offsetof(struct plan, guard.job_id)},
     {"guard_claim_id", FIELD_TEXT, offsetof(struct plan, guard.claim_id)},
     {"guard_job_start_ms", FIELD_NUMBER, offsetof(struct plan, guard.job_start_ms)},
+    {"guard_ack_until_ms", FIELD_NUMBER, offsetof(struct plan, guard.ack_until_ms)},
     {"guard_operation_ms", FIELD_NUMBER, offsetof(struct plan, guard.operation_ms)},
     {"guard_seq_no", FIELD_NUMBER, offsetof(struct plan, guard.seq_no)},
     {"guard_uuid", FIELD_TEXT, offsetof(struct plan, guard.uuid)},
@@ -66,6 +67,8 @@ void plan_free(struct plan *plan)
     }
     plan_drop_steps(plan);
     text_list_free(&plan->warnings);
+    text_list_free(&plan->hazards);
+    free(plan->shared_checkpoint);
     free(plan);
 }
 
@@ -108,6 +111,7 @@ json_t *plan_to_json(const struct plan *plan)
     }
     json_object_set_new(json, "steps", steps);
     json_object_set_new(json, "warnings", json_from_text_list(&plan->warnings));
+    json_object_set_new(json, "hazards", json_from_text_list(&plan->hazards));
     return json;
 }
 
@@ -142,6 +146,7 @@ int plan_from_json(struct plan **out, const json_t *json, struct error *err)
         };
     }
     json_to_text_list(&plan->warnings, json_at(json, "warnings"));
+    json_to_text_list(&plan->hazards, json_at(json, "hazards"));
     *out = plan;
     return 0;
 }

@@ -23,6 +23,7 @@ struct guard {
     char *state; /* as stored; NULL: there must be no entry */
     char *job_id, *claim_id;
     int64_t job_start_ms;
+    int64_t ack_until_ms; /* of the ack that the plan knew of, or 0 */
     int64_t operation_ms; /* of the last operation then; only to tell who came since */
     int64_t seq_no;       /* -1, unless even a heartbeat must stop the plan */
     char *uuid;           /* NULL: there must be no data index */
@@ -52,6 +53,8 @@ struct plan {
     struct step *steps;
     size_t step_count;
     struct text_list warnings;
+    struct text_list hazards; /* the hazard_name of each that a warning, or the refusal, is about */
+    char *shared_checkpoint;  /* the location_key of its job's checkpoint, if another index has the same */
 };
 
 /* Always gives a plan: what cannot be read or done is a refusal. It blocks, at worst for some seconds. */

@@ -26,6 +26,25 @@ static json_t *ack_fields(const struct planning *planning)
     return fields;
 }
 
+/* An ack may say "do not restart", and whoever made a selection has not read it. */
+bool plan_heed_ack(struct planning *planning)
+{
+    if (!planning->verdict.acked)
+        return true;
+    const struct request *request = planning->request;
+    const struct entry *entry = planning->row->entry;
+    char *ack = xasprintf("acked by %s until %s%s%s", text_or(entry->ack.by, "somebody"),
+                          timestamp_text(entry->ack.until_ms).text, entry->ack.note ? ": " : "",
+                          text_or(entry->ack.note, ""));
+    bool takes_it_back = request->operation == OPERATION_ACK && request->ack_ms == 0;
+    if (request->selected && !takes_it_back)
+        plan_nothing(planning, "skipped unless it is named on its own, since it is %s", ack);
+    else
+        plan_warn(planning, "it is %s", ack);
+    free(ack);
+    return plan_is_ready(planning);
+}
+
 void plan_ack(struct planning *planning)
 {
     const struct request *request = planning->request;

@@ -42,6 +42,7 @@ json_t *plan_new_job(struct planning *planning, json_t *meta, json_t *table, con
         job = json_pack("{s:s, s:s, s:O, s:o, s:b}", "plugin", answer.plugin.name, "plugin_path",
                         answer.plugin.path, "brief", question.brief, "checkpoint", json_text(checkpoint),
                         "streaming", mode == MODE_AUTO);
+    plan_weigh_hazards(planning, json_at(meta, "options"), true);
     plugin_answer_clear(&answer);
     json_decref(question.brief);
     return job;

@@ -62,6 +62,7 @@ static void describe_target(struct planning *planning, const struct survey *surv
         plan->guard.job_id = xstrdup(row->entry->job_id);
         plan->guard.claim_id = xstrdup(row->entry->claim.id);
         plan->guard.operation_ms = row->entry->last.at_ms;
+        plan->guard.ack_until_ms = row->entry->ack.until_ms;
         plan->guard.job_start_ms = row->entry->job_start_ms;
     }
     if (!survey_found(survey))
@@ -193,7 +194,8 @@ static void plan_surveyed(struct planning *planning, const struct survey *survey
         plan_refuse(planning, "a newer flintop wrote its entry: upgrade this one");
     } else if (!survey_found(survey) && !works_on_nothing(planning)) {
         plan_refuse(planning, "there is no such index; `flintop list` shows those there are");
-    } else if (clean_up_corruption(planning) && is_what_statement_means(planning) &&
+    } else if (plan_heed_ack(planning) && clean_up_corruption(planning) &&
+               is_what_statement_means(planning) &&
                (planning->plan->step_count || is_free_of_claims(planning)) &&
                has_needed_definition(planning)) {
         operation_planner(planning->plan->operation)(planning);

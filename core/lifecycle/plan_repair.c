@@ -38,7 +38,7 @@ static void adopt(struct planning *planning)
 {
     const struct definition *definition = planning->row->definition;
     if (planning->request->in_bulk)
-        plan_refuse(planning, "adopting is never done in bulk: repair it on its own");
+        plan_refuse(planning, "adopting is never done in bulk: repair it on its own, by its full name");
     if (definition->malformed)
         plan_dare(
             planning,
@@ -179,8 +179,8 @@ void plan_repair(struct planning *planning)
     } else if (!row->entry && row->definition) {
         adopt(planning);
     } else if (!row->entry) {
-        if (planning->request->in_bulk && row->data.docs != 0)
-            plan_refuse(planning, "it may hold somebody else's documents: repair it on its own");
+        if (planning->request->selected || (planning->request->in_bulk && row->data.docs != 0))
+            plan_refuse(planning, "it may be somebody else's: repair it on its own, by its full name");
         plan_warn(planning, "it has neither a definition nor an entry: make sure that it is Flint's");
         purge(planning, "remove index");
     } else if (planning->verdict.condition == CONDITION_HOLLOW && !state_is_transient(row->entry->state)) {

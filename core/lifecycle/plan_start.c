@@ -43,6 +43,7 @@ static void recover_schedule(struct planning *planning)
         plan_dare(
             planning,
             "in state refreshing, a refresh may be running on Spark, and age cannot tell slow from dead");
+    plan_weigh_hazards(planning, planning->row->definition->options, false);
     char *statement = plan_flint_statement(planning, VERB_REFRESH);
     plan_begin(planning, STATE_RECOVERING);
     plan_add_step(
@@ -69,7 +70,7 @@ void plan_recover(struct planning *planning)
                      state_name(planning->row->entry->state), plan_ways_on(planning));
     else if (planning->request->in_bulk && planning->verdict.condition == CONDITION_OK &&
              !planning->request->force)
-        plan_nothing(planning, "it is healthy; recover it on its own, or with --force, to restart it");
+        plan_nothing(planning, "it is healthy; recover it by its full name, or with --force, to restart it");
     else if (plan_is_local(planning))
         start_local_job(planning, STATE_RECOVERING);
     else if (mode == MODE_SCHEDULED)

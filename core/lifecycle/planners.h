@@ -11,6 +11,9 @@ planner plan_create_table, plan_drop_table, plan_insert;
 
 planner *operation_planner(enum operation operation);
 
+/* Skips an acked index in a selection, and otherwise shows the ack. Returns whether the operation goes on. */
+bool plan_heed_ack(struct planning *planning);
+
 /* Whether flintop runs this index's jobs, as far as its definition, or else its entry, shows. */
 bool plan_is_local(const struct planning *planning);
 /* Opens a transaction, which is rolled back if a later step fails. On a local index it takes a job id and a
@@ -28,6 +31,9 @@ void plan_purge(struct planning *planning);
 char *plan_flint_statement(struct planning *planning, enum verb verb);
 /* Refuses unless the Spark job of this index cannot be writing any more, or --force is given. */
 bool plan_expect_spark_silence(struct planning *planning);
+
+/* For a plan that starts a job, or creates an index, with these options: warns of each hazard, or refuses. */
+void plan_weigh_hazards(struct planning *planning, const json_t *options, bool local);
 
 /* Takes a plugin's warnings, or its refusal. The caller clears the answer. */
 bool plan_consult(struct planning *planning, struct plugin_answer *answer,

@@ -4,6 +4,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "core/store/catalog.h"
+
 /* Planning mostly waits, for the cluster or a plugin; more at once would only load a cluster in trouble. */
 #define PLANNERS 4
 
@@ -45,6 +47,7 @@ static json_t *request_json(const struct request *request)
     json_set_text(json, "entry_id", request->entry_id);
     json_set_text(json, "statement", request->statement);
     json_set_text(json, "plugin", request->plugin);
+    json_set_bool(json, "selected", request->selected);
     json_set_bool(json, "in_bulk", request->in_bulk);
     json_set_int(json, "ack_ms", request->ack_ms);
     json_set_text(json, "ack_note", request->ack_note);
@@ -65,6 +68,8 @@ int batch_request_from_json(struct request *out, const json_t *json, struct erro
         .entry_id = xstrdup(json_text_at(json, "entry_id")),
         .statement = xstrdup(json_text_at(json, "statement")),
         .plugin = xstrdup(json_text_at(json, "plugin")),
+        /* Older journals do not say how an index was picked. */
+        .selected = json_true_at(json, json_at(json, "selected") ? "selected" : "in_bulk"),
         .in_bulk = json_true_at(json, "in_bulk"),
         .ack_ms = json_int_at(json, "ack_ms", 0),
         .ack_note = xstrdup(json_text_at(json, "ack_note")),
@@ -72,13 +77,43 @@ int batch_request_from_json(struct request *out, const json_t *json, struct erro
     return 0;
 }
 
+/* NULL where each plan had better ask for itself, and report what goes wrong. */
+static json_t *read_checkpoints(struct http_client *http, size_t plan_count)
+{
+    json_t *checkpoints = NULL;
+    struct error unread;
+    return plan_count > 1 && catalog_checkpoints(&checkpoints, http, &unread) == 0 ? checkpoints : NULL;
+}
+
+/* Each plan saw the other index idle, and one confirmation would start both. */
+static void start_one_job_per_checkpoint(struct batch *batch)
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        struct plan *plan = batch->plans[i];
+        for (size_t j = 0; j < i && plan->shared_checkpoint && plan->verdict == PLAN_READY; j++) {
+            const struct plan *first = batch->plans[j];
+            if (first->verdict != PLAN_READY ||
+                !text_equal(first->shared_checkpoint, plan->shared_checkpoint))
+                continue;
+            plan->verdict = PLAN_REFUSED;
+            plan->reason =
+                xasprintf("%s has the same checkpoint, and this run starts its job; give each its own "
+                          "checkpoint_location",
+                          first->index);
+            plan_drop_steps(plan);
+        }
+    }
+}
+
 void batch_make(struct batch *out, struct http_client *http, struct request *requests, size_t count,
                 void (*progress)(void *context, size_t done), void *context)
 {
     *out = (struct batch){
         .plans = xcalloc(count, sizeof(struct plan *)), .count = count, .requests = json_array()};
+    json_t *checkpoints = read_checkpoints(http, count);
     for (size_t i = 0; i < count; i++) {
-        if (count > 1)
+        requests[i].checkpoints = checkpoints;
+        if (count > 1 || requests[i].selected)
             requests[i].in_bulk = true;
         json_array_append_new(out->requests, request_json(&requests[i]));
     }
@@ -94,6 +129,10 @@ void batch_make(struct batch *out, struct http_client *http, struct request *req
             progress(context, atomic_load(&planners.done));
     for (size_t i = 0; i < started; i++)
         pthread_join(helpers[i], NULL);
+    for (size_t i = 0; i < count; i++)
+        requests[i].checkpoints = NULL;
+    json_decref(checkpoints);
+    start_one_job_per_checkpoint(out);
     if (progress)
         progress(context, count);
 }

@@ -10,8 +10,8 @@ struct batch {
     json_t *requests; /* what each plan was made from, so that a run can be retried */
 };
 
-/* Marks the requests as in bulk when there are several, and plans a few at a time. It blocks. `progress` may
- * be NULL, and is called on the caller's thread. */
+/* Marks the requests as in bulk when there are several or they were selected, and plans a few at a time. It
+ * blocks. `progress` may be NULL, and is called on the caller's thread. */
 void batch_make(struct batch *out, struct http_client *http, struct request *requests, size_t count,
                 void (*progress)(void *context, size_t done), void *context);
 void batch_free(struct batch *batch);

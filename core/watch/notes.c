@@ -66,8 +66,8 @@ unsigned notes_of(const struct snapshot_row *row, const struct stock *stock, con
     unsigned notes = 0;
     if (stock && stock->shares_checkpoint)
         notes |= 1U << NOTE_SHARED_CHECKPOINT;
-    if (stock && index->data.shards > 0 &&
-        (index->data.docs + stock->deleted_docs) / index->data.shards > NEARLY_FULL_SHARD)
+    if (index->data.shards > 0 &&
+        (index->data.docs + (stock ? stock->deleted_docs : 0)) / index->data.shards > NEARLY_FULL_SHARD)
         notes |= 1U << NOTE_SHARD_NEARLY_FULL;
     if (!entry || entry->malformed)
         return notes;

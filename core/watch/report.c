@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/clock.h"
-#include "core/model/note.h"
+#include "core/model/hazard.h"
 
 struct writer {
     struct report *report;
@@ -58,6 +58,16 @@ static void write_cause(const struct writer *writer)
         add(writer, "First", cause->first);
 }
 
+static void write_hazards(const struct writer *writer)
+{
+    for (enum hazard hazard = 0; hazard < HAZARD_COUNT; hazard++) {
+        char *text = hazard_of_row(hazard, writer->index, writer->row->notes);
+        if (text)
+            take(writer, "Hazard", xasprintf("%s [%s]", text, hazard_name(hazard)));
+        free(text);
+    }
+}
+
 static void write_condition(struct writer *writer)
 {
     const struct verdict *verdict = &writer->row->verdict;
@@ -79,8 +89,9 @@ static void write_condition(struct writer *writer)
                        timestamp_text(entry->ack.until_ms).text, entry->ack.note ? ": " : "",
                        text_or(entry->ack.note, "")));
     for (enum note note = 0; note < NOTE_COUNT; note++)
-        if (writer->row->notes & 1U << note)
+        if (writer->row->notes & 1U << note && !(note_is_hazard(note) && writer->index->definition))
             add(writer, "Note", note_text(note));
+    write_hazards(writer);
 }
 
 static void write_errors(struct writer *writer, const struct entry *entry)

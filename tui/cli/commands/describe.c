@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/clock.h"
+#include "core/model/hazard.h"
 #include "core/watch/report.h"
 #include "core/watch/survey.h"
 #include "tui/cli/output.h"
@@ -33,12 +34,25 @@ static void print_text(const struct snapshot_row *row, int64_t now_ms)
     report_free(&report);
 }
 
+static json_t *hazards_json(const struct snapshot_row *row)
+{
+    json_t *names = json_array();
+    for (enum hazard hazard = 0; hazard < HAZARD_COUNT; hazard++) {
+        char *text = hazard_of_row(hazard, &row->index, row->notes);
+        if (text)
+            json_array_append_new(names, json_string(hazard_name(hazard)));
+        free(text);
+    }
+    return names;
+}
+
 static json_t *describe_json(const struct snapshot_row *row, json_t *entry, int64_t now_ms)
 {
     json_t *json = report_row_json(row, now_ms);
     char *explanation = row_explain(&row->index, &row->verdict, now_ms);
     json_set_text(json, "explanation", explanation);
     json_set_text(json, "advice", row->cause ? row->cause->first : NULL);
+    json_object_set_new(json, "hazards", hazards_json(row));
     json_object_set(json, "entry", entry ? entry : json_null());
     json_object_set(json, "definition", row->index.definition ? row->index.definition->meta : json_null());
     free(explanation);

@@ -120,7 +120,9 @@ static void aim(struct cluster *cluster, enum operation operation, const struct 
         const struct snapshot_row *candidate = table->sorted[i];
         if (targets->from_marks ? !index_table_is_marked(table, candidate) : candidate != row)
             continue;
-        *ARRAY_PUSH(targets->requests, targets->count) = request_for_row(operation, &candidate->index);
+        struct request request = request_for_row(operation, &candidate->index);
+        request.selected = targets->from_marks;
+        *ARRAY_PUSH(targets->requests, targets->count) = request;
         all_manual &= mode_is_manual(row_mode(&candidate->index));
     }
     targets->hidden = targets->from_marks ? index_table_hidden_mark_count(table) : 0;
