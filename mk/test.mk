@@ -4,11 +4,12 @@ SUITES := unit integration screen faults
 # $(call tests_in,SUITES): test names such as unit/test_interval.
 tests_in = $(patsubst tests/%.c,%,$(sort $(wildcard $(1:%=tests/%/test_*.c))))
 ALL_TESTS := $(foreach suite,$(SUITES),$(call tests_in,$(suite)))
+INTEROP_TESTS := $(call tests_in,interop)
 ALL_BENCHES := $(patsubst tests/%.c,%,$(sort $(wildcard tests/bench/bench_*.c)))
 
 support_SOURCES := $(call sources,tests/support)
-$(foreach suite,$(SUITES) bench,$(eval $(suite)_SOURCES := \
-	$(filter-out $(ALL_TESTS:%=tests/%.c) $(ALL_BENCHES:%=tests/%.c),$(call sources,tests/$(suite)))))
+$(foreach suite,$(SUITES) bench interop,$(eval $(suite)_SOURCES := \
+	$(filter-out $(patsubst %,tests/%.c,$(ALL_TESTS) $(ALL_BENCHES) $(INTEROP_TESTS)),$(call sources,tests/$(suite)))))
 
 TEST_ARCHIVES := $(patsubst %,$(BUILD)/lib/%.a,support tui core plugin)
 TEST_LIBS := -lcmocka -lvterm -lutil $(PROGRAM_LIBS)
@@ -22,7 +23,7 @@ $(BUILD)/obj/tests/plugins/%.o: OBJECT_FLAGS = $(PLUGIN_INCLUDES) -fPIC -fvisibi
 $(BUILD)/obj/tests/support/files.o: OBJECT_FLAGS += \
 	'-DSOURCE_ROOT="$(CURDIR)"' '-DBUILD_ROOT="$(abspath $(BUILD))"'
 
-$(addprefix $(BUILD)/tests/,$(ALL_TESTS) $(ALL_BENCHES)): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o \
+$(addprefix $(BUILD)/tests/,$(ALL_TESTS) $(ALL_BENCHES) $(INTEROP_TESTS)): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o \
 		$(BUILD)/lib/$$(*D).a $(TEST_ARCHIVES)
 	$(call step,LINK) $(CC) -pie $(ALL_LDFLAGS) $^ $(TEST_LIBS) $(LDLIBS) -o $@
 
@@ -49,7 +50,7 @@ SANITIZED_TESTS := $(or $(TESTS),$(ALL_TESTS))
 PLAIN_TESTS := $(if $(SANITIZE)$(TESTS),,$(call tests_in,unit screen))
 endif
 
-$(call only_known,TESTS,$(ALL_TESTS))
+$(call only_known,TESTS,$(ALL_TESTS) $(INTEROP_TESTS))
 $(call only_known,BENCH,$(ALL_BENCHES:bench/bench_%=%))
 
 # A whole suite is built on every core, unless the caller chose a number of jobs.

@@ -57,6 +57,15 @@ exit_on_signals() {
     trap 'exit 143' TERM
 }
 
+# OpenSearch refuses to run as root, and the user that runs it instead cannot enter root's home.
+download_cache() {
+    if ((EUID == 0)); then
+        echo "${OPENSEARCH_CACHE:-/var/cache/flintop}"
+    else
+        echo "${OPENSEARCH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/flintop}"
+    fi
+}
+
 start_node() {
     "$root/scripts/opensearch-node" start "$1"
 }

@@ -7,8 +7,10 @@
 /* FLINTOP_TEST_URL. Fails the test if that is missing or not on loopback. */
 const char *test_node_url(void);
 
-/* Whether this program has the node to itself, as under `make faults` and `make bench`. */
+/* Whether this program has the node to itself, as under `make faults`, `make bench` and `make interop`. */
 bool test_node_is_ours(void);
+/* The folder of such a node, for scripts/opensearch-node. Fails the test if there is none. */
+const char *test_node_folder(void);
 
 /* Whether fault tests should run in full rather than in their quick form. */
 bool test_faults_in_full(void);

@@ -1,6 +1,7 @@
 #include "tests/support/opensearch.h"
 
 #include <curl/curl.h>
+#include <limits.h>
 #include <openssl/evp.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -24,6 +25,22 @@ static void start_curl(void)
     curl_global_init(CURL_GLOBAL_DEFAULT);
 }
 
+/* A node with the security plugin lets its admin certificate do everything. */
+static void log_in_as_admin(CURL *curl)
+{
+    static const struct {
+        CURLoption option;
+        const char *name;
+    } files[] = {
+        {CURLOPT_CAINFO, "root-ca.pem"}, {CURLOPT_SSLCERT, "admin.pem"}, {CURLOPT_SSLKEY, "admin.key"}};
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/files/config/%s", test_node_folder(), files[i].name);
+        curl_easy_setopt(curl, files[i].option, path);
+    }
+    curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+}
+
 long os_request(json_t **reply, const char *method, const char *body, const char *path)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -44,6 +61,8 @@ long os_request(json_t **reply, const char *method, const char *body, const char
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, 300L);
+    if (strncmp(url, "https:", 6) == 0)
+        log_in_as_admin(curl);
     if (body)
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body);
     long status = 0;
