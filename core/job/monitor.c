@@ -60,8 +60,14 @@ static enum standing read_index(struct monitor *monitor, struct error *err)
 
 static json_t *beat_fields(const struct monitor *monitor)
 {
-    (void)monitor;
-    return json_pack("{s:I}", "lastUpdateTime", (json_int_t)clock_now_ms());
+    const struct entry *entry = monitor->record.entry;
+    const char *stall = worker_stall(monitor->worker, monitor->interval_ms);
+    json_t *fields = json_pack("{s:I}", "lastUpdateTime", (json_int_t)clock_now_ms());
+    if (stall || entry->stall) {
+        json_set_text(fields, "flintopStall", text_or(stall, ""));
+        json_set_int(fields, "flintopStallOf", entry->job_start_ms);
+    }
+    return fields;
 }
 
 static json_t *last_fields(const struct monitor *monitor)

@@ -18,6 +18,8 @@
 
 #define BUSY_TICK_MS 200
 #define IDLE_TICK_MS SECOND_MS
+/* A busy cluster turns a batch away now and then, and that is no news. */
+#define NOTABLE_STALL_MS SECOND_MS
 
 struct worker {
     const struct settings *settings;
@@ -30,6 +32,7 @@ struct worker {
     uint32_t pulse;
     int64_t pulse_ms;
     struct error verdict; /* why the monitor killed it */
+    struct stall stall;   /* the board's, once it is notable */
     struct worker_end end;
     json_t *status, *saved_status;
 };
@@ -61,6 +64,8 @@ static bool save_status(struct worker *worker)
     json_set_int(worker->status, "done", (int64_t)worker->board->done);
     json_set_int(worker->status, "total", (int64_t)worker->board->total);
     json_set_int(worker->status, "rows", (int64_t)worker->board->rows);
+    json_set_int(worker->status, "deleted", (int64_t)worker->board->deleted);
+    json_set_text(worker->status, "stalled", worker_stall(worker, 0));
     if (json_equal(worker->status, worker->saved_status) ||
         job_status_save(worker->settings, worker->id, worker->status, NULL) < 0)
         return false;
@@ -186,6 +191,34 @@ static void end_if_hung(struct worker *worker)
     }
 }
 
+static void follow_stall(struct worker *worker)
+{
+    for (enum stall_kind kind = 0; kind < STALL_KINDS; kind++) {
+        const struct stall *stall = &worker->board->stalls[kind];
+        int64_t since_ms = stall->since_ms;
+        if (!since_ms || clock_steady_ms() - since_ms < NOTABLE_STALL_MS)
+            continue;
+        /* The worker may be writing it just now. */
+        (void)snprintf(worker->stall.why, sizeof worker->stall.why, "%.*s", (int)sizeof stall->why - 1,
+                       stall->why);
+        text_repair_utf8(worker->stall.why);
+        if (worker->stall.since_ms != since_ms)
+            job_log("stalled: %s", worker->stall.why);
+        worker->stall.since_ms = since_ms;
+        return;
+    }
+    if (worker->stall.since_ms)
+        job_log("no longer stalled, after %s",
+                duration_text(clock_steady_ms() - worker->stall.since_ms).text);
+    worker->stall.since_ms = 0;
+}
+
+const char *worker_stall(const struct worker *worker, int64_t least_ms)
+{
+    int64_t since_ms = worker->stall.since_ms;
+    return worker->pid && since_ms && clock_steady_ms() - since_ms >= least_ms ? worker->stall.why : NULL;
+}
+
 static bool take_signalled(struct worker *worker)
 {
     bool signalled = worker->signalled;
@@ -201,8 +234,10 @@ enum worker_event worker_wait(struct worker *worker, int64_t timeout_ms)
     do {
         int left_ms = worker->pid && !worker->signalled ? clock_ms_until(deadline_ms) : 0;
         woken = await_signal(worker, left_ms < tick_ms ? left_ms : (int)tick_ms);
-        if (worker->pid)
+        if (worker->pid) {
+            follow_stall(worker);
             end_if_hung(worker);
+        }
         tick_ms = save_status(worker) ? BUSY_TICK_MS : IDLE_TICK_MS;
         job_log_trim(worker->log_path);
     } while (!woken && worker->pid && !worker->signalled && clock_steady_ms() < deadline_ms);

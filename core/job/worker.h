@@ -36,6 +36,9 @@ enum worker_event worker_wait(struct worker *worker, int64_t timeout_ms);
 bool worker_linger(struct worker *worker, int64_t timeout_ms);
 /* Whether the plugin is loaded and its `run` hook has begun. */
 bool worker_is_ready(const struct worker *worker);
+/* Why it has moved no rows for at least that long, although it lives and has work; or NULL. Lent until the
+ * next wait. */
+const char *worker_stall(const struct worker *worker, int64_t least_ms);
 /* Asks it to stop, and kills its group after monitor.stop_grace. Returns once it has ended. */
 void worker_stop(struct worker *worker);
 /* Once it has ended. */

@@ -29,6 +29,8 @@ enum field {
     FIELD_JOB_BEAT,
     FIELD_RETRY,
     FIELD_RETRY_OF,
+    FIELD_STALL,
+    FIELD_STALL_OF,
     FIELD_PREVIOUS_ERROR,
     FIELD_FROM_STATE,
     FIELD_TO_STATE,
@@ -83,6 +85,8 @@ static const struct {
     [FIELD_JOB_BEAT] = {NAMED("flintopJobBeatMs")},
     [FIELD_RETRY] = {NAMED("flintopRetry")},
     [FIELD_RETRY_OF] = {NAMED("flintopRetryOf")},
+    [FIELD_STALL] = {NAMED("flintopStall")},
+    [FIELD_STALL_OF] = {NAMED("flintopStallOf")},
     [FIELD_PREVIOUS_ERROR] = {NAMED("flintopPreviousError")},
     [FIELD_FROM_STATE] = {NAMED("flintopFromState")},
     [FIELD_TO_STATE] = {NAMED("flintopToState")},
@@ -239,6 +243,8 @@ static void read_job(struct entry *entry, struct draft *draft)
     }
     if (names_job_start(entry, draft, FIELD_RETRY_OF))
         entry->retry = text_of(draft, FIELD_RETRY);
+    if (names_job_start(entry, draft, FIELD_STALL_OF))
+        entry->stall = text_of(draft, FIELD_STALL);
     entry->previous_error = text_of(draft, FIELD_PREVIOUS_ERROR);
     int64_t failed_ms = time_of(draft, FIELD_REFRESH_FAILED_AT);
     entry->refresh_failed =

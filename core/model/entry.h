@@ -33,6 +33,7 @@ struct entry {
         int64_t beat_ms;   /* flintopJobBeatMs: its monitor.interval */
     } job;                 /* while flintopJob equals jobId and flintopJobStart equals jobStartTime */
     char *retry;           /* flintopRetry, "helps" or "futile"; while flintopRetryOf equals jobStartTime */
+    char *stall; /* flintopStall: why its local job moves no rows; while flintopStallOf equals jobStartTime */
     char *previous_error;  /* flintopPreviousError */
     enum state from_state; /* flintopFromState; while flintopToState equals state */
     bool refresh_failed;   /* flintopRefreshFailedAt > 0, and >= jobStartTime and lastRefreshCompleteTime */

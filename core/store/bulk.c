@@ -8,8 +8,9 @@
 #include "core/base/spawn.h"
 #include "core/store/bulk_batch.h"
 #include "core/store/bulk_listing.h"
+#include "core/store/fence.h"
 
-#define SENDERS 2
+#define SENDERS (BULK_LINKS - 1)
 /* Batches start small, so that sending begins early, and double. */
 #define FIRST_BATCH_BYTES ((size_t)256 << 10)
 #define LARGEST_BATCH_BYTES ((size_t)2 << 20)
@@ -23,9 +24,9 @@ struct sender {
 
 struct bulk {
     const struct settings *settings;
-    char *alias;
-    bool (*stopping)(void *context);
-    void *context;
+    char *index, *job;
+    unsigned renewals; /* of the alias */
+    struct bulk_shared shared;
     bool fence_each;
 
     /* The calling thread's own. It sends a last, partial batch itself, so a small job starts no thread. */
@@ -36,7 +37,6 @@ struct bulk {
 
     struct sender senders[SENDERS];
     atomic_bool failed, closing;
-    atomic_uint_least64_t rows_written;
     pthread_mutex_t lock; /* guards what follows */
     pthread_cond_t changed;
     struct bulk_batch waiting;
@@ -47,33 +47,37 @@ struct bulk {
 static bool must_stop(void *context)
 {
     struct bulk *bulk = context;
+    const struct bulk_hooks *hooks = &bulk->shared.hooks;
     return atomic_load(&bulk->closing) || atomic_load(&bulk->failed) ||
-           (bulk->stopping && bulk->stopping(bulk->context));
+           (hooks->stopping && hooks->stopping(hooks->context));
 }
 
-static int open_link(struct bulk_link *link, struct bulk *bulk, struct error *err)
+static int open_link(struct bulk_link *link, struct bulk *bulk, int number, struct error *err)
 {
-    *link = (struct bulk_link){.alias = bulk->alias, .stopping = must_stop, .context = bulk};
+    *link =
+        (struct bulk_link){.shared = &bulk->shared, .number = number, .stopping = must_stop, .context = bulk};
     if (http_client_new(&link->http, bulk->settings, err) < 0)
         return -1;
     http_stop_when(link->http, must_stop, bulk);
     return 0;
 }
 
-int bulk_new(struct bulk **out, const struct settings *settings, const char *alias,
-             bool (*stopping)(void *context), void *context, struct error *err)
+int bulk_new(struct bulk **out, const struct settings *settings, const char *index, const char *job,
+             struct bulk_hooks hooks, struct error *err)
 {
     struct bulk *bulk = xcalloc(1, sizeof *bulk);
     bulk->settings = settings;
-    bulk->alias = url_escape(alias);
-    bulk->stopping = stopping;
-    bulk->context = context;
+    bulk->index = xstrdup(index);
+    bulk->job = xstrdup(job);
+    bulk->shared.hooks = hooks;
+    bulk->shared.alias = url_escape(job);
+    pthread_mutex_init(&bulk->shared.lock, NULL);
     /* AWS's guide says that a domain ignores the query of a signed POST. */
     bulk->fence_each = text_equal(settings_text(settings, "cluster.auth"), "sigv4");
     bulk->batch_bytes = FIRST_BATCH_BYTES;
     pthread_mutex_init(&bulk->lock, NULL);
     pthread_cond_init(&bulk->changed, NULL);
-    if (open_link(&bulk->link, bulk, err) < 0) {
+    if (open_link(&bulk->link, bulk, SENDERS, err) < 0) {
         bulk_free(bulk);
         return -1;
     }
@@ -101,7 +105,10 @@ void bulk_free(struct bulk *bulk)
     pthread_mutex_destroy(&bulk->lock);
     buffer_free(&bulk->filling.body);
     buffer_free(&bulk->waiting.body);
-    free(bulk->alias);
+    pthread_mutex_destroy(&bulk->shared.lock);
+    free(bulk->shared.alias);
+    free(bulk->index);
+    free(bulk->job);
     free(bulk);
 }
 
@@ -130,11 +137,8 @@ static int fail(struct bulk *bulk, const struct error *why, struct error *err)
 static void deliver(struct bulk *bulk, struct bulk_batch *batch, const struct bulk_link *link)
 {
     struct error why;
-    size_t writes = batch->writes;
     if (bulk_batch_send(batch, link, &why) < 0)
         record_failure(bulk, &why);
-    else
-        atomic_fetch_add(&bulk->rows_written, writes);
     if (batch->body.capacity > 3 * LARGEST_BATCH_BYTES)
         buffer_free(&batch->body); /* a huge row should not raise the job's memory for good */
 }
@@ -174,7 +178,7 @@ static void *run_sender(void *context)
 static int start_sender(struct sender *sender, struct bulk *bulk, struct error *err)
 {
     sender->bulk = bulk;
-    if (open_link(&sender->link, bulk, err) < 0)
+    if (open_link(&sender->link, bulk, (int)(sender - bulk->senders), err) < 0)
         return -1;
     sender->started = spawn_thread(&sender->thread, run_sender, sender) == 0;
     return sender->started ? 0 : error_set(err, ERROR_FAILED, "cannot start a thread to send rows");
@@ -206,7 +210,7 @@ static int add(struct bulk *bulk, const char *id, const char *row, size_t length
     if (bulk_batch_add(&bulk->filling, id, row, length, bulk->fence_each, &why) < 0)
         return fail(bulk, &why, err);
     bulk->unpublished = true;
-    return bulk->filling.body.length >= bulk->batch_bytes ? hand_over(bulk, err) : 0;
+    return bulk_batch_bytes(&bulk->filling) >= bulk->batch_bytes ? hand_over(bulk, err) : 0;
 }
 
 int bulk_write(struct bulk *bulk, const char *id, const char *json, size_t length, struct error *err)
@@ -214,8 +218,29 @@ int bulk_write(struct bulk *bulk, const char *id, const char *json, size_t lengt
     return add(bulk, id, json ? json : "", json ? length : 0, err);
 }
 
+static int renew_alias(struct bulk *bulk, struct error *err)
+{
+    if (bulk_flush(bulk, err) < 0)
+        return -1;
+    struct bulk_trouble trouble = {0};
+    struct error why;
+    bulk->renewals++;
+    while (fence_renew(bulk->link.http, bulk->index, bulk->job, bulk->renewals, &why) < 0)
+        if (bulk_link_endure(&bulk->link, &trouble, 0, &why) < 0)
+            return fail(bulk, &why, err);
+    bulk_link_advance(&bulk->link);
+    char *alias = fence_alias(bulk->job, bulk->renewals);
+    free(bulk->shared.alias);
+    bulk->shared.alias = url_escape(alias);
+    free(alias);
+    atomic_store(&bulk->shared.unanswered, false);
+    return 0;
+}
+
 int bulk_delete(struct bulk *bulk, const char *id, struct error *err)
 {
+    if (atomic_load(&bulk->shared.unanswered) && renew_alias(bulk, err) < 0)
+        return -1;
     return add(bulk, id, NULL, 0, err);
 }
 
@@ -302,5 +327,10 @@ int bulk_sweep(struct bulk *bulk, bool (*keep)(const char *id, void *context), v
 
 uint64_t bulk_rows_written(const struct bulk *bulk)
 {
-    return atomic_load(&bulk->rows_written);
+    return atomic_load(&bulk->shared.written);
+}
+
+uint64_t bulk_rows_deleted(const struct bulk *bulk)
+{
+    return atomic_load(&bulk->shared.deleted);
 }

@@ -2,7 +2,11 @@
  * memory. They go only through the job's alias, with require_alias, so that nothing is written and no index
  * is created once the alias is gone. Every item's result is checked: 429 is tried again, 413 splits the
  * batch, an unreachable cluster is waited for. The first other failure fails every later call, with its
- * cause. */
+ * cause.
+ *
+ * A request that was given up on may still arrive, and must change nothing. So each carries a higher version
+ * than the one before, which OpenSearch checks row by row. It soon forgets the version of a deleted row, so
+ * between an unanswered write and a deletion the alias is also exchanged for a new one. */
 #ifndef FLINTOP_STORE_BULK_H
 #define FLINTOP_STORE_BULK_H
 
@@ -10,9 +14,20 @@
 
 struct bulk;
 
-/* `stopping` is asked, from any thread, while waiting; true ends the wait with ERROR_CANCELLED. */
-int bulk_new(struct bulk **out, const struct settings *settings, const char *alias,
-             bool (*stopping)(void *context), void *context, struct error *err);
+/* Each is optional, and is called from any thread. */
+struct bulk_hooks {
+    void *context;
+    /* Asked while waiting; true ends the wait with ERROR_CANCELLED. */
+    bool (*stopping)(void *context);
+    /* OpenSearch turned this row down for what it holds. True goes on without the row; false fails. */
+    bool (*rejected)(void *context, const char *id, const struct error *why);
+    /* A request has failed since `since_ms` on the steady clock, and is being tried again. 0: none is. */
+    void (*stalled)(void *context, int64_t since_ms, const struct error *why);
+};
+
+/* `job` is the id of the job, and so the name of its first alias on `index`. */
+int bulk_new(struct bulk **out, const struct settings *settings, const char *index, const char *job,
+             struct bulk_hooks hooks, struct error *err);
 /* Drops what is not yet sent. */
 void bulk_free(struct bulk *bulk);
 
@@ -29,5 +44,6 @@ int bulk_sweep(struct bulk *bulk, bool (*keep)(const char *id, void *context), v
                struct error *err);
 /* Acknowledged so far. */
 uint64_t bulk_rows_written(const struct bulk *bulk);
+uint64_t bulk_rows_deleted(const struct bulk *bulk);
 
 #endif

@@ -8,6 +8,30 @@
 #define MOST_ODD_REPLIES 4
 #define STOP_CHECK_MS 50
 
+/* Tells the hook of the oldest stall among the links. */
+static void note_stall(const struct bulk_link *link, int64_t since_ms, const struct error *why)
+{
+    struct bulk_shared *shared = link->shared;
+    struct bulk_stall *own = &shared->stalls[link->number];
+    if (!shared->hooks.stalled || (!since_ms && !own->since_ms))
+        return;
+    pthread_mutex_lock(&shared->lock);
+    own->since_ms = since_ms;
+    if (why)
+        own->why = *why;
+    const struct bulk_stall *oldest = own;
+    for (const struct bulk_stall *stall = shared->stalls; stall < shared->stalls + BULK_LINKS; stall++)
+        if (stall->since_ms && (!oldest->since_ms || stall->since_ms < oldest->since_ms))
+            oldest = stall;
+    shared->hooks.stalled(shared->hooks.context, oldest->since_ms, &oldest->why);
+    pthread_mutex_unlock(&shared->lock);
+}
+
+void bulk_link_advance(const struct bulk_link *link)
+{
+    note_stall(link, 0, NULL);
+}
+
 int bulk_link_endure(const struct bulk_link *link, struct bulk_trouble *trouble, int status,
                      struct error *err)
 {
@@ -21,6 +45,7 @@ int bulk_link_endure(const struct bulk_link *link, struct bulk_trouble *trouble,
     int64_t limit_ms = settings_ms(http_settings(link->http), "monitor.give_up_after");
     if (now - trouble->since_ms >= limit_ms)
         return error_prefix(err, "gave up after %s", duration_text(limit_ms).text);
+    note_stall(link, trouble->since_ms, err);
     for (int64_t until = now + http_backoff_ms(trouble->tries); now < until; now = clock_steady_ms()) {
         if (link->stopping(link->context))
             return error_set(err, ERROR_CANCELLED, "stopped while waiting for the cluster: %s", err->message);
@@ -53,6 +78,8 @@ int bulk_link_try(json_t **out, int *status, const struct bulk_link *link, const
         rc = -1;
     else
         *out = json_incref(answer);
+    if (rc == 0)
+        bulk_link_advance(link);
     json_decref(answer);
     http_reply_free(&reply);
     return rc;
@@ -60,7 +87,7 @@ int bulk_link_try(json_t **out, int *status, const struct bulk_link *link, const
 
 int bulk_link_ask(json_t **out, const struct bulk_link *link, const char *endpoint, struct error *err)
 {
-    char *path = xasprintf("/%s/%s", link->alias, endpoint);
+    char *path = xasprintf("/%s/%s", link->shared->alias, endpoint);
     struct bulk_trouble trouble = {0};
     int status = 0;
     int rc = 0;

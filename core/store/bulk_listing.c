@@ -63,7 +63,7 @@ static int read_all(struct listing *listing, struct error *err)
 {
     static const char query[] =
         "{\"size\":" LISTING_PAGE ",\"_source\":false,\"sort\":[\"_doc\"],\"track_total_hits\":true}";
-    char *path = xasprintf("/%s/_search?scroll=5m&" LISTING_FILTER, listing->link->alias);
+    char *path = xasprintf("/%s/_search?scroll=5m&" LISTING_FILTER, listing->link->shared->alias);
     listing->seen = 0;
     int rc = read_page(listing, path, query, err);
     while (rc == 0 && listing->seen < listing->total)

@@ -61,7 +61,9 @@ void fuzz_one(char *text, size_t size)
     for (size_t i = 1; i < COUNT_OF(ids); i++)
         REQUIRE(bulk_batch_add(&batch, ids[i], i + 1 < COUNT_OF(ids) ? "{}" : NULL, 2, false, NULL) == 0);
     world_script(text, size);
-    if (bulk_batch_send(&batch, &(struct bulk_link){world_client(), "alias", never, NULL}, &err) == 0)
+    struct bulk_shared shared = {.alias = (char[]){"alias"}};
+    const struct bulk_link link = {.http = world_client(), .shared = &shared, .stopping = never};
+    if (bulk_batch_send(&batch, &link, &err) == 0)
         check_acknowledged(ids, COUNT_OF(ids));
     else
         fuzz_check_error(&err);

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/encoding.h"
 #include "core/store/bulk.h"
+#include "core/store/fence.h"
 #include "tests/support/canned.h"
 #include "tests/support/client.h"
 #include "tests/support/nginx.h"
@@ -39,7 +41,9 @@ static struct bulk *open_stoppable(struct sandbox *box, bool (*stopping)(void *c
 {
     struct bulk *bulk = NULL;
     struct error err;
-    ASSERT_OK(bulk_new(&bulk, SETTINGS(box, NULL), alias_of(box), stopping, context, &err), &err);
+    ASSERT_OK(bulk_new(&bulk, SETTINGS(box, NULL), sandbox_index(box, "rows"), alias_of(box),
+                       (struct bulk_hooks){.context = context, .stopping = stopping}, &err),
+              &err);
     return sandbox_keep(box, bulk, release);
 }
 
@@ -137,6 +141,42 @@ static void a_removed_alias_fences_every_call_and_creates_nothing(void **state)
     assert_int_equal(json_object_size(os_ok(box, "GET", NULL, "/*%s*", box->datasource)), 0);
 }
 
+static void a_row_from_a_clock_that_was_ahead_is_still_replaced(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = create_index(box);
+    os_ok(box, "PUT", "{\"n\":7}", "/%s/_doc/0?version_type=external&version=9000000000000000", index);
+    os_ok(box, "PUT", "{\"n\":7}", "/%s/_doc/x?version_type=external&version=9900000000000000", index);
+    struct error err;
+    struct bulk *bulk = open_bulk(box);
+    ASSERT_OK(write_rows(bulk, 1, 0, &err), &err);
+    ASSERT_OK(bulk_delete(bulk, "x", &err), &err);
+    ASSERT_OK(bulk_delete(bulk, "never-there", &err), &err);
+    ASSERT_OK(bulk_flush(bulk, &err), &err);
+    json_t *hits = os_documents(box, index);
+    assert_int_equal(json_array_size(hits), 1);
+    assert_int_equal(dig_int(hits, "0._source.n"), 0);
+    assert_int_equal(bulk_rows_deleted(bulk), 1);
+}
+
+static void a_fenced_job_cannot_renew_its_alias_and_a_renewed_one_can_be_fenced(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = sandbox_index(box, "rows");
+    char random[RANDOM_ID_SIZE];
+    random_id(random);
+    const char *job = sandbox_text(box, "flintop-%s", random);
+    os_ok(box, "PUT", sandbox_text(box, "{\"aliases\":{\"%s\":{}}}", job), "/%s", index);
+    struct http_client *http = CLIENT(box, NULL);
+    struct error err;
+    ASSERT_OK(fence_renew(http, index, job, 1, &err), &err);
+    assert_int_equal(os_status(box, "GET", NULL, "/%s/_alias/%s", index, job), 404);
+    assert_int_equal(os_status(box, "GET", NULL, "/%s/_alias/%s.1", index, job), 200);
+    ASSERT_OK(fence_remove(http, index, job, &err), &err);
+    ASSERT_OK(fence_renew(http, index, job, 2, &err), &err);
+    ASSERT_LACKS(sandbox_dump(box, os_ok(box, "GET", NULL, "/%s/_alias", index)), job);
+}
+
 static void blocks_fail_at_once_with_their_cause(void **state)
 {
     struct sandbox *box = *state;
@@ -200,9 +240,10 @@ static void only_rejected_items_are_sent_again(void **state)
     struct bulk *bulk = open_bulk(box);
     ASSERT_OK(write_rows(bulk, 3, 0, &err), &err);
     assert_int_equal(bulk_rows_written(bulk), 3);
-    assert_string_equal(strstr(canned_request(server, 3), "\r\n\r\n") + 4,
-                        "{\"index\":{\"_id\":\"0\"}}\n{\"n\":0,\"pad\":\"\"}\n"
-                        "{\"index\":{\"_id\":\"2\"}}\n{\"n\":2,\"pad\":\"\"}\n");
+    const char *last = canned_request(server, 3);
+    assert_int_equal(count_in(last, "\"_id\""), 2);
+    ASSERT_CONTAINS(last, "}}\n{\"n\":0,\"pad\":\"\"}\n{\"index\":{\"_id\":\"2\",");
+    ASSERT_CONTAINS(last, "}}\n{\"n\":2,\"pad\":\"\"}\n");
 }
 
 static void success_needs_a_good_result_for_every_item(void **state)
@@ -263,6 +304,8 @@ int main(void)
         SANDBOX_TEST(writes_counts_and_sweeps_many_rows),
         SANDBOX_TEST(odd_ids_arrive_whole_and_bad_rows_are_refused),
         SANDBOX_TEST(a_removed_alias_fences_every_call_and_creates_nothing),
+        SANDBOX_TEST(a_row_from_a_clock_that_was_ahead_is_still_replaced),
+        SANDBOX_TEST(a_fenced_job_cannot_renew_its_alias_and_a_renewed_one_can_be_fenced),
         SANDBOX_TEST(blocks_fail_at_once_with_their_cause),
         SANDBOX_TEST(batches_are_split_for_a_small_proxy),
         SANDBOX_TEST(batches_are_split_for_a_proxy_that_hangs_up_on_them),
