@@ -15,6 +15,8 @@ struct draft {
     size_t type_count;
     json_t *columns; /* indexedColumns */
     json_t *fields;
+    bool has_map;
+    json_t *templates; /* for the values of maps */
 };
 
 /* OpenSearch's own fields, and the column in which Flint carries a row's id. */
@@ -38,6 +40,36 @@ static bool holds_map(const struct flintop_type *type)
         if (holds_map(&type->members[i]))
             return true;
     return type->id == FLINTOP_MAP;
+}
+
+/* A map's keys are not known beforehand, so OpenSearch guesses each one's type from its first value. Where a
+ * later value might not fit that guess, a template gives the column's own type. */
+static int add_templates(json_t *templates, const char *path, const struct flintop_type *type, bool in_map,
+                         struct error *err)
+{
+    for (size_t i = type->id == FLINTOP_MAP; i < type->member_count; i++) {
+        const char *step = type->id == FLINTOP_MAP ? "*" : type->members[i].name;
+        char *inner = step ? xasprintf("%s.%s", path, step) : xstrdup(path);
+        int rc = add_templates(templates, inner, &type->members[i], in_map || type->id == FLINTOP_MAP, err);
+        free(inner);
+        if (rc < 0)
+            return -1;
+    }
+    const char *guess = NULL;
+    if (type->id == FLINTOP_DATE || type->id == FLINTOP_TIMESTAMP || type->id == FLINTOP_TIMESTAMP_NTZ)
+        guess = "string";
+    else if (type->id == FLINTOP_DOUBLE || type->id == FLINTOP_DECIMAL)
+        guess = type->id == FLINTOP_DECIMAL && type->scale == 0 ? "long" : "double";
+    if (!in_map || !guess)
+        return 0;
+    json_t *fields = json_object();
+    int rc = mapping_add_field(fields, "value", type, err);
+    if (rc == 0)
+        rc = json_array_append_new(templates, json_pack("{s:{s:s, s:s, s:O}}", path, "path_match", path,
+                                                        "match_mapping_type", guess, "mapping",
+                                                        json_object_get(fields, "value")));
+    json_decref(fields);
+    return rc;
 }
 
 static int add_min_max(json_t *fields, const char *name, const struct flintop_type *type, struct error *err)
@@ -82,8 +114,10 @@ static int add_resolved(struct draft *draft, const json_t *given, const char *na
     for (size_t i = 0; i < json_array_size(draft->columns); i++)
         if (text_equal(json_text_at(json_array_get(draft->columns, i), "columnName"), name))
             return error_set(err, ERROR_USAGE, "the column %s is indexed twice", name);
-    if (add_fields(draft->fields, name, type, json_text_at(given, "kind"), err) < 0)
+    if (add_fields(draft->fields, name, type, json_text_at(given, "kind"), err) < 0 ||
+        add_templates(draft->templates, name, type, false, err) < 0)
         return error_prefix(err, "cannot index the column %s", name);
+    draft->has_map |= holds_map(type);
     json_t *column = json_deep_copy(given);
     json_set_text(column, "columnName", name);
     json_set_text(column, "columnType", type->text);
@@ -175,6 +209,10 @@ static int body_new(json_t **out, const struct draft *draft, const struct statem
 {
     json_t *mapping = mapping_new(draft->fields), *body = json_pack("{s:o}", "mappings", mapping);
     json_object_set_new(mapping, "_meta", meta_new(draft, create, options, home));
+    if (draft->has_map)
+        json_set_bool(mapping, "date_detection", false);
+    if (json_array_size(draft->templates))
+        json_object_set(mapping, "dynamic_templates", draft->templates);
     if (apply_options(body, options, err) < 0) {
         json_decref(body);
         return -1;
@@ -194,7 +232,9 @@ int index_body_new(json_t **out, const struct statement *create, const json_t *t
         return -1;
     draft.columns = json_array();
     draft.fields = json_object();
+    draft.templates = json_array();
     int rc = add_columns(&draft, create, err) < 0 ? -1 : body_new(out, &draft, create, options, home, err);
+    json_decref(draft.templates);
     json_decref(draft.fields);
     json_decref(draft.columns);
     table_columns_free(draft.types, draft.type_count);

@@ -2,6 +2,7 @@
 
 #include "core/model/type.h"
 #include "lib/base/heap.h"
+#include "lib/refresh/host_keys.h"
 #include "lib/refresh/stream.h"
 
 #include <fcntl.h>
@@ -89,7 +90,32 @@ static int write_row(struct flintop_job *job, const char *id, const char *json, 
     fake_of(job)->writes++;
     if (fake_of(job)->on_write)
         fake_of(job)->on_write(fake_of(job));
-    return change(fake_of(job), id, document);
+    struct fake *fake = fake_of(job);
+    if (!fake->refused || !memmem(json, length, fake->refused, strlen(fake->refused)))
+        return change(fake, id, document);
+    json_decref(document);
+    fake->unanswered++;
+    return json_array_append_new(fake->rejections, json_sprintf("HTTP 400: unfit\n%s", id));
+}
+
+static int flush(struct flintop_job *job)
+{
+    json_object_clear(fake_of(job)->unflushed);
+    fake_of(job)->unanswered = 0;
+    return fake_of(job)->dead ? -1 : 0;
+}
+
+static const char *take_rejection(struct fake *fake)
+{
+    size_t known = json_array_size(fake->rejections) - fake->unanswered;
+    if (!known) {
+        fake->unanswered -= fake->unanswered > 0; /* one more answer has come by the next time */
+        return NULL;
+    }
+    const char *report =
+        sandbox_text(fake->box, "%s", json_string_value(json_array_get(fake->rejections, known - 1)));
+    json_array_remove(fake->rejections, known - 1);
+    return report;
 }
 
 static int delete_row(struct flintop_job *job, const char *id)
@@ -99,9 +125,8 @@ static int delete_row(struct flintop_job *job, const char *id)
 
 static int count_rows(struct flintop_job *job, uint64_t *count)
 {
-    json_object_clear(fake_of(job)->unflushed);
     *count = json_object_size(fake_of(job)->documents);
-    return fake_of(job)->dead ? -1 : 0;
+    return flush(job);
 }
 
 static int sweep_rows(struct flintop_job *job, bool (*keep)(const char *id, void *context), void *context)
@@ -120,12 +145,16 @@ static int sweep_rows(struct flintop_job *job, bool (*keep)(const char *id, void
 
 static const char *get(struct flintop_job *job, const char *key)
 {
+    if (strcmp(key, HOST_KEY_REJECTED) == 0)
+        return take_rejection(fake_of(job));
     return json_string_value(json_object_get(fake_of(job)->staged, key));
 }
 
 static void put(struct flintop_job *job, const char *key, const char *value)
 {
-    if (value)
+    if (strcmp(key, HOST_KEY_WAITING) == 0)
+        (void)snprintf(fake_of(job)->waiting, sizeof fake_of(job)->waiting, "%s", value ? value : "");
+    else if (value)
         assert_int_equal(json_object_set_new(fake_of(job)->staged, key, json_string(value)), 0);
     else
         json_object_del(fake_of(job)->staged, key);
@@ -147,6 +176,7 @@ static int commit(struct flintop_job *job)
     struct fake *fake = fake_of(job);
     if (dies(fake))
         return -1;
+    assert_int_equal(json_array_size(fake->rejections), 0);
     fake->commits++;
     json_object_clear(fake->unflushed);
     json_object_clear(fake->checkpoint);
@@ -163,6 +193,7 @@ static const struct flintop_host host = {
     .wait = wait_for,
     .write_row = write_row,
     .delete_row = delete_row,
+    .flush = flush,
     .count_rows = count_rows,
     .sweep_rows = sweep_rows,
     .checkpoint_get = get,
@@ -217,6 +248,7 @@ struct fake *fake_new(struct sandbox *box, const char *format, const char *colum
     fake->checkpoint = sandbox_json(box, "{}");
     fake->staged = sandbox_json(box, "{}");
     fake->unflushed = sandbox_json(box, "{}");
+    fake->rejections = sandbox_json(box, "[]");
     test_folder_make(fake->table.location);
     test_folder_remove(fake->table.location);
     return fake;
@@ -296,6 +328,8 @@ int fake_run(struct fake *fake, enum refresher_mode mode)
     fake->dead = fake->stop = false;
     fake->fewest_documents = json_object_size(fake->documents);
     json_object_clear(fake->unflushed);
+    json_array_clear(fake->rejections);
+    fake->unanswered = 0;
     json_object_clear(fake->staged);
     json_object_update(fake->staged, fake->checkpoint);
     int result = mode == REFRESHER_STREAMING ? stream_run(&fake->job) : refresher_run_once(&fake->job, mode);

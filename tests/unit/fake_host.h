@@ -20,6 +20,10 @@ struct fake {
     json_t *checkpoint, *staged; /* as committed, and as the plugin sees it */
     json_t *unflushed;           /* ids changed since the last flush */
     char failure[2048], warnings[8192];
+    char waiting[2048];  /* why the stream says that it waits, or "" */
+    const char *refused; /* if set, documents with this text are rejected */
+    json_t *rejections;  /* those of them that the plugin has not taken */
+    size_t unanswered;   /* how many of the last of those it cannot know of before a flush */
     enum flintop_retry retry;
     int writes, commits, sweeps;
     size_t fewest_documents; /* at any moment of the last run */

@@ -197,7 +197,7 @@ static void random_changes_and_kills_end_like_a_fresh_build(void **state)
             }
             change_a_file(fake, seed);
             fake_run_ok(fake, REFRESHER_INCREMENTAL);
-            assert_string_equal(fake->warnings, "");
+            ASSERT_LACKS(fake->warnings, "the index lacks");
             json_object_clear(fresh->documents);
             json_object_clear(fresh->checkpoint);
             fake_run_ok(fresh, REFRESHER_FULL);
@@ -213,7 +213,7 @@ static void lost_documents_and_checkpoints_are_made_good(void **state)
     fake_write(fake, "b", "2\n");
     json_object_set_new(fake->checkpoint, "another plugin's", json_string("own"));
     fake_run_ok(fake, REFRESHER_INCREMENTAL);
-    assert_int_equal(json_object_size(fake->checkpoint), 3);
+    assert_int_equal(json_object_size(fake->checkpoint), 4);
 
     json_object_clear(fake->documents);
     fake_run_ok(fake, REFRESHER_INCREMENTAL);
@@ -225,8 +225,8 @@ static void lost_documents_and_checkpoints_are_made_good(void **state)
     fake_run_ok(fake, REFRESHER_INCREMENTAL);
     ASSERT_DOCUMENTS(fake, "[{`n`:2}]");
 
-    json_object_set_new(fake->checkpoint, json_object_iter_key(json_object_iter(fake->checkpoint)),
-                        json_string("2 new"));
+    json_object_set_new(fake->checkpoint, sandbox_text(*state, "files:file://%s/b", fake->table.location),
+                        json_string("3 new"));
     assert_int_equal(fake_run(fake, REFRESHER_INCREMENTAL), -1);
     ASSERT_CONTAINS(fake->failure, "newer flintop");
     fake_run_ok(fake, REFRESHER_FULL);

@@ -78,3 +78,15 @@ struct excerpt slice_excerpt(struct slice text)
         memcpy(out, "...", sizeof "...");
     return excerpt;
 }
+
+size_t slice_unescape(char *out, struct slice text)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        int high = text.data[i] == '%' && i + 2 < text.length ? hex_digit_value(text.data[i + 1]) : -1;
+        int low = high < 0 ? -1 : hex_digit_value(text.data[i + 2]);
+        out[length++] = (char)(low < 0 ? text.data[i] : high << 4 | low);
+        i += low < 0 ? 0 : 2;
+    }
+    return length;
+}

@@ -41,6 +41,8 @@ bool slice_is_utf8(struct slice text);
 size_t slice_character_count(struct slice text);
 /* The value of a hexadecimal digit, or -1. */
 int hex_digit_value(char digit);
+/* Undoes %XX escapes, and returns the length, which is at most that of `text`. */
+size_t slice_unescape(char *out, struct slice text);
 
 /* The start of a text, fit for a message. */
 struct excerpt {

@@ -146,6 +146,7 @@ static enum file_outcome read_file(struct file_run *run)
     bool resumed = sound && reader_resume(&run->reader, &before->position);
     if (resumed) {
         after->rows = after->documents = before->rows;
+        after->rejected = before->rejected;
     } else if (sound) {
         reader_close(&run->reader);
         if (open_reader(run) < 0)
@@ -186,7 +187,7 @@ void file_task_run(struct file_task *task, const struct source *source, const st
     struct file_run run = {.task = task, .source = source, .sink = sink};
     run.fd = open(task->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (run.fd < 0 && (errno == ENOENT || errno == ENOTDIR)) {
-        task->outcome = FILE_GONE;
+        task->outcome = FILE_VANISHED;
     } else if (run.fd < 0 || fstat(run.fd, &run.status) < 0) {
         problem_system(&run.reader.problem, "read", task->path);
         task->outcome = fail(&run, READ_FAILED);

@@ -13,13 +13,13 @@ enum {
 
 enum file_outcome {
     FILE_READ,
-    FILE_GONE,
+    FILE_VANISHED, /* since it was listed, perhaps with the whole location: that proves nothing */
     FILE_FAILED,
     FILE_INTERRUPTED, /* by the sink */
 };
 
 struct file_task {
-    char *path, *uri; /* `path` is NULL for a file that is known to be gone */
+    char *path, *uri; /* `path` is NULL for a file that a complete listing lacks */
     uint64_t size;
     struct timespec modified;
     bool changed; /* its stamp is not the ledger's */

@@ -8,22 +8,23 @@
 
 /* Other plugins may keep their own keys in the same store. */
 #define KEY_PREFIX "files:"
-/* A value is: version, state, then stamp, offset, line, digest, rows and documents in hexadecimal. */
-#define VALUE_VERSION "1 "
+/* A value is: version, state, then stamp, offset, line, digest, rows and documents in hexadecimal. Version 2
+ * adds the rejected rows, and is written only where there are some. */
 
 static struct ledger_entry parse(const char *value)
 {
     const struct ledger_entry foreign = {.state = LEDGER_FOREIGN};
-    if (strncmp(value, VALUE_VERSION, strlen(VALUE_VERSION)) != 0)
+    if ((value[0] != '1' && value[0] != '2') || value[1] != ' ')
         return foreign;
-    value += strlen(VALUE_VERSION);
+    bool has_rejected = value[0] == '2';
+    value += 2;
     if (*value != LEDGER_DONE && *value != LEDGER_OPEN && *value != LEDGER_SUSPECT)
         return foreign;
     struct ledger_entry entry = {.state = (enum ledger_state)value[0]};
     uint64_t *fields[] = {&entry.stamp, &entry.position.offset, &entry.position.line, &entry.position.digest,
-                          &entry.rows,  &entry.documents};
+                          &entry.rows,  &entry.documents,       &entry.rejected};
     value++;
-    for (size_t i = 0; i < LENGTH_OF(fields); i++) {
+    for (size_t i = 0; i < LENGTH_OF(fields) - !has_rejected; i++) {
         if (*value++ != ' ' || hex_digit_value(*value) < 0)
             return foreign;
         for (int digit = 0; (digit = hex_digit_value(*value)) >= 0; value++)
@@ -42,11 +43,13 @@ struct ledger_entry ledger_get(struct flintop_job *job, const char *uri)
 
 void ledger_enter(struct flintop_job *job, const char *uri, const struct ledger_entry *entry)
 {
-    char *key = heap_format(KEY_PREFIX "%s", uri), value[128];
+    char *key = heap_format(KEY_PREFIX "%s", uri), value[128], rejected[20] = "";
+    if (entry->rejected)
+        (void)snprintf(rejected, sizeof rejected, " %" PRIx64, entry->rejected);
     (void)snprintf(value, sizeof value,
-                   VALUE_VERSION "%c %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64,
-                   (char)entry->state, entry->stamp, entry->position.offset, entry->position.line,
-                   entry->position.digest, entry->rows, entry->documents);
+                   "%c %c %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 "%s",
+                   entry->rejected ? '2' : '1', (char)entry->state, entry->stamp, entry->position.offset,
+                   entry->position.line, entry->position.digest, entry->rows, entry->documents, rejected);
     job->host->checkpoint_put(job, key, entry->state == LEDGER_ABSENT ? NULL : value);
     free(key);
 }

@@ -18,7 +18,14 @@ struct ledger_entry {
     struct read_position position;
     uint64_t rows;      /* before the position */
     uint64_t documents; /* the index has those numbered below this; an unterminated last record counts */
+    uint64_t rejected;  /* but for this many of the `rows`, which OpenSearch turned down */
 };
+
+/* How many documents of the file the index has. */
+static inline uint64_t ledger_stored(const struct ledger_entry *entry)
+{
+    return entry->documents > entry->rejected ? entry->documents - entry->rejected : 0;
+}
 
 struct ledger_entry ledger_get(struct flintop_job *job, const char *uri);
 /* An entry that is LEDGER_ABSENT is removed. */

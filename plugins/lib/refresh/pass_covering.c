@@ -26,6 +26,7 @@ static enum read_result write_row(void *context, struct reader *reader, uint64_t
                              "OpenSearch indexes no string above %d bytes; leave the column out of the index",
                              LONGEST_KEYWORD);
     const char *id = document_id_at(&copying->id, number);
+    running_note_line(running, id, number, reader->record_line);
     int result = running->job->host->write_row(running->job, id, document->data, document->length);
     return running_check(running, result) ? READ_ROW : READ_FAILED;
 }
@@ -37,11 +38,17 @@ static bool pulse(void *context, struct reader *reader, uint64_t rows)
     const struct file_task *task = &running->pass->tasks[running->next];
     if (!running_report(running, reader->intake.file_offset))
         return false;
-    if (!running_commit_is_due(running) || reader->unterminated)
+    if (reader->unterminated)
         return true;
+    if (!running_commit_is_due(running))
+        return running_poll_rejections(running);
+    if (!running_collect_rejections(running))
+        return false;
+    if (running->refusal)
+        return running_commit(running);
     uint64_t documents = rows > task->before.documents ? rows : task->before.documents;
-    const struct ledger_entry so_far = {LEDGER_OPEN, task->after.stamp, reader_position(reader), rows,
-                                        documents};
+    const struct ledger_entry so_far = {LEDGER_OPEN, task->after.stamp, reader_position(reader),
+                                        rows,        documents,         task->after.rejected};
     running_record(running, task->uri, &so_far);
     return running_commit(running);
 }

@@ -9,34 +9,35 @@
 
 struct planning {
     struct pass *pass;
-    uint64_t *seen; /* hashes of the listed files' URIs */
-    size_t seen_count;
+    struct listed listed;
 };
 
-static uint64_t hash_uri(const char *uri)
+uint64_t pass_hash_uri(const char *uri)
 {
     return XXH3_64bits(uri, strlen(uri));
 }
 
-static int compare_hashes(const void *a, const void *b)
-{
-    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
-static void add_task(struct pass *pass, struct file_task task)
+void pass_add_task(struct pass *pass, struct file_task task)
 {
     pass->tasks = heap_extend(pass->tasks, pass->task_count, sizeof *pass->tasks);
     pass->tasks[pass->task_count++] = task;
+}
+
+void pass_drop_tasks(struct pass *pass)
+{
+    while (pass->task_count)
+        file_task_release(&pass->tasks[--pass->task_count]);
 }
 
 static void on_file(void *context, const char *path, const struct stat *status)
 {
     struct planning *planning = context;
     struct pass *pass = planning->pass;
+    struct listed *listed = &planning->listed;
     struct file_task task = {
         .uri = file_uri(path), .size = (uint64_t)status->st_size, .modified = status->st_mtim};
-    planning->seen = heap_extend(planning->seen, planning->seen_count, sizeof *planning->seen);
-    planning->seen[planning->seen_count++] = hash_uri(task.uri);
+    listed->files = heap_extend(listed->files, listed->file_count, sizeof *listed->files);
+    listed->files[listed->file_count++] = pass_hash_uri(task.uri);
     task.before = ledger_get(pass->refresher->job, task.uri);
     task.changed = task.before.stamp != file_stamp(&pass->refresher->recipe.source, status);
     if (!task.changed && task.before.state == LEDGER_DONE && !pass->everything) {
@@ -44,7 +45,7 @@ static void on_file(void *context, const char *path, const struct stat *status)
         return;
     }
     task.path = heap_format("%s", path);
-    add_task(pass, task);
+    pass_add_task(pass, task);
 }
 
 static void on_folder(void *context, const char *path)
@@ -59,68 +60,64 @@ static void on_skipped(void *context, const char *path, const char *why)
     refresher_notice(((struct planning *)context)->pass->refresher, "skipped %s: %s", path, why);
 }
 
-static void add_unless_listed(void *context, const char *uri, const struct ledger_entry *entry)
+static void on_mount(void *context, const char *path, const struct stat *status)
 {
-    const struct planning *planning = context;
-    uint64_t hash = hash_uri(uri);
-    if (!bsearch(&hash, planning->seen, planning->seen_count, sizeof hash, compare_hashes))
-        add_task(planning->pass,
-                 (struct file_task){.uri = heap_format("%s", uri), .before = *entry, .outcome = FILE_GONE});
+    struct planning *planning = context;
+    if (!planning->listed.mounts.count)
+        planning->pass->refresher->location = *status;
+    mounts_add(&planning->listed.mounts, path, status);
 }
 
-static void note_documents(void *context, const char *uri, const struct ledger_entry *entry)
+static void on_dangling(void *context, const char *path)
 {
-    (void)uri;
-    *(bool *)context |= entry->documents > 0;
-}
-
-/* A location that is gone is more often a lost mount than an emptied table, so the index is left as it is. */
-static int miss_location(struct pass *pass, struct problem *problem)
-{
-    struct refresher *refresher = pass->refresher;
-    const char *root = refresher->recipe.source.root;
-    bool indexed = false;
-    ledger_each(refresher->job, note_documents, &indexed);
-    pass->partial = true;
-    if (!indexed || refresher->mode == REFRESHER_STREAMING) {
-        refresher_notice(refresher, "the table's location %s does not exist%s", root,
-                         indexed ? "; the index is left as it is until it does" : " yet");
-        return 0;
-    }
-    problem_set(problem,
-                "the table's location %s does not exist, so the index was left as it is; if the table "
-                "really is empty now, create the folder",
-                root);
-    problem->passing = true;
-    return -1;
+    char *uri = file_uri(path);
+    path_list_add(&((struct planning *)context)->listed.dangling, uri);
+    free(uri);
 }
 
 static int plan_whole(struct planning *planning, const struct listing_visitor *visitor,
                       struct problem *problem)
 {
-    const struct refresher *refresher = planning->pass->refresher;
-    int result = listing_walk(&refresher->recipe.source, visitor, problem);
-    if (result != 0)
-        return result < 0 ? -1 : miss_location(planning->pass, problem);
-    qsort(planning->seen, planning->seen_count, sizeof *planning->seen, compare_hashes);
-    ledger_each(refresher->job, add_unless_listed, planning);
-    return 0;
+    struct pass *pass = planning->pass;
+    pass_drop_tasks(pass);
+    planning->listed.file_count = 0;
+    pass->whole = true;
+    refresher_hold(pass->refresher, NULL);
+    pass->refresher->location_is_sound = false;
+    enum listing_result result = listing_walk(&pass->refresher->recipe.source, visitor, problem);
+    pass->refresher->must_list = result == LISTING_DISTURBED;
+    if (result == LISTING_COMPLETE)
+        pass_plan_removals(pass, &planning->listed);
+    else if (result == LISTING_MISSING)
+        pass_miss_location(pass);
+    else
+        pass->partial = true;
+    return result == LISTING_FAILED ? -1 : 0;
 }
 
-static int plan_path(struct planning *planning, const char *path, const struct listing_visitor *visitor,
-                     struct problem *problem)
+static bool is_in_ledger(struct flintop_job *job, const char *path)
+{
+    char *uri = file_uri(path);
+    bool entered = ledger_get(job, uri).state != LEDGER_ABSENT;
+    free(uri);
+    return entered;
+}
+
+/* Only a listing of the whole table can tell a removed file from a source that is out of reach. */
+static int plan_paths(struct planning *planning, const struct path_list *only,
+                      const struct listing_visitor *visitor, struct problem *problem)
 {
     const struct refresher *refresher = planning->pass->refresher;
-    planning->seen_count = 0;
-    if (listing_look(&refresher->recipe.source, path, visitor, problem) < 0)
-        return -1;
-    if (planning->seen_count)
-        return 0;
-    char *uri = file_uri(path);
-    struct ledger_entry entry = ledger_get(refresher->job, uri);
-    if (entry.state != LEDGER_ABSENT)
-        add_unless_listed(planning, uri, &entry);
-    free(uri);
+    if (refresher->must_list || !refresher->location_is_sound ||
+        !listing_is_same(refresher->recipe.source.root, &refresher->location))
+        return plan_whole(planning, visitor, problem);
+    for (size_t i = 0; i < only->count; i++) {
+        size_t earlier = planning->listed.file_count;
+        if (listing_look(&refresher->recipe.source, only->paths[i], visitor, problem) < 0)
+            return -1;
+        if (planning->listed.file_count == earlier && is_in_ledger(refresher->job, only->paths[i]))
+            return plan_whole(planning, visitor, problem);
+    }
     return 0;
 }
 
@@ -169,14 +166,14 @@ static int check_versions(const struct pass *pass, struct problem *problem)
 
 int pass_plan(struct pass *pass, const struct path_list *only)
 {
-    struct planning planning = {pass, heap_zeroed(1, sizeof(uint64_t)), 0};
-    const struct listing_visitor visitor = {&planning, on_folder, on_file, on_skipped};
+    struct planning planning = {pass, {.files = heap_zeroed(1, sizeof(uint64_t))}};
+    const struct listing_visitor visitor = {&planning, on_folder, on_mount, on_file, on_skipped, on_dangling};
     struct problem problem;
-    pass->whole = !only;
-    int result = only ? 0 : plan_whole(&planning, &visitor, &problem);
-    for (size_t i = 0; only && i < only->count && result == 0; i++)
-        result = plan_path(&planning, only->paths[i], &visitor, &problem);
-    free(planning.seen);
+    int result =
+        only ? plan_paths(&planning, only, &visitor, &problem) : plan_whole(&planning, &visitor, &problem);
+    free(planning.listed.files);
+    path_list_release(&planning.listed.dangling);
+    mounts_release(&planning.listed.mounts);
     if (result < 0 || check_versions(pass, &problem) < 0)
         return problem_fail_job(pass->refresher->job, &problem);
     if (pass->task_count)
@@ -187,7 +184,6 @@ int pass_plan(struct pass *pass, const struct path_list *only)
 
 void pass_release(struct pass *pass)
 {
-    for (size_t i = 0; i < pass->task_count; i++)
-        file_task_release(&pass->tasks[i]);
+    pass_drop_tasks(pass);
     free(pass->tasks);
 }

@@ -4,6 +4,7 @@
 #include "lib/documents/document_id.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 /* A commit waits for all rows in flight, so it is not made often. */
 enum {
@@ -18,11 +19,18 @@ bool running_check(struct running *running, int result)
 
 bool running_commit(struct running *running)
 {
+    struct flintop_job *job = running->job;
+    if (!running_collect_rejections(running))
+        return false;
     bool needed = running->uncommitted;
     running->uncommitted = false;
     running->files_in_batch = 0;
     running->committed_at = monotonic_ms();
-    return !needed || running_check(running, running->job->host->commit(running->job));
+    if (needed && !running_check(running, job->host->commit(job)))
+        return false;
+    running->pass->refresher->deletions.unconfirmed = false;
+    return !running->refusal ||
+           running_check(running, job->host->fail(job, FLINTOP_RETRY_FUTILE, "%s", running->refusal));
 }
 
 bool running_commit_is_due(const struct running *running)
@@ -58,7 +66,8 @@ bool running_disown(struct running *running)
 bool running_report(struct running *running, uint64_t unfinished_bytes)
 {
     uint64_t done = running->finished_bytes + unfinished_bytes, total = running->total_bytes;
-    running->job->host->progress(running->job, done < total ? done : total, total);
+    /* The last step is the commit: rows that were only read are not in the index. */
+    running->job->host->progress(running->job, done < total || !total ? done : total - 1, total);
     return !running->job->host->stopping(running->job);
 }
 
@@ -69,6 +78,10 @@ static bool conclude(struct running *running, const struct file_task *task)
         struct document_id id = document_id_of(task->uri, running->recipe->covering != NULL);
         if (!running_disown(running))
             return false;
+        uint64_t rows = task->before.documents - task->after.documents, stored = ledger_stored(&task->before);
+        deletions_add(&running->pass->refresher->deletions, running->job,
+                      task->path ? DELETION_FILE_SHORTER : DELETION_FILE_GONE, task->uri,
+                      rows < stored ? rows : stored);
         for (uint64_t number = task->after.documents; number < task->before.documents; number++)
             if (!running_check(running,
                                running->job->host->delete_row(running->job, document_id_at(&id, number))))
@@ -106,13 +119,16 @@ bool running_finish_task(struct running *running, struct file_task *task)
     if (task->outcome == FILE_FAILED)
         return running_commit(running) &&
                running_check(running, problem_fail_job(running->job, task->problem));
-    if (!conclude(running, task))
+    if (task->outcome == FILE_VANISHED)
+        running->pass->partial = running->pass->refresher->must_list = true;
+    else if (!conclude(running, task))
         return false;
     pass_on_findings(running, task);
     running->next++;
     running->files_in_batch++;
     running->finished_bytes += task->size;
-    return running_report(running, 0) && (!running_commit_is_due(running) || running_commit(running));
+    return running_poll_rejections(running) && running_report(running, 0) &&
+           (!running_commit_is_due(running) || running_commit(running));
 }
 
 int pass_run(struct pass *pass)
@@ -122,15 +138,21 @@ int pass_run(struct pass *pass)
         .job = pass->refresher->job,
         .recipe = &pass->refresher->recipe,
         .patient = pass->refresher->mode != REFRESHER_FULL,
+        .uncommitted = pass->uncommitted,
         .committed_at = monotonic_ms(),
     };
+    running_expect_rejections(&running);
     for (size_t i = 0; i < pass->read_count; i++)
         running.total_bytes += pass->tasks[i].size;
     bool going = running.recipe->covering ? pass_read_covering(&running) : pass_read_skipping(&running);
     /* Removals come last, so that the index is not empty while its files are replaced by others. */
+    if (going && running.next < pass->task_count)
+        going = running_collect_rejections(&running) && (!running.refusal || running_commit(&running));
     for (; going && running.next < pass->task_count; running.next++)
         going = conclude(&running, &pass->tasks[running.next]) && running_report(&running, 0);
-    if (going)
-        running_commit(&running);
+    if (going && running_commit(&running) && pass->task_count)
+        running.job->host->progress(running.job, running.total_bytes, running.total_bytes);
+    free(running.stretches);
+    free(running.refusal);
     return running.failed ? -1 : 0;
 }

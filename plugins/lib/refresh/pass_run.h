@@ -16,6 +16,10 @@ struct running {
     size_t files_in_batch;
     int64_t committed_at;
     uint64_t finished_bytes, total_bytes;
+
+    struct stretch *stretches; /* where the documents came from that OpenSearch may yet reject */
+    size_t stretch_count;
+    char *refusal; /* the rejected row that ends the pass at its next commit */
 };
 
 /* Takes the result of a call to the host. */
@@ -31,6 +35,15 @@ bool running_commit(struct running *running);
 bool running_disown(struct running *running);
 /* Of the task at `next`, once its documents are written. */
 bool running_finish_task(struct running *running, struct file_task *task);
+
+/* In pass_rejections.c. This comes before the first document is written, */
+void running_expect_rejections(struct running *running);
+/* and this before each, which is of the task at `next`. */
+void running_note_line(struct running *running, const char *id, uint64_t number, uint64_t line);
+/* Waits for OpenSearch's word on every document, and enters what it rejected in the tasks and the ledger. */
+bool running_collect_rejections(struct running *running);
+/* The same, if any is known of. Between whole records only. */
+bool running_poll_rejections(struct running *running);
 
 /* Each reads every file of the pass. */
 bool pass_read_covering(struct running *running);

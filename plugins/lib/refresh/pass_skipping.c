@@ -71,6 +71,7 @@ static bool write_summary(void *context, size_t item)
     struct file_task *task = &running->pass->tasks[item];
     if (task->document.length) {
         struct document_id id = document_id_of(task->uri, false);
+        running_note_line(running, id.text, 0, 1);
         if (!running_check(running,
                            job->host->write_row(job, id.text, task->document.data, task->document.length)))
             return false;

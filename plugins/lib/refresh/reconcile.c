@@ -20,7 +20,7 @@ struct accounts {
 static void add_documents(void *context, const char *uri, const struct ledger_entry *entry)
 {
     (void)uri;
-    *(uint64_t *)context += entry->documents;
+    *(uint64_t *)context += ledger_stored(entry);
 }
 
 static void add_account(void *context, const char *uri, const struct ledger_entry *entry)
@@ -62,14 +62,19 @@ static int sweep(struct flintop_job *job, bool numbered)
     return result;
 }
 
-int reconcile_index(struct flintop_job *job, bool numbered, uint64_t *missing)
+int reconcile_index(struct flintop_job *job, bool numbered, struct deletions *deletions, uint64_t *missing)
 {
     uint64_t expected = 0, found = 0;
     ledger_each(job, add_documents, &expected);
     if (job->host->count_rows(job, &found) < 0)
         return -1;
-    if (found != expected && (sweep(job, numbered) < 0 || job->host->count_rows(job, &found) < 0))
-        return -1;
+    if (found != expected) {
+        uint64_t before = found;
+        if (sweep(job, numbered) < 0 || job->host->count_rows(job, &found) < 0)
+            return -1;
+        deletions_add(deletions, job, DELETION_STRAY, NULL, before > found ? before - found : 0);
+        deletions->unconfirmed = false;
+    }
     *missing = found < expected ? expected - found : 0;
     return 0;
 }

@@ -1,6 +1,7 @@
 #include "lib/refresh/refresher.h"
 
 #include "lib/base/heap.h"
+#include "lib/refresh/host_keys.h"
 #include "lib/refresh/pass.h"
 #include "lib/refresh/reconcile.h"
 
@@ -9,9 +10,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A file that is written without pause must not hold a one-shot refresh for ever. */
+/* Files that are written or removed without pause must not hold a one-shot refresh for ever. */
 enum {
-    SETTLE_ROUNDS = 4
+    SETTLE_ROUNDS = 4,
+    LISTING_ROUNDS = 4,
 };
 
 static void tell(const struct refresher *refresher, const char *text)
@@ -53,10 +55,29 @@ static void tell_drops(struct refresher *refresher)
     refresher->dropped = 0;
 }
 
+static void tell_deletions(struct refresher *refresher)
+{
+    char *text = deletions_take_summary(&refresher->deletions);
+    if (text)
+        tell(refresher, text);
+    free(text);
+}
+
+void refresher_hold(struct refresher *refresher, char *why)
+{
+    free(refresher->held);
+    refresher->held = why;
+}
+
+const char *refresher_forcing(const struct refresher *refresher)
+{
+    return refresher->mode == REFRESHER_STREAMING ? "flintop recover --force" : "flintop refresh --force";
+}
+
 int refresher_open(struct refresher *refresher, struct flintop_job *job, enum refresher_mode mode)
 {
     struct problem problem;
-    *refresher = (struct refresher){.job = job, .mode = mode};
+    *refresher = (struct refresher){.job = job, .mode = mode, .forced = job->force};
     return recipe_open(&refresher->recipe, job->table, job->index, &problem) < 0
                ? problem_fail_job(job, &problem)
                : 0;
@@ -65,34 +86,71 @@ int refresher_open(struct refresher *refresher, struct flintop_job *job, enum re
 void refresher_close(struct refresher *refresher)
 {
     tell_drops(refresher);
+    tell_deletions(refresher);
+    free(refresher->held);
     path_list_release(&refresher->unsettled);
     recipe_close(&refresher->recipe);
 }
 
-/* Sets `complete` if the ledger now accounts for the whole table. */
+/* What a pass has shown of the table. */
+enum coverage {
+    COVERED_PART,
+    COVERED_ALL,      /* the ledger now accounts for all of it */
+    COVERED_UNPROVEN, /* as in struct pass */
+};
+
 static int make_pass(struct refresher *refresher, const struct path_list *only, bool everything,
-                     bool *complete)
+                     enum coverage *coverage)
 {
     struct pass pass = {.refresher = refresher, .everything = everything};
     int result = pass_plan(&pass, only);
-    path_list_release(&refresher->unsettled); /* not before, since `only` may be this list */
-    if (result == 0 && pass.task_count)
+    /* Not before, since `only` may be this list. */
+    path_list_release(&refresher->unsettled);
+    if (result == 0 && (pass.task_count || pass.uncommitted))
         result = pass_run(&pass);
-    *complete = result == 0 && pass.whole && !pass.partial && !refresher->job->host->stopping(refresher->job);
+    *coverage = COVERED_PART;
+    if (result == 0 && pass.whole && !pass.partial && !refresher->job->host->stopping(refresher->job))
+        *coverage = pass.unproven ? COVERED_UNPROVEN : COVERED_ALL;
     pass_release(&pass);
-    if (refresher->mode == REFRESHER_STREAMING)
-        tell_drops(refresher);
     return result;
+}
+
+/* Lists the table again while files vanish under the pass, to learn whether they are gone. */
+static int make_passes(struct refresher *refresher, const struct path_list *only, bool everything,
+                       enum coverage *coverage)
+{
+    struct flintop_job *job = refresher->job;
+    int result = make_pass(refresher, only, everything, coverage);
+    for (int round = 1;
+         round < LISTING_ROUNDS && result == 0 && refresher->must_list && !job->host->stopping(job); round++)
+        result = make_pass(refresher, NULL, everything && !refresher->location_is_sound, coverage);
+    return result;
+}
+
+static int hold_unless_empty(struct refresher *refresher)
+{
+    uint64_t rows = 0;
+    if (refresher->job->host->count_rows(refresher->job, &rows) < 0)
+        return -1;
+    if (rows)
+        refresher_hold(refresher,
+                       heap_format("the table's location %s is empty, and no record says that the index's "
+                                   "rows came from there, so they are kept; bring the files back, or delete "
+                                   "the rows (%" PRIu64 ") with `%s`",
+                                   refresher->recipe.source.root, rows, refresher_forcing(refresher)));
+    refresher->reconciled = !rows;
+    return 0;
 }
 
 /* Once in each job: an earlier one may have been killed between writing documents and recording them. */
 static int reconcile(struct refresher *refresher)
 {
     struct flintop_job *job = refresher->job;
-    bool numbered = refresher->recipe.covering != NULL, complete = false;
+    bool numbered = refresher->recipe.covering != NULL;
+    enum coverage coverage = COVERED_PART;
     uint64_t missing = 0;
     refresher->reconciled = true;
-    if (reconcile_index(job, numbered, &missing) < 0)
+    if (reconcile_index(job, numbered, &refresher->deletions, &missing) < 0)
         return -1;
     if (!missing)
         return 0;
@@ -100,10 +158,10 @@ static int reconcile(struct refresher *refresher)
         refresher, "the index lacks %" PRIu64 " of the documents written to it, so every file is read again",
         missing);
     tell_drops(refresher);
-    int result = make_pass(refresher, NULL, true, &complete);
-    if (!complete)
+    int result = make_passes(refresher, NULL, true, &coverage);
+    if (coverage != COVERED_ALL)
         return result;
-    if (reconcile_index(job, numbered, &missing) < 0)
+    if (reconcile_index(job, numbered, &refresher->deletions, &missing) < 0)
         return -1;
     if (missing && !refresher->unsettled.count)
         return job->host->fail(job, FLINTOP_RETRY_UNKNOWN,
@@ -115,9 +173,21 @@ static int reconcile(struct refresher *refresher)
 
 int refresher_pass(struct refresher *refresher, const struct path_list *only)
 {
-    bool complete = false;
-    int result = make_pass(refresher, only, refresher->mode == REFRESHER_FULL && !only, &complete);
-    return complete && !refresher->reconciled ? reconcile(refresher) : result;
+    struct flintop_job *job = refresher->job;
+    enum coverage coverage = COVERED_PART;
+    int result = make_passes(refresher, only, refresher->mode == REFRESHER_FULL && !only, &coverage);
+    if (coverage != COVERED_PART && !refresher->reconciled)
+        result = coverage == COVERED_ALL ? reconcile(refresher) : hold_unless_empty(refresher);
+    /* The operator forced what was known then, and not whatever happens later. */
+    refresher->forced = false;
+    if (refresher->mode != REFRESHER_STREAMING)
+        return result;
+    tell_drops(refresher);
+    tell_deletions(refresher);
+    if (refresher->held)
+        refresher_notice(refresher, "%s", refresher->held);
+    job->host->checkpoint_put(job, HOST_KEY_WAITING, refresher->held);
+    return result;
 }
 
 int refresher_settle(struct refresher *refresher)
@@ -140,6 +210,12 @@ int refresher_run_once(struct flintop_job *job, enum refresher_mode mode)
     for (size_t i = 0; done && i < refresher.unsettled.count; i++)
         refresher_notice(&refresher, "%s is still being written; the rest of it is left for the next refresh",
                          refresher.unsettled.paths[i]);
+    if (done && refresher.must_list)
+        refresher_notice(&refresher,
+                         "files keep vanishing while the table is read; what became of them is left for "
+                         "the next refresh");
+    if (done && refresher.held)
+        done = job->host->fail(job, FLINTOP_RETRY_HELPS, "%s", refresher.held) == 0;
     refresher_close(&refresher);
     return done ? 0 : -1;
 }

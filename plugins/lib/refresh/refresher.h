@@ -5,6 +5,9 @@
 
 #include "lib/base/path_list.h"
 #include "lib/documents/recipe.h"
+#include "lib/refresh/deletions.h"
+
+#include <sys/stat.h>
 
 enum refresher_mode {
     REFRESHER_FULL,
@@ -25,7 +28,14 @@ struct refresher {
     void *folder_context;
 
     struct path_list unsettled; /* files of the last pass that are worth another look in a moment */
+    bool must_list;         /* something vanished under the last pass, so the next lists the whole table */
+    bool forced;            /* files that are out of reach count as gone */
+    struct stat location;   /* as last listed */
+    bool location_is_sound; /* and it was then where the checkpoint's files had been */
+    int64_t missed_at;      /* since when it has been missing, or 0 */
+    char *held;             /* why the rows of some missing files are kept, or NULL */
     bool reconciled;
+    struct deletions deletions;
     uint64_t dropped;
     char *first_drop;
     uint64_t notices[REFRESHER_NOTICES]; /* hashes of those given, which are not repeated */
@@ -47,5 +57,9 @@ int refresher_run_once(struct flintop_job *job, enum refresher_mode mode);
 /* Tells the operator, once: in the outcome of a one-shot refresh, in the log of a stream. */
 void refresher_notice(struct refresher *refresher, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/* Takes over `why`, which replaces `held`. A one-shot refresh ends by failing with it, and a stream waits. */
+void refresher_hold(struct refresher *refresher, char *why);
+/* The command that sets `forced`. */
+const char *refresher_forcing(const struct refresher *refresher);
 
 #endif

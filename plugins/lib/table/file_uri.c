@@ -1,6 +1,9 @@
 #include "lib/table/file_uri.h"
 
 #include "lib/base/bytes.h"
+#include "lib/base/heap.h"
+
+#define SCHEME "file://"
 
 /* java.net.URI leaves all but controls and spaces alone above ASCII. */
 static bool is_plain_in_uri(uint32_t code)
@@ -16,7 +19,7 @@ static bool is_plain_in_uri(uint32_t code)
 char *file_uri(const char *path)
 {
     struct bytes uri = {0};
-    bytes_add_text(&uri, "file://");
+    bytes_add_text(&uri, SCHEME);
     for (const char *end = path + strlen(path); path < end;) {
         uint32_t code = 0;
         size_t length = slice_character((struct slice){path, (size_t)(end - path)}, &code);
@@ -28,4 +31,18 @@ char *file_uri(const char *path)
         }
     }
     return bytes_text(&uri);
+}
+
+char *file_uri_path(const char *uri)
+{
+    struct slice text = slice_of(strncmp(uri, SCHEME, strlen(SCHEME)) == 0 ? uri + strlen(SCHEME) : uri);
+    char *path = heap_zeroed(text.length + 1, 1);
+    slice_unescape(path, text);
+    return path;
+}
+
+bool file_uri_is_within(const char *uri, const char *outer)
+{
+    size_t length = strlen(outer);
+    return strncmp(uri, outer, length) == 0 && (uri[length] == '/' || !uri[length]);
 }

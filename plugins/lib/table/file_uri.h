@@ -2,7 +2,13 @@
 #ifndef FLINTOP_PLUGINS_FILE_URI_H
 #define FLINTOP_PLUGINS_FILE_URI_H
 
+#include <stdbool.h>
+
 /* As Spark spells it, always UTF-8. The caller frees it. */
 char *file_uri(const char *path);
+/* The reverse. */
+char *file_uri_path(const char *uri);
+/* Whether `uri` names `outer`, or something in that folder. Paths will do too. */
+bool file_uri_is_within(const char *uri, const char *outer);
 
 #endif

@@ -19,6 +19,7 @@ struct walk {
     const struct listing_visitor *visitor;
     struct problem *problem;
     struct bytes path;
+    bool disturbed;
 };
 
 /* checkpoint_location may be the table's own folder. */
@@ -55,14 +56,25 @@ static bool is_gone(int cause)
     return cause == ENOENT || cause == ENOTDIR;
 }
 
+bool listing_is_same(const char *path, const struct stat *earlier)
+{
+    struct stat now;
+    return stat(path, &now) == 0 && now.st_dev == earlier->st_dev && now.st_ino == earlier->st_ino;
+}
+
 static int walk_folder(struct walk *walk, const struct stat *status, const struct ancestor *parent);
 
 static int walk_entry(struct walk *walk, int folder, const char *name, const struct ancestor *parent)
 {
     const char *path = bytes_text(&walk->path);
     struct stat status;
-    if (fstatat(folder, name, &status, 0) < 0)
-        return is_gone(errno) ? 0 : problem_system(walk->problem, "look at", path);
+    if (fstatat(folder, name, &status, 0) < 0) {
+        if (!is_gone(errno))
+            return problem_system(walk->problem, "look at", path);
+        if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+            walk->visitor->dangling(walk->visitor->context, path);
+        return 0;
+    }
     if (!S_ISDIR(status.st_mode))
         visit_file(walk->source, path, &status, walk->visitor);
     else if (walk->source->recursive || strchr(name, '='))
@@ -77,6 +89,8 @@ static int walk_entry(struct walk *walk, int folder, const char *name, const str
 static int walk_folder(struct walk *walk, const struct stat *status, const struct ancestor *parent)
 {
     const struct ancestor self = {parent, status->st_dev, status->st_ino};
+    if (parent && parent->device != self.device)
+        walk->visitor->mount(walk->visitor->context, bytes_text(&walk->path), status);
     for (; parent; parent = parent->parent) {
         if (parent->device == self.device && parent->inode == self.inode) {
             walk->visitor->skipped(walk->visitor->context, bytes_text(&walk->path),
@@ -86,8 +100,13 @@ static int walk_folder(struct walk *walk, const struct stat *status, const struc
     }
     walk->visitor->folder(walk->visitor->context, bytes_text(&walk->path));
     DIR *folder = opendir(bytes_text(&walk->path));
-    if (!folder)
+    if (!folder) {
+        walk->disturbed = true;
         return is_gone(errno) ? 0 : problem_system(walk->problem, "list", walk->path.data);
+    }
+    struct stat opened;
+    walk->disturbed |=
+        fstat(dirfd(folder), &opened) < 0 || opened.st_dev != self.device || opened.st_ino != self.inode;
     size_t length = walk->path.length;
     int result = 0;
     while (result == 0) {
@@ -105,23 +124,32 @@ static int walk_folder(struct walk *walk, const struct stat *status, const struc
         walk->path.length = length;
     }
     closedir(folder);
+    walk->disturbed |= !listing_is_same(bytes_text(&walk->path), status);
     return result;
 }
 
-int listing_walk(const struct source *source, const struct listing_visitor *visitor, struct problem *problem)
+enum listing_result listing_walk(const struct source *source, const struct listing_visitor *visitor,
+                                 struct problem *problem)
 {
     struct stat status;
-    if (stat(source->root, &status) < 0)
-        return errno == ENOENT ? 1 : problem_system(problem, "look at", source->root);
+    if (stat(source->root, &status) < 0) {
+        if (errno == ENOENT)
+            return LISTING_MISSING;
+        problem_system(problem, "look at", source->root);
+        return LISTING_FAILED;
+    }
+    visitor->mount(visitor->context, source->root, &status);
     if (!S_ISDIR(status.st_mode)) {
         visit_file(source, source->root, &status, visitor);
-        return 0;
+        return LISTING_COMPLETE;
     }
-    struct walk walk = {source, visitor, problem, {0}};
+    struct walk walk = {source, visitor, problem, {0}, false};
     bytes_add_text(&walk.path, source->root);
     int result = walk_folder(&walk, &status, NULL);
     bytes_release(&walk.path);
-    return result;
+    if (result < 0)
+        return LISTING_FAILED;
+    return walk.disturbed ? LISTING_DISTURBED : LISTING_COMPLETE;
 }
 
 int listing_look(const struct source *source, const char *path, const struct listing_visitor *visitor,

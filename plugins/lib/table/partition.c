@@ -3,14 +3,7 @@
 static struct slice unescape(struct slice text, struct scratch *scratch)
 {
     char *out = scratch_take(scratch, text.length);
-    size_t length = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        int high = text.data[i] == '%' && i + 2 < text.length ? hex_digit_value(text.data[i + 1]) : -1;
-        int low = high < 0 ? -1 : hex_digit_value(text.data[i + 2]);
-        out[length++] = (char)(low < 0 ? text.data[i] : high << 4 | low);
-        i += low < 0 ? 0 : 2;
-    }
-    return (struct slice){out, length};
+    return (struct slice){out, slice_unescape(out, text)};
 }
 
 /* The value in the folder `name=value` on the way from the table's root to `path`. */
