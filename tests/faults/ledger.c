@@ -319,7 +319,7 @@ static void forward_index_change(struct ledger *ledger, struct exchange *exchang
 
 static void forward_rows(struct ledger *ledger, struct exchange *exchange)
 {
-    char *job = xstrndup(exchange->path + 1, strcspn(exchange->path + 1, "/"));
+    char *job = xstrndup(exchange->path + 1, strcspn(exchange->path + 1, "./"));
     pthread_mutex_lock(&ledger->mutex);
     const struct doings *starter = starter_of(ledger, job);
     bool retired = starter && starter->retired;

@@ -48,6 +48,7 @@ static const struct {
     [FAULT_SIGKILL] = {"sigkill", .applied = true},
     [FAULT_POWER_CUT] = {"power-cut", .applied = true},
     [FAULT_HOLD] = {"hold", .applied = true},
+    [FAULT_LATE] = {"late", .applied = true},
     [FAULT_HUGE_REPLY] = {"huge-reply", .applied = true},
     [FAULT_DEEP_REPLY] = {"deep-reply", .applied = true},
 };
@@ -62,7 +63,7 @@ struct proxy {
     int listener;
     pthread_t acceptor;
     atomic_bool stopping, released;
-    atomic_int connections, harming;
+    atomic_int connections, harming, holding;
 };
 
 struct connection {
@@ -211,6 +212,11 @@ static void spoil(struct buffer *reply, enum fault fault)
     }
 }
 
+static bool is_held(enum fault fault)
+{
+    return fault == FAULT_HOLD || fault == FAULT_LATE;
+}
+
 /* Returns whether the connection stays open. */
 static bool serve(struct connection *connection, enum fault fault)
 {
@@ -218,7 +224,12 @@ static bool serve(struct connection *connection, enum fault fault)
     struct exchange *exchange = &connection->exchange;
     if (fault == FAULT_DELAY && await(proxy, connection->fd, POLLRDHUP))
         clock_sleep_ms(random_below(LATE_MS));
-    while (fault == FAULT_HOLD && !atomic_load(&proxy->released) && !atomic_load(&proxy->stopping))
+    if (fault == FAULT_LATE) {
+        static const char page[] = "<html><body>504 Gateway Time-out</body></html>";
+        answer(connection, 504, page, strlen(page));
+        shutdown(connection->fd, SHUT_RDWR);
+    }
+    while (is_held(fault) && !atomic_load(&proxy->released) && !atomic_load(&proxy->stopping))
         clock_sleep_ms(5);
     if (faults[fault].applied)
         proxy->hooks.forward(proxy->hooks.context, exchange);
@@ -239,9 +250,12 @@ static void *converse(void *context)
     exchange->upstream = curl_easy_init();
     for (bool open = true; open && receive_request(connection);) {
         enum fault fault = proxy->hooks.choose(proxy->hooks.context, exchange);
-        atomic_fetch_add(&proxy->harming, fault != FAULT_NONE);
+        bool harms = fault != FAULT_NONE && fault != FAULT_LATE;
+        atomic_fetch_add(&proxy->harming, harms);
+        atomic_fetch_add(&proxy->holding, is_held(fault));
         open = serve(connection, fault);
-        atomic_fetch_sub(&proxy->harming, fault != FAULT_NONE);
+        atomic_fetch_sub(&proxy->holding, is_held(fault));
+        atomic_fetch_sub(&proxy->harming, harms);
         exchange->status = 0;
         buffer_reset(&exchange->body);
         buffer_reset(&exchange->reply);
@@ -309,4 +323,10 @@ bool proxy_is_harming(struct proxy *proxy)
 void proxy_release(struct proxy *proxy)
 {
     atomic_store(&proxy->released, true);
+}
+
+void proxy_hold_again(struct proxy *proxy)
+{
+    WAIT_UNTIL(atomic_load(&proxy->holding) == 0);
+    atomic_store(&proxy->released, false);
 }

@@ -28,6 +28,7 @@ enum fault {
     FAULT_COUNT,
     /* Not part of a sweep. */
     FAULT_HOLD, /* until proxy_release */
+    FAULT_LATE, /* a gateway gives up on it at once, and the node gets it at proxy_release */
     FAULT_HUGE_REPLY,
     FAULT_DEEP_REPLY,
 };
@@ -62,8 +63,11 @@ struct proxy;
 
 /* Points box->url at it. The sandbox stops it. */
 struct proxy *proxy_start(struct sandbox *box, struct proxy_hooks hooks);
-/* Whether a request that was given a fault is still on its way. */
+/* Whether a request that was given a fault, other than FAULT_LATE, is still on its way. */
 bool proxy_is_harming(struct proxy *proxy);
+/* Lets held and late requests go on, those to come too, until proxy_hold_again. */
 void proxy_release(struct proxy *proxy);
+/* Waits until they have all been delivered. */
+void proxy_hold_again(struct proxy *proxy);
 
 #endif
