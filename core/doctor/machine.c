@@ -38,7 +38,7 @@ void exam_config(struct exam *exam)
 static bool check_folder(struct exam *exam, const char *folder, const char *advice)
 {
     struct error err;
-    if (path_check_writable(folder, &err) == 0)
+    if (path_check_writable(folder, &err) == 0 && path_check_room(folder, &err) == 0)
         return true;
     exam_report(exam, FINDING_PROBLEM, "folders", advice, "cannot keep files in %s: %s", folder, err.message);
     return false;
@@ -48,8 +48,10 @@ void exam_folders(struct exam *exam)
 {
     const char *state = settings_state_dir(exam->settings);
     const char *data = settings_data_dir(exam->settings);
-    exam->folders_usable = check_folder(exam, state, "Make it writable, or set XDG_STATE_HOME.");
-    if (check_folder(exam, data, "Make it writable, or set XDG_DATA_HOME.") && exam->folders_usable)
+    exam->folders_usable =
+        check_folder(exam, state, "Make it writable and free some space, or set XDG_STATE_HOME.");
+    if (check_folder(exam, data, "Make it writable and free some space, or set XDG_DATA_HOME.") &&
+        exam->folders_usable)
         exam_report(exam, FINDING_OK, "folders", NULL, "%s and %s", state, data);
 }
 
