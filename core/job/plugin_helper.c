@@ -113,13 +113,54 @@ static json_t *ask_any(struct helper *helper)
     return answer;
 }
 
-static int explain_no_answer(const struct helper *helper, const json_t *answer, struct error *err)
+/* The local plugin that reads the table, though not for this question; or NULL. */
+static json_t *ask_other_roles(struct helper *helper)
+{
+    struct helper wider = {.settings = helper->settings, .paths = helper->paths, .scanned = scan(helper)};
+    json_t *question = json_deep_copy(helper->question);
+    json_set_int(question, "roles", LOCAL_ROLES);
+    json_object_del(question, "inserts");
+    wider.question = question;
+    json_t *answer = ask_any(&wider);
+    text_list_free(&wider.problems);
+    json_decref(question);
+    if (json_true_at(answer, "serves"))
+        return answer;
+    json_decref(answer);
+    return NULL;
+}
+
+/* Why a plugin that exists is not the one for this question, and what to do. */
+static const char *explain_misfit(const struct helper *helper, const json_t *plugin)
+{
+    json_int_t wanted = json_int_at(helper->question, "roles", 0), role = json_int_at(plugin, "role", 0);
+    if (role_fits(helper, plugin))
+        return "it cannot insert rows: add a file to the table's folder instead";
+    if (role == FLINTOP_ONE_SHOT && wanted == 1 << FLINTOP_STREAMING)
+        return "auto refresh needs a streaming plugin: with this one, leave auto_refresh off and use refresh";
+    if (role == FLINTOP_STREAMING && wanted == 1 << FLINTOP_ONE_SHOT)
+        return "a manual index needs a one-shot plugin: with this one, turn auto_refresh on";
+    return role == FLINTOP_DELEGATING ? "it does not fit a local table: name a one-shot or streaming plugin"
+                                      : "it does not fit a Spark index: name a delegating plugin";
+}
+
+static int refuse_misfit(const struct helper *helper, const json_t *plugin, struct error *err)
+{
+    return error_set(err, ERROR_REFUSED, "plugin %s is %s, and %s", json_text_at(plugin, "name"),
+                     plugin_role_name((enum flintop_role)json_int_at(plugin, "role", 0)),
+                     explain_misfit(helper, plugin));
+}
+
+static int explain_no_answer(struct helper *helper, const json_t *answer, struct error *err)
 {
     const char *name = json_text_at(helper->question, "name");
     const char *format = json_text_at(helper->question, "brief.table.using");
     char *subject = format ? xasprintf("a table USING %s", format) : xasprintf("this index");
     char *problems = text_list_join(&helper->problems, "; ");
-    if (!name)
+    json_t *reader = !name && format && !*problems ? ask_other_roles(helper) : NULL;
+    if (reader)
+        refuse_misfit(helper, reader, err);
+    else if (!name)
         error_set(err, ERROR_NOT_FOUND, "no plugin serves %s for this operation (%s)", subject,
                   text_or(problems, "`flintop plugins` lists those found; --plugin-dir adds a folder"));
     else if (!answer && *problems)
@@ -128,10 +169,10 @@ static int explain_no_answer(const struct helper *helper, const json_t *answer, 
         error_set(err, ERROR_REFUSED, "there is no plugin named %s (`flintop plugins` lists those found)",
                   name);
     else if (!role_fits(helper, answer))
-        error_set(err, ERROR_REFUSED, "plugin %s is %s, which does not fit this index and operation", name,
-                  plugin_role_name((enum flintop_role)json_int_at(answer, "role", 0)));
+        refuse_misfit(helper, answer, err);
     else
         error_set(err, ERROR_REFUSED, "plugin %s does not serve %s", name, subject);
+    json_decref(reader);
     free(problems);
     free(subject);
     return -1;

@@ -48,26 +48,53 @@ static void resume_local(struct planning *planning, json_t *meta, const char *ch
     plan_promise(planning, "resumed: its job is running");
 }
 
+/* Takes `options`. With `only_check`, a stream is vetted and not started. */
+static void plan_options(struct planning *planning, json_t *options, const json_t *given, bool only_check)
+{
+    json_t *meta = json_deep_copy(planning->row->definition->meta);
+    json_object_set_new(meta, "options", options);
+    const char *location = json_text_at(given, "checkpoint_location");
+    char *checkpoint = location ? plan_checkpoint_folder(planning, location) : NULL;
+    if (options_mode(options) != MODE_AUTO)
+        pause_local(planning, meta, checkpoint);
+    else if (!only_check)
+        resume_local(planning, meta, checkpoint);
+    else if (plan_is_ready(planning))
+        json_decref(plan_own_job(planning, meta, checkpoint));
+    free(checkpoint);
+    json_decref(meta);
+}
+
+/* A stream's options change by a pause and a resume. If that resume would be refused, says why now, before
+ * anybody has paused for it. */
+static void foresee_resume(struct planning *planning, const json_t *given)
+{
+    json_t *off = json_pack("{s:s}", "auto_refresh", "false");
+    json_t *on = json_pack("{s:s}", "auto_refresh", "true");
+    json_object_update(on, (json_t *)given);
+    json_t *paused = NULL;
+    json_t *resumed = NULL;
+    if (options_for_alter(&paused, planning->row->definition->options, off, true, NULL) == 0 &&
+        options_for_alter(&resumed, paused, on, true, NULL) == 0)
+        plan_options(planning, resumed, given, true);
+    json_decref(paused);
+    json_decref(on);
+    json_decref(off);
+}
+
 static void alter_local(struct planning *planning, const json_t *given)
 {
     const struct definition *definition = planning->row->definition;
     json_t *options = NULL;
     struct error err;
-    if (options_for_alter(&options, definition->options, given, true, &err) < 0) {
-        plan_refuse(planning, "%s (state %s, mode %s)", err.message, state_name(planning->row->entry->state),
-                    mode_name(definition->mode));
+    if (options_for_alter(&options, definition->options, given, true, &err) == 0) {
+        plan_options(planning, options, given, false);
         return;
     }
-    json_t *meta = json_deep_copy(definition->meta);
-    json_object_set_new(meta, "options", options);
-    const char *location = json_text_at(given, "checkpoint_location");
-    char *checkpoint = location ? plan_checkpoint_folder(planning, location) : NULL;
-    if (options_mode(options) == MODE_AUTO)
-        resume_local(planning, meta, checkpoint);
-    else
-        pause_local(planning, meta, checkpoint);
-    free(checkpoint);
-    json_decref(meta);
+    if (definition->mode == MODE_AUTO)
+        foresee_resume(planning, given);
+    plan_refuse(planning, "%s (state %s, mode %s)", err.message, state_name(planning->row->entry->state),
+                mode_name(definition->mode));
 }
 
 void plan_alter(struct planning *planning)

@@ -74,9 +74,12 @@ json_t *plan_own_job(struct planning *planning, json_t *meta, const char *checkp
     json_t *table = NULL;
     json_t *job = NULL;
     struct error err;
-    if (find_at_home(&index, planning, &err) < 0 ||
-        table_load(&table, planning->settings, index.table, &err) < 0)
+    if (find_at_home(&index, planning, &err) < 0)
         plan_refuse(planning, "%s", err.message);
+    else if (table_load(&table, planning->settings, index.table, &err) < 0)
+        plan_refuse(planning, "%s; %s", err.message,
+                    err.kind == ERROR_NOT_FOUND ? "CREATE TABLE registers it again"
+                                                : "DROP TABLE and CREATE TABLE register it afresh");
     else
         job = plan_new_job(planning, meta, table, checkpoint ? checkpoint : index.checkpoint);
     json_decref(table);

@@ -250,10 +250,16 @@ static bool differs(const struct option *option, const json_t *current, const js
     return !text_equal(before, after);
 }
 
-static const char *why_fixed(const struct option *option, enum change change)
+static const char *why_fixed(const struct option *option, enum change change, bool local)
 {
     if (!option->changes)
         return "after CREATE: drop and vacuum the index, and create it again";
+    if (change == STAYING_MANUAL && text_equal(option->name, INCREMENTAL))
+        return "on a manual index: drop and vacuum the index, and create it again";
+    /* Only a local index takes its checkpoint along. */
+    if (!local && text_equal(option->name, CHECKPOINT) && (change & (STAYING_INTERNAL | STAYING_EXTERNAL)))
+        return "while " AUTO " stays on, and on a new checkpoint Spark reads the whole table again, which "
+                             "can double rows: drop and vacuum the index, and create it again";
     if (change == STAYING_MANUAL)
         return "on a manual index, except together with " AUTO " = true";
     if (change == TO_FULL || change == TO_INCREMENTAL)
@@ -261,7 +267,8 @@ static const char *why_fixed(const struct option *option, enum change change)
     return "while " AUTO " stays on: turn that off first, then on again with the new value";
 }
 
-static int check_changes(const json_t *current, const json_t *next, const json_t *given, struct error *err)
+static int check_changes(const json_t *current, const json_t *next, const json_t *given, bool local,
+                         struct error *err)
 {
     enum change change = classify(current, next);
     bool changed = false;
@@ -270,7 +277,7 @@ static int check_changes(const json_t *current, const json_t *next, const json_t
             continue;
         if (!(option->changes & change))
             return error_set(err, ERROR_REFUSED, "option %s cannot be changed %s", option->name,
-                             why_fixed(option, change));
+                             why_fixed(option, change, local));
         changed = true;
     }
     if (changed)
@@ -288,7 +295,7 @@ int options_for_alter(json_t **out, const json_t *current, const json_t *given, 
     int rc = set_given(next, given, local, err);
     if (rc == 0)
         imply_incremental(next, current, given, local);
-    if (rc < 0 || complete(next, local, err) < 0 || check_changes(current, next, given, err) < 0) {
+    if (rc < 0 || complete(next, local, err) < 0 || check_changes(current, next, given, local, err) < 0) {
         json_decref(next);
         return -1;
     }

@@ -69,7 +69,6 @@ static void vacuum_removes_everything_and_spares_a_shared_checkpoint(void **stat
     FLINTOP_OK(box, "refresh", outer, inner, "--yes");
     FLINTOP_OK(box, "drop", outer, "--yes");
     ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "vacuum", outer, "--yes"), 1)->err, inner);
-    ASSERT_CONTAINS(ASSERT_EXIT(SQL(box, "DROP TABLE default.people"), 1)->err, "is built from it");
 
     FLINTOP_OK(box, "drop", inner, "--yes");
     FLINTOP_OK(box, "vacuum", inner, "--yes");

@@ -49,7 +49,7 @@ static int read_location(struct source *source, const char *location, struct pro
     if (!path)
         return problem_set(
             problem,
-            "the location '%s' is not a folder on this machine, so it needs Spark. " SOURCE_USE_SPARK,
+            "the location '%s' is not a folder on this machine, so it needs Spark. " SOURCE_LEAVE_TO_SPARK,
             location);
     source->root = normal_path(path);
     if (!source->root[0])
@@ -133,7 +133,8 @@ int source_open(struct source *source, const struct flintop_table *table, struct
     for (size_t i = 0; i < table->column_count; i++)
         source->wanted[i] = true;
     if (!is_readable(table->format))
-        return problem_set(problem, "a local table is USING csv or json; %s needs Spark. " SOURCE_USE_SPARK,
+        return problem_set(problem,
+                           "a local table is USING csv or json; %s needs Spark. " SOURCE_LEAVE_TO_SPARK,
                            table->format);
     const char *location = table->location;
     if (table_options_read(source, &location, problem) < 0 || read_location(source, location, problem) < 0 ||

@@ -7,7 +7,10 @@
 #include "lib/table/csv_split.h"
 #include "lib/values/datum.h"
 
-/* Ends the refusal of whatever only Spark can do. */
+/* Ends the refusal of a table that only Spark can read, which CREATE TABLE then does not register. */
+#define SOURCE_LEAVE_TO_SPARK \
+    "To have Spark read it, leave it unregistered on this machine and set cluster.spark_plugin"
+/* Ends the refusal of an index on a registered table that only Spark can build. */
 #define SOURCE_USE_SPARK                                                                                     \
     "To have Spark do it, use a table that is not registered on this machine (DROP TABLE removes the local " \
     "registration, not the files) and set cluster.spark_plugin"

@@ -121,7 +121,7 @@ static int refuse_option(const struct source *source, const char *key, struct pr
         bytes_add_text(&known, known.length ? ", " : "");
         bytes_add_text(&known, table_options[i].name);
     }
-    problem_set(problem, "a local %s table has no option '%s'; it takes %s. " SOURCE_USE_SPARK,
+    problem_set(problem, "a local %s table has no option '%s'; it takes %s. " SOURCE_LEAVE_TO_SPARK,
                 source->table->format, key, bytes_text(&known));
     bytes_release(&known);
     return -1;
