@@ -6,6 +6,7 @@
 #include "core/model/name.h"
 #include "core/store/blocks.h"
 #include "core/store/catalog.h"
+#include "core/store/datasources.h"
 #include "core/store/log.h"
 #include "core/watch/snapshot.h"
 
@@ -17,8 +18,8 @@ static const struct ability able = {ANSWER_YES, NULL};
 
 /* What the cluster says of all data sources. Each may be NULL. */
 struct overview {
-    json_t *logs;       /* by name */
-    json_t *registered; /* the SQL plugin's list */
+    json_t *logs; /* by name */
+    struct text_list disabled;
     struct snapshot *snapshot;
     bool blocked; /* the whole cluster refuses writes */
 };
@@ -95,17 +96,16 @@ static struct ability judge_writing(struct exam *exam, const struct overview *ov
         return unable("the cluster is write-blocked");
     if (settings_flag(exam->settings, "cluster.read_only"))
         return unable("read-only mode is on");
-    return exam->folders_usable ? exam->write : unable("the state folder is not writable");
+    return exam->folders_usable ? exam->write : unable("the state folder is not writable or is full");
 }
 
 static bool is_disabled(const struct overview *overview, const char *name)
 {
-    for (size_t i = 0; i < json_array_size(overview->registered); i++) {
-        const json_t *source = json_array_get(overview->registered, i);
-        if (strcasecmp(text_or(json_text_at(source, "name"), ""), name) == 0)
-            return text_equal(json_text_at(source, "status"), "DISABLED");
-    }
-    return false;
+    char *lower = xstrdup(name);
+    text_lower(lower);
+    bool disabled = text_list_has(&overview->disabled, lower);
+    free(lower);
+    return disabled;
 }
 
 static struct ability judge_route(struct exam *exam, const struct overview *overview, const char *name,
@@ -174,8 +174,9 @@ void exam_sources(struct exam *exam)
     if (overview.blocked)
         exam_report(exam, FINDING_PROBLEM, "log", "See GET _cluster/state/blocks, and lift the block.",
                     "the whole cluster is write-blocked, so no job can beat or record a failure");
-    /* Without the SQL plugin, or the right to ask it, no data source is known to be disabled. */
-    http_json(&overview.registered, exam->http, "GET", "/_plugins/_query/_datasources", NULL, &err);
+    if (datasources_read_disabled(&overview.disabled, exam->http, false, &err) < 0)
+        exam_report(exam, FINDING_UNKNOWN, "data source", NULL, "cannot tell which are disabled: %s",
+                    err.message);
 
     struct text_list names = {0};
     find_names(&names, exam, &overview);
@@ -185,6 +186,6 @@ void exam_sources(struct exam *exam)
         exam_report(exam, FINDING_OK, "log", NULL, "the cluster shows no Flint log or index yet");
     text_list_free(&names);
     snapshot_unref(overview.snapshot);
-    json_decref(overview.registered);
+    text_list_free(&overview.disabled);
     json_decref(overview.logs);
 }

@@ -230,6 +230,8 @@ const char *fix_obstacle(const struct index_row *row, const char *fix)
     if (!fix || text_equal(fix, "doctor"))
         return NULL;
     bool starts_job = text_equal(fix, "recover") || text_equal(fix, "refresh") || text_equal(fix, "resume");
+    if (starts_job && row->source_disabled)
+        return "its data source is disabled";
     if (starts_job)
         return cause_still_there(row);
     return row->log_blocks ? LOG_UNWRITABLE : NULL;

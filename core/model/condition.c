@@ -21,6 +21,7 @@ static const struct {
     [CONDITION_DROPPED] = {"dropped", SEVERITY_OK, "vacuum"},
     [CONDITION_BLOCKED] = {"blocked", SEVERITY_CRITICAL, NULL},
     [CONDITION_BUSY] = {"busy", SEVERITY_OK, NULL},
+    [CONDITION_DISABLED] = {"disabled", SEVERITY_WARNING, NULL},
     [CONDITION_STOPPED] = {"stopped", SEVERITY_WARNING, "recover"},
     [CONDITION_PAUSED] = {"paused", SEVERITY_WARNING, "resume"},
     [CONDITION_REFRESH_FAILED] = {"refresh_failed", SEVERITY_WARNING, "refresh"},
@@ -180,6 +181,8 @@ static enum condition judge(const struct index_row *row, const struct limits *li
         return CONDITION_BLOCKED;
     if (is_busy(row, now_ms))
         return CONDITION_BUSY;
+    if (row->source_disabled)
+        return CONDITION_DISABLED;
     if ((mode == MODE_AUTO && entry->state == STATE_ACTIVE) || entry->restart_begun)
         return CONDITION_STOPPED;
     if (entry->paused && mode_is_manual(mode))

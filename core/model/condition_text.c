@@ -103,6 +103,11 @@ static char *explain_entry(const struct index_row *row, enum condition condition
         return xasprintf("The data index is %s.", text_or(row_block_text(row), "blocked"));
     case CONDITION_BUSY:
         return explain_busy(row, now_ms);
+    case CONDITION_DISABLED:
+        return xasprintf(
+            "Its data source is disabled, so the SQL plugin %s. Set the data source's status to ACTIVE%s.",
+            mode_is_manual(row_mode(row)) ? "refuses to refresh it" : "will turn its auto refresh off",
+            mode_is_manual(row_mode(row)) ? "; if auto refresh was on, resume it then" : "");
     case CONDITION_STOPPED:
         return xasprintf("%s", row->entry->restart_begun ? "A restart of its job was begun and not finished."
                                                          : "Auto refresh is on, but no job is running.");

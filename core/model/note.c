@@ -14,6 +14,8 @@ static const struct {
     [NOTE_NEAR_RETENTION] = {"retention", "Its entry has been idle for nearly 30 days, after which the SQL "
                                           "plugin deletes it and Spark stops using the index."},
     [NOTE_OLD_ENTRY] = {"old_entry", "Its entry lacks fields that newer Flint needs; repair adds them."},
+    [NOTE_WAS_AUTO] = {"was_auto", "Auto refresh was turned off by an ALTER, or by the SQL plugin while the "
+                                   "data source was disabled; resume turns it on."},
 };
 
 const char *note_name(enum note note)

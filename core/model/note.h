@@ -11,6 +11,7 @@ enum note {
     NOTE_SHARD_NEARLY_FULL,
     NOTE_NEAR_RETENTION,
     NOTE_OLD_ENTRY,
+    NOTE_WAS_AUTO,
     NOTE_COUNT,
 };
 

@@ -59,8 +59,9 @@ struct index_row {
     const char *unreadable; /* why something is PRESENCE_UNKNOWN */
 
     enum presence entry_presence;
-    struct entry *entry; /* NULL unless present */
-    unsigned log_blocks; /* of enum block, on its log */
+    struct entry *entry;  /* NULL unless present */
+    unsigned log_blocks;  /* of enum block, on its log */
+    bool source_disabled; /* the SQL plugin manages it, and has its data source as DISABLED */
     struct data_index data;
     struct definition *definition; /* NULL without a data index, or if that has no _meta */
     struct schedule schedule;

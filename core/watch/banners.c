@@ -69,6 +69,25 @@ static void add_blocked_logs(struct snapshot *snapshot, const struct fleet *flee
         snapshot->watch_only = "the log cannot be read";
 }
 
+static void add_disabled_sources(struct snapshot *snapshot, const struct fleet *fleet)
+{
+    struct text_list names = {0};
+    for (size_t i = 0; i < fleet->row_count; i++) {
+        const struct index_row *row = &fleet->rows[i].index;
+        if (row->source_disabled && row->entry->state != STATE_DELETED &&
+            !text_list_has(&names, row->datasource))
+            text_list_add(&names, row->datasource);
+    }
+    char *list = text_list_join(&names, ", ");
+    if (names.count)
+        add(snapshot, BANNER_DISABLED, SEVERITY_WARNING,
+            xasprintf(
+                "Data source disabled: %s. The SQL plugin runs no job there, and turns auto refresh off",
+                list));
+    free(list);
+    text_list_free(&names);
+}
+
 static int compare_groups(const void *a, const void *b)
 {
     const struct group *left = a, *right = b;
@@ -167,6 +186,7 @@ void fleet_add_banners(struct snapshot *snapshot, const struct fleet *fleet, int
     add_unreadable_logs(snapshot, fleet);
     add_failures(snapshot, fleet);
     add_blocked_logs(snapshot, fleet);
+    add_disabled_sources(snapshot, fleet);
     add_common_silence(snapshot, fleet, now_ms);
     add_remarks(snapshot, fleet);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/clock.h"
+#include "core/store/datasources.h"
 #include "core/watch/survey.h"
 
 /* A change met while confirming needs confirming in turn; a busy cluster must not keep a poll going. */
@@ -45,6 +46,7 @@ void fleet_free(struct fleet *fleet)
     inventory_free(&fleet->inventory);
     text_list_free(&fleet->logs);
     text_list_free(&fleet->unlistable);
+    text_list_free(&fleet->disabled_sources);
     text_list_free(&fleet->news.changed);
     void *owned[] = {fleet->own_log,       fleet->own_prefix,    fleet->cluster_state, fleet->cluster_name,
                      fleet->logs_problem,  fleet->list_problem,  fleet->rows,          fleet->origins,
@@ -120,6 +122,19 @@ static int join_and_confirm(struct fleet *fleet, struct error *err)
     return 0;
 }
 
+/* True if the rows must be joined again. Without an answer, what was last known still holds. */
+static bool read_disabled_sources(struct fleet *fleet)
+{
+    bool managed = false;
+    for (size_t i = 0; i < fleet->row_count && !managed; i++)
+        managed = datasources_may_manage(&fleet->rows[i].index);
+    size_t before = fleet->disabled_sources.count;
+    struct error unanswered;
+    return managed &&
+           datasources_read_disabled(&fleet->disabled_sources, fleet->http, true, &unanswered) == 0 &&
+           before + fleet->disabled_sources.count > 0;
+}
+
 int fleet_poll(struct snapshot **out, struct fleet *fleet, bool thorough, struct error *err)
 {
     int64_t began_ms = clock_now_ms(), steady_ms = clock_steady_ms();
@@ -136,6 +151,8 @@ int fleet_poll(struct snapshot **out, struct fleet *fleet, bool thorough, struct
         fleet->shaken = true;
         return -1;
     }
+    if (fleet->slow_cycle && read_disabled_sources(fleet))
+        fleet_join(fleet, clock_now_ms());
     if (!fleet->previous_ms && fleet_recall_beats(fleet, clock_now_ms()))
         fleet_join(fleet, clock_now_ms());
     *out = fleet_publish(fleet, clock_now_ms());

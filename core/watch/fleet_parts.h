@@ -43,6 +43,7 @@ struct fleet {
     struct inventory inventory;
     struct text_list
         unlistable; /* indices whose metadata is blocked, which fails any request that matches them */
+    struct text_list disabled_sources;
     struct ledger_news news;
     /* Why each cannot be read, or NULL. */
     char *logs_problem, *list_problem, *sizes_problem, *health_problem;

@@ -5,6 +5,7 @@
 
 #include "core/job/job.h"
 #include "core/local/registry.h"
+#include "core/store/datasources.h"
 #include "core/watch/notes.h"
 
 static const char *latest_id(const struct stock *stock)
@@ -133,6 +134,8 @@ static void join_slot(struct fleet *fleet, struct ledger *ledger, struct slot *s
     } else {
         index->unreadable = why_no_data(fleet, slot);
     }
+    index->source_disabled =
+        text_list_has(&fleet->disabled_sources, index->datasource) && datasources_may_manage(index);
     index->liveness = find_liveness(fleet, slot->entry, looked);
     if (fleet->watching)
         observe(index, fleet, slot, now_ms);

@@ -58,6 +58,14 @@ static unsigned note_on_growth(const struct index_row *row, const struct stock *
                : 0;
 }
 
+/* Flint sets scheduler_mode only for auto refresh, and leaves it when that is turned off. */
+static bool was_auto(const struct index_row *row)
+{
+    return row->entry->state == STATE_ACTIVE && !row->entry->paused && !row->entry->restart_begun &&
+           mode_is_manual(row_mode(row)) && !row->definition->local &&
+           definition_option(row->definition, "scheduler_mode");
+}
+
 unsigned notes_of(const struct snapshot_row *row, const struct stock *stock, const struct limits *limits,
                   int64_t retention_ms, int64_t now_ms)
 {
@@ -73,6 +81,8 @@ unsigned notes_of(const struct snapshot_row *row, const struct stock *stock, con
         return notes;
     if (entry->lacks_fields)
         notes |= 1U << NOTE_OLD_ENTRY;
+    if (was_auto(index))
+        notes |= 1U << NOTE_WAS_AUTO;
     if (has_relapsed(row))
         notes |= 1U << NOTE_RELAPSED;
     if (!stock)

@@ -32,6 +32,7 @@ enum banner_kind {
     BANNER_LOG_BLOCKED,
     BANNER_SILENCE, /* many going stale together */
     BANNER_CLOCK,
+    BANNER_DISABLED, /* data sources */
     BANNER_KIND_COUNT,
 };
 

@@ -5,6 +5,7 @@
 #include "core/job/job.h"
 #include "core/local/registry.h"
 #include "core/store/catalog.h"
+#include "core/store/datasources.h"
 #include "core/store/document.h"
 #include "core/store/schedule.h"
 
@@ -214,6 +215,17 @@ static int gather(struct survey *survey, struct http_client *http, const struct 
     return read_schedule(survey, http, err);
 }
 
+static bool has_disabled_source(const struct index_row *row, struct http_client *http)
+{
+    struct text_list disabled = {0};
+    struct error unanswered;
+    bool found = datasources_may_manage(row) &&
+                 datasources_read_disabled(&disabled, http, true, &unanswered) == 0 &&
+                 text_list_has(&disabled, row->datasource);
+    text_list_free(&disabled);
+    return found;
+}
+
 int survey_take(struct survey *out, struct http_client *http, const struct target *target, struct error *err)
 {
     struct survey survey = {.name = name_sanitise(target->name)};
@@ -226,6 +238,7 @@ int survey_take(struct survey *out, struct http_client *http, const struct targe
     survey.row.datasource = survey.datasource;
     survey.row.unreadable = survey.unreadable;
     survey.row.entry = survey.record.entry;
+    survey.row.source_disabled = has_disabled_source(&survey.row, http);
     *out = survey;
     return 0;
 }

@@ -129,6 +129,7 @@ static void compare_banners(struct changes *changes, const struct snapshot *befo
         {BANNER_LOG_BLOCKED, "blocked", "The log can be written again"},
         {BANNER_SILENCE, "silence", "Heartbeats are no longer stopped together"},
         {BANNER_CLOCK, "clock", "This machine's clock agrees with the cluster's again"},
+        {BANNER_DISABLED, "disabled", "No data source is disabled any more"},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         const char *was = banner_text(before, kinds[i].kind), *is = banner_text(after, kinds[i].kind);

@@ -135,8 +135,11 @@ static const struct {
     {"time-limit", OUTLOOK_FUTILE, "Job run exceeded the execution timeout of 720 minutes"},
     {"tls", OUTLOOK_FUTILE, "unable to find valid certification path to requested target"},
     {"network", OUTLOOK_HELPS, "search-logs.example.com: Name or service not known"},
+    {"location", OUTLOOK_HELPS, "/mnt/logs is gone, so the index is left as it is"},
+    {"wrong-log", OUTLOOK_FUTILE, "Index state [empty] doesn't satisfy precondition"},
     {"source", OUTLOOK_FUTILE, "cannot read file:///srv/a.csv: odd"},
     {"exited", OUTLOOK_UNKNOWN, "the driver died without saying why"},
+    {"gave-up", OUTLOOK_HELPS, "the stream stopped by itself, as Flint does when its data index is deleted"},
     {"other", OUTLOOK_UNKNOWN, "NullPointerException in task 413 of s3://bucket/500"},
     {"other", OUTLOOK_UNKNOWN, "status 4130"},
 };

@@ -89,6 +89,8 @@ static const struct {
          .fields = "\"flintopPaused\":true,\"flintopRefreshFailedAt\":9"),
     CASE("refresh_failed warning refresh", "last refresh", "active",
          .fields = "\"flintopRefreshFailedAt\":9"),
+    CASE("disabled warning -", "resume it", "active", .mode = MODE_FULL, .row.source_disabled = true),
+    CASE("disabled warning -", "will turn", "refreshing", .mode = MODE_AUTO, .row.source_disabled = true),
     CASE("unscheduled warning recover", "missing", "active", .mode = MODE_SCHEDULED,
          .row.schedule.presence = PRESENCE_ABSENT),
     CASE("unscheduled warning recover", "disabled", "active", .mode = MODE_SCHEDULED,

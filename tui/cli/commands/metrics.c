@@ -140,10 +140,9 @@ static json_t *labels_of(const struct snapshot_row *row, bool described)
 static void add_banners(struct sink *sink, const struct snapshot *snapshot)
 {
     static const char *const kinds[BANNER_KIND_COUNT] = {
-        [BANNER_UNREADABLE] = "unreadable",
-        [BANNER_LOG_BLOCKED] = "log_blocked",
-        [BANNER_SILENCE] = "silence",
-        [BANNER_CLOCK] = "clock",
+        [BANNER_UNREADABLE] = "unreadable", [BANNER_LOG_BLOCKED] = "log_blocked",
+        [BANNER_SILENCE] = "silence",       [BANNER_CLOCK] = "clock",
+        [BANNER_DISABLED] = "disabled",
     };
     bool shown[BANNER_KIND_COUNT] = {false};
     for (size_t i = 0; i < snapshot->banner_count; i++)
