@@ -140,11 +140,15 @@ void exam_spark(struct exam *exam)
         return; /* reported already */
 
     struct error err;
-    if (spark_probe(exam->settings, &err) == 0) {
-        exam_report(exam, FINDING_OK, "spark", NULL, "a statement ran through the plugin %s", name);
+    char *log = NULL;
+    if (spark_probe(&log, exam->settings, &err) == 0) {
+        exam_report(exam, FINDING_OK, "spark", NULL, "a statement ran through the plugin %s%s%s", name,
+                    log ? ", and Flint wrote to " : "", text_or(log, ""));
     } else {
         bool tried = err.kind != ERROR_READ_ONLY;
-        exam_report(exam, tried ? FINDING_PROBLEM : FINDING_UNKNOWN, "spark", NULL, "%s", err.message);
+        exam_report(exam, tried ? FINDING_PROBLEM : FINDING_UNKNOWN, "spark", NULL, "%s%s%s",
+                    text_or(log, ""), log ? ": " : "", err.message);
         exam->failed_plugin = tried ? name : NULL;
     }
+    free(log);
 }

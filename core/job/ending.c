@@ -23,25 +23,37 @@ static const char *retry_code(const char *cause, enum flintop_retry retry)
     return retry == FLINTOP_RETRY_FUTILE || outlook != OUTLOOK_UNKNOWN ? "futile" : "";
 }
 
+json_t *ending_set_error(json_t *fields, const struct entry *entry, const char *cause,
+                         enum flintop_retry retry)
+{
+    char cut[ERROR_LIMIT + 1];
+    text_copy(cut, sizeof cut, cause);
+    text_repair_utf8(cut);
+    ending_retire_error(fields, entry);
+    json_object_set_new(fields, "error", json_sprintf("%s%s", cut, strlen(cause) > ERROR_LIMIT ? "..." : ""));
+    json_set_text(fields, "flintopRetry", retry_code(cause, retry));
+    json_set_int(fields, "flintopRetryOf", entry->job_start_ms);
+    return fields;
+}
+
+json_t *ending_failed(const struct entry *entry, const char *cause)
+{
+    return ending_set_error(json_pack("{s:s}", "state", state_name(STATE_FAILED)), entry, cause,
+                            FLINTOP_RETRY_UNKNOWN);
+}
+
 json_t *ending_fields(const struct entry *entry, bool streaming, const char *cause, enum flintop_retry retry,
                       int64_t now_ms)
 {
     json_t *fields = json_object();
     json_set_text(fields, "state", state_name(streaming ? STATE_FAILED : STATE_ACTIVE));
     json_set_int(fields, "lastUpdateTime", now_ms);
-    ending_retire_error(fields, entry);
     if (!streaming)
         json_set_int(fields, "flintopRefreshFailedAt", cause ? now_ms : 0);
-    if (!cause) {
-        json_set_int(fields, "lastRefreshCompleteTime", now_ms);
-        return fields;
-    }
-    char cut[ERROR_LIMIT + 1];
-    text_copy(cut, sizeof cut, cause);
-    text_repair_utf8(cut);
-    json_object_set_new(fields, "error", json_sprintf("%s%s", cut, strlen(cause) > ERROR_LIMIT ? "..." : ""));
-    json_set_text(fields, "flintopRetry", retry_code(cause, retry));
-    json_set_int(fields, "flintopRetryOf", entry->job_start_ms);
+    if (cause)
+        return ending_set_error(fields, entry, cause, retry);
+    ending_retire_error(fields, entry);
+    json_set_int(fields, "lastRefreshCompleteTime", now_ms);
     return fields;
 }
 

@@ -1,5 +1,7 @@
 #include "core/job/job_log.h"
 
+#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +11,7 @@
 
 #define LOG_LIMIT ((off_t)8 << 20)
 #define LOG_KEPT ((size_t)2 << 20)
+#define TRIM_INTERVAL_MS 200
 
 void job_log(const char *format, ...)
 {
@@ -32,4 +35,39 @@ void job_log_trim(const char *path)
         fd_write_all(STDERR_FILENO, tail.data, tail.length);
     }
     buffer_free(&tail);
+}
+
+/* The lock belongs to this opening of the file, so it lasts until the last process that inherits it ends. */
+void job_log_share(void)
+{
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    int log = open("/proc/self/fd/2", O_WRONLY | O_APPEND | O_CLOEXEC);
+
+    if (log < 0)
+        return;
+    if (fcntl(log, F_OFD_SETLK, &lock) == 0) {
+        dup2(log, STDOUT_FILENO);
+        dup2(log, STDERR_FILENO);
+    }
+    close(log);
+}
+
+void job_log_leave_trimmer(const char *path)
+{
+    sigset_t none;
+
+    if (!file_is_locked(path)) {
+        job_log_trim(path);
+        return;
+    }
+    if (fork() != 0)
+        return;
+    closefrom(STDERR_FILENO + 1); /* the job's lock among them */
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    for (bool written = true; written; clock_sleep_ms(TRIM_INTERVAL_MS)) {
+        written = file_is_locked(path);
+        job_log_trim(path);
+    }
+    _exit(0);
 }

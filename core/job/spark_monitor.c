@@ -3,25 +3,19 @@
 #include <stdlib.h>
 
 #include "core/base/clock.h"
+#include "core/job/ending.h"
 #include "core/job/job_log.h"
 #include "core/job/spark_watch.h"
 
-/* How long a plugin gets to say why Flint rolled back. */
-#define CAUSE_WAIT_MS (30 * SECOND_MS)
-
-static void await_worker(struct spark_watch *watch, int64_t limit_ms)
-{
-    int64_t deadline_ms = clock_steady_ms() + limit_ms;
-
-    while (!watch->worker_ended && !watch->signalled && clock_steady_ms() < deadline_ms)
-        spark_watch_pause(watch, deadline_ms - clock_steady_ms());
-}
+#define NO_TRACE                                                                                             \
+    "the command ended well, but Flint did nothing to the entry: see that the command runs Flint, and that " \
+    "its spark.flint.datasource.name and host are the right ones"
 
 static void watch_plugin_alone(struct spark_watch *watch)
 {
     int64_t limit_ms = settings_ms(watch->settings, "spark.start_timeout");
 
-    await_worker(watch, limit_ms);
+    spark_watch_await_worker(watch, limit_ms);
     if (!watch->worker_ended) {
         spark_watch_stop_worker(watch);
         spark_watch_report(watch, "unknown", "the plugin had not returned after %s",
@@ -33,58 +27,104 @@ static void watch_plugin_alone(struct spark_watch *watch)
     }
 }
 
-static void end_failed(struct spark_watch *watch, const char *fallback)
+/* What the entry should say of a statement that failed, where Flint itself has ended its transaction. */
+static json_t *failure_fields(const struct spark_watch *watch, const char *cause)
 {
     const struct entry *entry = watch->record.entry;
-    const char *cause = text_or(spark_watch_cause(watch), fallback);
-    bool as_claimed = entry && json_text_at(watch->task, "claim") && entry->state == STATE_REFRESHING &&
-                      watch->evidence.before.state == STATE_REFRESHING &&
-                      entry->job_start_ms == watch->evidence.before.job_start_ms;
-    bool resting = entry && entry->state != STATE_REFRESHING && !state_is_transient(entry->state);
+    const struct evidence *evidence = &watch->evidence;
 
-    if (as_claimed || resting) {
-        spark_watch_settle(watch, "on_failed");
-    } else if (entry && watch->evidence.begun && entry->state != watch->evidence.before.state) {
+    if (evidence->goal == GOAL_REFRESHED) {
+        json_t *fields = ending_set_error(json_object(), entry, cause, FLINTOP_RETRY_UNKNOWN);
+        int64_t now_ms = clock_now_ms();
+        /* It counts only if it is the entry's latest time, whichever clock is ahead. */
+        json_set_int(fields, "flintopRefreshFailedAt",
+                     now_ms > entry->last_update_ms ? now_ms : entry->last_update_ms);
+        return fields;
+    }
+    /* Flint rolls back without a word, and leaves auto refresh on for a stream that it could not start. */
+    bool tried = evidence->goal == GOAL_STREAM && entry->last_update_ms != evidence->before.last_update_ms;
+    if (tried && watch->sighting.mode == MODE_AUTO &&
+        (entry->state == STATE_ACTIVE || entry->state == STATE_FAILED))
+        return ending_failed(entry, cause);
+    return NULL;
+}
+
+static void end_inside_transaction(struct spark_watch *watch, const char *cause)
+{
+    const struct entry *entry = watch->record.entry;
+
+    if (!spark_watch_job_has_ended(watch) || watch->driver.streamed) {
         spark_watch_report(watch, "failed",
                            "%s; the entry is left %s, and needs a repair once Spark has stopped", cause,
                            entry->state_text);
-        return;
+    } else if (entry->state == STATE_REFRESHING) {
+        spark_watch_conclude(watch, ending_fields(entry, false, cause, FLINTOP_RETRY_UNKNOWN, clock_now_ms()),
+                             "failed", cause);
+    } else {
+        char *message = xasprintf("%s; the entry is left %s, and needs a repair", cause, entry->state_text);
+        spark_watch_conclude(watch, NULL, "failed", message);
+        free(message);
     }
-    spark_watch_report(watch, "failed", "%s", cause);
+}
+
+static void end_failed(struct spark_watch *watch, const char *fallback)
+{
+    const struct entry *entry = watch->record.entry;
+    const struct evidence *evidence = &watch->evidence;
+    const char *cause = text_or(spark_watch_cause(watch), fallback);
+    bool as_claimed = entry && json_text_at(watch->task, "claim") && entry->state == STATE_REFRESHING &&
+                      evidence->before.state == STATE_REFRESHING &&
+                      entry->job_start_ms == evidence->before.job_start_ms;
+    bool resting = entry && entry->state != STATE_REFRESHING && !state_is_transient(entry->state);
+    bool in_transaction = entry && (state_is_transient(entry->state) || evidence->goal == GOAL_REFRESHED);
+
+    if (as_claimed || resting)
+        spark_watch_conclude(watch, failure_fields(watch, cause), "failed", cause);
+    else if (in_transaction && evidence->begun)
+        end_inside_transaction(watch, cause);
+    else
+        spark_watch_report(watch, "failed", "%s", cause);
 }
 
 static void end_reached(struct spark_watch *watch)
 {
     int64_t limit_ms = settings_ms(watch->settings, "spark.start_timeout");
+    struct error err;
 
     if (evidence_needs_plugin(&watch->evidence)) {
-        await_worker(watch, limit_ms);
+        spark_watch_await_worker(watch, limit_ms);
         if (spark_watch_cause(watch)) {
             end_failed(watch, "");
             return;
         }
     }
-    spark_watch_settle(watch, "on_done");
-    spark_watch_report(watch, "done", "%s",
-                       watch->evidence.goal == GOAL_STREAM
-                           ? "Spark chose the external scheduler, so there is a schedule and no stream"
-                           : "");
+    if (spark_watch_settle_done(watch, &err) < 0)
+        spark_watch_report(watch, "failed",
+                           "Flint has run the statement, but flintop could not note that in the entry, whose "
+                           "claim stays until it lapses: %s",
+                           err.message);
+    else
+        spark_watch_report(watch, "done", "%s",
+                           watch->evidence.goal == GOAL_STREAM
+                               ? "Spark chose the external scheduler, so there is a schedule and no stream"
+                               : "");
     /* It is never asked to stop from here: a late cancel could hit the index's next refresh. */
-    await_worker(watch, limit_ms);
+    spark_watch_await_worker(watch, limit_ms);
 }
 
 static void end_badly(struct spark_watch *watch, enum stage stage)
 {
     const struct entry *entry = watch->record.entry;
-    int64_t patience_ms = settings_ms(watch->settings, "spark.start_timeout");
     char *fallback;
 
+    if (stage == STAGE_FAILED) {
+        spark_watch_conclude_failed_stream(watch);
+        return;
+    }
     if (stage == STAGE_ROLLED_BACK) {
         job_log("Flint has rolled back; waiting for the plugin to say why");
-        await_worker(watch, patience_ms < CAUSE_WAIT_MS ? patience_ms : CAUSE_WAIT_MS);
+        spark_watch_await_cause(watch);
         fallback = xstrdup("Flint began the statement and rolled it back; Spark's log has the cause");
-    } else if (stage == STAGE_FAILED) {
-        fallback = xasprintf("the stream failed: %s", text_or(entry->error, "no cause given"));
     } else if (stage == STAGE_CUT_SHORT) {
         fallback = xstrdup("the refresh was cancelled, or its entry repaired, before it had completed");
     } else {
@@ -107,10 +147,13 @@ static void end_signalled(struct spark_watch *watch)
     enum stage stage = evidence_weigh(&watch->evidence, &watch->sighting);
     if (stage == STAGE_REACHED)
         end_reached(watch);
-    else if (stage == STAGE_NOTHING_YET || stage == STAGE_STARTED)
+    else if (stage == STAGE_STARTED && spark_watch_job_has_ended(watch))
+        spark_watch_conclude(watch, ending_failed(watch->record.entry, JOB_CANCELLED), "failed",
+                             JOB_CANCELLED);
+    else if (stage == STAGE_STARTED || (stage == STAGE_NOTHING_YET && watch->driver.phase == DRIVER_UNSEEN))
         spark_watch_report(watch, "unknown", "stopped on request; a job that was handed over may still run");
     else
-        end_failed(watch, "stopped on request");
+        end_failed(watch, JOB_CANCELLED);
 }
 
 static int64_t patience_ms(const struct spark_watch *watch)
@@ -137,6 +180,15 @@ static void report_timeout(struct spark_watch *watch)
             limit.text, watch->worker_ended ? "reported no error" : "still runs");
 }
 
+static bool has_outlasted_plugin(struct spark_watch *watch)
+{
+    int64_t limit_ms = json_int_at(watch->task, "wait_after_plugin_ms", 0);
+
+    if (!watch->worker_ended_ms)
+        watch->worker_ended_ms = clock_steady_ms();
+    return limit_ms > 0 && clock_steady_ms() - watch->worker_ended_ms > limit_ms;
+}
+
 /* True when the statement's fate is known, and dealt with. */
 static bool conclude(struct spark_watch *watch, enum stage stage)
 {
@@ -149,8 +201,14 @@ static bool conclude(struct spark_watch *watch, enum stage stage)
         end_reached(watch);
     else if (stage != STAGE_NOTHING_YET && stage != STAGE_BEGUN)
         end_badly(watch, stage);
-    else if (spark_watch_cause(watch))
-        end_failed(watch, "");
+    else if (!watch->worker_ended || watch->driver.alive)
+        return false;
+    else if (spark_watch_cause(watch) || watch->driver.phase == DRIVER_IN_STATEMENT)
+        end_failed(watch, DRIVER_DIED);
+    else if (watch->driver.phase != DRIVER_UNSEEN)
+        end_failed(watch, NO_TRACE);
+    else if (has_outlasted_plugin(watch))
+        end_failed(watch, NO_TRACE "; if it hands jobs to a queue, raise spark.probe_timeout");
     else
         return false;
     return true;
@@ -161,7 +219,7 @@ static void watch_statement(struct spark_watch *watch)
     int64_t since_ms = clock_steady_ms();
 
     /* After a time-out it goes on while the plugin does: killing Spark could cut a transaction short. */
-    while (!watch->reported || !watch->worker_ended) {
+    while (!watch->reported || !watch->worker_ended || watch->driver.alive) {
         bool had_begun = watch->evidence.begun;
 
         spark_watch_pause(watch, settings_ms(watch->settings, "spark.poll_interval"));
@@ -187,6 +245,7 @@ int spark_monitor_main(const struct settings *settings, const json_t *task)
     };
     struct error err;
 
+    driver_invite(settings, json_text_at(task, "job"));
     if (worker_start(&watch.worker, settings, task, &err) < 0)
         return EXIT_FAILURE;
     if (http_client_new(&watch.http, settings, &err) < 0)

@@ -1,23 +1,69 @@
 #include "core/job/spark_watch.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/clock.h"
 #include "core/job/ending.h"
+#include "core/job/job_log.h"
 #include "core/store/catalog.h"
 
 #define SETTLE_ATTEMPTS 5
+/* How long a plugin gets to say why Flint failed; and a wrapper, once its driver is dead. */
+#define CAUSE_WAIT_MS (30 * SECOND_MS)
+#define WRAPPER_WAIT_MS (3 * SECOND_MS)
+#define DRIVER_CHECK_MS 500
+
+static const char *job_id(const struct spark_watch *watch)
+{
+    return json_text_at(watch->task, "job");
+}
+
+/* Flint leaves threads behind that keep a JVM from exiting. */
+static void end_lingering_driver(struct spark_watch *watch)
+{
+    int64_t grace_ms = settings_ms(watch->settings, "monitor.stop_grace");
+
+    if (!watch->driver.alive || watch->driver.phase != DRIVER_FINISHED) {
+        watch->lingering_since_ms = 0;
+    } else if (!watch->lingering_since_ms) {
+        watch->lingering_since_ms = clock_steady_ms();
+    } else if (clock_steady_ms() - watch->lingering_since_ms > grace_ms) {
+        job_log("the driver has finished and does not exit, so it is stopped");
+        spark_watch_stop_worker(watch);
+    }
+}
 
 void spark_watch_pause(struct spark_watch *watch, int64_t duration_ms)
 {
     if (watch->worker_ended) {
         watch->signalled = !worker_linger(watch->worker, duration_ms) || watch->signalled;
-        return;
+    } else {
+        enum worker_event event = worker_wait(watch->worker, duration_ms);
+        watch->worker_ended = event == WORKER_ENDED;
+        watch->signalled = watch->signalled || event == WORKER_MONITOR_SIGNALLED;
     }
+    watch->driver = driver_look(watch->settings, job_id(watch));
+    end_lingering_driver(watch);
+}
 
-    enum worker_event event = worker_wait(watch->worker, duration_ms);
-    watch->worker_ended = event == WORKER_ENDED;
-    watch->signalled = watch->signalled || event == WORKER_MONITOR_SIGNALLED;
+void spark_watch_await_worker(struct spark_watch *watch, int64_t limit_ms)
+{
+    int64_t deadline_ms = clock_steady_ms() + limit_ms;
+
+    while ((!watch->worker_ended || watch->driver.alive) && !watch->signalled &&
+           clock_steady_ms() < deadline_ms) {
+        int left_ms = clock_ms_until(deadline_ms);
+        spark_watch_pause(watch, left_ms < DRIVER_CHECK_MS ? left_ms : DRIVER_CHECK_MS);
+    }
+}
+
+void spark_watch_await_cause(struct spark_watch *watch)
+{
+    int64_t limit_ms = spark_watch_job_has_ended(watch) ? WRAPPER_WAIT_MS : CAUSE_WAIT_MS;
+    int64_t patience_ms = settings_ms(watch->settings, "spark.start_timeout");
+
+    spark_watch_await_worker(watch, patience_ms < limit_ms ? patience_ms : limit_ms);
 }
 
 static int read_data_index(struct spark_watch *watch)
@@ -54,6 +100,7 @@ void spark_watch_stop_worker(struct spark_watch *watch)
     if (!watch->worker_ended)
         worker_stop(watch->worker);
     watch->worker_ended = true;
+    watch->driver = driver_stop(watch->settings, job_id(watch));
 }
 
 const char *spark_watch_cause(const struct spark_watch *watch)
@@ -63,52 +110,129 @@ const char *spark_watch_cause(const struct spark_watch *watch)
     return worker_end(watch->worker)->cause.message;
 }
 
-static json_t *settling_fields(const struct spark_watch *watch, const char *key)
+bool spark_watch_job_has_ended(const struct spark_watch *watch)
+{
+    return !watch->driver.alive && (watch->driver.streamed || watch->driver.phase == DRIVER_IN_STATEMENT);
+}
+
+bool spark_watch_is_claimed_by_another(const struct spark_watch *watch)
 {
     const struct entry *entry = watch->record.entry;
-    const char *claim = json_text_at(watch->task, "claim");
+
+    return entry_is_claimed(entry, clock_now_ms()) &&
+           !text_equal(entry->claim.id, json_text_at(watch->task, "claim"));
+}
+
+static void note_ended_job(json_t *fields, const struct spark_watch *watch)
+{
+    const struct entry *entry = watch->record.entry;
+    const struct evidence *evidence = &watch->evidence;
+    bool own_job = evidence->stream_writes > 0 ? entry->job_start_ms == evidence->stream_start_ms
+                                               : entry->job_start_ms != evidence->before.job_start_ms;
+
+    if (!spark_watch_job_has_ended(watch))
+        return;
+    /* A stream that follows the external scheduler keeps jobStartTime, and would inherit the note. */
+    if (own_job && watch->sighting.mode != MODE_SCHEDULED &&
+        (evidence->goal == GOAL_STREAM || evidence->goal == GOAL_REFRESHED))
+        json_set_int(fields, "flintopEndedJobStart", entry->job_start_ms);
+    if (state_is_transient(entry->state) || (own_job && entry->state == STATE_REFRESHING))
+        json_set_int(fields, "flintopEndedUpdateTime", entry->last_update_ms);
+}
+
+static json_t *settling_fields(const struct spark_watch *watch, json_t *given)
+{
     json_t *fields = json_object();
 
-    /* Whoever has claimed the entry since may have a statement on its way. */
-    if (entry_is_claimed(entry, clock_now_ms()) && !text_equal(entry->claim.id, claim))
-        return fields;
-    if (claim)
-        ending_release_claim(fields);
-    json_object_update(fields, json_at(watch->task, key));
-    if (json_int_at(fields, "flintopClaimUntil", 0) > 0) /* given as a duration */
-        json_set_int(fields, "flintopClaimUntil",
-                     clock_now_ms() + json_int_at(fields, "flintopClaimUntil", 0));
-    if (json_int_at(fields, "flintopRefreshFailedAt", 0) > 0) {
-        /* It counts only if it is the entry's latest time, whichever clock is ahead. */
-        int64_t now_ms = clock_now_ms();
-        json_set_int(fields, "flintopRefreshFailedAt",
-                     now_ms > entry->last_update_ms ? now_ms : entry->last_update_ms);
-        json_set_text(fields, "error",
-                      text_or(spark_watch_cause(watch), "the refresh was rolled back or cancelled"));
+    /* Whoever has claimed the entry since may have a statement on its way, planned for the state as it is. */
+    if (!spark_watch_is_claimed_by_another(watch)) {
+        if (watch->record.entry->claim.until_ms > 0 && json_text_at(watch->task, "claim"))
+            ending_release_claim(fields);
+        json_object_update(fields, given);
     }
+    note_ended_job(fields, watch);
     return fields;
 }
 
-void spark_watch_settle(struct spark_watch *watch, const char *key)
+int spark_watch_settle(struct spark_watch *watch, json_t *given, struct error *err)
 {
-    struct entry *seen = watch->record.entry ? entry_ref(watch->record.entry) : NULL;
+    struct entry *seen = entry_ref(watch->record.entry);
+    int result = 0;
 
     for (int attempt = 0; seen && attempt < SETTLE_ATTEMPTS; attempt++) {
         if (attempt > 0 && !spark_watch_look(watch))
             continue;
         const struct entry *entry = watch->record.entry;
+        result = 0;
         if (!entry || entry->state != seen->state || entry->job_start_ms != seen->job_start_ms)
             break;
 
-        struct error err;
-        json_t *fields = settling_fields(watch, key);
-        int result = json_object_size(fields) ? log_update(&watch->record, watch->http, fields, &err) : 0;
+        json_t *fields = settling_fields(watch, given);
+        if (json_object_size(fields) > 0)
+            result = log_update(&watch->record, watch->http, fields, err);
         json_decref(fields);
         watch->sighting.entry = watch->record.entry;
         if (result == 0)
             break;
     }
     entry_unref(seen);
+    json_decref(given);
+    return result;
+}
+
+int spark_watch_settle_done(struct spark_watch *watch, struct error *err)
+{
+    json_t *fields = json_deep_copy(json_at(watch->task, "on_done"));
+    int64_t kept_ms = json_int_at(fields, "flintopClaimUntil", 0); /* given as a duration */
+
+    if (kept_ms > 0)
+        json_set_int(fields, "flintopClaimUntil", clock_now_ms() + kept_ms);
+    if (spark_watch_settle(watch, fields, err) < 0)
+        return -1;
+    watch->error_retired = true;
+    return 0;
+}
+
+void spark_watch_conclude(struct spark_watch *watch, json_t *fields, const char *result, const char *message)
+{
+    struct error err;
+
+    if (spark_watch_settle(watch, fields, &err) < 0)
+        spark_watch_report(watch, result, "%s; this could not be written to the entry: %s", message,
+                           err.message);
+    else
+        spark_watch_report(watch, result, "%s", message);
+}
+
+/* Flint records only the innermost message, and none for a stream that died before it was awaited. */
+static char *true_cause(const struct spark_watch *watch)
+{
+    const char *recorded = watch->record.entry->error, *printed = spark_watch_cause(watch);
+
+    if (!watch->error_retired && text_equal(recorded, json_text_at(watch->task, "earlier_error")))
+        recorded = NULL;
+    if (!printed)
+        return xstrdup(text_or(recorded, "Flint recorded no new cause; Spark's own log has it"));
+    if (!recorded || strstr(printed, recorded))
+        return xstrdup(printed);
+    return xasprintf("%s; %s", recorded, printed);
+}
+
+void spark_watch_conclude_failed_stream(struct spark_watch *watch)
+{
+    spark_watch_await_cause(watch);
+    spark_watch_stop_worker(watch);
+
+    const struct entry *entry = watch->record.entry;
+    char *cause = true_cause(watch), *message = xasprintf("the stream failed: %s", cause);
+    json_t *fields = text_equal(cause, entry->error) ? NULL : ending_failed(entry, cause);
+
+    /* What Flint has just recorded is part of the new cause, and no earlier error. */
+    if (fields && entry->error && strstr(cause, entry->error))
+        json_object_del(fields, "flintopPreviousError");
+    spark_watch_conclude(watch, fields, "failed", message);
+    free(message);
+    free(cause);
 }
 
 void spark_watch_report(struct spark_watch *watch, const char *result, const char *format, ...)

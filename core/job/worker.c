@@ -105,6 +105,7 @@ int worker_start(struct worker **out, const struct settings *settings, const jso
     if (ends[0] >= 0)
         close(ends[0]);
     if (pid < 0) {
+        worker_report_result(worker, "failed", err->message);
         worker_free(worker);
         return -1;
     }
@@ -249,8 +250,11 @@ enum worker_event worker_wait(struct worker *worker, int64_t timeout_ms)
 bool worker_linger(struct worker *worker, int64_t timeout_ms)
 {
     int64_t deadline_ms = clock_steady_ms() + timeout_ms;
-    while (!worker->signalled && await_signal(worker, clock_ms_until(deadline_ms)))
-        continue;
+    do {
+        int left_ms = worker->signalled ? 0 : clock_ms_until(deadline_ms);
+        await_signal(worker, left_ms < BUSY_TICK_MS ? left_ms : BUSY_TICK_MS);
+        job_log_trim(worker->log_path); /* what the plugin left running may still write to it */
+    } while (!worker->signalled && clock_steady_ms() < deadline_ms);
     return !take_signalled(worker);
 }
 
@@ -305,6 +309,7 @@ void worker_free(struct worker *worker)
     if (!worker)
         return;
     kill_worker(worker);
+    job_log_leave_trimmer(worker->log_path);
     if (worker->board != MAP_FAILED)
         munmap(worker->board, sizeof *worker->board);
     if (worker->signal_fd >= 0)

@@ -18,7 +18,7 @@ struct worker_end {
 };
 
 /* `task` has "job" (its id), "plugin" (name), "plugin_path" and "brief"; for rows also "uuid" and
- * "checkpoint". */
+ * "checkpoint". A failure becomes the job's result. */
 int worker_start(struct worker **out, const struct settings *settings, const json_t *task, struct error *err);
 /* Kills it if it still runs. */
 void worker_free(struct worker *worker);

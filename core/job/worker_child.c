@@ -9,6 +9,7 @@
 
 #include "core/base/role.h"
 #include "core/job/host.h"
+#include "core/job/job_log.h"
 #include "core/job/loader.h"
 
 static int run_hook(struct host *host, const json_t *task)
@@ -50,6 +51,7 @@ _Noreturn void worker_child_run(const struct settings *settings, const json_t *t
     if (getppid() != monitor)
         _exit(1);
     role_disown_lock();
+    job_log_share();
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);

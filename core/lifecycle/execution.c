@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/clock.h"
+#include "core/job/ending.h"
 #include "core/store/catalog.h"
 
 #define CONFLICT_ATTEMPTS 8
@@ -129,6 +130,10 @@ int execution_write(struct execution *execution, json_t *fields, struct error *e
         json_set_text(fields, "flintopOperator", execution->operator_name);
         json_set_int(fields, "flintopOperationTime", clock_now_ms());
         json_set_int(fields, "flintopOperationDocs", execution->docs);
+        /* A claim that the plan found has lapsed, or was overridden by force. */
+        if (execution->plan->guard.claim_id && !*execution->claim &&
+            !json_object_get(fields, "flintopClaimId"))
+            ending_release_claim(fields);
     }
     int rc = -1;
     for (int attempt = 0; attempt < CONFLICT_ATTEMPTS && execution_check_entry(execution, err) == 0;

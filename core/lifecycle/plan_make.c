@@ -20,8 +20,9 @@ static int survey_by_listing(struct survey *survey, struct http_client *http, co
             (datasource && !text_equal(row->datasource, datasource)))
             continue;
         struct survey again;
-        rc = survey_take(&again, http,
-                         &(struct target){row->name, datasource, row->entry->log, row->entry->id}, err);
+        rc =
+            survey_take(&again, http,
+                        &(struct target){row->name, datasource, row->entry->log, row->entry->id, false}, err);
         if (rc == 0) {
             survey_free(survey);
             *survey = again;
@@ -37,7 +38,8 @@ static int survey_target(struct survey *survey, const struct planning *planning,
     const struct request *request = planning->request;
     const char *datasource =
         request->datasource ? request->datasource : settings_text(planning->settings, "cluster.datasource");
-    struct target target = {planning->plan->index, datasource, request->log, request->entry_id};
+    struct target target = {planning->plan->index, datasource, request->log, request->entry_id,
+                            request->operation == OPERATION_REPAIR};
     if (survey_take(survey, planning->http, &target, err) < 0)
         return -1;
     if (!survey_found(survey) && request->operation != OPERATION_CREATE && !request->entry_id)

@@ -2,6 +2,7 @@
 #include "core/base/clock.h"
 #include "core/job/spark_evidence.h"
 #include "core/lifecycle/planners.h"
+#include "core/lifecycle/spark.h"
 
 bool plan_is_local(const struct planning *planning)
 {
@@ -113,7 +114,7 @@ bool plan_expect_spark_silence(struct planning *planning)
     int64_t written_ms =
         planning->now_ms + planning->row->clock_offset_ms - row_silence_ms(planning->row, planning->now_ms);
     int64_t doubt_ms = plan_spark_doubt_ms(planning, failed ? silent_since_ms : written_ms);
-    if (doubt_ms == 0)
+    if (doubt_ms == 0 || spark_job_is_known_dead(planning) || spark_plan_stop_own_driver(planning))
         return plan_is_ready(planning);
     if (plan_dare(
             planning,

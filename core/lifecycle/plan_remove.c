@@ -16,14 +16,16 @@ static bool goes_through_spark(const struct planning *planning)
 static void warn_of_spark_job(struct planning *planning)
 {
     const struct entry *entry = planning->row->entry;
-    if (entry->state != STATE_REFRESHING)
+    if (entry->state != STATE_REFRESHING || spark_job_is_known_dead(planning) ||
+        spark_plan_stop_own_driver(planning))
         return;
     if (plan_flint_may_be_busy(planning))
         plan_dare(planning, "in state refreshing, Flint may be in the middle of a transaction on it");
+    char *job = entry_job_text(entry);
     plan_warn(planning,
-              "no plugin is set, so Spark job %s (application %s) is not cancelled: a stream may write "
-              "for five more beats",
-              text_or(entry->job_id, "unknown"), text_or(entry->application_id, "unknown"));
+              "no plugin is set, so %s on Spark is not cancelled: a stream may write for five more beats",
+              job);
+    free(job);
 }
 
 void plan_drop(struct planning *planning)

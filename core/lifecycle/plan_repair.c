@@ -1,7 +1,10 @@
 /* Repair: the way out of each condition that Flint has none for. */
+#include <stdlib.h>
+
 #include "core/base/clock.h"
 #include "core/job/ending.h"
 #include "core/lifecycle/planners.h"
+#include "core/lifecycle/spark.h"
 
 static const char *what_remains(const struct planning *planning, enum state state)
 {
@@ -52,6 +55,32 @@ static void adopt(struct planning *planning)
     plan_promise(planning, "adopted: its state is now active%s", what_remains(planning, STATE_ACTIVE));
 }
 
+/* Flint writes an empty entry before it refuses a statement, in whichever log it was told to use. */
+static bool remove_if_twin(struct planning *planning)
+{
+    const struct index_row *row = planning->row;
+    struct survey real = {0};
+    struct error err;
+    if (row->entry->state != STATE_EMPTY || row->data.presence != PRESENCE_PRESENT)
+        return false;
+    if (survey_take(&real, planning->http, &(struct target){.name = row->name}, &err) < 0) {
+        plan_refuse(planning, "whether another log has its real entry cannot be told: %s", err.message);
+        return true;
+    }
+    bool twin = real.row.entry && real.row.entry->state != STATE_EMPTY;
+    if (twin) {
+        plan_call(planning, "remove entry");
+        planning->plan->removes = true;
+        planning->plan->guard.seq_no = row->entry->seq_no;
+        plan_add_step(planning, "entry.remove", NULL,
+                      "remove this empty entry from %s; the index and its real entry, in %s, stay",
+                      planning->plan->log, real.log);
+        plan_promise(planning, "repaired: the empty entry that a wrong data source name left is gone");
+    }
+    survey_free(&real);
+    return twin;
+}
+
 /* Returns whether the step that the entry is in may be taken over. */
 static bool is_abandoned(struct planning *planning)
 {
@@ -76,7 +105,7 @@ static void repair_transaction(struct planning *planning)
 {
     const struct index_row *row = planning->row;
     const struct entry *entry = row->entry;
-    if (!is_abandoned(planning))
+    if (remove_if_twin(planning) || !is_abandoned(planning))
         return;
     planning->plan->guard.seq_no = entry->seq_no;
     if (row->data.presence == PRESENCE_ABSENT) {
@@ -101,14 +130,16 @@ static void repair_transaction(struct planning *planning)
 static void repair_one_shot(struct planning *planning)
 {
     const struct entry *entry = planning->row->entry;
+    char *job = entry_job_text(entry);
     if (!entry_has_local_job(entry))
-        plan_dare(planning,
-                  "a refresh on Spark (job %s) has been in state refreshing for %s, and age cannot tell "
-                  "slow from dead: see on Spark that it has ended",
-                  text_or(entry->job_id, "unknown"),
-                  duration_text(row_silence_ms(planning->row, planning->now_ms)).text);
+        plan_dare(
+            planning,
+            "a refresh on Spark has been in state refreshing for %s, and age cannot tell slow from dead: "
+            "see on Spark that %s has ended",
+            duration_text(row_silence_ms(planning->row, planning->now_ms)).text, job);
     else if (planning->verdict.condition != CONDITION_STALE)
         plan_dare(planning, "it is in state refreshing, and its job is still at work");
+    free(job);
     planning->plan->guard.seq_no = planning->request->force ? -1 : entry->seq_no;
     json_t *fields = ending_fields(entry, false, "the refresh's job died before it finished",
                                    FLINTOP_RETRY_HELPS, planning->now_ms);
@@ -124,7 +155,7 @@ static void repair_hollow(struct planning *planning)
     bool never_beat =
         entry->last_update_ms - entry->job_start_ms < settings_ms(planning->settings, "spark.beat_interval");
     if (plan_expect_spark_silence(planning) && entry->state == STATE_REFRESHING && !plan_is_local(planning) &&
-        never_beat)
+        never_beat && !spark_has_own_driver(planning) && !spark_job_is_known_dead(planning))
         plan_dare(
             planning,
             "in state refreshing, its Spark job may be a one-shot, whose age cannot tell slow from dead");
@@ -141,6 +172,14 @@ static void complete_entry(struct planning *planning)
     plan_promise(planning, "repaired: its entry has every field");
 }
 
+/* Only a forced plan gets past a claim. */
+static void lift_claim(struct planning *planning)
+{
+    plan_call(planning, "lift claim");
+    plan_add_step(planning, "entry.note", NULL, "lift the claim");
+    plan_promise(planning, "repaired: its claim is lifted");
+}
+
 static void repair_whole(struct planning *planning)
 {
     const struct entry *entry = planning->row->entry;
@@ -155,6 +194,8 @@ static void repair_whole(struct planning *planning)
         repair_one_shot(planning);
     } else if (entry->lacks_fields || entry->malformed) {
         complete_entry(planning);
+    } else if (entry_is_claimed(entry, planning->now_ms)) {
+        lift_claim(planning);
     } else if (planning->verdict.fix && planning->verdict.severity != SEVERITY_OK) {
         plan_refuse(planning, "it is %s (state %s), which repair does not mend: use %s",
                     condition_name(planning->verdict.condition), state_name(entry->state),

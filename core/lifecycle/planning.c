@@ -158,7 +158,7 @@ int64_t plan_spark_doubt_ms(const struct planning *planning, int64_t since_ms)
 bool plan_flint_may_be_busy(const struct planning *planning)
 {
     const struct entry *entry = planning->row->entry;
-    if (!entry || entry_has_local_job(entry))
+    if (!entry || entry_has_local_job(entry) || entry->writer_ended)
         return false;
     if (entry->state != STATE_REFRESHING)
         return entry->state == STATE_EMPTY || state_is_transient(entry->state);

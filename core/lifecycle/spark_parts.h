@@ -12,6 +12,7 @@
 #define SPARK_STEP_AWAIT_STATE "spark.await_state"
 #define SPARK_STEP_STATEMENT "spark.statement"
 #define SPARK_STEP_STOP_DRIVERS "spark.stop_drivers"
+#define SPARK_STEP_STOP_OWN_DRIVER "spark.stop_own_driver"
 #define SPARK_STEP_STUB_SCHEDULE "spark.stub_schedule"
 
 /* What Spark is to be asked. Owns everything. */
@@ -50,5 +51,6 @@ void spark_job_run(struct outcome *out, const struct settings *settings, json_t 
                    const struct observer *observer);
 
 step_function spark_step_silence, spark_step_claim, spark_step_statement;
+step_function spark_step_stop_drivers, spark_step_stop_own_driver;
 
 #endif

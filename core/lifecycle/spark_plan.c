@@ -187,7 +187,8 @@ static void add_steps(const struct delegation *delegation)
         add_claim(delegation);
     else
         plan_warn(planning, "the entry is not claimed, since Flint may be inside a transaction on it");
-    if (had_stream && goal == GOAL_STREAM)
+    if (had_stream && goal == GOAL_STREAM &&
+        (row->entry->state != STATE_REFRESHING || !spark_plan_stop_own_driver(planning)))
         plan_add_step(planning, SPARK_STEP_STOP_DRIVERS, NULL,
                       "stop its old driver, if this machine runs one");
     if (ends_schedule && row_mode(row) == MODE_SCHEDULED && row->schedule.presence == PRESENCE_ABSENT)

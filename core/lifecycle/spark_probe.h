@@ -4,10 +4,11 @@
 
 #include "core/config/settings.h"
 
-/* Runs a statement that changes nothing through the profile's plugin, and waits up to spark.start_timeout for
- * the plugin to return. ERROR_NOT_FOUND when the profile names none; ERROR_READ_ONLY in read-only mode. */
-int spark_probe(const struct settings *settings, struct error *err);
-/* Only has the plugin validate that statement, which makes it check its own settings. */
+/* Proves through the profile's plugin that Flint runs, and reaches the log that `*log` is set to, which the
+ * caller frees. That stays NULL for a plugin that brings its own proof. ERROR_NOT_FOUND when the profile
+ * names no plugin; ERROR_READ_ONLY in read-only mode. */
+int spark_probe(char **log, const struct settings *settings, struct error *err);
+/* Only has the plugin validate a statement, which makes it check its own settings. */
 int spark_probe_settings(const struct settings *settings, const char *plugin, struct error *err);
 
 #endif

@@ -87,8 +87,11 @@ static bool check_silent_stream(struct planning *planning)
     int64_t seen_ms = planning->row->seen_still_ms;
     int64_t watched_ms = seen_ms > 0 && seen_ms < planning->now_ms ? planning->now_ms - seen_ms : 0;
     int64_t age_ms = planning->now_ms - entry->last_update_ms;
+    bool stale = planning->verdict.condition == CONDITION_STALE;
 
-    if (watched_ms >= needed_ms) {
+    /* The plan stops a driver of this machine before it starts the next. */
+    if (watched_ms >= needed_ms || spark_job_is_known_dead(planning) ||
+        (stale && spark_has_own_driver(planning))) {
         planning->plan->guard.seq_no = entry->seq_no;
         return true;
     }
@@ -124,7 +127,7 @@ static void await_old_stream(struct planning *planning, int64_t since_ms)
 {
     int64_t doubt_ms = plan_spark_doubt_ms(planning, since_ms);
 
-    if (doubt_ms > 0 &&
+    if (doubt_ms > 0 && !spark_job_is_known_dead(planning) && !spark_plan_stop_own_driver(planning) &&
         !plan_dare(planning,
                    "the last stream may go on for another %s, and two jobs on one checkpoint break it",
                    duration_text(doubt_ms).text))
@@ -160,14 +163,17 @@ static void name_cancelled_job(struct planning *planning)
 {
     const struct entry *entry = planning->row->entry;
 
-    plan_warn(planning, "this cancels job %s of application %s, the last to write the entry",
-              text_or(entry->job_id, "unknown"), text_or(entry->application_id, "unknown"));
+    if (spark_job_is_known_dead(planning) || spark_has_own_driver(planning))
+        return;
+    if (entry_job_id(entry)) {
+        char *job = entry_job_text(entry);
+        plan_warn(planning, "this cancels %s, the last to write the entry", job);
+        free(job);
+    }
     if (row_mode(planning->row) == MODE_AUTO)
-        plan_warn(
-            planning,
-            "unless it is attached to this machine or EMR cancels it, the stream may write for five more "
-            "beats (%s)",
-            duration_text((SPARK_BEATS_TO_DEATH - 1) * beat_ms(planning)).text);
+        plan_warn(planning,
+                  "unless its cluster manager cancels it, the stream may write for five more beats (%s)",
+                  duration_text((SPARK_BEATS_TO_DEATH - 1) * beat_ms(planning)).text);
     else
         plan_warn(planning, "unless EMR cancels it, the refresh under way goes on writing until it ends");
 }
@@ -186,8 +192,7 @@ bool spark_check_old_job(struct planning *planning, const struct spark_order *or
         if (starts_job && entry->state == STATE_FAILED)
             check_failed_stream(planning);
         /* The SQL plugin cancels the recorded job whatever the state, and that may be a shared session. */
-        if ((order->goal == GOAL_DROPPED || order->goal == GOAL_MANUAL) && entry->job_id &&
-            !text_equal(entry->job_id, "unknown"))
+        if ((order->goal == GOAL_DROPPED || order->goal == GOAL_MANUAL) && entry_job_id(entry))
             plan_warn(planning, "job %s, the last to write the entry, may be cancelled if it still runs",
                       entry->job_id);
         return true;

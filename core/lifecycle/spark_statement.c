@@ -17,8 +17,7 @@ static json_t *task_new(const struct execution *execution, const json_t *argumen
     json_set_text(task, "entry_id", plan->entry_id);
     json_set_text(task, "claim", text_or(execution->claim, NULL));
     json_object_set_new(task, "evidence", evidence_to_json(goal, execution->record.entry, mode));
-    if (goal == GOAL_REFRESHED)
-        json_object_set_new(task, "on_failed", json_pack("{s:i}", "flintopRefreshFailedAt", 1));
+    json_set_text(task, "earlier_error", execution->record.entry ? execution->record.entry->error : NULL);
     if (!json_at(task, "on_done"))
         json_object_set_new(task, "on_done", spark_claim_kept(execution));
     return task;

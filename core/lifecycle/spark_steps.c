@@ -47,29 +47,6 @@ static int await_state(struct execution *execution, const json_t *arguments, str
     return 0;
 }
 
-static bool may_be_driver(const struct job_status *job)
-{
-    enum operation operation;
-
-    return operation_parse(&operation, job->operation) && operation != OPERATION_DROP &&
-           operation != OPERATION_PAUSE && !text_equal(job->result, "done");
-}
-
-static int stop_drivers(struct execution *execution, const json_t *arguments, struct error *err)
-{
-    struct job_list jobs = {0};
-    const struct job_choice alive = {settings_cluster(execution->settings), execution->plan->index, 0};
-
-    (void)arguments;
-    if (job_list_read(&jobs, execution->settings, alive, err) < 0)
-        return -1;
-    for (size_t i = 0; i < jobs.count; i++)
-        if (may_be_driver(&jobs.items[i]))
-            job_stop(execution->settings, jobs.items[i].id);
-    job_list_free(&jobs);
-    return 0;
-}
-
 static int stub_schedule(struct execution *execution, const json_t *arguments, struct error *err)
 {
     const struct plan *plan = execution->plan;
@@ -88,10 +65,15 @@ step_function *spark_step(const char *action)
         const char *action;
         step_function *run;
     } steps[] = {
-        {SPARK_STEP_SILENCE, spark_step_silence}, {SPARK_STEP_CLAIM, spark_step_claim},
-        {SPARK_STEP_MARK_RESTART, mark_restart},  {SPARK_STEP_WRITE_STATE, write_state},
-        {SPARK_STEP_AWAIT_STATE, await_state},    {SPARK_STEP_STATEMENT, spark_step_statement},
-        {SPARK_STEP_STOP_DRIVERS, stop_drivers},  {SPARK_STEP_STUB_SCHEDULE, stub_schedule},
+        {SPARK_STEP_SILENCE, spark_step_silence},
+        {SPARK_STEP_CLAIM, spark_step_claim},
+        {SPARK_STEP_MARK_RESTART, mark_restart},
+        {SPARK_STEP_WRITE_STATE, write_state},
+        {SPARK_STEP_AWAIT_STATE, await_state},
+        {SPARK_STEP_STATEMENT, spark_step_statement},
+        {SPARK_STEP_STOP_DRIVERS, spark_step_stop_drivers},
+        {SPARK_STEP_STOP_OWN_DRIVER, spark_step_stop_own_driver},
+        {SPARK_STEP_STUB_SCHEDULE, stub_schedule},
     };
 
     for (size_t i = 0; i < COUNT_OF(steps); i++)

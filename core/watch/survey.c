@@ -80,6 +80,28 @@ static int fetch_candidates(json_t **out, json_t *logs, struct http_client *http
     return 0;
 }
 
+static bool is_empty_entry(const json_t *candidate)
+{
+    return state_parse(json_text_at(candidate, "_source.state")) == STATE_EMPTY;
+}
+
+/* Flint leaves an empty entry in the wrong log when it is given the wrong data source. Of such twins, keeps
+ * the real entries, or else one empty one. */
+static void drop_twins(json_t *candidates, bool keep_empty)
+{
+    size_t real = 0, empty = 0;
+    for (size_t i = 0; i < json_array_size(candidates); i++) {
+        const json_t *candidate = json_array_get(candidates, i);
+        empty += is_empty_entry(candidate);
+        real += json_at(candidate, "_source") && !is_empty_entry(candidate);
+    }
+    for (size_t i = real && empty ? json_array_size(candidates) : 0; i-- > 0;) {
+        const json_t *candidate = json_array_get(candidates, i);
+        if (is_empty_entry(candidate) ? !keep_empty || --empty > 0 : keep_empty)
+            json_array_remove(candidates, i);
+    }
+}
+
 /* `pinned`: the caller named the log, so no other will do. */
 static int choose_entry(struct survey *survey, const json_t *candidates, bool pinned, struct error *err)
 {
@@ -141,8 +163,11 @@ static int read_entry(struct survey *survey, struct http_client *http, const str
         json_object_set_new(logs, survey->log, json_null());
     if (rc == 0)
         rc = fetch_candidates(&candidates, logs, http, &ids, err);
+    bool pinned = target->log || target->datasource;
+    if (rc == 0 && !pinned)
+        drop_twins(candidates, target->prefers_twin);
     if (rc == 0)
-        rc = choose_entry(survey, candidates, target->log || target->datasource, err);
+        rc = choose_entry(survey, candidates, pinned, err);
     if (rc == 0 && survey->record.entry)
         settle_on_entry(survey);
     else if (rc == 0 && survey->log)

@@ -8,6 +8,7 @@
 /* `log` and `id` pick the entry where the caller knows it, as the dashboard does; else they are NULL. */
 struct target {
     const char *name, *datasource, *log, *id;
+    bool prefers_twin; /* an empty entry in another log, if there is one, to the real entry */
 };
 
 struct survey {

@@ -113,6 +113,9 @@ static void warn_unless_from_emr(struct flintop_job *job)
 
 static int plan(struct flintop_job *job)
 {
+    /* The API refuses RECOVER, and itself tells Flint which log to use. */
+    if (word_is(job->operation, "probe"))
+        job->host->add_step(job, FLINTOP_STEP_STATEMENT, job->statement);
     if (!job->index)
         return 0;
     if (needs_slot(job) && slots_check(job) < 0)

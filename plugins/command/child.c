@@ -23,6 +23,8 @@ struct child {
     pid_t pid;
     int output; /* -1 once it is closed */
     int status;
+    pid_t guard;
+    int lifeline; /* the guard acts when this closes */
     struct root_cause cause;
 };
 
@@ -53,6 +55,44 @@ _Noreturn static void become_command(char *const *arguments, const struct flinto
     execvp(arguments[0], arguments);
     dprintf(STDERR_FILENO, ROOT_CAUSE_MARK "cannot run it: %s\n", strerror(errno));
     _exit(CANNOT_RUN);
+}
+
+/* The signal at a parent's death reaches only the command, and not what a wrapper script has started. So a
+ * guard in the command's group ends that whole group if this process dies. It is a shell, which takes little
+ * memory and is not hit by a kill of every process named flintop. */
+#define GUARD_SCRIPT "read -r _; kill -s TERM 0; sleep 4; kill -s KILL 0"
+
+_Noreturn static void become_guard(pid_t group, int lifeline)
+{
+    shed_inheritance(lifeline, open("/dev/null", O_WRONLY));
+    signal(SIGTERM, SIG_IGN);
+    if (setpgid(0, group) == 0)
+        execl("/bin/sh", "sh", "-c", GUARD_SCRIPT, (char *)NULL);
+    _exit(CANNOT_RUN);
+}
+
+static int start_guard(struct child *child)
+{
+    int ends[2];
+
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return -1;
+    child->guard = fork();
+    if (child->guard == 0)
+        become_guard(child->pid, ends[0]);
+    close(ends[0]);
+    child->lifeline = ends[1];
+    return child->guard < 0 ? -1 : 0;
+}
+
+static void dismiss_guard(const struct child *child)
+{
+    if (child->guard > 0) {
+        kill(child->guard, SIGKILL);
+        waitpid(child->guard, NULL, 0);
+    }
+    if (child->lifeline >= 0)
+        close(child->lifeline);
 }
 
 static void copy_output(struct child *child)
@@ -106,14 +146,29 @@ static void leave_reader(const struct child *child)
     _exit(CANNOT_RUN);
 }
 
-static int judge(struct flintop_job *job, struct child *child, const char *program)
+/* A wrapper script reports the signal that killed its command as 128 and the signal's number. */
+static int killing_signal(int status)
+{
+    if (WIFSIGNALED(status))
+        return WTERMSIG(status);
+    int reported = WEXITSTATUS(status) - 128;
+    return reported == SIGKILL || reported == SIGTERM ? reported : 0;
+}
+
+static int judge(struct flintop_job *job, struct child *child, const char *program, bool stopped)
 {
     const char *cause = root_cause_finish(&child->cause);
     const char *name = strrchr(program, '/') ? strrchr(program, '/') + 1 : program;
+    int killer = killing_signal(child->status);
 
-    if (WIFSIGNALED(child->status))
-        return job->host->fail(job, FLINTOP_RETRY_UNKNOWN, "%s was ended by signal %d (%s)", name,
-                               WTERMSIG(child->status), strsignal(WTERMSIG(child->status)));
+    /* Flint catches a stream's exception, so the driver may well exit with 0, or not at all. */
+    if (child->cause.stream_failed || (stopped && child->cause.marked))
+        return job->host->fail(job, FLINTOP_RETRY_UNKNOWN, "%s", cause);
+    if (stopped)
+        return 0;
+    if (killer)
+        return job->host->fail(job, FLINTOP_RETRY_UNKNOWN, "%s was killed by signal %d (%s)", name, killer,
+                               strsignal(killer));
     if (WEXITSTATUS(child->status) != 0)
         return job->host->fail(job, FLINTOP_RETRY_UNKNOWN, "%s exited with status %d%s%s", name,
                                WEXITSTATUS(child->status), *cause ? ": " : "", cause);
@@ -145,9 +200,11 @@ static int start(struct child *child, struct flintop_job *job, char *const *argu
 
 int child_run(struct flintop_job *job, char *const *arguments, const struct flintop_pairs *environment)
 {
-    struct child child = {0};
+    struct child child = {.lifeline = -1};
     if (start(&child, job, arguments, environment) < 0)
         return -1;
+    if (start_guard(&child) < 0)
+        job->host->warn(job, "if flintop is killed, the command may run on: %s", strerror(errno));
     bool stopped = false;
     while (!stopped && !has_exited(&child)) {
         stopped = !job->host->wait(job, child.output, child.output < 0 ? STOP_CHECK_MS : EXIT_CHECK_MS);
@@ -155,10 +212,11 @@ int child_run(struct flintop_job *job, char *const *arguments, const struct flin
     }
     if (stopped)
         stop(&child);
+    dismiss_guard(&child);
     copy_output(&child);
     if (child.output >= 0) {
         leave_reader(&child);
         close(child.output);
     }
-    return stopped ? 0 : judge(job, &child, arguments[0]);
+    return judge(job, &child, arguments[0], stopped);
 }

@@ -4,7 +4,7 @@
 
 #include <flintop/plugin.h>
 
-/* 0 if it exits with 0, or is ended because the job must stop. */
+/* 0 if it exits with 0, or is ended because the job must stop; unless its output shows that it had failed. */
 int child_run(struct flintop_job *job, char *const *arguments, const struct flintop_pairs *environment);
 
 #endif

@@ -1,6 +1,7 @@
 #include "command/command.h"
 
 #include <limits.h>
+#include <openssl/evp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -103,13 +104,28 @@ int command_validate(struct flintop_job *job, const char *plugin)
     return result;
 }
 
+/* YARN passes a driver's arguments through a shell, which runs what stands between backticks. The argument is
+ * still SQL, so that a driver from flintop 0.1.0, which cannot decode it, fails with this message. */
+char *command_encode_statement(const char *statement)
+{
+    size_t length = strlen(statement);
+    unsigned char *encoded = heap_resize(NULL, (length + 2) / 3 * 4 + 1);
+
+    EVP_EncodeBlock(encoded, (const unsigned char *)statement, (int)length);
+    char *argument = heap_format("SELECT raise_error('this copy of flintop_driver.py is older than flintop: "
+                                 "copy it again') -- " COMMAND_ENCODED_MARK "%s",
+                                 encoded);
+    free(encoded);
+    return argument;
+}
+
 int command_run(struct flintop_job *job, const char *plugin, const char *const *arguments)
 {
+    char *encoded = command_encode_statement(job->statement);
     const struct flintop_pair variables[] = {
-        {"FLINTOP_OPERATION", job->operation},
-        {"FLINTOP_INDEX", index_name(job)},
-        {"FLINTOP_DATASOURCE", datasource(job)},
-        {"FLINTOP_STATEMENT", job->statement},
+        {"FLINTOP_OPERATION", job->operation},   {"FLINTOP_INDEX", index_name(job)},
+        {"FLINTOP_DATASOURCE", datasource(job)}, {"FLINTOP_STATEMENT", job->statement},
+        {"FLINTOP_DRIVER_ARGUMENT", encoded},
     };
     const struct flintop_pairs environment = {variables, LENGTH_OF(variables)};
     struct words words = {0};
@@ -122,6 +138,7 @@ int command_run(struct flintop_job *job, const char *plugin, const char *const *
         job->host->log(job, "running %s for: %s", words.items[0], job->statement);
         result = child_run(job, words.items, &environment);
     }
+    free(encoded);
     words_free(&words);
     return result;
 }

@@ -14,29 +14,111 @@ static const struct sign {
         IS_INSIDE
     } place;
 } signs[] = {
-    {ROOT_CAUSE_MARK, IS_PREFIX}, {"Caused by: ", IS_PREFIX}, {"Exception: ", IS_INSIDE},
-    {"Error: ", IS_INSIDE},       {" ERROR ", IS_INSIDE},     {"", IS_INSIDE},
+    {"Caused by: ", IS_PREFIX},
+    {"Exception: ", IS_INSIDE},
+    {"Error: ", IS_INSIDE},
+    {" ERROR ", IS_INSIDE},
+    {"", IS_INSIDE},
 };
 
-static void end_line(struct root_cause *cause)
-{
-    const int count = (int)LENGTH_OF(signs);
-    const char *line = cause->line;
+/* The error that ended a stream beats all the noise around it, and the mark beats that. */
+#define SIGN_COUNT ((int)LENGTH_OF(signs))
+#define STREAM_BONUS SIGN_COUNT
+#define MARK_RANK (2 * SIGN_COUNT + 1)
+/* A log record's level stands after its time. */
+#define LEVEL_WITHIN 48
 
-    cause->line[cause->line_length] = '\0';
-    cause->line_length = 0;
-    while (isspace((unsigned char)*line))
-        line++;
-    for (int i = 0; *line && i < count && count - i >= cause->rank; i++) {
+static bool opens_log_record(const char *line)
+{
+    static const char *const levels[] = {" ERROR ", " WARN ", " INFO "};
+
+    for (size_t i = 0; i < LENGTH_OF(levels); i++)
+        if (memmem(line, strnlen(line, LEVEL_WITHIN), levels[i], strlen(levels[i])))
+            return true;
+    return false;
+}
+
+static void begin_log_record(struct root_cause *cause, const char *line)
+{
+    cause->in_stream_error = strstr(line, "MicroBatchExecution") && strstr(line, "terminated with error");
+    cause->continues = false;
+    if (cause->in_stream_error || !cause->stream_failed) {
+        cause->file[0] = '\0';
+        cause->malformed = false;
+    }
+    cause->stream_failed = cause->stream_failed || cause->in_stream_error;
+}
+
+/* Spark names the file in an outer exception, and what is wrong with it in the innermost. */
+static void note_file(struct root_cause *cause, const char *line)
+{
+    static const char *const leads[] = {"while reading file ", "Failed to read log file "};
+
+    cause->malformed = cause->malformed || strstr(line, "Malformed records");
+    for (size_t i = 0; i < LENGTH_OF(leads); i++) {
+        const char *name = strstr(line, leads[i]);
+
+        if (!name)
+            continue;
+        name += strlen(leads[i]);
+        size_t length = strcspn(name, " ");
+        snprintf(cause->file, sizeof cause->file, "%.*s", (int)(length - (length && name[length - 1] == '.')),
+                 name);
+    }
+}
+
+static void choose(struct root_cause *cause, const char *text, int rank)
+{
+    if (rank < cause->rank)
+        return;
+    if (cause->file[0] && !strstr(text, cause->file))
+        snprintf(cause->text, sizeof cause->text, "%s %s: %s",
+                 cause->malformed ? "malformed record in" : "cannot read", cause->file, text);
+    else
+        snprintf(cause->text, sizeof cause->text, "%s", text);
+    cause->rank = rank;
+    cause->continues = rank < MARK_RANK && *text && text[strlen(text) - 1] == ':';
+}
+
+static void weigh_line(struct root_cause *cause, const char *line)
+{
+    if (strncmp(line, ROOT_CAUSE_MARK, strlen(ROOT_CAUSE_MARK)) == 0) {
+        cause->marked = true;
+        choose(cause, line + strlen(ROOT_CAUSE_MARK), MARK_RANK);
+        return;
+    }
+    if (cause->continues && strncmp(line, "at ", strlen("at ")) != 0) {
+        size_t used = strlen(cause->text);
+        snprintf(cause->text + used, sizeof cause->text - used, " %s", line);
+    }
+    cause->continues = false;
+    for (int i = 0; i < SIGN_COUNT; i++) {
         const char *found = strstr(line, signs[i].text);
 
         if (!found || (signs[i].place == IS_PREFIX && found != line))
             continue;
-        snprintf(cause->text, sizeof cause->text, "%s",
-                 signs[i].place == IS_PREFIX ? line + strlen(signs[i].text) : line);
-        cause->rank = count - i;
+        choose(cause, signs[i].place == IS_PREFIX ? line + strlen(signs[i].text) : line,
+               SIGN_COUNT - i + (cause->in_stream_error ? STREAM_BONUS : 0));
         return;
     }
+}
+
+static void end_line(struct root_cause *cause)
+{
+    const char *line = cause->line;
+
+    while (cause->line_length > 0 && isspace((unsigned char)line[cause->line_length - 1]))
+        cause->line_length--;
+    cause->line[cause->line_length] = '\0';
+    cause->line_length = 0;
+    while (isspace((unsigned char)*line))
+        line++;
+    if (!*line)
+        return;
+    if (opens_log_record(line))
+        begin_log_record(cause, line);
+    note_file(cause, line);
+    weigh_line(cause, line);
 }
 
 void root_cause_feed(struct root_cause *cause, const char *bytes, size_t length)

@@ -2,6 +2,7 @@
 #ifndef FLINTOP_COMMAND_ROOT_CAUSE_H
 #define FLINTOP_COMMAND_ROOT_CAUSE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define ROOT_CAUSE_SIZE 800
@@ -11,7 +12,14 @@
 /* Start from {0}. */
 struct root_cause {
     char text[ROOT_CAUSE_SIZE];
+    bool marked;        /* the command said it outright */
+    bool stream_failed; /* Spark logged that a stream ended with an error */
+
     int rank;
+    bool in_stream_error;           /* the lines belong to that log record */
+    bool continues;                 /* the cause so far ends with a colon */
+    char file[ROOT_CAUSE_SIZE / 2]; /* the one that the current log record blames */
+    bool malformed;
     char line[ROOT_CAUSE_SIZE];
     size_t line_length;
 };

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -25,11 +26,36 @@ static int find_driver(char path[PATH_MAX], struct flintop_job *job)
     return job->host->fail(job, FLINTOP_RETRY_FUTILE, "cannot read the driver %s: %s", path, strerror(errno));
 }
 
+/* A copy from flintop 0.1.0, or the user's own. One that only Spark can read is taken to be current. */
+static bool needs_plain_statement(const char *driver)
+{
+    FILE *file = fopen(driver, "re");
+    char *line = NULL;
+    size_t size = 0;
+    bool decodes = false;
+
+    if (!file)
+        return false;
+    while (!decodes && getline(&line, &size, file) >= 0)
+        decodes = strstr(line, COMMAND_ENCODED_MARK);
+    free(line);
+    fclose(file);
+    return !decodes;
+}
+
 static int validate(struct flintop_job *job)
 {
     char driver[PATH_MAX];
 
-    return command_validate(job, NAME) < 0 ? -1 : find_driver(driver, job);
+    if (command_validate(job, NAME) < 0 || find_driver(driver, job) < 0)
+        return -1;
+    if (needs_plain_statement(driver))
+        job->host->warn(
+            job,
+            "%s is not the current driver, so it gets the statement unencoded, which YARN's cluster "
+            "mode runs through a shell: copy %s/" DRIVER " again",
+            driver, job->plugin_folder);
+    return 0;
 }
 
 static int run(struct flintop_job *job)
@@ -39,8 +65,11 @@ static int run(struct flintop_job *job)
     if (find_driver(driver, job) < 0)
         return -1;
 
-    const char *const arguments[] = {driver, job->statement, NULL};
-    return command_run(job, NAME, arguments);
+    char *encoded = needs_plain_statement(driver) ? NULL : command_encode_statement(job->statement);
+    const char *const arguments[] = {driver, encoded ? encoded : job->statement, NULL};
+    int result = command_run(job, NAME, arguments);
+    free(encoded);
+    return result;
 }
 
 const struct flintop_plugin flintop_plugin = {

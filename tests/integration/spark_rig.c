@@ -56,16 +56,25 @@ int rig_count(struct sandbox *box, const char *text)
     return count_in(rig_journal(box), text);
 }
 
-pid_t rig_stream_pid(struct sandbox *box)
+static pid_t last_pid(struct sandbox *box, const char *mark)
 {
-    const char *mark = "streaming job-";
     long pid = 0;
 
     for (const char *at = strstr(rig_journal(box), mark); at; at = strstr(at + 1, mark))
         pid = strtol(at + strlen(mark), NULL, 10);
     if (pid <= 1)
-        FAIL_TEST("no stream was started: %s", rig_journal(box));
+        FAIL_TEST("the journal lacks \"%s\": %s", mark, rig_journal(box));
     return (pid_t)pid;
+}
+
+pid_t rig_driver_pid(struct sandbox *box)
+{
+    return last_pid(box, "driver job-");
+}
+
+pid_t rig_stream_pid(struct sandbox *box)
+{
+    return last_pid(box, "streaming job-");
 }
 
 const char *rig_silent_stream(struct sandbox *box)

@@ -13,7 +13,8 @@ void rig_clear(struct sandbox *box, const char *name);
 const char *rig_journal(struct sandbox *box);
 /* How many times the journal has this text. */
 int rig_count(struct sandbox *box, const char *text);
-/* Of the stand-in that last started a stream. */
+/* Of the stand-in that was last started; and of the one that last started a stream. */
+pid_t rig_driver_pid(struct sandbox *box);
 pid_t rig_stream_pid(struct sandbox *box);
 
 /* Each loads a covering index with auto refresh, and returns its name. */

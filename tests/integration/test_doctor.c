@@ -1,6 +1,7 @@
 /* flintop doctor, and what the listing makes of the same refusals. nginx plays the security plugin. */
 #include <stdlib.h>
 
+#include "tests/integration/spark_rig.h"
 #include "tests/support/canned.h"
 #include "tests/support/nginx.h"
 #include "tests/support/support.h"
@@ -54,7 +55,7 @@ static void spark_is_checked_and_tried(void **state)
                     "names sparc, and there is no such plugin");
     ASSERT_CONTAINS(DOCTOR(box, 1, "-o", "cluster.spark_plugin=full")->out, "local indices only");
     ASSERT_CONTAINS(DOCTOR(box, 1, "-o", "cluster.spark_plugin=spark")->out, "plugin.spark.command");
-    configure_spark(box);
+    rig_use(box, "exec");
     ASSERT_CONTAINS(DOCTOR(box, 0, "--spark")->out, "a statement ran through the plugin exec");
     assert_string_equal(abilities(box, DOCTOR(box, 1, "--spark", "-o", "plugin.exec.command=false")),
                         "yes no yes");

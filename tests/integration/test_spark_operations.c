@@ -1,4 +1,6 @@
 /* Refresh, create, alter, drop and vacuum through a plugin, against the stand-in for Flint. */
+#include <stdlib.h>
+
 #include "tests/integration/spark_rig.h"
 #include "tests/support/proc.h"
 
@@ -53,8 +55,12 @@ static void a_view_lives_its_whole_life_through_the_plugin(void **state)
     assert_null(os_entry(box, index));
     rig_clear(box, "refuse");
 
+    /* As on EMR: the job has ids, and flintop cannot see its driver. */
+    setenv("SERVERLESS_EMR_JOB_ID", "run7", 1);
+    rig_set(box, "unannounced", "");
     rig_set(box, "immortal", "");
     SQL_OK(box, "%s", create);
+    unsetenv("SERVERLESS_EMR_JOB_ID");
     assert_string_equal(dig_text(os_mapping(box, index), "_meta.source"), "SELECT 'a;$(b)' FROM t");
     assert_string_equal(rig_condition(box, index), "ok");
 
@@ -62,7 +68,7 @@ static void a_view_lives_its_whole_life_through_the_plugin(void **state)
         SAID(SQL(box, "ALTER MATERIALIZED VIEW default.v WITH (refresh_interval = '1 minute')"), 1),
         "pause it");
     const char *plan = SAID(FLINTOP(box, "pause", index, "--dry-run"), 0);
-    ASSERT_CONTAINS(plan, sandbox_text(box, "job-%d", (int)rig_stream_pid(box)));
+    ASSERT_CONTAINS(plan, "cancels job run7, the last");
     ASSERT_CONTAINS(plan, "five more beats");
     FLINTOP_OK(box, "pause", index, "--yes");
     assert_false(is_running(rig_stream_pid(box)));
@@ -111,7 +117,8 @@ static void a_create_that_cannot_start_its_stream_names_the_cause(void **state)
     WAIT_UNTIL(has_logged(box, "rolled back") || program_ended(create));
     rig_clear(box, "hold-cause");
     ASSERT_CONTAINS(SAID(program_wait(create), 1), "a watermark delay is required");
-    assert_string_equal(os_state(box, index), "active");
+    assert_string_equal(os_state(box, index), "failed");
+    ASSERT_CONTAINS(dig_text(os_entry(box, index), "error"), "a watermark delay is required");
     assert_false(rig_is_claimed(box, index));
 }
 

@@ -50,7 +50,7 @@ static void recover_is_done_at_the_first_heartbeat(void **state)
 
     rig_set(box, "fail", "");
     WAIT_UNTIL(live_jobs(box) == 0);
-    assert_string_equal(dig_text(os_entry(box, index), "error"), "the bucket is gone");
+    ASSERT_CONTAINS(dig_text(os_entry(box, index), "error"), "the bucket is gone");
 }
 
 /* Shows that the other tests would notice such a write. */
@@ -100,6 +100,10 @@ static void exit_status_zero_proves_nothing(void **state)
     rig_use(box, "spark");
 
     rig_set(box, "noop", "");
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "recover", index, "--yes"), 1), "Flint did nothing");
+    assert_false(rig_is_claimed(box, index));
+
+    rig_set(box, "unannounced", "");
     const char *said = SAID(FLINTOP(box, "recover", index, "--yes", "-o", "spark.start_timeout=700ms"), 1);
     ASSERT_CONTAINS(said, "unknown");
     ASSERT_CONTAINS(said, "did not change");
@@ -149,7 +153,7 @@ static void a_job_that_was_handed_over_is_watched_until_it_falls_silent(void **s
     WAIT_UNTIL(live_jobs(box) == 0);
     assert_string_equal(os_state(box, index), "failed");
     ASSERT_CONTAINS(dig_text(os_entry(box, index), "error"), "no heartbeat");
-    assert_string_equal(dig_text(os_entry(box, index), "applicationId"), "standin");
+    assert_string_equal(dig_text(os_entry(box, index), "applicationId"), "unknown");
 
     /* Silence for stale_after is not yet silence for six beats. */
     ASSERT_CONTAINS(SAID(FLINTOP(box, "recover", index, "--yes", "-o", "spark.beat_interval=1h"), 1),
@@ -219,8 +223,9 @@ static void a_plan_that_is_killed_at_any_point_leaves_the_job_to_finish(void **s
         rig_clear(box, *point);
         WAIT_UNTIL(!rig_is_claimed(box, index));
         os_await_beat(box, index);
-        os_entry_patch(box, index, "{\"state\": \"failed\", \"error\": \"executor lost\"}");
+        rig_set(box, "fail", "");
         WAIT_UNTIL(live_jobs(box) == 0);
+        rig_clear(box, "fail");
     }
     assert_int_equal(rig_count(box, "streaming"), 3);
     assert_int_equal(rig_count(box, "exception"), 0);

@@ -1,5 +1,6 @@
-/* Stands in for Flint on Spark, which no package provides: runs one statement against real OpenSearch, with
- * Flint's states, fields and conditional writes.
+/* Stands in for Flint on Spark, which no package provides, and for flintop's driver: runs one statement
+ * against real OpenSearch, with Flint's states, fields and conditional writes. It fails as real Flint was
+ * seen to.
  *
  *     flint_standin FOLDER DATASOURCE [--sql-plugin] [ANYTHING...] STATEMENT
  *
@@ -7,25 +8,34 @@
  * takes REFRESH as the cancel of one. What happens is appended to FOLDER/journal, and the statement's outcome
  * to FOLDER/$STANDIN_RESULT. A test steers it by creating files in FOLDER:
  *
- * - hold-before, hold-inside, hold-beat: wait there while the file exists
+ * - hold-before, hold-inside, hold-beat, hold-batch: wait there while the file exists
  * - no-stream: fail to start CREATE's stream; wait at hold-start before the rollback, at hold-cause after it
- * - detach: return at once, and carry on in the background
+ * - detach: return at once, and carry on as a job that a cluster has taken over
+ * - unannounced: stay attached, but like a driver on another machine, do not announce itself
  * - noop: do nothing, successfully
  * - refuse: fail before touching the entry
  * - throw: fail inside the transaction
  * - die: die once the transaction is over
  * - fail: end the stream with an exception
+ * - bad-row: end the stream over a malformed row
+ * - stillborn: the same before Flint awaits the stream, so that the entry keeps its earlier error
+ * - batch: a batch is due, so of two streams on the index the older one fails
+ * - linger: do not exit when all is done, as a JVM with Flint's threads left in it
  * - immortal: never give up over missed beats, as Flint up to 0.3
  * - cancel-ID: end the job with that id, as EMR would */
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include "command/command.h"
 #include "core/base/clock.h"
 #include "core/base/encoding.h"
 #include "core/base/files.h"
+#include "core/job/driver.h"
 #include "core/sql/statement.h"
 #include "tests/support/opensearch.h"
 
@@ -40,6 +50,8 @@
 static struct {
     const char *folder, *datasource;
     bool sql_plugin, cancels, beating;
+    int driver_file;                     /* -1 unless it has announced itself */
+    const char *job_id, *application_id; /* as recorded in the entry */
     char job[32], *index, *id, *id_in_url;
     struct script script;
     json_t *entry, *initial, *meta, *reply; /* `entry` is a whole document, with its _seq_no */
@@ -68,6 +80,36 @@ static void report(const char *status, const char *error)
         append(name, status, error);
 }
 
+static void announce(const char *line)
+{
+    if (flint.driver_file >= 0)
+        dprintf(flint.driver_file, "%s\n", line);
+}
+
+static void announce_start(void)
+{
+    const char *path = getenv(DRIVER_FILE_VARIABLE);
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+
+    if (!path || has_file("detach") || has_file("unannounced"))
+        return;
+    flint.driver_file = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+    if (flint.driver_file < 0 || fcntl(flint.driver_file, F_SETLKW, &lock) < 0)
+        _exit(2);
+    announce("flintop-driver 1");
+}
+
+/* No leak check: it may be killed at any moment, which the checker would report. */
+_Noreturn static void finish(int status)
+{
+    announce("finished");
+    if (has_file("linger"))
+        append("journal", "lingering", flint.job);
+    while (has_file("linger"))
+        clock_sleep_ms(10);
+    _exit(status);
+}
+
 _Noreturn static void fail_with(const char *cause)
 {
     append("journal", "exception", cause);
@@ -76,13 +118,13 @@ _Noreturn static void fail_with(const char *cause)
             "java.lang.IllegalStateException: Failed to commit transaction operation\n\tat a.B.c(B.java:1)\n"
             "Caused by: %s\n\tat d.E.f(E.java:2)\nINFO ShutdownHookManager: Shutdown hook called\n",
             cause);
-    _exit(1);
+    finish(1);
 }
 
 static bool is_cancelled(void)
 {
     char name[64];
-    snprintf(name, sizeof name, "cancel-%s", flint.job);
+    snprintf(name, sizeof name, "cancel-%s", flint.job_id);
     return has_file(name);
 }
 
@@ -148,8 +190,8 @@ static bool write_entry(const char *state, json_t *fields)
     json_set_text(fields, "state", state);
     json_set_text(fields, "version", flint.sql_plugin ? "1.0" : "1.1");
     if (!flint.sql_plugin) {
-        json_set_text(fields, "jobId", flint.job);
-        json_set_text(fields, "applicationId", "standin");
+        json_set_text(fields, "jobId", flint.job_id);
+        json_set_text(fields, "applicationId", flint.application_id);
         json_set_int(fields, "lastUpdateTime", clock_now_ms());
     }
     if (!call("POST", json_pack("{s:o}", "doc", fields),
@@ -172,6 +214,27 @@ _Noreturn static void roll_back(const char *cause)
     fail_with(cause);
 }
 
+/* Beats come 240 times as often as Flint's, and would fail statements by chance. So they take turns. */
+static int take_turn(void)
+{
+    int folder = open(flint.folder, O_RDONLY | O_CLOEXEC);
+
+    flock(folder, LOCK_EX);
+    return folder;
+}
+
+static void create_empty_entry(void)
+{
+    if (!call("GET", NULL, LOG, flint.datasource))
+        fail_with("java.lang.IllegalStateException: Metadata log index not found");
+    json_t *entry = json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:i, s:i, s:i, s:I}", "type",
+                              "flintindexstate", "state", "empty", "latestId", flint.id, "dataSourceName",
+                              flint.datasource, "jobId", flint.job_id, "applicationId", flint.application_id,
+                              "error", "", "jobStartTime", 0, "lastRefreshStartTime", 0,
+                              "lastRefreshCompleteTime", 0, "lastUpdateTime", (json_int_t)clock_now_ms());
+    call("PUT", entry, LOG "/_doc/%s?refresh=true", flint.datasource, flint.id_in_url);
+}
+
 /* `stamps` has J for jobStartTime and S for lastRefreshStartTime. */
 static void begin(const char *from, const char *transient, const char *stamps)
 {
@@ -182,14 +245,20 @@ static void begin(const char *from, const char *transient, const char *stamps)
         json_set_int(fields, "jobStartTime", now_ms);
     if (strchr(stamps, 'S'))
         json_set_int(fields, "lastRefreshStartTime", now_ms);
-    /* Flint does not try again; here beats come 240 times as often, and would make tests fail by chance. */
-    do {
-        if (!read_entry() || !in_state(from))
-            fail_with("java.lang.IllegalStateException: Index state doesn't satisfy precondition");
-        json_decref(flint.initial);
-        flint.initial = json_deep_copy(flint.entry);
-    } while (!write_entry(transient, json_incref(fields)) && json_int_at(flint.reply, "status", 0) == 409);
-    json_decref(fields);
+    int turn = take_turn();
+    /* Before it checks the state, so a refused statement leaves this behind. */
+    if (!read_entry())
+        create_empty_entry();
+    bool allowed = read_entry() && in_state(from);
+    json_decref(flint.initial);
+    flint.initial = json_deep_copy(flint.entry);
+    bool written = allowed && write_entry(transient, fields);
+    close(turn);
+    if (!allowed)
+        fail_with(xasprintf("java.lang.IllegalStateException: Index state [%s] doesn't satisfy precondition",
+                            text_or(json_text_at(flint.entry, "_source.state"), "")));
+    if (!written)
+        fail_with("org.opensearch.OpenSearchStatusException: version conflict");
     hold("hold-inside");
     if (has_file("throw"))
         roll_back("java.io.FileNotFoundException: the source is gone");
@@ -201,23 +270,87 @@ static void commit(const char *state, json_t *fields)
         roll_back("version conflict, at the end of the transaction");
 }
 
+/* Flint records the innermost message alone, or with `recorded` NULL nothing, and the driver exits with 0. */
+_Noreturn static void fail_stream(const char *printed, const char *recorded)
+{
+    fprintf(stderr,
+            "26/01/02 03:04:05 ERROR MicroBatchExecution: Query %s [id = 1, runId = 2] terminated with "
+            "error\n%s\n"
+            "\tat a.B.c(B.java:1)\n26/01/02 03:04:05 ERROR Inbox: Ignoring error\n"
+            "Caused by: org.apache.spark.rpc.RpcEndpointNotFoundException: Cannot find endpoint\n",
+            flint.index, printed);
+    int turn = take_turn();
+    for (int attempt = 0; attempt < 3 && read_entry() && in_state("refreshing"); attempt++)
+        if (write_entry("failed", recorded ? json_pack("{s:s}", "error", recorded) : json_object()))
+            append("journal", "failed", flint.job);
+    close(turn);
+    finish(0);
+}
+
+#define BAD_ROW                                                                                              \
+    "org.apache.spark.SparkException: Encountered error while reading file file:///lake/bad.csv. Details:\n" \
+    "Caused by: org.apache.spark.SparkException: [MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION] "          \
+    "Malformed records are detected in record parsing: [null,bad].\n"                                        \
+    "Caused by: java.lang.NumberFormatException: For input string: \"xx\""
+#define TWO_STREAMS "Concurrent update to the log. Multiple streaming jobs detected for 1"
+
+static bool has_younger_stream(void)
+{
+    char *path = xasprintf("%s/streams-of-%s", flint.folder, flint.index),
+         *own = xasprintf("%s\n", flint.job);
+    struct buffer streams = {0};
+    bool younger = file_read(&streams, path, 65536, NULL) == 0 && !text_has_suffix(streams.data, own);
+
+    buffer_free(&streams);
+    free(own);
+    free(path);
+    return younger;
+}
+
+static void run_batch(void)
+{
+    hold("hold-batch");
+    if (has_file("fail"))
+        fail_stream("java.io.IOException: the bucket is gone", "the bucket is gone");
+    if (has_file("bad-row"))
+        fail_stream(BAD_ROW, "For input string: \"xx\"");
+    if (has_file("batch") && has_younger_stream())
+        fail_stream("java.lang.IllegalStateException: " TWO_STREAMS, TWO_STREAMS);
+}
+
+static bool beat(void)
+{
+    int turn = take_turn();
+    bool written =
+        read_entry() && in_state("refreshing") && !is_cancelled() && write_entry("refreshing", NULL);
+
+    close(turn);
+    return written;
+}
+
 static void stream(void)
 {
+    char *streams = xasprintf("streams-of-%s", flint.index);
+
     flint.beating = true;
+    announce("streaming");
+    append(streams, "stream", flint.job);
+    free(streams);
     append("journal", "streaming", flint.job);
     report("SUCCESS", "");
     if (has_file("die"))
         raise(SIGKILL);
+    if (has_file("stillborn"))
+        fail_stream(BAD_ROW, NULL);
     hold("hold-beat");
     int pause_ms = FIRST_BEAT_MS;
     for (int missed = 0; missed < MISSED_BEATS_ALLOWED && has_file("journal") && !is_cancelled();) {
         clock_sleep_ms(pause_ms);
         pause_ms = BEAT_MS;
-        bool ours = read_entry() && in_state("refreshing") && !is_cancelled();
-        if (ours && has_file("fail") &&
-            write_entry("failed", json_pack("{s:s}", "error", "the bucket is gone")))
+        run_batch();
+        if (!call("GET", NULL, "/%s/_alias", flint.index) && json_int_at(flint.reply, "status", 0) == 404)
             return;
-        missed = (ours && write_entry("refreshing", NULL)) || has_file("immortal") ? 0 : missed + 1;
+        missed = beat() || has_file("immortal") ? 0 : missed + 1;
     }
 }
 
@@ -264,11 +397,6 @@ static void create(const struct statement *statement)
 {
     char *subject = statement_subject(statement);
 
-    if (!read_entry())
-        call("PUT",
-             json_pack("{s:s, s:s, s:s, s:i, s:i, s:i}", "type", "flintindexstate", "state", "empty", "error",
-                       "", "jobStartTime", 0, "lastRefreshStartTime", 0, "lastRefreshCompleteTime", 0),
-             LOG "/_doc/%s", flint.datasource, flint.id_in_url);
     flint.meta = json_pack("{s:s, s:s, s:s, s:s, s:[{s:s, s:s}], s:{}, s:{s:s, s:s}}", "kind",
                            kind_name(statement->kind), "name", text_or(statement->index, subject), "source",
                            text_or(statement->query, subject), "latestId", flint.id, "indexedColumns",
@@ -355,7 +483,16 @@ static void run(const struct statement *statement)
         statement->verb == VERB_RECOVER ? xstrdup(statement->index) : statement_index_name(statement);
     flint.id = name_to_entry_id(flint.index);
     flint.id_in_url = url_escape(flint.id);
-    if (read_meta() == (statement->verb == VERB_CREATE))
+    bool exists = read_meta();
+    if (!exists && read_entry() && !in_state("empty creating vacuuming")) {
+        append("journal", "cleaned", flint.index);
+        call("DELETE", NULL, LOG "/_doc/%s?refresh=true", flint.datasource, flint.id_in_url);
+    }
+    if (!exists && statement->verb == VERB_RECOVER)
+        return;
+    if (statement->verb == VERB_CREATE)
+        call("PUT", NULL, LOG, flint.datasource);
+    if (exists == (statement->verb == VERB_CREATE))
         fail_with("java.lang.IllegalStateException: Flint index already exists, or doesn't exist");
     if (statement->verb == VERB_CREATE) {
         create(statement);
@@ -380,16 +517,28 @@ int main(int argc, char **argv)
     if (argc < 4)
         return 2;
 
-    const char *text = argv[argc - 1];
+    const char *text = argv[argc - 1], *encoded = strstr(text, "') -- " COMMAND_ENCODED_MARK);
+    if (encoded)
+        text = base64_decode_text(strchr(encoded, ':') + 1);
+    flint.driver_file = -1;
     flint.folder = argv[1];
     flint.datasource = argv[2];
     flint.sql_plugin = strcmp(argv[3], "--sql-plugin") == 0;
     flint.cancels = flint.sql_plugin && text_has_prefix(text, "REFRESH");
     if (has_file("detach") && fork() != 0)
         _exit(0);
+    if (has_file("detach") && !freopen("/dev/null", "w", stderr))
+        return 2;
     snprintf(flint.job, sizeof flint.job, "job-%d", (int)getpid());
+    /* Off EMR, Flint has no ids to record. */
+    bool on_emr = getenv("STANDIN_RESULT");
+    flint.job_id = text_or(getenv("SERVERLESS_EMR_JOB_ID"), on_emr ? flint.job : "unknown");
+    flint.application_id =
+        text_or(getenv("SERVERLESS_EMR_VIRTUAL_CLUSTER_ID"), on_emr ? "standin" : "unknown");
+    append("journal", "driver", flint.job);
     append("journal", "statement", text);
     hold("hold-before");
+    announce_start();
     fputs("INFO SparkContext: Running Spark\n", stderr);
     if (has_file("refuse"))
         fail_with("java.net.UnknownHostException: metastore.invalid");
@@ -399,6 +548,5 @@ int main(int argc, char **argv)
         run(&flint.script.statements[0]);
     }
     report("SUCCESS", "");
-    /* No leak check: it may be killed at any moment, which the checker would report. */
-    _exit(0);
+    finish(0);
 }

@@ -26,6 +26,8 @@ static void a_command_is_split_without_a_shell(void **state)
     words_free(&words);
 }
 
+#define STREAM_ERROR "1 2 ERROR MicroBatchExecution: Query q terminated with error\n"
+
 static void the_most_telling_line_is_the_cause(void **state)
 {
     static const char *const cases[][2] = {
@@ -36,6 +38,19 @@ static void the_most_telling_line_is_the_cause(void **state)
          "e.F: inner"},
         {"flintop-cause: said\nCaused by: later\n", "said"},
         {"SELECT 'flintop-cause: no'\nValueError: yes\n", "ValueError: yes"},
+        {"Caused by: a.B: failure in bulk execution:\n[0]: blocked\n\tat x\n",
+         "a.B: failure in bulk execution: [0]: blocked"},
+        {STREAM_ERROR "a.StateException: two jobs\n\tat x\n1 2 ERROR Inbox: Ignoring\nCaused by: noise\n",
+         "a.StateException: two jobs"},
+        {STREAM_ERROR "a.BException: error while reading file s3://b/a.csv. Details:\n"
+                      "Caused by: Malformed records are detected\nCaused by: c.D: xx\n",
+         "malformed record in s3://b/a.csv: c.D: xx"},
+        {STREAM_ERROR
+         "a.BException: Failed to read log file file:/c/offsets/1. Garbage\nCaused by: c.D: bad\n"
+         "1 2 INFO Later: bye\nflintop-cause: c.D: bad\n",
+         "cannot read file:/c/offsets/1: c.D: bad"},
+        {"1 2 WARN Task: error while reading file s3://b/retried.csv.\n1 2 ERROR Job: lost\n",
+         "1 2 ERROR Job: lost"},
     };
 
     (void)state;

@@ -21,6 +21,9 @@ char *job_progress_text(const struct job_progress *progress)
 {
     struct buffer text = {0};
     double fraction = job_progress_fraction(progress);
+    /* Spark tells flintop nothing of its rows. */
+    if (fraction < 0 && progress->rows == 0 && progress->done == 0)
+        return xstrdup("-");
     if (fraction >= 0)
         buffer_printf(&text, "%d%%, ", (int)(fraction * 100));
     buffer_printf(&text, "%" PRIu64 " rows", progress->rows);

@@ -133,7 +133,7 @@ static int describe_matching(const struct invocation *call, json_t *described, s
     for (size_t i = 0; rc == 0 && i < selection.count; i++) {
         const struct index_row *row = &selection.rows[i]->index;
         const struct target target = {row->name, row->datasource, row->entry ? row->entry->log : NULL,
-                                      row->entry ? row->entry->id : NULL};
+                                      row->entry ? row->entry->id : NULL, false};
         if (i > 0 && !described)
             putchar('\n');
         /* One that cannot be read afresh, for an odd name or because it has just gone, is shown as listed. */

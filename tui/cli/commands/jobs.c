@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/base/clock.h"
+#include "core/job/driver.h"
 #include "core/run/run.h"
 #include "tui/cli/change.h"
 #include "tui/cli/follow.h"
@@ -177,13 +178,34 @@ static int list_all(const struct invocation *call)
     return status;
 }
 
+/* A job that does an index's work is ended by an operation, which has a plan and is audited. */
+static int stop_job(const struct settings *settings, const char *id)
+{
+    struct job_status job;
+    struct error err;
+    if (job_read(&job, settings, id, &err) < 0)
+        return output_usage("jobs", "%s", err.message);
+    bool at_work = job.alive && (job.under_way || !job.result), alive = job.alive;
+    job_status_clear(&job);
+    if (at_work)
+        return output_usage(
+            "jobs", "%s is a job at work, not a plan: pause its index, or stop the plan that waits for it",
+            id);
+    job_stop(settings, id);
+    bool ended = !driver_stop(settings, id).alive;
+    output_line(ended ? stdout : stderr, "job %s %s", id,
+                !ended  ? "has a driver that could not be stopped"
+                : alive ? "is stopped"
+                        : "has ended");
+    return ended ? STATUS_DONE : STATUS_FAILED;
+}
+
 static int stop(const struct settings *settings, const char *id)
 {
     struct run_status run;
     struct error err;
     if (text_has_prefix(id, LOCAL_JOB_PREFIX))
-        return output_usage(
-            "jobs", "%s is a job, not a plan: pause its index, or stop the plan that waits for it", id);
+        return stop_job(settings, id);
     if (run_stop(settings, id, &err) < 0 || run_read(&run, settings, id, &err) < 0)
         return output_error(&err);
     if (run.alive)
