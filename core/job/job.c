@@ -89,6 +89,7 @@ static struct job_progress read_progress(const json_t *stored, const struct job_
         .done = (uint64_t)json_int_at(stored, "done", 0),
         .total = (uint64_t)json_int_at(stored, "total", 0),
         .rows = (uint64_t)json_int_at(stored, "rows", 0),
+        .deleted = (uint64_t)json_int_at(stored, "deleted", 0),
         .elapsed_ms =
             (status->alive && !status->ended_ms ? clock_now_ms() : status->ended_ms) - status->started_ms,
         .eta_ms = -1,
@@ -129,6 +130,7 @@ int job_read(struct job_status *out, const struct settings *settings, const char
     status.progress = read_progress(stored, &status);
     status.result = xstrdup(json_text_at(stored, "result"));
     status.message = xstrdup(json_text_at(stored, "message"));
+    status.stalled = status.alive ? xstrdup(json_text_at(stored, "stalled")) : NULL;
     json_to_text_list(&status.warnings, json_at(stored, "warnings"));
     json_decref(stored);
     *out = status;
@@ -137,8 +139,8 @@ int job_read(struct job_status *out, const struct settings *settings, const char
 
 void job_status_clear(struct job_status *status)
 {
-    char *texts[] = {status->id,        status->cluster,  status->index,  status->plugin,
-                     status->operation, status->log_path, status->result, status->message};
+    char *texts[] = {status->id,       status->cluster, status->index,   status->plugin, status->operation,
+                     status->log_path, status->result,  status->message, status->stalled};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
     text_list_free(&status->warnings);

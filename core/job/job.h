@@ -17,7 +17,7 @@
 
 struct job_progress {
     uint64_t done, total; /* in the plugin's own unit; `total` is 0 when unknown */
-    uint64_t rows;
+    uint64_t rows, deleted;
     int64_t elapsed_ms, eta_ms; /* `eta_ms` is -1 when unknown */
 };
 
@@ -32,6 +32,7 @@ struct job_status {
     struct job_progress progress;
     char *result;  /* NULL, or once it has ended in order: "done", "stopped" or "failed" */
     char *message; /* the cause, or why it stopped */
+    char *stalled; /* while it lives: why it moves no rows, or NULL */
     struct text_list warnings;
 };
 

@@ -93,7 +93,8 @@ static int conclude_job(struct execution *execution, const struct job_status *st
     if (!text_equal(status->result, "done"))
         return error_set(err, ERROR_FAILED, "%s", text_or(status->message, "its job failed"));
     unsigned long long rows = status->progress.rows;
-    execution->detail = xasprintf(": %llu row%s written", rows, rows == 1 ? "" : "s");
+    execution->detail = xasprintf(": %llu row%s written, %llu deleted", rows, rows == 1 ? "" : "s",
+                                  (unsigned long long)status->progress.deleted);
     return 0;
 }
 

@@ -20,6 +20,7 @@ static const struct {
     [CONDITION_STUCK] = {"stuck", SEVERITY_CRITICAL, "repair"},
     [CONDITION_DROPPED] = {"dropped", SEVERITY_OK, "vacuum"},
     [CONDITION_BLOCKED] = {"blocked", SEVERITY_CRITICAL, NULL},
+    [CONDITION_STALLED] = {"stalled", SEVERITY_WARNING, NULL},
     [CONDITION_BUSY] = {"busy", SEVERITY_OK, NULL},
     [CONDITION_DISABLED] = {"disabled", SEVERITY_WARNING, NULL},
     [CONDITION_STOPPED] = {"stopped", SEVERITY_WARNING, "recover"},
@@ -179,6 +180,8 @@ static enum condition judge(const struct index_row *row, const struct limits *li
         return CONDITION_DROPPED;
     if (row_block_text(row))
         return CONDITION_BLOCKED;
+    if (entry->state == STATE_REFRESHING && entry->stall)
+        return CONDITION_STALLED;
     if (is_busy(row, now_ms))
         return CONDITION_BUSY;
     if (row->source_disabled)

@@ -101,6 +101,8 @@ static char *explain_entry(const struct index_row *row, enum condition condition
         return xasprintf("It was dropped: queries ignore it, and its data stays until it is vacuumed.");
     case CONDITION_BLOCKED:
         return xasprintf("The data index is %s.", text_or(row_block_text(row), "blocked"));
+    case CONDITION_STALLED:
+        return xasprintf("Its job is running, but %s.", row->entry->stall);
     case CONDITION_BUSY:
         return explain_busy(row, now_ms);
     case CONDITION_DISABLED:

@@ -240,8 +240,10 @@ struct fake *fake_new(struct sandbox *box, const char *format, const char *colum
         .column_count = fake->schema.member_count,
         .options = split_pairs(fake->table_options, copy_of(fake, options)),
     };
-    fake->index = (struct flintop_index){
-        .kind = "covering", .columns = fake->columns, .column_count = fake->schema.member_count};
+    fake->index = (struct flintop_index){.name = "things",
+                                         .kind = "covering",
+                                         .columns = fake->columns,
+                                         .column_count = fake->schema.member_count};
     for (size_t i = 0; i < fake->schema.member_count; i++)
         fake->columns[i].name = fake->schema.members[i].name;
     fake->documents = sandbox_json(box, "{}");

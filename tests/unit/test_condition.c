@@ -13,6 +13,7 @@
             .state = __VA_ARGS__        \
         }                               \
     }
+#define STALL(of) "\"jobStartTime\":5,\"flintopStall\":\"HTTP 429\",\"flintopStallOf\":" of
 #define EVERY(interval, enabled_ago) .row.schedule = {PRESENCE_PRESENT, true, NOW - (enabled_ago), (interval)}
 
 static const struct {
@@ -69,6 +70,12 @@ static const struct {
     CASE("stuck critical repair", "for 1d", "deleting", .age_ms = DAY_MS,
          .fields = "\"version\":\"1.0\",\"flintopToState\":\"deleting\",\"flintopFromState\":\"active\""),
     CASE("dropped ok vacuum", "dropped", "deleted", .age_ms = DAY_MS, .row.data.blocks = BLOCK_WRITE),
+    CASE("stalled warning -", "HTTP 429", "refreshing", .mode = MODE_AUTO, .fields = STALL("5")),
+    CASE("stalled warning -", "HTTP 429", "refreshing", .fields = STALL("5")),
+    CASE("stale critical recover", "not beaten", "refreshing", .mode = MODE_AUTO, .age_ms = HOUR_MS,
+         .fields = STALL("5")),
+    CASE("ok ok -", "is running", "refreshing", .mode = MODE_AUTO, .fields = STALL("4")),
+    CASE("ok ok -", "on request", "active", .fields = STALL("5")),
     CASE("blocked critical -", "closed", "active", .row.data.closed = true),
     CASE("blocked critical -", "red", "active", .row.data.health = HEALTH_RED),
     CASE("blocked critical -", "full disk", "refreshing", .mode = MODE_AUTO,

@@ -159,8 +159,9 @@ static int check_versions(const struct pass *pass, struct problem *problem)
         if (pass->tasks[i].before.state == LEDGER_FOREIGN)
             return problem_set(problem,
                                "the checkpoint of %s was written by a newer flintop; upgrade, or rebuild "
-                               "it with `flintop refresh --plugin full`",
-                               pass->tasks[i].uri);
+                               "it with `flintop refresh %s --plugin full`%s",
+                               pass->tasks[i].uri, pass->refresher->job->index->name,
+                               pass->refresher->mode == REFRESHER_STREAMING ? " after a pause" : "");
     return 0;
 }
 

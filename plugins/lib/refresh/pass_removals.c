@@ -99,7 +99,7 @@ static bool is_lost(struct pass *pass, const struct listed *listed, struct mount
         refresher_hold(refresher,
                        heap_format("%s %s, so the index is left as it is; bring the files back, or delete "
                                    "their rows (%" PRIu64 ") with `%s`",
-                                   path, loss, count.missing_rows, refresher_forcing(refresher)));
+                                   path, loss, count.missing_rows, refresher->forcing));
         free(path);
     }
     free(loss);
@@ -136,7 +136,7 @@ static void tell_of_link(struct pass *pass, const char *uri, uint64_t rows)
         refresher_hold(refresher,
                        heap_format("the target of the link %s is not there, so its rows (%" PRIu64 ") are "
                                    "kept; bring it back, or delete them by removing the link or with `%s`",
-                                   path, rows, refresher_forcing(refresher)));
+                                   path, rows, refresher->forcing));
     else
         refresher_notice(refresher, "skipped %s: it is a link whose target is not there", path);
     pass->partial |= rows > 0;

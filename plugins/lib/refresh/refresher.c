@@ -69,15 +69,12 @@ void refresher_hold(struct refresher *refresher, char *why)
     refresher->held = why;
 }
 
-const char *refresher_forcing(const struct refresher *refresher)
-{
-    return refresher->mode == REFRESHER_STREAMING ? "flintop recover --force" : "flintop refresh --force";
-}
-
 int refresher_open(struct refresher *refresher, struct flintop_job *job, enum refresher_mode mode)
 {
     struct problem problem;
     *refresher = (struct refresher){.job = job, .mode = mode, .forced = job->force};
+    refresher->forcing = heap_format("flintop %s %s --force",
+                                     mode == REFRESHER_STREAMING ? "recover" : "refresh", job->index->name);
     return recipe_open(&refresher->recipe, job->table, job->index, &problem) < 0
                ? problem_fail_job(job, &problem)
                : 0;
@@ -88,6 +85,7 @@ void refresher_close(struct refresher *refresher)
     tell_drops(refresher);
     tell_deletions(refresher);
     free(refresher->held);
+    free(refresher->forcing);
     path_list_release(&refresher->unsettled);
     recipe_close(&refresher->recipe);
 }
@@ -137,7 +135,7 @@ static int hold_unless_empty(struct refresher *refresher)
                        heap_format("the table's location %s is empty, and no record says that the index's "
                                    "rows came from there, so they are kept; bring the files back, or delete "
                                    "the rows (%" PRIu64 ") with `%s`",
-                                   refresher->recipe.source.root, rows, refresher_forcing(refresher)));
+                                   refresher->recipe.source.root, rows, refresher->forcing));
     refresher->reconciled = !rows;
     return 0;
 }

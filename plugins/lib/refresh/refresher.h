@@ -30,6 +30,7 @@ struct refresher {
     struct path_list unsettled; /* files of the last pass that are worth another look in a moment */
     bool must_list;         /* something vanished under the last pass, so the next lists the whole table */
     bool forced;            /* files that are out of reach count as gone */
+    char *forcing;          /* the command that sets it, for advice */
     struct stat location;   /* as last listed */
     bool location_is_sound; /* and it was then where the checkpoint's files had been */
     int64_t missed_at;      /* since when it has been missing, or 0 */
@@ -59,7 +60,5 @@ void refresher_notice(struct refresher *refresher, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* Takes over `why`, which replaces `held`. A one-shot refresh ends by failing with it, and a stream waits. */
 void refresher_hold(struct refresher *refresher, char *why);
-/* The command that sets `forced`. */
-const char *refresher_forcing(const struct refresher *refresher);
 
 #endif

@@ -102,6 +102,8 @@ static char *describe_problem(const struct snapshot_row *row)
     buffer_add(&text, condition_name(row->verdict.condition));
     if (row->cause)
         buffer_printf(&text, " (%s)", row->cause->label);
+    if (row->verdict.condition == CONDITION_STALLED)
+        buffer_printf(&text, ": %s", row->index.entry->stall);
     if (obstacle)
         buffer_printf(&text, "; cannot %s yet: %s", row->verdict.fix, obstacle);
     else if (row->cause && row->cause->outlook >= OUTLOOK_FUTILE)

@@ -13,6 +13,8 @@ static void add_error(struct grid *grid, const struct snapshot_row *row)
 {
     const struct entry *entry = row->index.entry;
     const char *problem = row->verdict.condition == CONDITION_UNKNOWN ? row->index.unreadable : NULL;
+    if (row->verdict.condition == CONDITION_STALLED)
+        problem = entry->stall;
     char error[ERROR_SHOWN];
     text_copy(error, sizeof error, text_or(problem, text_or(entry ? entry->error : NULL, "")));
     if (row->cause && !error[0])

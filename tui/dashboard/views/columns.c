@@ -182,6 +182,8 @@ static const char *remark_text(struct cell *cell)
         return row->cause->label;
     if (row->index.unreadable)
         return row->index.unreadable;
+    if (row->verdict.condition == CONDITION_STALLED)
+        return row->index.entry->stall;
     if (row->verdict.condition == CONDITION_BLOCKED)
         return cause_still_there(&row->index);
     cell->role = ROLE_DIM;

@@ -59,16 +59,19 @@ static void draw_job(const struct job_status *job, int name_width, bool wide, st
     pen_cell(&pen, ROLE_TEXT, job->index, name_width, FIT_MIDDLE);
     pen_cell(&pen, ROLE_TEXT, job->plugin, PLUGIN_WIDTH, FIT_LEFT);
     pen_cell(&pen,
-             job->alive ? ROLE_BUSY
-             : bad      ? ROLE_CRITICAL
-                        : ROLE_DIM,
+             job->stalled ? ROLE_WARNING
+             : job->alive ? ROLE_BUSY
+             : bad        ? ROLE_CRITICAL
+                          : ROLE_DIM,
              job_word(job), WORD_WIDTH, FIT_LEFT);
     if (wide)
         pen_cell(&pen, ROLE_DIM, format_moment(job->started_ms).text, MOMENT_WIDTH, FIT_LEFT);
     struct job_progress progress = job->progress;
     if (!job->alive || progress.done >= progress.total)
         progress.total = 0; /* nothing is under way for a bar to show */
-    if (!job->alive && !text_is_empty(job->message))
+    if (job->stalled)
+        pen_rest(&pen, ROLE_WARNING, job->stalled);
+    else if (!job->alive && !text_is_empty(job->message))
         pen_rest(&pen, bad ? ROLE_CRITICAL : ROLE_TEXT, job->message);
     else
         pen_rest(&pen, ROLE_TEXT, format_progress(&progress, BAR_WIDTH).text);
