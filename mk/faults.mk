@@ -16,4 +16,4 @@ $(FULL_DISK): tests/preload/full_disk.c
 	$(call step,CC) $(CC) $(LANGUAGE) $(WARNINGS) -O1 -fPIC -shared $< -o $@
 
 $(BUILD)/tests/faults/test_checks: | $(UNCONDITIONAL)
-$(BUILD)/tests/faults/test_damage: | $(FULL_DISK)
+$(BUILD)/tests/faults/test_damage $(BUILD)/tests/integration/test_advice_doctor: | $(FULL_DISK)

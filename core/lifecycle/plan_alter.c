@@ -97,6 +97,19 @@ static void alter_local(struct planning *planning, const json_t *given)
                 mode_name(definition->mode));
 }
 
+/* A broken checkpoint stops the stream. Whoever then tries another must not be sent to recover first. */
+static bool may_move_spark_checkpoint(struct planning *planning)
+{
+    const json_t *given = planning->statement ? planning->statement->options : NULL;
+    json_t *options = NULL;
+    struct error err;
+    if (json_object_get(given, "checkpoint_location") &&
+        options_for_alter(&options, planning->row->definition->options, given, false, &err) < 0)
+        plan_refuse(planning, "%s", err.message);
+    json_decref(options);
+    return plan_is_ready(planning);
+}
+
 void plan_alter(struct planning *planning)
 {
     if (!plan_expect_state(planning, IN_STATE(ACTIVE) | IN_STATE(REFRESHING) | IN_STATE(FAILED)))
@@ -108,7 +121,8 @@ void plan_alter(struct planning *planning)
         plan_nothing(planning, "auto refresh is already %s (state %s): %s", resuming ? "on" : "off",
                      state_name(entry->state), plan_ways_on(planning));
     } else if (!plan_is_local(planning)) {
-        spark_plan(planning);
+        if (row_mode(planning->row) != MODE_AUTO || may_move_spark_checkpoint(planning))
+            spark_plan(planning);
     } else {
         json_t *toggle = json_pack("{s:s}", "auto_refresh", resuming ? "true" : "false");
         alter_local(planning, planning->statement ? planning->statement->options : toggle);
