@@ -12,6 +12,8 @@ $(foreach suite,$(SUITES) bench interop,$(eval $(suite)_SOURCES := \
 	$(filter-out $(patsubst %,tests/%.c,$(ALL_TESTS) $(ALL_BENCHES) $(INTEROP_TESTS)),$(call sources,tests/$(suite)))))
 
 TEST_ARCHIVES := $(patsubst %,$(BUILD)/lib/%.a,support tui core plugin)
+# A suite may use the helpers of another.
+interop_ARCHIVES := $(BUILD)/lib/integration.a
 TEST_LIBS := -lcmocka -lvterm -lutil $(PROGRAM_LIBS)
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 TEST_PLUGINS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/plugins/*.c))
@@ -24,7 +26,7 @@ $(BUILD)/obj/tests/support/files.o: OBJECT_FLAGS += \
 	'-DSOURCE_ROOT="$(CURDIR)"' '-DBUILD_ROOT="$(abspath $(BUILD))"'
 
 $(addprefix $(BUILD)/tests/,$(ALL_TESTS) $(ALL_BENCHES) $(INTEROP_TESTS)): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o \
-		$(BUILD)/lib/$$(*D).a $(TEST_ARCHIVES)
+		$(BUILD)/lib/$$(*D).a $$($$(*D)_ARCHIVES) $(TEST_ARCHIVES)
 	$(call step,LINK) $(CC) -pie $(ALL_LDFLAGS) $^ $(TEST_LIBS) $(LDLIBS) -o $@
 
 $(TEST_TOOLS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/lib/support.a $(BUILD)/lib/core.a
