@@ -117,7 +117,8 @@ bool plan_expect_state(struct planning *planning, unsigned states)
     if (entry && (states & (1U << entry->state)))
         return plan_is_ready(planning);
     if (!entry) {
-        plan_refuse(planning, "it has no entry; repair adopts it");
+        plan_refuse(planning, "it has no entry; repair %s it",
+                    planning->row->definition ? "adopts" : "removes");
         return false;
     }
     bool in_use = entry->state == STATE_REFRESHING || state_is_transient(entry->state);

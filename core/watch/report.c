@@ -45,13 +45,13 @@ static bool misleads_queries(const struct snapshot_row *row)
 static void write_cause(const struct writer *writer)
 {
     const struct cause *cause = writer->row->cause;
-    const char *still = cause_still_there(writer->index);
+    const char *still = text_or(fix_obstacle(writer->index, writer->row->verdict.fix),
+                                cause ? cause_still_there(writer->index) : NULL);
     if (cause) {
         add(writer, "Cause", cause->label);
         add(writer, "Outlook", outlook_text(cause->outlook));
     }
-    if (still && (cause || writer->row->verdict.fix))
-        add(writer, "Right now", still);
+    add(writer, "Right now", still);
     if (cause && !still && cause_is_block(cause))
         add(writer, "Right now", "the block has been lifted");
     else if (cause)

@@ -56,8 +56,9 @@ void details_draw_advice(const struct app *app, const struct snapshot_row *row, 
     if (!row || runs_item_of(&app->cluster.runs, &row->index))
         return;
     enum action fix = action_of_fix(row->verdict.fix);
-    const char *obstacle = fix == ACTION_RECOVER ? cause_still_there(&row->index) : NULL;
-    bool futile = fix == ACTION_RECOVER && row->cause && row->cause->outlook >= OUTLOOK_FUTILE;
+    const char *obstacle = fix_obstacle(&row->index, row->verdict.fix);
+    bool futile =
+        (fix == ACTION_RECOVER || fix == ACTION_DROP) && row->cause && row->cause->outlook >= OUTLOOK_FUTILE;
     if (obstacle || futile) {
         pen_text(pen, ROLE_WARNING, obstacle ? "Not yet: " : "Recover will not help: ");
         if (obstacle)
