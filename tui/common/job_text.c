@@ -7,6 +7,8 @@
 
 const char *job_word(const struct job_status *job)
 {
+    if (job->stalled)
+        return "stalled";
     return job->alive ? "running" : text_or(job->result, "dead");
 }
 

@@ -4,7 +4,7 @@
 
 #include "core/job/job.h"
 
-/* "running", its result, or "dead" if it left none. */
+/* "running" or "stalled", its result, or "dead" if it left none. */
 const char *job_word(const struct job_status *job);
 /* From 0 to 1, or -1. */
 double job_progress_fraction(const struct job_progress *progress);

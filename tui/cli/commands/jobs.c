@@ -25,6 +25,7 @@ static json_t *progress_json(const struct job_progress *progress)
     json_set_int(json, "done", (int64_t)progress->done);
     json_object_set_new(json, "total", positive_or_null((int64_t)progress->total));
     json_set_int(json, "rows", (int64_t)progress->rows);
+    json_set_int(json, "deleted", (int64_t)progress->deleted);
     json_object_set_new(json, "eta_ms", progress->eta_ms < 0 ? json_null() : json_integer(progress->eta_ms));
     return json;
 }
@@ -38,7 +39,8 @@ static json_t *job_json(const struct job_status *job)
     json_set_text(json, "index", job->index);
     json_set_text(json, "operation", job->operation);
     json_set_text(json, "plugin", job->plugin);
-    json_set_text(json, "status", job_word(job));
+    json_set_text(json, "status", job->stalled ? "running" : job_word(job));
+    json_set_text(json, "stalled", job->stalled);
     json_set_bool(json, "alive", job->alive);
     json_object_set_new(json, "pid", positive_or_null(job->pid));
     json_object_set_new(json, "worker_pid", positive_or_null(job->worker_pid));
@@ -70,6 +72,7 @@ static json_t *plan_json(const struct run_status *run, const struct settings *se
         json_array_append_new(items, item_json(&run->items[i]));
         progress.done += run->items[i].phase == RUN_ENDED || run->items[i].phase == RUN_SKIPPED;
         progress.rows += run->items[i].progress.rows;
+        progress.deleted += run->items[i].progress.deleted;
     }
     char *folder = run_folder(settings, run->id);
     char *log = xasprintf("%s/journal", folder);
