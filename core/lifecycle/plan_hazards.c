@@ -92,7 +92,7 @@ static void raise_hazard(struct planning *planning, enum hazard hazard, const st
     if (!text)
         return;
     text_list_add(&planning->plan->hazards, hazard_name(hazard));
-    if (needs_force)
+    if (needs_force && plan_is_ready(planning))
         plan_dare(planning, "%s [%s]", text, hazard_name(hazard));
     else
         plan_warn(planning, "%s [%s]", text, hazard_name(hazard));

@@ -27,9 +27,6 @@ void spark_order_clear(struct spark_order *order);
 /* What a statement that a plugin put in the plan should lead to; GOAL_NONE if that cannot be told. */
 enum goal spark_goal_of(const char *statement, const struct spark_order *order);
 
-/* Each of these may warn or refuse. */
-void spark_check_rows(struct planning *planning, const struct spark_order *order);
-void spark_check_checkpoint(struct planning *planning, const struct spark_order *order);
 /* Sees to it that no new stream joins an old one, and says what becomes of the old one. Returns whether the
  * entry can be written when the plan's other steps begin. */
 bool spark_check_old_job(struct planning *planning, const struct spark_order *order);

@@ -203,6 +203,18 @@ static void add_steps(const struct delegation *delegation)
         plan_add_step(planning, "schedule.remove", NULL, "remove any schedule that is left");
 }
 
+/* Whether the plan starts a job, or sets up what a later one will use. */
+static bool leads_to_job(const struct delegation *delegation)
+{
+    const struct spark_order *order = &delegation->order;
+    const struct definition *definition = delegation->planning->row->definition;
+
+    if (order->goal != GOAL_MANUAL)
+        return order->goal == GOAL_STREAM || order->goal == GOAL_SCHEDULED || order->goal == GOAL_REFRESHED;
+    return !definition || !text_equal(text_or(json_text_at(order->options, "checkpoint_location"), ""),
+                                      text_or(definition_option(definition, "checkpoint_location"), ""));
+}
+
 static void delegate(struct delegation *delegation)
 {
     struct planning *planning = delegation->planning;
@@ -228,10 +240,9 @@ static void delegate(struct delegation *delegation)
     }
     if (!consult(delegation, plugin))
         return;
-    spark_check_checkpoint(planning, &delegation->order);
     delegation->writable = spark_check_old_job(planning, &delegation->order);
-    if (plan_is_ready(planning))
-        spark_check_rows(planning, &delegation->order);
+    if (leads_to_job(delegation))
+        plan_weigh_hazards(planning, delegation->order.options, false);
     if (plan_is_ready(planning))
         add_steps(delegation);
     plan_promise(planning, "%s on Spark", promises[planning->request->operation]);

@@ -1,77 +1,9 @@
-/* What Flint would let happen, and an operator would regret. */
+/* Whether an index's old job on Spark may still be running, and what a plan does about it. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/base/clock.h"
 #include "core/lifecycle/spark_parts.h"
 #include "core/store/blocks.h"
-#include "core/store/catalog.h"
-
-/* Why the job would read the whole table, or NULL if it goes on from a checkpoint. */
-static const char *reason_to_read_all(const struct index_row *row, const struct spark_order *order)
-{
-    const char *checkpoint = definition_option(row->definition, "checkpoint_location");
-
-    if (order->goal == GOAL_REFRESHED)
-        return row_mode(row) == MODE_FULL ? "a full refresh" : NULL;
-    if (order->goal != GOAL_STREAM && order->goal != GOAL_SCHEDULED)
-        return NULL;
-    if (text_is_empty(json_text_at(order->options, "checkpoint_location")))
-        return "a stream without a checkpoint";
-    if (!text_equal(checkpoint, json_text_at(order->options, "checkpoint_location")))
-        return "a first stream on a new checkpoint";
-
-    /* A full index has used its checkpoint only if it once was a stream. */
-    bool streamed = row->entry->paused || row->entry->restart_begun ||
-                    row->entry->job_start_ms > row->entry->refresh_start_ms;
-    return row_mode(row) == MODE_FULL && !streamed ? "a first stream" : NULL;
-}
-
-void spark_check_rows(struct planning *planning, const struct spark_order *order)
-{
-    const struct index_row *row = planning->row;
-
-    if (!row->definition || row->definition->kind == KIND_SKIPPING ||
-        !text_is_empty(definition_option(row->definition, "id_expression")))
-        return;
-
-    const char *reason = reason_to_read_all(row, order);
-    int64_t count = reason ? catalog_count(planning->http, row->name) : 0;
-    if (count > 0)
-        plan_dare(planning,
-                  "Flint would double rows: %s writes every row again, and the index holds %lld and has no "
-                  "id_expression",
-                  reason, (long long)count);
-    else if (count < 0)
-        plan_dare(planning,
-                  "Flint may double rows: %s writes every row again, the index has no id_expression, and its "
-                  "rows could not be counted",
-                  reason);
-}
-
-static bool has_scheme(const char *location)
-{
-    size_t length = strcspn(location, ":/");
-
-    return length > 0 && location[length] == ':';
-}
-
-void spark_check_checkpoint(struct planning *planning, const struct spark_order *order)
-{
-    const char *checkpoint = json_text_at(order->options, "checkpoint_location");
-    bool used = order->goal == GOAL_STREAM || order->goal == GOAL_SCHEDULED ||
-                (order->goal == GOAL_REFRESHED && options_mode(order->options) != MODE_FULL);
-
-    if (used && text_is_empty(checkpoint))
-        plan_warn(planning,
-                  "there is no checkpoint_location: unless Spark's settings supply one, Flint refuses "
-                  "the job or reads the table from the start");
-    else if (used && !has_scheme(checkpoint))
-        plan_warn(planning,
-                  "the checkpoint %s has no scheme such as s3://: a Spark with another default file system "
-                  "finds none there, and reads the table from the start",
-                  checkpoint);
-}
 
 static int64_t beat_ms(const struct planning *planning)
 {

@@ -86,17 +86,16 @@ static const char *reason_to_read_all(const struct hazard_facts *facts)
     enum mode mode = options_mode(facts->options);
     if (mode == MODE_FULL)
         return "a full refresh";
-    if (mode != MODE_AUTO && mode != MODE_SCHEDULED)
-        return NULL;
+    bool streams = mode == MODE_AUTO || mode == MODE_SCHEDULED;
     if (!checkpoint_of(facts))
-        return "a stream without a checkpoint";
+        return streams ? "a stream without a checkpoint" : NULL;
     if (!text_equal(checkpoint_of(facts), definition_option(row->definition, "checkpoint_location")))
-        return "a first stream on a new checkpoint";
+        return streams ? "a first stream on a new checkpoint" : "a first refresh on a new checkpoint";
     /* A full index has used its checkpoint only if it once was a stream. */
     const struct entry *entry = row->entry;
     bool streamed =
         entry && (entry->paused || entry->restart_begun || entry->job_start_ms > entry->refresh_start_ms);
-    return row_mode(row) == MODE_FULL && !streamed ? "a first stream" : NULL;
+    return streams && row_mode(row) == MODE_FULL && !streamed ? "a first stream" : NULL;
 }
 
 static bool rewrites_rows(const struct hazard_facts *facts)
