@@ -12,8 +12,9 @@ $(UNCONDITIONAL): $(call objects,tui/main.c) $(BUILD)/obj/unconditional/log.o $(
 	$(call step,LINK) $(CC) -pie $(ALL_LDFLAGS) $^ $(PROGRAM_LIBS) $(LDLIBS) -o $@
 
 # Without sanitizers: it sits beneath them, in place of the C library.
-$(FULL_DISK): tests/preload/full_disk.c
+$(BUILD)/tests/preload/%.so: tests/preload/%.c
 	$(call step,CC) $(CC) $(LANGUAGE) $(WARNINGS) -O1 -fPIC -shared $< -o $@
 
 $(BUILD)/tests/faults/test_checks: | $(UNCONDITIONAL)
 $(BUILD)/tests/faults/test_damage $(BUILD)/tests/integration/test_advice_doctor: | $(FULL_DISK)
+$(BUILD)/tests/integration/test_clock_skew: | $(BUILD)/tests/preload/wrong_clock.so

@@ -48,12 +48,14 @@ json_t *ending_fields(const struct entry *entry, bool streaming, const char *cau
     json_t *fields = json_object();
     json_set_text(fields, "state", state_name(streaming ? STATE_FAILED : STATE_ACTIVE));
     json_set_int(fields, "lastUpdateTime", now_ms);
+    /* Never before the start, whatever the clock that gave that. */
+    int64_t ended_ms = now_ms > entry->job_start_ms ? now_ms : entry->job_start_ms;
     if (!streaming)
-        json_set_int(fields, "flintopRefreshFailedAt", cause ? now_ms : 0);
+        json_set_int(fields, "flintopRefreshFailedAt", cause ? ended_ms : 0);
     if (cause)
         return ending_set_error(fields, entry, cause, retry);
     ending_retire_error(fields, entry);
-    json_set_int(fields, "lastRefreshCompleteTime", now_ms);
+    json_set_int(fields, "lastRefreshCompleteTime", ended_ms);
     return fields;
 }
 

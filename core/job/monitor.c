@@ -9,6 +9,7 @@
 #include "core/job/spark_monitor.h"
 #include "core/job/worker.h"
 #include "core/store/catalog.h"
+#include "core/store/cluster_clock.h"
 #include "core/store/fence.h"
 #include "core/store/log.h"
 
@@ -62,7 +63,8 @@ static json_t *beat_fields(const struct monitor *monitor)
 {
     const struct entry *entry = monitor->record.entry;
     const char *stall = worker_stall(monitor->worker, monitor->interval_ms);
-    json_t *fields = json_pack("{s:I}", "lastUpdateTime", (json_int_t)clock_now_ms());
+    json_t *fields =
+        json_pack("{s:I}", "lastUpdateTime", (json_int_t)cluster_now_ms(monitor->http, monitor->log));
     if (stall || entry->stall) {
         json_set_text(fields, "flintopStall", text_or(stall, ""));
         json_set_int(fields, "flintopStallOf", entry->job_start_ms);
@@ -73,7 +75,8 @@ static json_t *beat_fields(const struct monitor *monitor)
 static json_t *last_fields(const struct monitor *monitor)
 {
     const char *cause = monitor->cause.kind == ERROR_NONE ? NULL : monitor->cause.message;
-    return ending_fields(monitor->record.entry, monitor->streaming, cause, monitor->retry, clock_now_ms());
+    return ending_fields(monitor->record.entry, monitor->streaming, cause, monitor->retry,
+                         cluster_now_ms(monitor->http, monitor->log));
 }
 
 static enum standing write_if_ours(struct monitor *monitor, json_t *(*make_fields)(const struct monitor *),

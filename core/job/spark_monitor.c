@@ -35,7 +35,7 @@ static json_t *failure_fields(const struct spark_watch *watch, const char *cause
 
     if (evidence->goal == GOAL_REFRESHED) {
         json_t *fields = ending_set_error(json_object(), entry, cause, FLINTOP_RETRY_UNKNOWN);
-        int64_t now_ms = clock_now_ms();
+        int64_t now_ms = spark_watch_now_ms(watch);
         /* It counts only if it is the entry's latest time, whichever clock is ahead. */
         json_set_int(fields, "flintopRefreshFailedAt",
                      now_ms > entry->last_update_ms ? now_ms : entry->last_update_ms);
@@ -58,8 +58,9 @@ static void end_inside_transaction(struct spark_watch *watch, const char *cause)
                            "%s; the entry is left %s, and needs a repair once Spark has stopped", cause,
                            entry->state_text);
     } else if (entry->state == STATE_REFRESHING) {
-        spark_watch_conclude(watch, ending_fields(entry, false, cause, FLINTOP_RETRY_UNKNOWN, clock_now_ms()),
-                             "failed", cause);
+        spark_watch_conclude(
+            watch, ending_fields(entry, false, cause, FLINTOP_RETRY_UNKNOWN, spark_watch_now_ms(watch)),
+            "failed", cause);
     } else {
         char *message = xasprintf("%s; the entry is left %s, and needs a repair", cause, entry->state_text);
         spark_watch_conclude(watch, NULL, "failed", message);

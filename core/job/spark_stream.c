@@ -66,7 +66,7 @@ static bool write_silent(struct stream *stream, int64_t silent_ms)
 
     if (text_equal(watch->record.entry->claim.id, json_text_at(watch->task, "claim")))
         ending_release_claim(fields);
-    json_set_int(fields, SPARK_SILENT_SINCE, clock_now_ms() - silent_ms);
+    json_set_int(fields, SPARK_SILENT_SINCE, spark_watch_now_ms(watch) - silent_ms);
     bool written = log_update(&watch->record, watch->http, fields, &err) == 0;
     watch->sighting.entry = watch->record.entry;
     if (written)

@@ -7,6 +7,7 @@
 #include "core/job/ending.h"
 #include "core/job/job_log.h"
 #include "core/store/catalog.h"
+#include "core/store/cluster_clock.h"
 
 #define SETTLE_ATTEMPTS 5
 /* How long a plugin gets to say why Flint failed; and a wrapper, once its driver is dead. */
@@ -115,11 +116,16 @@ bool spark_watch_job_has_ended(const struct spark_watch *watch)
     return !watch->driver.alive && (watch->driver.streamed || watch->driver.phase == DRIVER_IN_STATEMENT);
 }
 
+int64_t spark_watch_now_ms(const struct spark_watch *watch)
+{
+    return cluster_now_ms(watch->http, json_text_at(watch->task, "log"));
+}
+
 bool spark_watch_is_claimed_by_another(const struct spark_watch *watch)
 {
     const struct entry *entry = watch->record.entry;
 
-    return entry_is_claimed(entry, clock_now_ms()) &&
+    return entry_is_claimed(entry, spark_watch_now_ms(watch)) &&
            !text_equal(entry->claim.id, json_text_at(watch->task, "claim"));
 }
 
@@ -186,7 +192,7 @@ int spark_watch_settle_done(struct spark_watch *watch, struct error *err)
     int64_t kept_ms = json_int_at(fields, "flintopClaimUntil", 0); /* given as a duration */
 
     if (kept_ms > 0)
-        json_set_int(fields, "flintopClaimUntil", clock_now_ms() + kept_ms);
+        json_set_int(fields, "flintopClaimUntil", spark_watch_now_ms(watch) + kept_ms);
     if (spark_watch_settle(watch, fields, err) < 0)
         return -1;
     watch->error_retired = true;

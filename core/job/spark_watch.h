@@ -39,6 +39,8 @@ void spark_watch_stop_worker(struct spark_watch *watch);
 const char *spark_watch_cause(const struct spark_watch *watch);
 /* Whether the driver is dead, and either ran a stream or died inside its statement. */
 bool spark_watch_job_has_ended(const struct spark_watch *watch);
+/* By the cluster's clock, for the times that an entry holds. */
+int64_t spark_watch_now_ms(const struct spark_watch *watch);
 bool spark_watch_is_claimed_by_another(const struct spark_watch *watch);
 
 /* Writes `fields` and lets go of the claim, as long as the entry keeps the state and job last seen, and

@@ -5,8 +5,14 @@
 #include "core/base/clock.h"
 #include "core/job/ending.h"
 #include "core/store/catalog.h"
+#include "core/store/cluster_clock.h"
 
 #define CONFLICT_ATTEMPTS 8
+
+int64_t execution_now_ms(const struct execution *execution)
+{
+    return cluster_now_ms(execution->http, execution->plan->log);
+}
 
 int execution_reload(struct execution *execution, struct error *err)
 {
@@ -19,12 +25,13 @@ int execution_reload(struct execution *execution, struct error *err)
     return 0;
 }
 
-static int tell_who_won(const struct guard *guard, const struct entry *now, struct error *err)
+static int tell_who_won(const struct execution *execution, const struct guard *guard, struct error *err)
 {
+    const struct entry *now = execution->record.entry;
     if (!now)
         return error_set(err, ERROR_CONFLICT, "somebody else removed its entry first");
     const char *state = text_or(now->state_text, "unknown");
-    if (entry_is_claimed(now, clock_now_ms()))
+    if (entry_is_claimed(now, execution_now_ms(execution)))
         return error_set(err, ERROR_CONFLICT, "%s claimed it first, for %s; its state is %s",
                          text_or(now->claim.by, "somebody"), text_or(now->claim.operation, "an operation"),
                          state);
@@ -53,10 +60,10 @@ int execution_check_guard(struct execution *execution, struct error *err)
         catalog_read(&data, NULL, execution->http, plan->index, err) < 0)
         return -1;
     const struct entry *entry = execution->record.entry;
-    bool newly_claimed = entry && entry_is_claimed(entry, clock_now_ms()) &&
+    bool newly_claimed = entry && entry_is_claimed(entry, execution_now_ms(execution)) &&
                          !text_equal(entry->claim.id, plan->guard.claim_id);
     if (!guard_holds(&plan->guard, entry) || newly_claimed)
-        return tell_who_won(&plan->guard, entry, err);
+        return tell_who_won(execution, &plan->guard, err);
     /* An index may wait long for its turn in a run. */
     if (entry && entry->ack.until_ms && entry->ack.until_ms != plan->guard.ack_until_ms)
         return error_set(err, ERROR_CONFLICT, "%s acked it after the plan was made%s%s",
@@ -97,7 +104,7 @@ int execution_check_entry(struct execution *execution, struct error *err)
     int rc = execution_reload(execution, err);
     const struct entry *now = execution->record.entry;
     if (rc == 0 && (!guard_holds(&guard, now) || (was && now && !text_equal(was->claim.id, now->claim.id))))
-        rc = tell_who_won(&guard, now, err);
+        rc = tell_who_won(execution, &guard, err);
     else if (rc == 0 && was && now && (now->seq_no != was->seq_no || !text_equal(now->txn, was->txn)))
         rc = check_same_index(execution, err);
     entry_unref(was);
@@ -128,7 +135,7 @@ int execution_write(struct execution *execution, json_t *fields, struct error *e
     if (fields && execution->plan->operation != OPERATION_ACK) {
         json_set_text(fields, "flintopOperation", operation_info(execution->plan->operation)->name);
         json_set_text(fields, "flintopOperator", execution->operator_name);
-        json_set_int(fields, "flintopOperationTime", clock_now_ms());
+        json_set_int(fields, "flintopOperationTime", execution_now_ms(execution));
         json_set_int(fields, "flintopOperationDocs", execution->docs);
         /* A claim that the plan found has lapsed, or was overridden by force. */
         if (execution->plan->guard.claim_id && !*execution->claim &&

@@ -43,6 +43,8 @@ int execution_check_entry(struct execution *execution, struct error *err);
 void execution_keep(struct execution *execution);
 /* Puts the entry back, if a transaction is open. Returns whether it was. */
 bool execution_roll_back(struct execution *execution, struct error *err);
+/* By the cluster's clock, for the times that an entry holds. */
+int64_t execution_now_ms(const struct execution *execution);
 /* Reads the entry again into `record`. */
 int execution_reload(struct execution *execution, struct error *err);
 /* Merges `fields`, which it takes, and stamps the operation, operator and time; NULL removes the entry. If

@@ -19,7 +19,8 @@ static json_t *ack_fields(const struct planning *planning)
                   request->ack_ms ? condition_name(planning->verdict.condition) : "");
     json_set_text(fields, "flintopAckBy", by);
     json_set_text(fields, "flintopAckNote", note);
-    json_set_int(fields, "flintopAckUntil", request->ack_ms ? planning->now_ms + request->ack_ms : 0);
+    json_set_int(fields, "flintopAckUntil",
+                 request->ack_ms ? row_cluster_ms(planning->row, planning->now_ms) + request->ack_ms : 0);
     json_set_int(fields, "flintopAckJobStart", entry->job_start_ms);
     json_set_int(fields, "flintopAckUpdateTime", entry->last_update_ms);
     free(by);
@@ -70,7 +71,7 @@ void plan_ack(struct planning *planning)
         plan_add_step(planning, "entry.note", arguments, "silence %s for %s, for everybody%s%s", condition,
                       duration_text(request->ack_ms).text, *note ? ", with the note: " : "", note);
         plan_promise(planning, "%s is silenced until %s", condition,
-                     timestamp_text(planning->now_ms + request->ack_ms).text);
+                     timestamp_text(row_cluster_ms(planning->row, planning->now_ms) + request->ack_ms).text);
     } else {
         plan_add_step(planning, "entry.note", arguments, "take the ack back");
         plan_promise(planning, "%s is no longer silenced", condition);

@@ -31,7 +31,7 @@ static bool may_be_at_work(const struct planning *planning, const char *name)
     bool at_work = row->entry_presence == PRESENCE_UNKNOWN;
     if (entry && entry->state != STATE_DELETED)
         at_work = entry->state == STATE_REFRESHING || state_is_transient(entry->state) ||
-                  row->schedule.enabled || entry_is_claimed(entry, planning->now_ms);
+                  row->schedule.enabled || row_claim_left_ms(row, planning->now_ms) > 0;
     survey_free(&survey);
     return at_work;
 }

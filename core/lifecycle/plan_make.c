@@ -104,13 +104,14 @@ static bool clean_up_corruption(struct planning *planning)
 static bool is_free_of_claims(struct planning *planning)
 {
     const struct entry *entry = planning->row->entry;
-    if (!entry || !entry_is_claimed(entry, planning->now_ms))
+    int64_t left_ms = row_claim_left_ms(planning->row, planning->now_ms);
+    if (left_ms == 0)
         return true;
     if (plan_dare(planning, "%s has claimed it for %s, for up to %s more",
                   text_or(entry->claim.by, "somebody"), text_or(entry->claim.operation, "an operation"),
-                  duration_text(entry->claim.until_ms - planning->now_ms).text))
+                  duration_text(left_ms).text))
         return true;
-    planning->plan->ready_ms = entry->claim.until_ms;
+    planning->plan->ready_ms = planning->now_ms + left_ms;
     return false;
 }
 

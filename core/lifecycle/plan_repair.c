@@ -142,10 +142,7 @@ static void repair_one_shot(struct planning *planning)
     free(job);
     planning->plan->guard.seq_no = planning->request->force ? -1 : entry->seq_no;
     json_t *fields = ending_fields(entry, false, "the refresh's job died before it finished",
-                                   FLINTOP_RETRY_HELPS, planning->now_ms);
-    /* Never before the start, whatever the clock of the machine that wrote that. */
-    if (entry->job_start_ms > planning->now_ms)
-        json_set_int(fields, "flintopRefreshFailedAt", entry->job_start_ms);
+                                   FLINTOP_RETRY_HELPS, row_cluster_ms(planning->row, planning->now_ms));
     settle(planning, "roll back", STATE_ACTIVE, fields);
 }
 
@@ -194,7 +191,7 @@ static void repair_whole(struct planning *planning)
         repair_one_shot(planning);
     } else if (entry->lacks_fields || entry->malformed) {
         complete_entry(planning);
-    } else if (entry_is_claimed(entry, planning->now_ms)) {
+    } else if (row_claim_left_ms(planning->row, planning->now_ms) > 0) {
         lift_claim(planning);
     } else if (planning->verdict.fix && planning->verdict.severity != SEVERITY_OK) {
         plan_refuse(planning, "it is %s (state %s), which repair does not mend: use %s",

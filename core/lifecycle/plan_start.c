@@ -69,7 +69,7 @@ void plan_recover(struct planning *planning)
         plan_nothing(planning, "it is a manual index (state %s), so there is no job to recover: %s",
                      state_name(planning->row->entry->state), plan_ways_on(planning));
     else if (planning->request->in_bulk && planning->verdict.condition == CONDITION_OK &&
-             !planning->request->force)
+             !row_is_ahead_of_clocks(planning->row, planning->now_ms) && !planning->request->force)
         plan_nothing(planning, "it is healthy; recover it by its full name, or with --force, to restart it");
     else if (plan_is_local(planning))
         start_local_job(planning, STATE_RECOVERING);

@@ -37,12 +37,12 @@ static int write_claim(struct execution *execution, struct error *err)
     json_set_text(fields, "flintopClaimId", execution->claim);
     json_set_text(fields, "flintopClaimBy", execution->operator_name);
     json_set_text(fields, "flintopClaimOperation", operation_info(execution->plan->operation)->name);
-    json_set_int(fields, "flintopClaimUntil", clock_now_ms() + short_claim_ms(execution));
+    json_set_int(fields, "flintopClaimUntil", execution_now_ms(execution) + short_claim_ms(execution));
     /* Flint would create a missing entry without any condition, over that of a rival. */
     if (!execution->record.entry) {
         json_set_text(fields, "state", state_name(STATE_EMPTY));
         json_set_text(fields, "dataSourceName", text_or(execution->plan->datasource, ""));
-        json_set_int(fields, "lastUpdateTime", clock_now_ms());
+        json_set_int(fields, "lastUpdateTime", execution_now_ms(execution));
     }
     return execution_write(execution, fields, err);
 }
@@ -112,7 +112,8 @@ int spark_claim_extend(struct execution *execution, struct error *err)
     if (spark_check_writable(execution, err) < 0)
         return -1;
 
-    json_int_t until_ms = clock_now_ms() + settings_ms(execution->settings, "spark.start_timeout");
+    json_int_t until_ms =
+        execution_now_ms(execution) + settings_ms(execution->settings, "spark.start_timeout");
     return execution_write(execution, json_pack("{s:I}", "flintopClaimUntil", until_ms), err);
 }
 
@@ -130,7 +131,7 @@ static bool is_unused_entry(const struct execution *execution)
     struct error err;
 
     return execution->plan->operation == OPERATION_CREATE && execution->record.entry->state == STATE_EMPTY &&
-           !entry_is_claimed(execution->record.entry, clock_now_ms()) &&
+           !entry_is_claimed(execution->record.entry, execution_now_ms(execution)) &&
            catalog_read(&data, NULL, execution->http, execution->plan->index, &err) == 0 &&
            data.presence == PRESENCE_ABSENT;
 }

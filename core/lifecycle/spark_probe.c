@@ -5,6 +5,7 @@
 #include "core/base/clock.h"
 #include "core/job/plugins.h"
 #include "core/lifecycle/spark_parts.h"
+#include "core/store/cluster_clock.h"
 
 #define PLAIN_STATEMENT "SELECT 1"
 
@@ -122,7 +123,7 @@ static int prove_by_entry(const struct probe *probe, const char *log, struct err
     json_t *fields = json_object();
     json_set_text(fields, "state", state_name(STATE_DELETED));
     json_set_text(fields, "dataSourceName", log_datasource(log));
-    json_set_int(fields, "lastUpdateTime", clock_now_ms());
+    json_set_int(fields, "lastUpdateTime", cluster_now_ms(probe->http, log));
 
     int result = -1;
     if (log_ensure(probe->http, log, err) == 0 && log_create(&record, probe->http, log, id, fields, err) == 0)

@@ -18,7 +18,7 @@ static bool check_silent_stream(struct planning *planning)
     int64_t stale_ms = settings_ms(planning->settings, "watch.stale_after");
     int64_t seen_ms = planning->row->seen_still_ms;
     int64_t watched_ms = seen_ms > 0 && seen_ms < planning->now_ms ? planning->now_ms - seen_ms : 0;
-    int64_t age_ms = planning->now_ms - entry->last_update_ms;
+    int64_t age_ms = row_cluster_ms(planning->row, planning->now_ms) - entry->last_update_ms;
     bool stale = planning->verdict.condition == CONDITION_STALE;
 
     /* The plan stops a driver of this machine before it starts the next. */

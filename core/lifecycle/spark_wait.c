@@ -13,7 +13,7 @@ static int refuse_for_change(const struct execution *execution, const struct ent
 
     if (!entry)
         return error_set(err, ERROR_CONFLICT, "the entry was removed meanwhile");
-    if (entry_is_claimed(entry, clock_now_ms()))
+    if (entry_is_claimed(entry, execution_now_ms(execution)))
         return error_set(err, ERROR_CONFLICT, "%s has begun to %s it meanwhile",
                          text_or(entry->claim.by, "somebody"), text_or(entry->claim.operation, "change"));
     if (entry->state != before->state || entry->job_start_ms != before->job_start_ms)

@@ -88,7 +88,7 @@ static int add_own_job(json_t *fields, struct execution *execution, int64_t now_
 
 int step_entry_begin(struct execution *execution, const json_t *arguments, struct error *err)
 {
-    int64_t now_ms = clock_now_ms();
+    int64_t now_ms = execution_now_ms(execution);
     json_t *fields = state_fields(execution, arguments, now_ms);
     if (json_true_at(arguments, "own") && add_own_job(fields, execution, now_ms, err) < 0) {
         json_decref(fields);
@@ -107,7 +107,7 @@ int step_entry_begin(struct execution *execution, const json_t *arguments, struc
 
 int step_entry_advance(struct execution *execution, const json_t *arguments, struct error *err)
 {
-    json_t *fields = state_fields(execution, arguments, clock_now_ms());
+    json_t *fields = state_fields(execution, arguments, execution_now_ms(execution));
     ending_retire_error(fields, execution->record.entry);
     json_set_bool(fields, "flintopPaused", false);
     json_set_int(fields, "flintopRefreshFailedAt", 0);
@@ -116,7 +116,7 @@ int step_entry_advance(struct execution *execution, const json_t *arguments, str
 
 int step_entry_commit(struct execution *execution, const json_t *arguments, struct error *err)
 {
-    json_t *fields = state_fields(execution, arguments, clock_now_ms());
+    json_t *fields = state_fields(execution, arguments, execution_now_ms(execution));
     /* No job ran under this transaction's id, so the entry goes back to naming the last one that did. */
     if (execution->ticket.id[0])
         json_object_update(fields, execution->earlier_job);

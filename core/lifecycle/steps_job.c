@@ -67,7 +67,8 @@ static int conclude_silent_job(struct execution *execution, const char *id, bool
     }
     const struct entry *entry = execution->record.entry;
     if (ending_is_up_to(entry, id)) {
-        json_t *fields = ending_fields(entry, streaming, cause, FLINTOP_RETRY_HELPS, clock_now_ms());
+        json_t *fields =
+            ending_fields(entry, streaming, cause, FLINTOP_RETRY_HELPS, execution_now_ms(execution));
         if (execution_write(execution, fields, err) == 0)
             fence_remove(execution->http, execution->plan->index, id, err);
         execution->unknown = false;

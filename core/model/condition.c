@@ -123,7 +123,7 @@ static bool is_stuck(const struct index_row *row, const struct limits *limits, i
 
 static bool is_busy(const struct index_row *row, int64_t now_ms)
 {
-    return is_between_states(row->entry) || entry_is_claimed(row->entry, now_ms) ||
+    return is_between_states(row->entry) || row_claim_left_ms(row, now_ms) > 0 ||
            (row->entry->state == STATE_REFRESHING && row_mode(row) != MODE_AUTO);
 }
 
@@ -212,7 +212,7 @@ struct verdict row_judge(const struct index_row *row, const struct limits *limit
         .condition = condition,
         .severity = conditions[condition].severity,
         .fix = conditions[condition].fix,
-        .acked = is_acked(row->entry, condition, now_ms),
+        .acked = is_acked(row->entry, condition, row_cluster_ms(row, now_ms)),
     };
     if (!mode_is_manual(row_mode(row)))
         return verdict;

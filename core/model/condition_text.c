@@ -57,11 +57,11 @@ static char *explain_stuck(const struct index_row *row, int64_t now_ms)
 static char *explain_busy(const struct index_row *row, int64_t now_ms)
 {
     const struct entry *entry = row->entry;
-    if (entry_is_claimed(entry, now_ms))
+    if (row_claim_left_ms(row, now_ms) > 0)
         return xasprintf("%s has claimed it for %s, for at most %s more.",
                          text_or(entry->claim.by, "Somebody"),
                          text_or(entry->claim.operation, "an operation"),
-                         duration_text(entry->claim.until_ms - now_ms).text);
+                         duration_text(row_claim_left_ms(row, now_ms)).text);
     if (entry->state == STATE_REFRESHING && entry->job_start_ms)
         return xasprintf("A refresh has been running for %s.",
                          duration_text(row_age_ms(row, entry->job_start_ms, now_ms)).text);

@@ -12,13 +12,28 @@ enum mode row_mode(const struct index_row *row)
     return row->definition ? row->definition->mode : MODE_UNKNOWN;
 }
 
+int64_t row_cluster_ms(const struct index_row *row, int64_t now_ms)
+{
+    return now_ms + row->clock_offset_ms;
+}
+
+int64_t row_claim_left_ms(const struct index_row *row, int64_t now_ms)
+{
+    int64_t cluster_ms = row_cluster_ms(row, now_ms);
+    return entry_is_claimed(row->entry, cluster_ms) ? row->entry->claim.until_ms - cluster_ms : 0;
+}
+
+bool row_is_ahead_of_clocks(const struct index_row *row, int64_t now_ms)
+{
+    int64_t later_ms = row->clock_offset_ms > 0 ? row_cluster_ms(row, now_ms) : now_ms;
+    return row->entry && row->entry->last_update_ms > later_ms + NOTABLE_SKEW_MS;
+}
+
 int64_t row_age_ms(const struct index_row *row, int64_t at_ms, int64_t now_ms)
 {
     /* The writer's clock may agree with ours or with the cluster's: believe the one that raises no alarm. */
     int64_t ours = now_ms - at_ms;
-    bool ours_wrote =
-        row->liveness != LIVENESS_UNKNOWN && row->entry && row->entry->state == STATE_REFRESHING;
-    int64_t theirs = ours_wrote ? ours : ours + row->clock_offset_ms;
+    int64_t theirs = ours + row->clock_offset_ms;
     int64_t less = ours < theirs ? ours : theirs, more = ours < theirs ? theirs : ours;
     int64_t age = less < -CLOCK_TOLERANCE_MS ? more : less;
     return age > 0 ? age : 0;

@@ -76,6 +76,12 @@ struct index_row {
 
 /* MODE_UNKNOWN without a definition. */
 enum mode row_mode(const struct index_row *row);
+/* This machine's time as the cluster's clock has it. Claims and acks end by that clock. */
+int64_t row_cluster_ms(const struct index_row *row, int64_t now_ms);
+/* 0 unless its entry is claimed. */
+int64_t row_claim_left_ms(const struct index_row *row, int64_t now_ms);
+/* Whether lastUpdateTime is in the future by both clocks, so that it tells nothing of the entry's age. */
+bool row_is_ahead_of_clocks(const struct index_row *row, int64_t now_ms);
 /* How long ago a time from the cluster's documents was, allowing for clocks that disagree. Never negative. */
 int64_t row_age_ms(const struct index_row *row, int64_t at_ms, int64_t now_ms);
 /* Since lastUpdateTime moved: as it was seen to, or else by what it says. The row must have an entry. */

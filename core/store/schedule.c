@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "core/base/clock.h"
+#include "core/store/cluster_clock.h"
 #include "core/store/document.h"
 #include "core/store/request.h"
 
@@ -68,7 +69,7 @@ int schedule_write(struct http_client *http, const char *name, const char *datas
     if (store_ensure_index(http, SCHEDULE_INDEX, schedule_fields, err) < 0 ||
         document_get(&old, http, SCHEDULE_INDEX, name, err) < 0)
         return -1;
-    json_int_t now_ms = clock_now_ms();
+    json_int_t now_ms = cluster_now_ms(http, SCHEDULE_INDEX);
     json_int_t minutes = interval_ms < MINUTE_MS ? 1 : interval_ms / MINUTE_MS;
     /* The scheduler's parser fails on a field that it does not know, so nothing of ours goes in. */
     json_t *source = json_pack("{s:b, s:I, s:I, s:{s:{s:I, s:s, s:I}}}", "enabled", true, "lastUpdateTime",
@@ -99,7 +100,8 @@ static int change_if_present(struct http_client *http, const char *action, const
 
 int schedule_disable(struct http_client *http, const char *name, struct error *err)
 {
-    json_t *fields = json_pack("{s:b, s:I}", "enabled", false, "lastUpdateTime", (json_int_t)clock_now_ms());
+    json_t *fields = json_pack("{s:b, s:I}", "enabled", false, "lastUpdateTime",
+                               (json_int_t)cluster_now_ms(http, SCHEDULE_INDEX));
     return change_if_present(http, "update", name, fields, err);
 }
 

@@ -67,7 +67,7 @@ static uint64_t digest_row(const struct fleet *fleet, size_t position, int64_t n
         index->entry_presence | index->data.presence << 4 | index->data.health << 8 | index->liveness << 12 |
             index->log_blocks << 16 | index->schedule.presence << 20 | index->source_disabled << 24,
         row->verdict.condition | row->verdict.severity << 8 | row->notes << 12,
-        row->verdict.acked + 2 * index->schedule.enabled + 4 * entry_is_claimed(entry, now_ms),
+        row->verdict.acked + 2 * index->schedule.enabled + 4 * (row_claim_left_ms(index, now_ms) > 0),
         index->data.docs,
         index->data.bytes,
         index->schedule.enabled_ms,

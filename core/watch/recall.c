@@ -1,5 +1,6 @@
-/* A job whose host's clock is behind looks stale to a single reading. Such heartbeats are kept from one run
- * to the next: one that has kept pace with the time in between belongs to a living job. */
+/* One reading cannot judge a job whose host's clock is wrong: behind, it looks stale, and ahead, it looks
+ * well long after it has died. Such heartbeats are kept from one run to the next, and timed by this machine.
+ */
 #include "core/watch/fleet_parts.h"
 
 #include <stdlib.h>
@@ -32,6 +33,25 @@ static json_t *recall_beat(struct slot *slot, const json_t *known, int64_t stale
                      (json_int_t)lag_ms, "beating", beating);
 }
 
+/* A time in the future is as old as its first sighting. NULL if the entry has no such time. */
+static json_t *recall_early_write(struct slot *slot, const struct index_row *row, const json_t *known,
+                                  int64_t now_ms)
+{
+    int64_t update_ms = slot->entry->last_update_ms;
+    int64_t first_ms = json_int_at(known, "update", -1) == update_ms ? json_int_at(known, "first", 0) : 0;
+    if (first_ms <= 0 && !row_is_ahead_of_clocks(row, now_ms))
+        return NULL;
+    slot->changing_ms = first_ms > 0 && first_ms < now_ms ? first_ms : now_ms;
+    return json_pack("{s:I, s:I, s:I}", "at", (json_int_t)now_ms, "update", (json_int_t)update_ms, "first",
+                     (json_int_t)slot->changing_ms);
+}
+
+static bool is_timed(const struct index_row *row)
+{
+    return row->entry && row->liveness == LIVENESS_UNKNOWN &&
+           (row->entry->state == STATE_REFRESHING || state_is_transient(row->entry->state));
+}
+
 /* Of the logs that this run does not watch. */
 static void keep_others(json_t *beats, json_t *known, const struct fleet *fleet, int64_t now_ms)
 {
@@ -54,18 +74,22 @@ bool fleet_recall_beats(struct fleet *fleet, int64_t now_ms)
     json_load_versioned(&stored, path, BEATS_FORMAT, &ignored);
     json_t *known = json_object_get(stored, "beats");
     keep_others(beats, known, fleet, now_ms);
-    bool revived = false;
+    bool retimed = false;
     for (size_t i = 0; i < fleet->row_count; i++) {
         const struct snapshot_row *row = &fleet->rows[i];
-        if (row->verdict.condition != CONDITION_STALE || row->index.liveness != LIVENESS_UNKNOWN)
+        if (!is_timed(&row->index))
             continue;
         struct slot *slot = fleet->origins[i].slot;
         char *key = xasprintf("%s %s", fleet->origins[i].ledger->name, slot->id);
         const json_t *beat = json_object_get(known, key);
+        json_t *kept = recall_early_write(slot, &row->index, beat, now_ms);
         if (json_int_at(beat, "at", 0) <= now_ms - KEPT_FOR_MS)
             beat = NULL;
-        json_object_set_new(beats, key, recall_beat(slot, beat, fleet->limits.stale_after_ms, now_ms));
-        revived |= slot->changing_ms != 0;
+        if (!kept && row->verdict.condition == CONDITION_STALE)
+            kept = recall_beat(slot, beat, fleet->limits.stale_after_ms, now_ms);
+        if (kept)
+            json_object_set_new(beats, key, kept);
+        retimed |= slot->changing_ms != 0;
         free(key);
     }
     json_t *file = json_pack("{s:o}", "beats", beats);
@@ -75,5 +99,5 @@ bool fleet_recall_beats(struct fleet *fleet, int64_t now_ms)
     json_decref(stored);
     free(path);
     free(folder);
-    return revived;
+    return retimed;
 }

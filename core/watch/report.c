@@ -128,7 +128,7 @@ static void write_entry(struct writer *writer, const struct entry *entry)
         take(writer, "Last operation",
              xasprintf("%s by %s at %s", entry->last.operation, text_or(entry->last.by, "somebody"),
                        timestamp_text(entry->last.at_ms).text));
-    if (entry_is_claimed(entry, writer->now_ms))
+    if (row_claim_left_ms(writer->index, writer->now_ms) > 0)
         take(writer, "Claimed",
              xasprintf("by %s for %s until %s", text_or(entry->claim.by, "somebody"),
                        text_or(entry->claim.operation, "an operation"),

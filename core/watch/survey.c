@@ -5,6 +5,7 @@
 #include "core/job/job.h"
 #include "core/local/registry.h"
 #include "core/store/catalog.h"
+#include "core/store/cluster_clock.h"
 #include "core/store/datasources.h"
 #include "core/store/document.h"
 #include "core/store/schedule.h"
@@ -231,12 +232,8 @@ static int gather(struct survey *survey, struct http_client *http, const struct 
         return -1;
     if (row->data.presence == PRESENCE_PRESENT)
         catalog_measure(&row->data, http, survey->name);
-    /* Ages matter only for an entry that somebody may be working on, and whose lock this machine cannot see.
-     */
-    const struct entry *entry = survey->record.entry;
-    if (entry && entry->state != STATE_ACTIVE && entry->state != STATE_FAILED &&
-        row->liveness == LIVENESS_UNKNOWN)
-        row->clock_offset_ms = log_clock_offset_ms(http, survey->log);
+    if (survey->record.entry)
+        row->clock_offset_ms = cluster_clock_offset_ms(http, survey->log);
     return read_schedule(survey, http, err);
 }
 
