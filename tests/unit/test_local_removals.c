@@ -204,10 +204,14 @@ static void a_link_whose_target_is_gone_keeps_its_rows(void **state)
         test_folder_remove(sandbox_path(*state, target));
         assert_refused(fake, linked[i]);
         ASSERT_DOCUMENTS(fake, ALL);
-        if (i)
+        if (i) {
+            unlink(sandbox_path(*state, "table/idle"));
+            json_object_clear(fake->checkpoint);
+            assert_refused(fake, linked[i]);
             run_forced(fake);
-        else
+        } else {
             unlink(sandbox_path(*state, linked[i]));
+        }
         fake_run_ok(fake, REFRESHER_INCREMENTAL);
         ASSERT_DOCUMENTS(fake, i ? "[{`n`:1},{`n`:2}]" : "[{`n`:3}]");
     }

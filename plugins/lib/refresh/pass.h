@@ -15,7 +15,6 @@ struct pass {
     size_t task_count, read_count;
     bool partial;     /* some of the table was left for a later pass */
     bool uncommitted; /* planning has changed the checkpoint */
-    bool unproven;    /* it found no file, and the checkpoint does not say that this is where they were */
 };
 
 /* What a listing found, besides the tasks. */

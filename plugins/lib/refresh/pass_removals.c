@@ -151,10 +151,18 @@ static void add_removals(struct pass *pass, const struct listed *listed, const s
     for (size_t i = 0; i < listed->dangling.count; i++)
         tell_of_link(pass, listed->dangling.paths[i], removing.rows_behind[i]);
     free(removing.rows_behind);
+    free(refresher->doubt);
+    refresher->doubt = NULL;
     /* The checkpoint may have been lost along with the mount. */
-    pass->unproven = !listed->file_count && !pass->task_count && !recorded->count && !refresher->forced;
-    if (pass->unproven)
+    if (!listed->file_count && !pass->task_count && !recorded->count && !refresher->forced) {
+        refresher->doubt = heap_format("the table's location %s is empty", refresher->recipe.source.root);
         return;
+    }
+    if (listed->dangling.count && !refresher->forced) {
+        char *path = file_uri_path(listed->dangling.paths[0]);
+        refresher->doubt = heap_format("the target of the link %s is not there", path);
+        free(path);
+    }
     pass->uncommitted = mounts_save(refresher->job, &listed->mounts, recorded, !refresher->held);
     refresher->location_is_sound = true;
 }

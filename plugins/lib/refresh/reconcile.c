@@ -78,3 +78,13 @@ int reconcile_index(struct flintop_job *job, bool numbered, struct deletions *de
     *missing = found < expected ? expected - found : 0;
     return 0;
 }
+
+int reconcile_count_surplus(struct flintop_job *job, uint64_t *surplus)
+{
+    uint64_t expected = 0, found = 0;
+    ledger_each(job, add_documents, &expected);
+    if (job->host->count_rows(job, &found) < 0)
+        return -1;
+    *surplus = found > expected ? found - expected : 0;
+    return 0;
+}

@@ -7,5 +7,7 @@
 /* Deletes the documents that no entry accounts for, if there are any. Sets how many documents that entries do
  * account for are not in the index. */
 int reconcile_index(struct flintop_job *job, bool numbered, struct deletions *deletions, uint64_t *missing);
+/* Only counts how many more documents the index has than the entries account for. */
+int reconcile_count_surplus(struct flintop_job *job, uint64_t *surplus);
 
 #endif

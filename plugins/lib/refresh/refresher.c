@@ -85,20 +85,15 @@ void refresher_close(struct refresher *refresher)
     tell_drops(refresher);
     tell_deletions(refresher);
     free(refresher->held);
+    free(refresher->doubt);
     free(refresher->forcing);
     path_list_release(&refresher->unsettled);
     recipe_close(&refresher->recipe);
 }
 
-/* What a pass has shown of the table. */
-enum coverage {
-    COVERED_PART,
-    COVERED_ALL,      /* the ledger now accounts for all of it */
-    COVERED_UNPROVEN, /* as in struct pass */
-};
-
+/* Sets `complete` if the ledger now accounts for the whole table. */
 static int make_pass(struct refresher *refresher, const struct path_list *only, bool everything,
-                     enum coverage *coverage)
+                     bool *complete)
 {
     struct pass pass = {.refresher = refresher, .everything = everything};
     int result = pass_plan(&pass, only);
@@ -106,38 +101,21 @@ static int make_pass(struct refresher *refresher, const struct path_list *only, 
     path_list_release(&refresher->unsettled);
     if (result == 0 && (pass.task_count || pass.uncommitted))
         result = pass_run(&pass);
-    *coverage = COVERED_PART;
-    if (result == 0 && pass.whole && !pass.partial && !refresher->job->host->stopping(refresher->job))
-        *coverage = pass.unproven ? COVERED_UNPROVEN : COVERED_ALL;
+    *complete = result == 0 && pass.whole && !pass.partial && !refresher->job->host->stopping(refresher->job);
     pass_release(&pass);
     return result;
 }
 
 /* Lists the table again while files vanish under the pass, to learn whether they are gone. */
 static int make_passes(struct refresher *refresher, const struct path_list *only, bool everything,
-                       enum coverage *coverage)
+                       bool *complete)
 {
     struct flintop_job *job = refresher->job;
-    int result = make_pass(refresher, only, everything, coverage);
+    int result = make_pass(refresher, only, everything, complete);
     for (int round = 1;
          round < LISTING_ROUNDS && result == 0 && refresher->must_list && !job->host->stopping(job); round++)
-        result = make_pass(refresher, NULL, everything && !refresher->location_is_sound, coverage);
+        result = make_pass(refresher, NULL, everything && !refresher->location_is_sound, complete);
     return result;
-}
-
-static int hold_unless_empty(struct refresher *refresher)
-{
-    uint64_t rows = 0;
-    if (refresher->job->host->count_rows(refresher->job, &rows) < 0)
-        return -1;
-    if (rows)
-        refresher_hold(refresher,
-                       heap_format("the table's location %s is empty, and no record says that the index's "
-                                   "rows came from there, so they are kept; bring the files back, or delete "
-                                   "the rows (%" PRIu64 ") with `%s`",
-                                   refresher->recipe.source.root, rows, refresher->forcing));
-    refresher->reconciled = !rows;
-    return 0;
 }
 
 /* Once in each job: an earlier one may have been killed between writing documents and recording them. */
@@ -145,8 +123,18 @@ static int reconcile(struct refresher *refresher)
 {
     struct flintop_job *job = refresher->job;
     bool numbered = refresher->recipe.covering != NULL;
-    enum coverage coverage = COVERED_PART;
-    uint64_t missing = 0;
+    bool complete = false;
+    uint64_t missing = 0, surplus = 0;
+    if (refresher->doubt && reconcile_count_surplus(job, &surplus) < 0)
+        return -1;
+    if (surplus) {
+        refresher_hold(
+            refresher,
+            heap_format("%s, and the checkpoint does not say where some rows came from, so the index is "
+                        "left as it is; bring the files back, or delete those rows (%" PRIu64 ") with `%s`",
+                        refresher->doubt, surplus, refresher->forcing));
+        return 0;
+    }
     refresher->reconciled = true;
     if (reconcile_index(job, numbered, &refresher->deletions, &missing) < 0)
         return -1;
@@ -156,8 +144,8 @@ static int reconcile(struct refresher *refresher)
         refresher, "the index lacks %" PRIu64 " of the documents written to it, so every file is read again",
         missing);
     tell_drops(refresher);
-    int result = make_passes(refresher, NULL, true, &coverage);
-    if (coverage != COVERED_ALL)
+    int result = make_passes(refresher, NULL, true, &complete);
+    if (!complete)
         return result;
     if (reconcile_index(job, numbered, &refresher->deletions, &missing) < 0)
         return -1;
@@ -172,10 +160,10 @@ static int reconcile(struct refresher *refresher)
 int refresher_pass(struct refresher *refresher, const struct path_list *only)
 {
     struct flintop_job *job = refresher->job;
-    enum coverage coverage = COVERED_PART;
-    int result = make_passes(refresher, only, refresher->mode == REFRESHER_FULL && !only, &coverage);
-    if (coverage != COVERED_PART && !refresher->reconciled)
-        result = coverage == COVERED_ALL ? reconcile(refresher) : hold_unless_empty(refresher);
+    bool complete = false;
+    int result = make_passes(refresher, only, refresher->mode == REFRESHER_FULL && !only, &complete);
+    if (complete && !refresher->reconciled)
+        result = reconcile(refresher);
     /* The operator forced what was known then, and not whatever happens later. */
     refresher->forced = false;
     if (refresher->mode != REFRESHER_STREAMING)

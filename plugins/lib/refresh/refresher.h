@@ -35,6 +35,7 @@ struct refresher {
     bool location_is_sound; /* and it was then where the checkpoint's files had been */
     int64_t missed_at;      /* since when it has been missing, or 0 */
     char *held;             /* why the rows of some missing files are kept, or NULL */
+    char *doubt; /* why rows that the ledger lacks may belong to files that are out of reach, or NULL */
     bool reconciled;
     struct deletions deletions;
     uint64_t dropped;
