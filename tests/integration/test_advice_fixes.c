@@ -89,6 +89,8 @@ static void each_conditions_fix_leads_to_health(void **state)
         const char *index = stage(box, condition);
         json_t *row = dig(FLINTOP_JSON(box, "list", index, "--json"), "0");
         assert_string_equal(dig_text(row, "condition"), condition_name(condition));
+        const char *filter = sandbox_text(box, "fix:%s", dig_text(row, "fix"));
+        ASSERT_LACKS(FLINTOP_OK(box, "list", "--filter", filter)->err, filter);
         for (int fixes = 0; row && !text_equal(dig_text(row, "condition"), "ok"); fixes++) {
             assert_in_range(fixes, 0, MOST_FIXES - 1);
             struct program *fix = NULL;
