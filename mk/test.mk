@@ -5,15 +5,18 @@ SUITES := unit integration screen faults
 tests_in = $(patsubst tests/%.c,%,$(sort $(wildcard $(1:%=tests/%/test_*.c))))
 ALL_TESTS := $(foreach suite,$(SUITES),$(call tests_in,$(suite)))
 INTEROP_TESTS := $(call tests_in,interop)
+FLINT_TESTS := $(call tests_in,flint)
 ALL_BENCHES := $(patsubst tests/%.c,%,$(sort $(wildcard tests/bench/bench_*.c)))
+PROGRAM_NAMES := $(ALL_TESTS) $(ALL_BENCHES) $(INTEROP_TESTS) $(FLINT_TESTS)
 
 support_SOURCES := $(call sources,tests/support)
-$(foreach suite,$(SUITES) bench interop,$(eval $(suite)_SOURCES := \
-	$(filter-out $(patsubst %,tests/%.c,$(ALL_TESTS) $(ALL_BENCHES) $(INTEROP_TESTS)),$(call sources,tests/$(suite)))))
+$(foreach suite,$(SUITES) bench interop flint,$(eval $(suite)_SOURCES := \
+	$(filter-out $(patsubst %,tests/%.c,$(PROGRAM_NAMES)),$(call sources,tests/$(suite)))))
 
 TEST_ARCHIVES := $(patsubst %,$(BUILD)/lib/%.a,support tui core plugin)
 # A suite may use the helpers of another.
 interop_ARCHIVES := $(BUILD)/lib/integration.a
+flint_ARCHIVES := $(patsubst %,$(BUILD)/lib/%.a,interop screen integration)
 TEST_LIBS := -lcmocka -lvterm -lutil $(PROGRAM_LIBS)
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 TEST_PLUGINS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/plugins/*.c))
@@ -25,7 +28,7 @@ $(BUILD)/obj/tests/plugins/%.o: OBJECT_FLAGS = $(PLUGIN_INCLUDES) -fPIC -fvisibi
 $(BUILD)/obj/tests/support/files.o: OBJECT_FLAGS += \
 	'-DSOURCE_ROOT="$(CURDIR)"' '-DBUILD_ROOT="$(abspath $(BUILD))"'
 
-$(addprefix $(BUILD)/tests/,$(ALL_TESTS) $(ALL_BENCHES) $(INTEROP_TESTS)): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o \
+$(addprefix $(BUILD)/tests/,$(PROGRAM_NAMES)): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o \
 		$(BUILD)/lib/$$(*D).a $$($$(*D)_ARCHIVES) $(TEST_ARCHIVES)
 	$(call step,LINK) $(CC) -pie $(ALL_LDFLAGS) $^ $(TEST_LIBS) $(LDLIBS) -o $@
 
@@ -52,7 +55,7 @@ SANITIZED_TESTS := $(or $(TESTS),$(ALL_TESTS))
 PLAIN_TESTS := $(if $(SANITIZE)$(TESTS),,$(call tests_in,unit screen))
 endif
 
-$(call only_known,TESTS,$(ALL_TESTS) $(INTEROP_TESTS))
+$(call only_known,TESTS,$(ALL_TESTS) $(INTEROP_TESTS) $(FLINT_TESTS))
 $(call only_known,BENCH,$(ALL_BENCHES:bench/bench_%=%))
 
 # A whole suite is built on every core, unless the caller chose a number of jobs.
