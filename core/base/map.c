@@ -2,26 +2,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "core/base/memory.h"
 
-static uint64_t stir(uint64_t hash, uint64_t word)
-{
-    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash ^ hash >> 29;
-}
-
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t length)
 {
-    const char *at = bytes;
-    uint64_t hash = stir(seed, length + 1), word = 0;
-    for (; length >= sizeof word; at += sizeof word, length -= sizeof word) {
-        memcpy(&word, at, sizeof word);
-        hash = stir(hash, word);
-    }
-    word = 0;
-    memcpy(&word, at, length);
-    return stir(stir(hash, word), 0);
+    return XXH3_64bits_withSeed(bytes, length, seed);
 }
 
 uint64_t hash_text(uint64_t seed, const char *text)

@@ -1,51 +1,25 @@
-/* inih, as distributions build it, silently splits lines at 200 bytes, shortens section names to 49 and cuts
- * values at " ;" even inside quotes. So it is fed each line only up to the '=', and the value goes round it.
- */
 #include "core/config/ini_file.h"
 
-#include <iconv.h>
-#include <ini.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/decoder.h"
 #include "core/base/files.h"
 
 #define FILE_LIMIT ((size_t)1 << 20)
 #define SECTION_LIMIT 49
+#define KEY_LIMIT 196
 #define BLANKS " \t"
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
-struct reader {
+struct parser {
     struct text_list lines;
-    size_t next;
+    size_t next; /* of `lines` */
     enum ini_dialect dialect;
-    struct ini_file file;
-    struct ini_item pending; /* what inih is about to report */
-    bool announce_section;
-    const char *problem;
+    const char *section;
+    const char *mistake; /* ends the parsing */
     int line;
 };
-
-static void decode_utf16(struct buffer *bytes)
-{
-    if (!text_has_prefix(bytes->data, "\xff\xfe") && !text_has_prefix(bytes->data, "\xfe\xff"))
-        return;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1)
-        return;
-    size_t in_left = bytes->length;
-    size_t out_left = in_left * 2;
-    char *text = xmalloc(out_left);
-    char *in = bytes->data;
-    char *end = text;
-    if (iconv(converter, &in, &in_left, &end, &out_left) != (size_t)-1) {
-        buffer_reset(bytes);
-        buffer_append(bytes, text, (size_t)(end - text));
-    }
-    free(text);
-    iconv_close(converter);
-}
 
 static void trim_end(char *text)
 {
@@ -54,10 +28,18 @@ static void trim_end(char *text)
         text[--length] = '\0';
 }
 
+static char *trimmed(const char *text, size_t length)
+{
+    size_t indent = strspn(text, BLANKS);
+    char *copy = xstrndup(text + indent, length - indent);
+    trim_end(copy);
+    return copy;
+}
+
 static void split_lines(struct text_list *lines, const char *text)
 {
-    if (text_has_prefix(text, "\xef\xbb\xbf"))
-        text += 3;
+    while (text_has_prefix(text, BYTE_ORDER_MARK))
+        text += strlen(BYTE_ORDER_MARK);
     while (*text) {
         size_t length = strcspn(text, "\r\n");
         char *line = xstrndup(text, length);
@@ -79,7 +61,7 @@ static bool is_comment(const char *text)
 }
 
 /* A comment after a value starts with a '#' or ';' that stands alone, outside quotes. */
-static void add_to_value(struct reader *reader, struct buffer *value, const char *text, char *quote)
+static void add_to_value(struct ini_item *item, struct buffer *value, const char *text, char *quote)
 {
     size_t length = 0;
     for (; text[length]; length++) {
@@ -94,7 +76,7 @@ static void add_to_value(struct reader *reader, struct buffer *value, const char
         else if (!*quote && strchr("'\"", c) && strchr(&text[length + 1], c))
             *quote = c;
     }
-    reader->pending.cut_at_semicolon |= text[length] == ';';
+    item->cut_at_semicolon |= text[length] == ';';
     if (value->length && length)
         buffer_add_char(value, ' ');
     buffer_append(value, text, length);
@@ -121,119 +103,114 @@ static bool looks_like_setting(const char *text)
 }
 
 /* A value goes on after a backslash, and over lines that are indented further than its key. */
-static void read_value(struct reader *reader, const char *first, size_t key_indent)
+static void read_value(struct parser *parser, struct ini_item *item, const char *first, size_t key_indent)
 {
     struct buffer value = {0};
     char quote = '\0';
-    add_to_value(reader, &value, first + strspn(first, BLANKS), &quote);
+    add_to_value(item, &value, first + strspn(first, BLANKS), &quote);
     bool joined = take_backslash(&value);
-    for (; reader->next < reader->lines.count; reader->next++) {
-        size_t indent = strspn(reader->lines.items[reader->next], BLANKS);
-        const char *text = reader->lines.items[reader->next] + indent;
+    for (; parser->next < parser->lines.count; parser->next++) {
+        size_t indent = strspn(parser->lines.items[parser->next], BLANKS);
+        const char *text = parser->lines.items[parser->next] + indent;
         if (is_comment(text))
             continue;
         if (!*text || (!joined && (indent <= key_indent || *text == '[')))
             break;
-        if (!joined && reader->dialect == INI_PLAIN && looks_like_setting(text)) {
-            reader->line = (int)reader->next + 1;
-            reader->problem = "this looks like a key, but is indented as part of the value above: align it "
+        if (!joined && parser->dialect == INI_PLAIN && looks_like_setting(text)) {
+            parser->line = (int)parser->next + 1;
+            parser->mistake = "this looks like a key, but is indented as part of the value above: align it "
                               "with that key, or end the line above with a backslash";
             break;
         }
-        add_to_value(reader, &value, text, &quote);
+        add_to_value(item, &value, text, &quote);
         joined = take_backslash(&value);
     }
-    reader->pending.value = buffer_take(&value);
+    item->value = buffer_take(&value);
 }
 
-static size_t measure_heading(struct reader *reader, const char *text)
+static void read_heading(struct parser *parser, struct ini_item *item, const char *name)
 {
-    size_t length = strcspn(text, "]");
-    const char *rest = text[length] ? text + length + 1 : "";
+    size_t length = strcspn(name, "]");
+    const char *rest = name[length] ? name + length + 1 : "";
     rest += strspn(rest, BLANKS);
-    if (!text[length] || (*rest && !is_comment(rest)))
-        reader->problem = "expected [SECTION] on a line of its own";
-    else if (length - 1 > SECTION_LIMIT && reader->dialect == INI_PLAIN)
-        reader->problem = "a section's name may have 49 bytes at most";
-    reader->announce_section = true;
-    return length + 1;
+    if (!name[length] || (*rest && !is_comment(rest)))
+        parser->mistake = "expected [SECTION] on a line of its own";
+    else if (length > SECTION_LIMIT && parser->dialect == INI_PLAIN)
+        parser->mistake = "a section's name may have 49 bytes at most";
+    parser->section = item->section = trimmed(name, length);
 }
 
-static size_t measure_key(struct reader *reader, const char *text, size_t indent)
+static void read_setting(struct parser *parser, struct ini_item *item, const char *text, size_t indent)
 {
     size_t length = strcspn(text, "=:");
-    if (length == 0 || !text[length])
-        reader->problem = "expected KEY = VALUE or [SECTION]";
+    item->section = xstrdup(parser->section);
+    item->key = trimmed(text, length);
+    bool comment_first = memmem(text, length, " ;", 2) || memmem(text, length, "\t;", 2);
+    if (length == 0 || !text[length] || comment_first)
+        parser->mistake = "expected KEY = VALUE or [SECTION]";
+    else if (length > KEY_LIMIT)
+        parser->mistake = "the key is too long";
     else
-        read_value(reader, text + length + 1, indent);
-    return length + 1;
+        read_value(parser, item, text + length + 1, indent);
 }
 
-static char *feed_line(char *out, int size, void *stream)
+static void read_line(struct parser *parser, struct ini_file *file)
 {
-    struct reader *reader = stream;
-    if (reader->pending.value && !reader->problem)
-        reader->problem = "expected KEY = VALUE or [SECTION]"; /* inih turned the last line down */
-    if (reader->announce_section && !reader->problem) {
-        /* inih reports keys only: an empty one makes it report the section. */
-        reader->announce_section = false;
-        snprintf(out, (size_t)size, "=");
-        return out;
-    }
-    while (!reader->problem && reader->next < reader->lines.count) {
-        const char *line = reader->lines.items[reader->next++];
-        size_t indent = strspn(line, BLANKS);
-        const char *text = line + indent;
-        if (!*text || is_comment(text))
-            continue;
-        reader->line = (int)reader->next;
-        size_t length = *text == '[' ? measure_heading(reader, text) : measure_key(reader, text, indent);
-        if (!reader->problem && length + 3 > (size_t)size)
-            reader->problem = "the key is too long";
-        snprintf(out, (size_t)size, "%.*s", (int)length, text);
-        return reader->problem ? NULL : out;
-    }
-    return NULL;
+    const char *line = parser->lines.items[parser->next++];
+    size_t indent = strspn(line, BLANKS);
+    if (!line[indent] || is_comment(line + indent))
+        return;
+    struct ini_item *item = ARRAY_PUSH(file->items, file->count);
+    item->line = parser->line = (int)parser->next;
+    if (line[indent] == '[')
+        read_heading(parser, item, line + indent + 1);
+    else
+        read_setting(parser, item, line + indent, indent);
+    if (!parser->mistake && !(text_is_utf8(item->section) && text_is_utf8(text_or(item->key, "")) &&
+                              text_is_utf8(text_or(item->value, ""))))
+        parser->mistake = "this is not UTF-8: save the file as UTF-8";
 }
 
-static int take_item(void *user, const char *section, const char *key, const char *empty)
+/* False if some of `bytes` could not be decoded; it then holds the text up to there. */
+static bool decode(struct buffer *bytes)
 {
-    (void)empty;
-    struct reader *reader = user;
-    struct ini_item item = reader->pending;
-    reader->pending = (struct ini_item){0};
-    item.section = xstrdup(section + strspn(section, BLANKS));
-    trim_end(item.section);
-    item.key = item.value ? xstrdup(key) : NULL;
-    item.line = reader->line;
-    if (!text_is_utf8(section) || !text_is_utf8(key) || !text_is_utf8(text_or(item.value, "")))
-        reader->problem = "this is not UTF-8: save the file as UTF-8";
-    *ARRAY_PUSH(reader->file.items, reader->file.count) = item;
-    return 1;
+    struct decoder decoder;
+    bool whole = decoder_open(&decoder, bytes, NULL) == 0;
+    if (decoder.converts) {
+        size_t room = 2 * bytes->length;
+        char *text = xmalloc(room);
+        ssize_t length = decoder_convert(&decoder, text, room, bytes);
+        whole = bytes->length == 0;
+        buffer_reset(bytes);
+        buffer_append(bytes, text, length > 0 ? (size_t)length : 0);
+        free(text);
+    }
+    decoder_close(&decoder);
+    return whole;
 }
 
 int ini_file_read(struct ini_file *out, const char *path, enum ini_dialect dialect, struct error *err)
 {
-    struct buffer bytes = {0};
-    if (file_read(&bytes, path, FILE_LIMIT, err) < 0)
+    struct buffer text = {0};
+    if (file_read(&text, path, FILE_LIMIT, err) < 0)
         return -1;
-    decode_utf16(&bytes);
-    struct reader reader = {.dialect = dialect};
-    split_lines(&reader.lines, buffer_text(&bytes));
-    if (strlen(buffer_text(&bytes)) != bytes.length) {
-        reader.line = reader.lines.count ? (int)reader.lines.count : 1;
-        reader.problem = "there is a NUL byte: save the file as UTF-8 text";
-    } else if (ini_parse_stream(feed_line, &reader, take_item, &reader) != 0 && !reader.problem) {
-        reader.problem = "expected KEY = VALUE or [SECTION]";
+    struct parser parser = {.dialect = dialect, .section = ""};
+    if (!decode(&text))
+        parser.mistake = "this is not in the encoding of the byte order mark: save the file as UTF-8";
+    else if (strlen(buffer_text(&text)) != text.length)
+        parser.mistake = "there is a NUL byte: save the file as UTF-8 text";
+    split_lines(&parser.lines, buffer_text(&text));
+    parser.line = parser.lines.count ? (int)parser.lines.count : 1;
+    struct ini_file file = {0};
+    while (!parser.mistake && parser.next < parser.lines.count)
+        read_line(&parser, &file);
+    text_list_free(&parser.lines);
+    buffer_free(&text);
+    if (parser.mistake) {
+        ini_file_free(&file);
+        return error_set(err, ERROR_USAGE, "%s:%d: %s", path, parser.line, parser.mistake);
     }
-    free(reader.pending.value);
-    text_list_free(&reader.lines);
-    buffer_free(&bytes);
-    if (reader.problem) {
-        ini_file_free(&reader.file);
-        return error_set(err, ERROR_USAGE, "%s:%d: %s", path, reader.line, reader.problem);
-    }
-    *out = reader.file;
+    *out = file;
     return 0;
 }
 
