@@ -126,6 +126,7 @@ void exam_access(struct exam *exam)
     bool secured = http_json(&who, exam->http, "GET", "/_plugins/_security/authinfo", NULL, &err) == 0 ||
                    !strstr(err.message, "no handler found");
     json_to_text_list(&roles, json_at(who, "roles"));
+    exam->secured = secured;
     exam->write = judge_rights(exam, secured ? &roles : NULL);
 
     char *login = http_describe(exam->http);

@@ -13,6 +13,7 @@ struct exam {
 
     /* What earlier checks tell later ones. */
     struct ability write; /* as far as the user's rights go */
+    bool secured;         /* the security plugin is there, or may be */
     bool folders_usable, lacks_basic_read;
     char version[32];
     struct text_list spark_plugins; /* those that are configured and ready */

@@ -84,6 +84,18 @@ static struct ability judge_sight(struct exam *exam, const struct overview *over
     return able;
 }
 
+/* The security plugin hides a protected log's documents and its own settings, so until there is a document,
+ * nothing but a write tells such a log from an open one. */
+static struct ability judge_protection(struct exam *exam, const char *log)
+{
+    if (!exam->secured || log_shows_documents(exam->http, log))
+        return able;
+    exam_report(exam, FINDING_UNKNOWN, "log",
+                "If plugins.security.system_indices.enabled is true, as in the demo set-up: " LOG_ADVICE,
+                "%s has no documents yet, so it cannot be told from a protected log", log);
+    return (struct ability){ANSWER_UNKNOWN, "its log is empty, and may be protected"};
+}
+
 static struct ability judge_writing(struct exam *exam, const struct overview *overview, const char *log)
 {
     if (catalog_parse_index(json_object_get(overview->logs, log)).blocks) {
@@ -137,6 +149,8 @@ static void judge_source(struct exam *exam, const struct overview *overview, con
     struct source_abilities source = {.datasource = xstrdup(name), .indices = tally.all};
     source.see = judge_sight(exam, overview, log, &tally);
     source.repair = worse(source.see, judge_writing(exam, overview, log));
+    if (source.repair.answer != ANSWER_NO)
+        source.repair = worse(judge_protection(exam, log), source.repair);
     source.recover = worse(source.repair, judge_route(exam, overview, name, &tally));
     *ARRAY_PUSH(exam->diagnosis->sources, exam->diagnosis->source_count) = source;
     free(log);

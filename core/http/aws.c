@@ -156,16 +156,29 @@ static int from_profile(struct aws_credentials *out, const struct shared_profile
     return rc;
 }
 
+static int from_environment(struct aws_credentials *out, struct error *err)
+{
+    const char *const found[] = {getenv("AWS_ACCESS_KEY_ID"), getenv("AWS_SECRET_ACCESS_KEY"),
+                                 getenv("AWS_SESSION_TOKEN")};
+    const char *expiration = getenv("AWS_CREDENTIAL_EXPIRATION");
+    int64_t expires_ms = 0;
+    if (!text_is_empty(expiration) && !parse_expiration(&expires_ms, expiration))
+        return error_set(err, ERROR_USAGE, "AWS_CREDENTIAL_EXPIRATION is not a time in ISO 8601");
+    if (adopt(out, found, "the environment", err) < 0)
+        return -1;
+    out->expires_ms = expires_ms;
+    out->fixed = true;
+    return 0;
+}
+
 int aws_credentials_find(struct aws_credentials *out, const struct settings *settings,
                          const atomic_bool *cancelled, struct error *err)
 {
     const char *command = settings_text(settings, "cluster.credential_process");
     if (command)
         return from_process(out, command, cancelled, err);
-    const char *const found[] = {getenv("AWS_ACCESS_KEY_ID"), getenv("AWS_SECRET_ACCESS_KEY"),
-                                 getenv("AWS_SESSION_TOKEN")};
-    if (!settings_text(settings, "cluster.aws_profile") && !text_is_empty(found[0]))
-        return adopt(out, found, "the environment", err);
+    if (!settings_text(settings, "cluster.aws_profile") && !text_is_empty(getenv("AWS_ACCESS_KEY_ID")))
+        return from_environment(out, err);
     struct shared_profile profile;
     int rc =
         read_shared_profile(&profile, settings, err) < 0 ? -1 : from_profile(out, &profile, cancelled, err);

@@ -11,6 +11,7 @@ struct aws_credentials {
     char *key_id, *secret;
     char *token;        /* or NULL */
     int64_t expires_ms; /* 0: not known to expire */
+    bool fixed;         /* from the environment, so reading them again gives the same */
     char *source;       /* safe to show */
 };
 

@@ -22,7 +22,8 @@ struct http_request {
 };
 
 struct http_reply {
-    int status; /* 0: no whole answer came, and `error` says why */
+    int status; /* 0: no whole answer came, and `error` says why. 429 also for AWS's "403 Request throttled"
+                 */
     struct buffer body;
     bool maybe_applied; /* a change failed, yet may have taken effect: a lost reply, or a 5xx */
     char type[80];      /* of OpenSearch's root cause, such as "index_closed_exception"; or "" */

@@ -175,6 +175,12 @@ static int ensure_credentials(struct login *login, struct error *err)
         read_credentials_if_due(login, 2 * SECOND_MS);
     if (lasts_for(login, 0))
         return 0;
+    if (login->failure.kind == ERROR_NONE && login->aws.fixed)
+        return error_set(
+            err, ERROR_FAILED,
+            "the AWS credentials in the environment expired at %s, says AWS_CREDENTIAL_EXPIRATION: "
+            "export new ones, or set cluster.credential_process, which renews them",
+            timestamp_text(login->aws.expires_ms).text);
     if (login->failure.kind == ERROR_NONE)
         error_set(&login->failure, ERROR_FAILED,
                   "the credential process gives credentials that expired at %s",
@@ -245,10 +251,13 @@ char *login_describe(const struct login *login)
 {
     if (login->scheme == SCHEME_BASIC)
         return xasprintf("basic auth as %s", settings_text(login->settings, "cluster.user"));
-    if (login->scheme == SCHEME_SIGV4)
-        return xasprintf("SigV4 for %s in %s, with credentials from %s",
+    if (login->scheme == SCHEME_SIGV4) {
+        bool ends = login->aws.fixed && login->aws.expires_ms;
+        return xasprintf("SigV4 for %s in %s, with credentials from %s%s%s",
                          settings_text(login->settings, "cluster.aws_service"), login->region,
-                         text_or(login->aws.source, "nowhere"));
+                         text_or(login->aws.source, "nowhere"), ends ? ", which end for good at " : "",
+                         ends ? timestamp_text(login->aws.expires_ms).text : "");
+    }
     return xstrdup(settings_text(login->settings, "cluster.client_cert") ? "a client certificate"
                                                                          : "no credentials");
 }

@@ -44,16 +44,35 @@ static enum error_kind kind_of(int status, const char *type)
     return status == 429 || status >= 500 ? ERROR_UNREACHABLE : ERROR_FAILED;
 }
 
-static void explain(struct error *err, int status, const json_t *holder, const char *body)
+const char *reply_advice(const char *reason)
+{
+    if (strstr(reason, "no permissions for []"))
+        return "; it is a protected system index, and flintop doctor says what to change";
+    if (strstr(reason, "explicit index in ") && strstr(reason, " is not allowed"))
+        return "; flintop needs rest.action.multi.allow_explicit_index: true in each node's opensearch.yml";
+    return "";
+}
+
+/* AWS's front end says so in plain text or in a message, and without OpenSearch's error type. */
+static bool is_throttling(int status, const char *type, const char *text)
+{
+    return status == 403 && !type && strstr(text, "Request throttled");
+}
+
+/* Returns the status that the answer amounts to. */
+static int explain(struct error *err, int status, const json_t *holder, const char *body)
 {
     struct buffer cause = {0};
     char excerpt[REPLY_EXCERPT_SIZE];
     add_cause(&cause, holder);
     reply_excerpt(excerpt, body);
     const char *text = text_or(cause.data, excerpt);
-    error_set(err, kind_of(status, json_text_at(root_cause_of(holder), "type")), "HTTP %d%s%s", status,
-              *text ? ": " : "", text);
+    const char *type = json_text_at(root_cause_of(holder), "type");
+    int meant = is_throttling(status, type, text) ? 429 : status;
+    error_set(err, kind_of(meant, type), "HTTP %d%s%s%s", status, *text ? ": " : "", text,
+              reply_advice(text));
     buffer_free(&cause);
+    return meant;
 }
 
 void reply_explain_json(struct error *err, int status, const json_t *holder)
@@ -66,6 +85,6 @@ void reply_explain(struct http_reply *reply)
     json_t *root = NULL;
     http_reply_json(&root, reply, NULL);
     text_copy(reply->type, sizeof reply->type, text_or(json_text_at(root_cause_of(root), "type"), ""));
-    explain(&reply->error, reply->status, root, buffer_text(&reply->body));
+    reply->status = explain(&reply->error, reply->status, root, buffer_text(&reply->body));
     json_decref(root);
 }

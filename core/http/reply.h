@@ -10,7 +10,10 @@
 /* A page's title, or else the first line. */
 void reply_excerpt(char out[REPLY_EXCERPT_SIZE], const char *body);
 
-/* Fills `type` and `error` from the status and the body. */
+/* What to add to a refusal whose own words do not say what to change: "; ..." or "". */
+const char *reply_advice(const char *reason);
+
+/* Fills `type` and `error` from the status and the body. AWS's 403 for throttling becomes a 429. */
 void reply_explain(struct http_reply *reply);
 /* The same for an object with an "error" member, such as an item of a bulk reply. */
 void reply_explain_json(struct error *err, int status, const json_t *holder);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/http/reply.h"
+
 static int item_error(const json_t *item, struct error *err)
 {
     const char *type = text_or(json_text_at(item, "error.type"), "no result");
@@ -18,15 +20,15 @@ static int item_error(const json_t *item, struct error *err)
         kind = ERROR_NOT_FOUND;
     else if (status == 429 || status >= 500 || (status == 0 && !text_equal(type, "index_closed_exception")))
         kind = ERROR_UNREACHABLE;
-    return error_set(err, kind, "%s: %s", type,
-                     text_or(json_text_at(item, "error.reason"), "no reason given"));
+    const char *reason = text_or(json_text_at(item, "error.reason"), "no reason given");
+    return error_set(err, kind, "%s: %s%s", type, reason, reply_advice(reason));
 }
 
 int document_get_many(json_t **out, struct http_client *http, json_t *wanted, struct error *err)
 {
     json_t *body = json_pack("{s:o}", "docs", wanted);
     json_t *reply = NULL;
-    int rc = http_json(&reply, http, "POST", "/_mget", body, err);
+    int rc = http_json(&reply, http, "POST", "/_mget?" UP_TO_DATE, body, err);
     if (rc == 0 && json_array_size(json_at(reply, "docs")) != json_array_size(wanted))
         rc = error_set(err, ERROR_MALFORMED, "the reply to _mget lacks documents that were asked for");
     if (rc == 0)

@@ -5,7 +5,12 @@
 
 #include "core/http/client.h"
 
-/* Takes `wanted`, an array of {_index, _id}, and gives a get reply for each, in real time. */
+/* The security plugin turns real time off for reads of a system index, which the log may be. With this, such
+ * a read first makes what is already written visible. It changes no data and needs no permission, and a
+ * real-time read ignores it. */
+#define UP_TO_DATE "refresh=true"
+
+/* Takes `wanted`, an array of {_index, _id}, and gives a get reply for each, up to date. */
 int document_get_many(json_t **out, struct http_client *http, json_t *wanted, struct error *err);
 /* Of one such reply: 1 if found, 0 if the document or its index is absent, else -1. */
 int document_found(const json_t *reply, struct error *err);

@@ -58,6 +58,13 @@ static int count_visible(int64_t *count, struct http_client *http, const char *l
     return 0;
 }
 
+bool log_shows_documents(struct http_client *http, const char *log)
+{
+    int64_t visible = 0;
+    struct error ignored;
+    return count_visible(&visible, http, log, &ignored) == 0 && visible > 0;
+}
+
 /* 0 if this user may not know: then a create-only write is what finds out. */
 static int64_t count_stored(struct http_client *http, const char *log)
 {

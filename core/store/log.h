@@ -22,6 +22,8 @@ int log_list(json_t **out, struct http_client *http, struct error *err);
 int log_ensure(struct http_client *http, const char *log, struct error *err);
 /* ERROR_FORBIDDEN if the log holds documents and shows none, as a protected one does. */
 int log_check_visible(struct http_client *http, const char *log, struct error *err);
+/* True only if it does, which proves that it is not hidden from this user. */
+bool log_shows_documents(struct http_client *http, const char *log);
 
 /* Replies carry no date, and this needs no monitoring permission: the bucket starts at the cluster's time. */
 #define CLOCK_AGGREGATION \
@@ -30,7 +32,7 @@ int log_check_visible(struct http_client *http, const char *log, struct error *e
 /* The cluster's clock less this machine's; 0 if that is small, or cannot be told. */
 int64_t log_clock_offset_ms(struct http_client *http, const char *log);
 
-/* In real time. A missing entry or log gives an empty record. */
+/* Up to date. A missing entry or log gives an empty record. */
 int log_read(struct record *out, struct http_client *http, const char *log, const char *id,
              struct error *err);
 /* Create-only; what Flint needs and `fields` lacks is filled in. */

@@ -1,14 +1,15 @@
 /* Searches lag and wildcards omit, so neither proves that something is missing or has stopped. Rows that look
- * so are asked about by exact name and id, by _mget, which reads in real time. */
+ * so are asked about by exact name and id, by _mget, whose answers are up to date. */
 #include "core/watch/fleet_parts.h"
 
 #include <stdlib.h>
 
 #include "core/base/quote.h"
+#include "core/store/document.h"
 #include "core/store/schedule.h"
 
-#define MGET_PATH                                                                      \
-    "/_mget?filter_path=docs.found,docs.error.type,docs._index,docs._id,docs._seq_no," \
+#define MGET_PATH                                                                                     \
+    "/_mget?" UP_TO_DATE "&filter_path=docs.found,docs.error.type,docs._index,docs._id,docs._seq_no," \
     "docs._primary_term,docs._source"
 /* For absent indices alone, where the names would be most of the reply. */
 #define PROBE_PATH "/_mget?filter_path=docs.found,docs.error.type"
@@ -25,6 +26,15 @@ enum topic {
     TOPIC_SCHEDULE, /* the stock's */
 };
 
+/* The security plugin refuses a request that names a system index beside others, so each kind of index is
+ * asked about by itself. Data indices come first: an answer about an entry may remove its slot. */
+enum addressee {
+    TO_DATA_INDICES,
+    TO_LOGS,
+    TO_SCHEDULES,
+    ADDRESSEE_COUNT,
+};
+
 struct question {
     enum topic topic;
     struct origin origin;
@@ -33,10 +43,14 @@ struct question {
     bool decisive; /* a lookup that must succeed for absence to be proved */
 };
 
+struct questions {
+    struct question *items;
+    size_t count;
+};
+
 struct inquiry {
     struct fleet *fleet;
-    struct question *questions;
-    size_t count;
+    struct questions to[ADDRESSEE_COUNT];
     struct text_list texts; /* what questions point into */
 };
 
@@ -47,7 +61,10 @@ struct answer {
 
 static void ask(struct inquiry *inquiry, struct question question)
 {
-    *ARRAY_PUSH(inquiry->questions, inquiry->count) = question;
+    struct questions *questions = &inquiry->to[question.topic == TOPIC_INDEX      ? TO_DATA_INDICES
+                                               : question.topic == TOPIC_SCHEDULE ? TO_SCHEDULES
+                                                                                  : TO_LOGS];
+    *ARRAY_PUSH(questions->items, questions->count) = question;
 }
 
 static const char *hold(struct inquiry *inquiry, char *text)
@@ -229,7 +246,6 @@ static void learn(struct fleet *fleet, const struct question *question, struct t
 
 static const char *write_request(struct buffer *body, const struct question *questions, size_t count)
 {
-    const char *path = PROBE_PATH;
     buffer_add(body, "{\"docs\":[");
     for (size_t i = 0; i < count; i++) {
         buffer_add(body, i ? ",{\"_index\":" : "{\"_index\":");
@@ -237,11 +253,9 @@ static const char *write_request(struct buffer *body, const struct question *que
         buffer_add(body, ",\"_id\":");
         buffer_add_quoted(body, questions[i].id);
         buffer_add(body, questions[i].topic == TOPIC_INDEX ? ",\"_source\":false}" : "}");
-        if (questions[i].topic != TOPIC_INDEX)
-            path = MGET_PATH;
     }
     buffer_add(body, "]}");
-    return path;
+    return questions->topic == TOPIC_INDEX ? PROBE_PATH : MGET_PATH;
 }
 
 static int take_answers(struct fleet *fleet, const struct question *questions, size_t count,
@@ -288,25 +302,45 @@ static int put_questions(struct fleet *fleet, const struct question *questions, 
     return rc;
 }
 
+static int put_all(struct fleet *fleet, const struct questions *questions, struct error *err)
+{
+    const size_t most = REQUESTS_AT_ONCE * QUESTIONS_PER_REQUEST;
+    for (size_t done = 0; done < questions->count; done += most) {
+        size_t left = questions->count - done;
+        if (put_questions(fleet, questions->items + done, left < most ? left : most, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* What was taken for answered when it was asked is not. */
+static void take_back(const struct questions *questions)
+{
+    for (size_t i = 0; i < questions->count; i++) {
+        const struct question *question = &questions->items[i];
+        if (question->topic == TOPIC_LOOKUP)
+            question->origin.stock->lookup = LOOKUP_NONE;
+        else if (question->topic == TOPIC_SCHEDULE)
+            question->origin.stock->schedule_asked = false;
+    }
+}
+
 int fleet_confirm(bool *learnt, struct fleet *fleet, struct error *err)
 {
     struct inquiry inquiry = {.fleet = fleet};
     collect(&inquiry);
-    *learnt = inquiry.count > 0 || fleet->news.changed.count > 0;
+    *learnt = fleet->news.changed.count > 0;
     int rc = 0;
-    const size_t most = REQUESTS_AT_ONCE * QUESTIONS_PER_REQUEST;
-    for (size_t done = 0; rc == 0 && done < inquiry.count; done += most) {
-        size_t left = inquiry.count - done;
-        rc = put_questions(fleet, inquiry.questions + done, left < most ? left : most, err);
+    for (size_t i = 0; i < ADDRESSEE_COUNT; i++) {
+        *learnt |= inquiry.to[i].count > 0;
+        if (rc == 0)
+            rc = put_all(fleet, &inquiry.to[i], err);
     }
-    /* What was taken for answered when it was asked is not. */
-    for (size_t i = 0; rc < 0 && i < inquiry.count; i++) {
-        if (inquiry.questions[i].topic == TOPIC_LOOKUP)
-            inquiry.questions[i].origin.stock->lookup = LOOKUP_NONE;
-        else if (inquiry.questions[i].topic == TOPIC_SCHEDULE)
-            inquiry.questions[i].origin.stock->schedule_asked = false;
+    for (size_t i = 0; i < ADDRESSEE_COUNT; i++) {
+        if (rc < 0)
+            take_back(&inquiry.to[i]);
+        free(inquiry.to[i].items);
     }
-    free(inquiry.questions);
     text_list_free(&inquiry.texts);
     return rc;
 }

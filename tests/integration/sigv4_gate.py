@@ -3,13 +3,15 @@
 Usage: sigv4_gate.py NODE_URL REGION KEYS_FILE
 
 KEYS_FILE has a line "KEY_ID SECRET [TOKEN]" for each valid key, and is read for every request.
-Prints its port, then "ok" or "refused" with the key, method and target of each request.
+While there is a file named throttle beside it, each request is throttled the first time it comes.
+Prints its port, then "ok", "refused" or "throttled" with each request's key, method and target.
 """
 
 import hashlib
 import http.client
 import http.server
 import json
+import os
 import re
 import sys
 
@@ -19,6 +21,15 @@ from botocore.credentials import Credentials
 
 NODE, REGION, KEYS_FILE = sys.argv[1:]
 AUTHORIZATION = re.compile(r"AWS4-HMAC-SHA256 Credential=(\w+)/(\S+), SignedHeaders=(\S+), Signature=(\w+)")
+THROTTLE_FILE = os.path.join(os.path.dirname(KEYS_FILE), "throttle")
+throttled_before = set()
+
+
+def throttles(request):
+    if not os.path.exists(THROTTLE_FILE) or request in throttled_before:
+        return False
+    throttled_before.add(request)
+    return True
 
 
 def valid_keys():
@@ -66,6 +77,8 @@ class Gate(http.server.BaseHTTPRequestHandler):
         claim = AUTHORIZATION.fullmatch(self.headers["authorization"] or "")
         objection = self.objection(claim, body)
         verdict = "refused" if objection else "ok"
+        if not objection and throttles((self.command, self.path, body)):
+            verdict, objection = "throttled", "Request throttled due to too many requests"
         sys.stdout.write(f"{verdict} {claim and claim[1]} {self.command} {self.path}\n")
         sys.stdout.flush()
         refusal = 403, json.dumps({"message": objection}).encode()

@@ -79,6 +79,15 @@ static void write_permission_is_not_guessed(void **state)
     ASSERT_CONTAINS(doctor->out, "is write-blocked");
 }
 
+static void an_empty_log_may_be_a_protected_one(void **state)
+{
+    struct sandbox *box = *state;
+    os_log_create(box);
+    assert_string_equal(abilities(box, DOCTOR(box, 0, NULL)), "yes yes yes");
+    nginx_start(box, &(struct nginx){.server = AUTHINFO("all_access")});
+    assert_string_equal(abilities(box, DOCTOR(box, 0, NULL)), "yes unknown unknown");
+}
+
 static void assert_log_is_protected(struct sandbox *box, const char *index)
 {
     const struct program *doctor = DOCTOR(box, 1, NULL);
@@ -168,6 +177,7 @@ int main(void)
         SANDBOX_TEST(an_open_cluster_is_examined_without_a_write),
         SANDBOX_TEST(spark_is_checked_and_tried),
         SANDBOX_TEST(write_permission_is_not_guessed),
+        SANDBOX_TEST(an_empty_log_may_be_a_protected_one),
         SANDBOX_TEST(a_log_that_answers_403),
         SANDBOX_TEST(a_log_that_answers_200_with_nothing),
         SANDBOX_TEST(missing_monitoring_permissions_cost_only_their_columns),

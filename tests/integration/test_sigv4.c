@@ -3,44 +3,15 @@
 #include <string.h>
 
 #include "core/base/clock.h"
+#include "tests/integration/aws_gate.h"
 #include "tests/support/client.h"
 #include "tests/support/support.h"
-
-#define SECRET "wJalr/XUtnFEMI+K7MDENG"
-#define TOKEN "IQoJb3JpZ2lu/X2Vj+Session=="
-
-static struct program *start_gate(struct sandbox *box, const char *keys)
-{
-    const char *script = sandbox_source(box, "tests/integration/sigv4_gate.py");
-    struct program *gate = RUN_START(box, "/usr/bin/python3", script, test_node_url(), "eu-west-1",
-                                     sandbox_write(box, "keys", keys));
-    WAIT_UNTIL(program_ended(gate) || strchr(gate->out, '\n'));
-    if (gate->ended)
-        FAIL_TEST("the gate did not start: %s", gate->err);
-    box->url = sandbox_text(box, "http://127.0.0.1:%ld", strtol(gate->out, NULL, 10));
-    sandbox_option(box, "cluster.auth=sigv4");
-    setenv("AWS_REGION", "eu-west-1", 1);
-    return gate;
-}
-
-static const char *verdicts(struct program *gate)
-{
-    assert_false(program_ended(gate));
-    return gate->out;
-}
-
-static void use_environment(const char *secret)
-{
-    setenv("AWS_ACCESS_KEY_ID", "ENVKEY", 1);
-    setenv("AWS_SECRET_ACCESS_KEY", secret, 1);
-    setenv("AWS_SESSION_TOKEN", TOKEN, 1);
-}
 
 static void awkward_shapes_are_signed_as_botocore_signs_them(void **state)
 {
     struct sandbox *box = *state;
-    struct program *gate = start_gate(box, "ENVKEY " SECRET " " TOKEN "\n");
-    use_environment(SECRET);
+    struct program *gate = gate_start(box, "ENVKEY " SECRET " " TOKEN "\n");
+    gate_use_environment(SECRET);
     static const char *const shapes[][3] = {
         {"GET", "/", NULL},
         {"HEAD", "/DS", NULL},
@@ -66,14 +37,14 @@ static void awkward_shapes_are_signed_as_botocore_signs_them(void **state)
                 FAIL_TEST("%s %s: %s", shapes[i][0], shapes[i][1], reply->error.message);
         }
     }
-    ASSERT_CONTAINS(verdicts(gate), "/_count?a=1&a=2&a-b=1&empty=&pretty=&q=a%20b%2B%3Ac\n");
+    ASSERT_CONTAINS(gate_verdicts(gate), "/_count?a=1&a=2&a-b=1&empty=&pretty=&q=a%20b%2B%3Ac\n");
 }
 
 static void an_index_lives_its_whole_life_behind_the_gate(void **state)
 {
     struct sandbox *box = *state;
-    struct program *gate = start_gate(box, "ENVKEY " SECRET " " TOKEN "\n");
-    use_environment(SECRET);
+    struct program *gate = gate_start(box, "ENVKEY " SECRET " " TOKEN "\n");
+    gate_use_environment(SECRET);
     sandbox_write(box, "t/a.csv", "1\n2\n");
     sandbox_write(box, "t/b.csv", "3\n");
     SQL_OK(box,
@@ -89,16 +60,16 @@ static void an_index_lives_its_whole_life_behind_the_gate(void **state)
                     "SigV4 for es in eu-west-1, with credentials from the environment");
     FLINTOP_OK(box, "drop", index, "--yes");
     FLINTOP_OK(box, "vacuum", index, "--yes");
-    ASSERT_CONTAINS(verdicts(gate),
+    ASSERT_CONTAINS(gate_verdicts(gate),
                     sandbox_text(box, "DELETE /%s\n", sandbox_replace(box, index, "%", "%25")));
-    ASSERT_LACKS(verdicts(gate), "refused");
+    ASSERT_LACKS(gate_verdicts(gate), "refused");
 }
 
 static void a_wrong_secret_is_refused_and_the_echoed_token_blanked(void **state)
 {
     struct sandbox *box = *state;
-    start_gate(box, "ENVKEY " SECRET " " TOKEN "\n");
-    use_environment("another-secret");
+    gate_start(box, "ENVKEY " SECRET " " TOKEN "\n");
+    gate_use_environment("another-secret");
     const struct http_reply *reply = SEND(box, CLIENT(box, NULL), GET_ROOT);
     assert_int_equal(reply->error.kind, ERROR_FORBIDDEN);
     ASSERT_CONTAINS(reply->error.message, "x-amz-security-token:****");
@@ -116,7 +87,7 @@ static const char *process_output(struct sandbox *box, const char *key, int64_t 
 static void credentials_are_read_again_when_they_expire_or_are_refused(void **state)
 {
     struct sandbox *box = *state;
-    struct program *gate = start_gate(box, "LASTING " SECRET " " TOKEN "\nFILE1 " SECRET "\n");
+    struct program *gate = gate_start(box, "LASTING " SECRET " " TOKEN "\nFILE1 " SECRET "\n");
     const char *process = sandbox_text(box, "cluster.credential_process=cat %s",
                                        sandbox_write(box, "out", process_output(box, "ENDING", 30000)));
     struct http_client *http = CLIENT(box, process);
@@ -133,8 +104,46 @@ static void credentials_are_read_again_when_they_expire_or_are_refused(void **st
     sandbox_write(box, "keys", "FILE2 " SECRET "\n");
     sandbox_write(box, ".aws/credentials", sandbox_replace(box, file, "FILE1", "FILE2"));
     assert_int_equal(SEND(box, http, GET_ROOT)->status, 200);
-    assert_string_equal(strchr(verdicts(gate), '\n'), "\nok LASTING GET /\nok LASTING GET /\nok FILE1 GET /\n"
-                                                      "refused FILE1 GET /\nok FILE2 GET /\n");
+    assert_string_equal(strchr(gate_verdicts(gate), '\n'),
+                        "\nok LASTING GET /\nok LASTING GET /\nok FILE1 GET /\n"
+                        "refused FILE1 GET /\nok FILE2 GET /\n");
+}
+
+static void credentials_in_the_environment_are_not_used_past_their_time(void **state)
+{
+    struct sandbox *box = *state;
+    struct program *gate = gate_start(box, "ENVKEY " SECRET " " TOKEN "\n");
+    gate_use_environment(SECRET);
+    const char *past = sandbox_text(box, "%s", timestamp_text(clock_now_ms() - HOUR_MS).text);
+    setenv("AWS_CREDENTIAL_EXPIRATION", past, 1);
+    const struct program *refused = ASSERT_EXIT(FLINTOP(box, "list"), 1);
+    ASSERT_CONTAINS(refused->err, "AWS_CREDENTIAL_EXPIRATION");
+    ASSERT_CONTAINS(refused->err, past);
+    setenv("AWS_CREDENTIAL_EXPIRATION", "tomorrow", 1);
+    assert_int_equal(SEND(box, CLIENT(box, NULL), GET_ROOT)->error.kind, ERROR_USAGE);
+    ASSERT_LACKS(gate_verdicts(gate), "GET");
+
+    const char *future = sandbox_text(box, "%s", timestamp_text(clock_now_ms() + HOUR_MS).text);
+    setenv("AWS_CREDENTIAL_EXPIRATION", future, 1);
+    ASSERT_CONTAINS(FLINTOP_OK(box, "doctor")->out, future);
+}
+
+static void an_index_is_built_although_every_request_is_throttled_once(void **state)
+{
+    struct sandbox *box = *state;
+    struct program *gate = gate_start(box, "ENVKEY " SECRET " " TOKEN "\n");
+    gate_use_environment(SECRET);
+    sandbox_write(box, "throttle", "");
+    sandbox_write(box, "t/a.csv", "1\n2\n");
+    SQL_OK(box,
+           "CREATE TABLE default.t (n int) USING csv LOCATION '%s'; CREATE INDEX i ON default.t (n); "
+           "REFRESH INDEX i ON default.t",
+           sandbox_path(box, "t"));
+    assert_int_equal(os_count(box, sandbox_index(box, "t_i_index")), 2);
+    assert_string_equal(dig_text(FLINTOP_JSON(box, "list", "--json"), "0.condition"), "ok");
+    ASSERT_LACKS(FLINTOP_OK(box, "doctor")->out, "Grant");
+    ASSERT_CONTAINS(gate_verdicts(gate), "throttled ENVKEY POST /_bulk");
+    ASSERT_CONTAINS(gate_verdicts(gate), "throttled ENVKEY POST /flintop-");
 }
 
 int main(void)
@@ -144,6 +153,8 @@ int main(void)
         SANDBOX_TEST(an_index_lives_its_whole_life_behind_the_gate),
         SANDBOX_TEST(a_wrong_secret_is_refused_and_the_echoed_token_blanked),
         SANDBOX_TEST(credentials_are_read_again_when_they_expire_or_are_refused),
+        SANDBOX_TEST(credentials_in_the_environment_are_not_used_past_their_time),
+        SANDBOX_TEST(an_index_is_built_although_every_request_is_throttled_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

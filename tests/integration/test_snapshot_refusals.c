@@ -49,7 +49,7 @@ static void assert_watch_only(struct sandbox *box, const char *server, const cha
     assert_true(snapshot->incomplete);
 }
 
-/* The security plugin is not to be had for the test node, so nginx gives its answers. */
+/* nginx gives the security plugin's answers; `make interop` has the plugin itself. */
 static void a_protected_log_leaves_its_indices_unknown(void **state)
 {
     struct sandbox *box = *state;

@@ -132,6 +132,13 @@ void secured_log_in(struct sandbox *box, const char *const *roles)
     setenv("FLINTOP_PASSWORD", PASSWORD, 1);
 }
 
+void secured_log_in_as_admin(struct sandbox *box)
+{
+    sandbox_option(box, sandbox_text(box, "cluster.ca_file=%s", config_file(box, "root-ca.pem")));
+    sandbox_option(box, sandbox_text(box, "cluster.client_cert=%s", config_file(box, "admin.pem")));
+    sandbox_option(box, sandbox_text(box, "cluster.client_key=%s", config_file(box, "admin.key")));
+}
+
 const char *secured_request(struct sandbox *box, const char *method, const char *body, const char *path)
 {
     return RUN_OK(box, "curl", "-qsS", "--globoff", "--cacert", config_file(box, "root-ca.pem"), "--user",

@@ -19,6 +19,8 @@ void secured_node_start(struct sandbox *box, enum log_protection protection, con
  * print, the same with "_least" added for that role without its optional lines, or the plugin's own. */
 #define LOG_IN(box, ...) secured_log_in((box), WORDS(__VA_ARGS__))
 void secured_log_in(struct sandbox *box, const char *const *roles);
+/* Or with the admin certificate, in place of a user. */
+void secured_log_in_as_admin(struct sandbox *box);
 
 /* Sends a request as that user. The reply is its text, then a line with its status. */
 const char *secured_request(struct sandbox *box, const char *method, const char *body, const char *path);

@@ -42,6 +42,39 @@ static void errors_name_their_cause(void **state)
     }
 }
 
+static void throttling_by_aws_is_retried_and_is_no_refusal(void **state)
+{
+    struct sandbox *box = *state;
+    static const char *const bodies[] = {
+        "403 Request throttled due to too many requests /_bulk",
+        "{\"message\":\"Request throttled due to too many requests\"}",
+    };
+    for (size_t i = 0; i < COUNT_OF(bodies); i++) {
+        struct canned *server = CANNED(box, {403, bodies[i]}, {200, "{}"});
+        assert_int_equal(SEND(box, CLIENT(box, NULL), SUBMIT)->status, 200);
+        assert_int_equal(canned_requests(server), 2);
+
+        CANNED(box, {403, bodies[i]});
+        const struct http_reply *reply = SEND(box, CLIENT(box, "cluster.retries=0"), SUBMIT);
+        assert_int_equal(reply->status, 429);
+        assert_int_equal(reply->error.kind, ERROR_UNREACHABLE);
+        assert_false(reply->maybe_applied);
+    }
+    CANNED(box, {403, OS_ERROR("security_exception", "no permissions for User [name=Request throttled]")});
+    assert_int_equal(SEND(box, CLIENT(box, NULL), GET_ROOT)->error.kind, ERROR_FORBIDDEN);
+}
+
+/* In the words of OpenSearch 2.19 and its security plugin. */
+static void a_refusal_that_comes_of_a_setting_says_so(void **state)
+{
+    struct sandbox *box = *state;
+    CANNED(box, {400, OS_ERROR("illegal_argument_exception", "explicit index in multi get is not allowed")});
+    ASSERT_CONTAINS(SEND(box, CLIENT(box, NULL), GET_ROOT)->error.message,
+                    "rest.action.multi.allow_explicit_index");
+    CANNED(box, {403, OS_ERROR("security_exception", "no permissions for [] and User [name=ops]")});
+    ASSERT_CONTAINS(SEND(box, CLIENT(box, NULL), GET_ROOT)->error.message, "protected system index");
+}
+
 static json_t *parse(struct sandbox *box, const char *text, struct error *err)
 {
     struct http_reply reply = {0};
@@ -101,6 +134,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         OFFLINE_TEST(errors_name_their_cause),
+        OFFLINE_TEST(throttling_by_aws_is_retried_and_is_no_refusal),
+        OFFLINE_TEST(a_refusal_that_comes_of_a_setting_says_so),
         OFFLINE_TEST(odd_json_stays_readable),
         OFFLINE_TEST(bad_replies_are_malformed),
     };
