@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/config/table.h"
-#include "core/lifecycle/operation.h"
+#include "core/operation/operation.h"
 #include "tui/cli/command.h"
 
 /* Prints text for roff: a hyphen stays what the user types, and no line can start a request. */

@@ -9,9 +9,9 @@
 
 #include "core/base/process.h"
 #include "core/base/role.h"
-#include "core/job/insert.h"
 #include "core/job/monitor.h"
-#include "core/job/plugins.h"
+#include "core/plugin/insert.h"
+#include "core/plugin/plugins.h"
 #include "core/run/run.h"
 #include "tui/cli/arguments.h"
 #include "tui/cli/interrupt.h"

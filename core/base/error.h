@@ -13,6 +13,9 @@ enum error_kind {
     ERROR_NOT_FOUND,   /* proved absent */
     ERROR_FORBIDDEN,   /* 401 or 403 */
     ERROR_UNREACHABLE, /* no answer, or "not now": trying later may work */
+    ERROR_BLOCKED,     /* a write block on the index or the cluster */
+    ERROR_EXISTS,      /* the index to be created */
+    ERROR_NO_ALIAS,    /* the alias to be removed, or written through, is gone */
     ERROR_READ_ONLY,
     ERROR_CANCELLED,
     ERROR_MALFORMED, /* a reply or a stored file that cannot be understood */

@@ -8,13 +8,6 @@
 #include "core/config/layers.h"
 #include "core/config/value.h"
 
-struct settings {
-    json_t *root;
-    const json_t *values;
-    json_t *plugins; /* an object of strings by plugin */
-    struct text_list profiles, plugin_dirs;
-};
-
 static json_t *group_by_plugin(json_t *values)
 {
     json_t *plugins = json_object();
@@ -34,6 +27,18 @@ static json_t *group_by_plugin(json_t *values)
     return plugins;
 }
 
+static void set_field(struct settings *settings, const struct setting *setting, const char *text)
+{
+    void *field = (char *)settings + setting->offset;
+    if (setting->type == SETTING_FLAG)
+        *(bool *)field = text_equal(text, "true");
+    else if (setting->type == SETTING_COUNT || setting->type == SETTING_SIZE ||
+             setting->type == SETTING_DURATION)
+        *(int64_t *)field = value_number(setting, text);
+    else
+        *(const char **)field = text;
+}
+
 int settings_from_json(struct settings **out, const json_t *json, struct error *err)
 {
     if (!json_is_object(json_object_get(json, "values")) || !json_text_at(json, "state_dir"))
@@ -42,11 +47,11 @@ int settings_from_json(struct settings **out, const json_t *json, struct error *
     settings->root = json_deep_copy(json);
     json_t *values = json_object_get(settings->root, "values");
     /* After an upgrade, the parent may be an older program that knows fewer settings. */
-    for (size_t i = 0; i < setting_count; i++)
-        if (!json_object_get(values, setting_table[i].key))
-            json_set_text(values, setting_table[i].key, setting_table[i].fallback);
-    settings->values = values;
-    settings->plugins = group_by_plugin(values);
+    for (size_t i = 0; i < setting_count; i++) {
+        const json_t *value = json_object_get(values, setting_table[i].key);
+        set_field(settings, &setting_table[i], value ? json_string_value(value) : setting_table[i].fallback);
+    }
+    settings->by_plugin = group_by_plugin(values);
     json_to_text_list(&settings->profiles, json_object_get(json, "profiles"));
     json_to_text_list(&settings->plugin_dirs, json_object_get(json, "plugin_dirs"));
     *out = settings;
@@ -63,38 +68,10 @@ void settings_free(struct settings *settings)
     if (!settings)
         return;
     json_decref(settings->root);
-    json_decref(settings->plugins);
+    json_decref(settings->by_plugin);
     text_list_free(&settings->profiles);
     text_list_free(&settings->plugin_dirs);
     free(settings);
-}
-
-static const struct setting *known(const char *key)
-{
-    const struct setting *setting = setting_find(key);
-    if (!setting)
-        abort();
-    return setting;
-}
-
-const char *settings_text(const struct settings *settings, const char *key)
-{
-    return json_string_value(json_object_get(settings->values, known(key)->key));
-}
-
-int64_t settings_int(const struct settings *settings, const char *key)
-{
-    return value_number(known(key), settings_text(settings, key));
-}
-
-int64_t settings_ms(const struct settings *settings, const char *key)
-{
-    return settings_int(settings, key);
-}
-
-bool settings_flag(const struct settings *settings, const char *key)
-{
-    return text_equal(settings_text(settings, key), "true");
 }
 
 const char *settings_profile(const struct settings *settings)
@@ -125,8 +102,8 @@ const char *settings_secret(const struct settings *settings)
 void settings_hide_passwords(const struct settings *settings)
 {
     const json_t *variables = json_object_get(settings->root, "password_variables");
-    const struct setting *url = known("cluster.url");
-    unsetenv(known("cluster.password_env")->fallback);
+    const struct setting *url = setting_find("cluster.url");
+    unsetenv(setting_find("cluster.password_env")->fallback);
     for (size_t i = 0; i < json_array_size(variables); i++)
         unsetenv(text_or(json_string_value(json_array_get(variables, i)), ""));
     if (endpoint_has_password(text_or(getenv(url->variable), "")))
@@ -135,12 +112,12 @@ void settings_hide_passwords(const struct settings *settings)
 
 const char *settings_cluster(const struct settings *settings)
 {
-    return settings_text(settings, "cluster.url");
+    return settings->cluster.url;
 }
 
 const json_t *settings_of_plugin(const struct settings *settings, const char *plugin)
 {
-    return json_object_get(settings->plugins, plugin);
+    return json_object_get(settings->by_plugin, plugin);
 }
 
 json_t *settings_plugin_rules(const struct settings *settings)

@@ -5,7 +5,45 @@
 
 #include "core/base/json.h"
 
-struct settings;
+/* A field has the name of its key, and a row in core/config/table.c. Durations are in milliseconds, sizes are
+ * in bytes, and text is NULL when unset. */
+struct settings {
+    struct {
+        const char *url, *datasource, *label, *colour, *spark_plugin, *proxy, *ca_file, *client_cert,
+            *client_key, *auth, *user, *password_env, *password_command, *region, *aws_service, *aws_profile,
+            *credential_process;
+        bool read_only, verify_tls;
+        int64_t timeout, connect_timeout, retries, max_reply;
+    } cluster;
+    struct {
+        int64_t interval, sizes_interval, stale_after, stuck_after, long_refresh_after, confirm_after,
+            retention;
+    } watch;
+    struct {
+        int64_t interval, max_errors, stop_grace, hang_after, give_up_after;
+    } monitor;
+    struct {
+        int64_t beat_interval, start_timeout, refresh_timeout, probe_timeout, poll_interval;
+    } spark;
+    struct {
+        int64_t timeout;
+    } plugins;
+    struct {
+        int64_t concurrency, max_failures;
+    } run;
+    struct {
+        int64_t max_size;
+    } events;
+    struct {
+        const char *theme;
+        bool bell, ascii;
+    } ui;
+
+    /* The rest is read through the functions below. */
+    json_t *root;
+    json_t *by_plugin;
+    struct text_list profiles, plugin_dirs;
+};
 
 struct settings_input {
     const char *config_path;    /* --config, or NULL */
@@ -19,12 +57,6 @@ struct settings_input {
  * command, if it has one and `input` is not offline. The keys are in core/config/table.c. */
 int settings_load(struct settings **out, const struct settings_input *input, struct error *err);
 void settings_free(struct settings *settings);
-
-/* By "section.key". A key that is not in the table is a bug, and aborts. Text is NULL when unset. */
-const char *settings_text(const struct settings *settings, const char *key);
-int64_t settings_ms(const struct settings *settings, const char *key);
-int64_t settings_int(const struct settings *settings, const char *key);
-bool settings_flag(const struct settings *settings, const char *key);
 
 /* The active profile's name, or NULL; and the names of all. */
 const char *settings_profile(const struct settings *settings);

@@ -1,88 +1,102 @@
 #include "core/config/table.h"
 
+#include <stddef.h>
 #include <string.h>
 
-#define DURATION(name, standard, text)                                           \
-    {                                                                            \
-        name, SETTING_DURATION, standard, text, .least = "10ms", .most = "3650d" \
-    }
+#include "core/config/settings.h"
 
+/* A row does not compile unless struct settings has its field, with the C type that goes with the row's. */
+#define AS_TEXT const char *
+#define AS_CHOICE AS_TEXT
+#define AS_URL AS_TEXT
+#define AS_PROXY AS_TEXT
+#define AS_PATH AS_TEXT
+#define AS_COMMAND AS_TEXT
+#define AS_FLAG bool
+#define AS_COUNT int64_t
+#define AS_SIZE int64_t
+#define AS_DURATION int64_t
 /* clang-format off */
+#define SETTING(field, type) \
+    #field, _Generic(((struct settings *)0)->field, AS_##type: offsetof(struct settings, field)), SETTING_##type
+#define DURATION(field, standard, text) \
+    {SETTING(field, DURATION), standard, text, .least = "10ms", .most = "3650d"}
+
 const struct setting setting_table[] = {
-    {"cluster.url", SETTING_URL, "http://localhost:9200",
+    {SETTING(cluster.url, URL), "http://localhost:9200",
      "Where OpenSearch is, with any path prefix", .variable = "FLINTOP_URL"},
-    {"cluster.datasource", SETTING_TEXT, .help = "Show and change this data source only"},
-    {"cluster.read_only", SETTING_FLAG, "false",
+    {SETTING(cluster.datasource, TEXT), .help = "Show and change this data source only"},
+    {SETTING(cluster.read_only, FLAG), "false",
      .help = "Refuse every request that would change the cluster"},
-    {"cluster.label", SETTING_TEXT,
+    {SETTING(cluster.label, TEXT),
      .help = "Names the cluster in the header and in dialogs", .of_one_cluster = true},
-    {"cluster.colour", SETTING_CHOICE, .help = "The label's colour",
+    {SETTING(cluster.colour, CHOICE), .help = "The label's colour",
      .choices = "black red green yellow blue magenta cyan white", .of_one_cluster = true},
-    {"cluster.spark_plugin", SETTING_TEXT,
+    {SETTING(cluster.spark_plugin, TEXT),
      .help = "The plugin that acts on Spark indices", .of_one_cluster = true},
-    {"cluster.timeout", SETTING_DURATION, "30s", "Limit for one request", .least = "10ms", .most = "1d"},
-    {"cluster.connect_timeout", SETTING_DURATION, "10s",
+    {SETTING(cluster.timeout, DURATION), "30s", "Limit for one request", .least = "10ms", .most = "1d"},
+    {SETTING(cluster.connect_timeout, DURATION), "10s",
      "Limit for opening a connection", .least = "10ms", .most = "1d"},
-    {"cluster.retries", SETTING_COUNT, "4",
+    {SETTING(cluster.retries, COUNT), "4",
      "Further tries of a request that is safe to send again", .least = "0", .most = "20"},
-    {"cluster.max_reply", SETTING_SIZE, "256M",
+    {SETTING(cluster.max_reply, SIZE), "256M",
      "Largest reply, after decompression", .least = "1K", .most = "2G"},
-    {"cluster.proxy", SETTING_PROXY,
+    {SETTING(cluster.proxy, PROXY),
      .help = "An HTTP or SOCKS proxy, or none; when unset, the usual variables apply"},
-    {"cluster.ca_file", SETTING_PATH, .help = "PEM certificates to trust in place of the system's"},
-    {"cluster.verify_tls", SETTING_FLAG, "true",
+    {SETTING(cluster.ca_file, PATH), .help = "PEM certificates to trust in place of the system's"},
+    {SETTING(cluster.verify_tls, FLAG), "true",
      "Check the server's certificate and name", .of_one_cluster = true},
-    {"cluster.client_cert", SETTING_PATH, .help = "PEM client certificate", .of_one_cluster = true},
-    {"cluster.client_key", SETTING_PATH,
+    {SETTING(cluster.client_cert, PATH), .help = "PEM client certificate", .of_one_cluster = true},
+    {SETTING(cluster.client_key, PATH),
      .help = "Its PEM key, unless the certificate's file holds it", .of_one_cluster = true},
-    {"cluster.auth", SETTING_CHOICE, .help = "How to log in; when unset, basic if there is a user, else none",
+    {SETTING(cluster.auth, CHOICE), .help = "How to log in; when unset, basic if there is a user, else none",
      .choices = "none basic sigv4", .of_one_cluster = true},
-    {"cluster.user", SETTING_TEXT,
+    {SETTING(cluster.user, TEXT),
      .help = "The user for basic auth", .variable = "FLINTOP_USER", .of_one_cluster = true},
-    {"cluster.password_env", SETTING_TEXT, "FLINTOP_PASSWORD",
+    {SETTING(cluster.password_env, TEXT), "FLINTOP_PASSWORD",
      "The environment variable that holds the password", .of_one_cluster = true},
-    {"cluster.password_command", SETTING_COMMAND,
+    {SETTING(cluster.password_command, COMMAND),
      .help = "Prints the password; replaces the variable", .of_one_cluster = true},
-    {"cluster.region", SETTING_TEXT,
+    {SETTING(cluster.region, TEXT),
      .help = "The AWS region for SigV4; when unset, from the host name or AWS_REGION", .of_one_cluster = true},
-    {"cluster.aws_service", SETTING_CHOICE, "es",
+    {SETTING(cluster.aws_service, CHOICE), "es",
      "The service name for SigV4", .choices = "es aoss", .of_one_cluster = true},
-    {"cluster.aws_profile", SETTING_TEXT,
+    {SETTING(cluster.aws_profile, TEXT),
      .help = "The profile in the shared AWS files to sign with", .of_one_cluster = true},
-    {"cluster.credential_process", SETTING_COMMAND,
+    {SETTING(cluster.credential_process, COMMAND),
      .help = "Prints AWS credentials in credential_process format", .of_one_cluster = true},
 
-    DURATION("watch.interval", "2s", "Time between polls"),
-    DURATION("watch.sizes_interval", "10s", "Time between readings of sizes and health"),
-    DURATION("watch.stale_after", "3m", "Silence after which a job is stale"),
-    DURATION("watch.stuck_after", "10m", "Time in a transient state after which an index is stuck"),
-    DURATION("watch.long_refresh_after", "2h", "The same for a one-shot refresh on Spark"),
-    DURATION("watch.confirm_after", "10s", "Wait before reading a state that has no timestamp again"),
-    DURATION("watch.retention", "30d", "How long the SQL plugin keeps an idle entry"),
+    DURATION(watch.interval, "2s", "Time between polls"),
+    DURATION(watch.sizes_interval, "10s", "Time between readings of sizes and health"),
+    DURATION(watch.stale_after, "3m", "Silence after which a job is stale"),
+    DURATION(watch.stuck_after, "10m", "Time in a transient state after which an index is stuck"),
+    DURATION(watch.long_refresh_after, "2h", "The same for a one-shot refresh on Spark"),
+    DURATION(watch.confirm_after, "10s", "Wait before reading a state that has no timestamp again"),
+    DURATION(watch.retention, "30d", "How long the SQL plugin keeps an idle entry"),
 
-    DURATION("monitor.interval", "10s", "Time between a local job's heartbeats"),
-    {"monitor.max_errors", SETTING_COUNT, "30",
+    DURATION(monitor.interval, "10s", "Time between a local job's heartbeats"),
+    {SETTING(monitor.max_errors, COUNT), "30",
      "Failed heartbeats in a row that end a local job", .least = "1", .most = "1000000"},
-    DURATION("monitor.stop_grace", "10s", "Time a plugin gets to stop before it is killed"),
-    DURATION("monitor.hang_after", "10m", "Silence after which a local plugin is killed"),
-    DURATION("monitor.give_up_after", "30m", "How long a job waits for a cluster that is away"),
+    DURATION(monitor.stop_grace, "10s", "Time a plugin gets to stop before it is killed"),
+    DURATION(monitor.hang_after, "10m", "Silence after which a local plugin is killed"),
+    DURATION(monitor.give_up_after, "30m", "How long a job waits for a cluster that is away"),
 
-    DURATION("spark.beat_interval", "60s", "Time between Flint's heartbeats, as set on Spark"),
-    DURATION("spark.start_timeout", "10m", "Wait for a statement on Spark to show in the entry"),
-    DURATION("spark.refresh_timeout", "2h", "Wait for a one-shot refresh on Spark to end"),
-    DURATION("spark.probe_timeout", "30s", "Wait for Flint in `doctor --spark`, once the plugin has returned"),
-    DURATION("spark.poll_interval", "1s", "Time between readings of the entry while waiting for Spark"),
+    DURATION(spark.beat_interval, "60s", "Time between Flint's heartbeats, as set on Spark"),
+    DURATION(spark.start_timeout, "10m", "Wait for a statement on Spark to show in the entry"),
+    DURATION(spark.refresh_timeout, "2h", "Wait for a one-shot refresh on Spark to end"),
+    DURATION(spark.probe_timeout, "30s", "Wait for Flint in `doctor --spark`, once the plugin has returned"),
+    DURATION(spark.poll_interval, "1s", "Time between readings of the entry while waiting for Spark"),
 
-    DURATION("plugins.timeout", "10s", "Limit for a plugin to load and answer a question"),
-    {"run.concurrency", SETTING_COUNT, "3", "Indices worked on at once", .least = "1", .most = "64"},
-    {"run.max_failures", SETTING_COUNT, "3",
+    DURATION(plugins.timeout, "10s", "Limit for a plugin to load and answer a question"),
+    {SETTING(run.concurrency, COUNT), "3", "Indices worked on at once", .least = "1", .most = "64"},
+    {SETTING(run.max_failures, COUNT), "3",
      "Failures after which a run over many indices stops", .least = "1", .most = "1000000"},
-    {"events.max_size", SETTING_SIZE, "4M",
+    {SETTING(events.max_size, SIZE), "4M",
      "Size at which the event log is rotated", .least = "1K", .most = "2G"},
 
-    {"ui.theme", SETTING_TEXT, .help = "The dashboard's theme"},
-    {"ui.bell", SETTING_FLAG, "false", .help = "Ring the bell when an index turns critical"},
-    {"ui.ascii", SETTING_FLAG, "false", .help = "Draw with ASCII only"},
+    {SETTING(ui.theme, TEXT), .help = "The dashboard's theme"},
+    {SETTING(ui.bell, FLAG), "false", .help = "Ring the bell when an index turns critical"},
+    {SETTING(ui.ascii, FLAG), "false", .help = "Draw with ASCII only"},
 };
 /* clang-format on */
 

@@ -25,6 +25,7 @@ enum setting_type {
 
 struct setting {
     const char *key;
+    size_t offset; /* of its field in struct settings */
     enum setting_type type;
     const char *fallback; /* NULL: unset by default */
     const char *help;

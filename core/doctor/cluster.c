@@ -11,7 +11,7 @@
 
 static const char *login_advice(const struct settings *settings, const char *refusal)
 {
-    const char *auth = settings_text(settings, "cluster.auth");
+    const char *auth = settings->cluster.auth;
     if (text_equal(auth, "basic"))
         return "Check cluster.user and the password.";
     if (!text_equal(auth, "sigv4"))
@@ -47,10 +47,10 @@ static void check_transport(struct exam *exam)
     const struct settings *settings = exam->settings;
     struct endpoint endpoint = {0};
     endpoint_parse(&endpoint, settings_cluster(settings), NULL);
-    bool logs_in = !text_equal(settings_text(settings, "cluster.auth"), "none");
-    if (endpoint.tls && settings_flag(settings, "cluster.verify_tls"))
+    bool logs_in = !text_equal(settings->cluster.auth, "none");
+    if (endpoint.tls && settings->cluster.verify_tls)
         exam_report(exam, FINDING_OK, "tls", NULL, "verified against %s",
-                    text_or(settings_text(settings, "cluster.ca_file"), "the system's certificates"));
+                    text_or(settings->cluster.ca_file, "the system's certificates"));
     else if (endpoint.tls)
         exam_report(exam, FINDING_WARNING, "tls", "Set cluster.ca_file, and remove cluster.verify_tls.",
                     "the server's certificate is not verified");
@@ -64,7 +64,7 @@ static bool judge_greeting(struct exam *exam, struct http_reply *reply, const js
 {
     const char *url = settings_cluster(exam->settings);
     const char *version = json_text_at(root, "version.number");
-    bool serverless = text_equal(settings_text(exam->settings, "cluster.aws_service"), "aoss");
+    bool serverless = text_equal(exam->settings->cluster.aws_service, "aoss");
     if (version) {
         text_copy(exam->version, sizeof exam->version, version);
         exam_report(exam, FINDING_OK, "connection", NULL, "%s is the cluster %s, version %s", url,
@@ -107,8 +107,8 @@ bool exam_connection(struct exam *exam)
 /* OpenSearch cannot be asked what a user may write. `roles` is NULL without the security plugin. */
 static struct ability judge_rights(const struct exam *exam, const struct text_list *roles)
 {
-    const char *auth = settings_text(exam->settings, "cluster.auth");
-    bool logs_in = !text_equal(auth, "none") || settings_text(exam->settings, "cluster.client_cert");
+    const char *auth = exam->settings->cluster.auth;
+    bool logs_in = !text_equal(auth, "none") || exam->settings->cluster.client_cert;
     /* These versions may refuse writes to a protected log that they let anybody read. */
     bool hides_protection =
         text_has_prefix(exam->version, "2.17.") || text_has_prefix(exam->version, "2.18.");

@@ -4,15 +4,15 @@
 
 #include "core/config/path.h"
 #include "core/doctor/exam.h"
-#include "core/job/plugins.h"
-#include "core/lifecycle/spark_probe.h"
+#include "core/operation/spark_probe.h"
+#include "core/plugin/plugins.h"
 
 void exam_config(struct exam *exam)
 {
     const struct settings *settings = exam->settings;
     const char *path = settings_config_path(settings);
     const char *profile = settings_profile(settings);
-    const char *mode = settings_flag(settings, "cluster.read_only") ? ", read-only" : "";
+    const char *mode = settings->cluster.read_only ? ", read-only" : "";
     if (path)
         exam_report(exam, FINDING_OK, "config", NULL, "%s, %s%s%s", path, profile ? "profile " : "no profile",
                     text_or(profile, ""), mode);
@@ -23,8 +23,7 @@ void exam_config(struct exam *exam)
     if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & S_IWOTH))
         exam_report(exam, FINDING_WARNING, "config", "Run chmod o-w on it.",
                     "anybody can change the file, and flintop runs the commands in it");
-    if (settings_text(settings, "cluster.spark_plugin") &&
-        settings_ms(settings, "watch.stale_after") < 2 * settings_ms(settings, "spark.beat_interval"))
+    if (settings->cluster.spark_plugin && settings->watch.stale_after < 2 * settings->spark.beat_interval)
         exam_report(
             exam, FINDING_WARNING, "config", "Make watch.stale_after at least twice spark.beat_interval.",
             "a healthy Spark job can be taken for stale, and one that flintop started be marked failed");
@@ -78,7 +77,7 @@ static void check_ready(struct exam *exam, const char *name)
 
 static void check_named_plugins(struct exam *exam, const struct plugin_list *plugins)
 {
-    const char *for_spark = settings_text(exam->settings, "cluster.spark_plugin");
+    const char *for_spark = exam->settings->cluster.spark_plugin;
     struct text_list names = {0};
     if (for_spark)
         text_list_add(&names, for_spark);
@@ -135,7 +134,7 @@ void exam_plugins(struct exam *exam)
 
 void exam_spark(struct exam *exam)
 {
-    const char *name = settings_text(exam->settings, "cluster.spark_plugin");
+    const char *name = exam->settings->cluster.spark_plugin;
     if (name && !text_list_has(&exam->spark_plugins, name))
         return; /* reported already */
 

@@ -4,11 +4,11 @@
 
 #include "core/doctor/exam.h"
 #include "core/model/name.h"
+#include "core/poll/snapshot.h"
 #include "core/store/blocks.h"
 #include "core/store/catalog.h"
 #include "core/store/datasources.h"
 #include "core/store/log.h"
-#include "core/watch/snapshot.h"
 
 #define LOG_ADVICE                                                                                     \
     "Give the role read and system:admin/system_index on " LOG_PREFIX "*. The latter works only with " \
@@ -41,7 +41,7 @@ static struct ability worse(struct ability a, struct ability b)
 
 static const char *datasource_of(const struct exam *exam, const struct index_row *row)
 {
-    return row->datasource ? row->datasource : settings_text(exam->settings, "cluster.datasource");
+    return row->datasource ? row->datasource : exam->settings->cluster.datasource;
 }
 
 static struct tally count_indices(const struct exam *exam, const struct snapshot *snapshot, const char *name)
@@ -51,8 +51,8 @@ static struct tally count_indices(const struct exam *exam, const struct snapshot
         const struct index_row *row = &snapshot->rows[i].index;
         if (!text_equal(datasource_of(exam, row), name))
             continue;
-        const char *plugin = text_or(settings_plugin_rule(exam->settings, row->name),
-                                     settings_text(exam->settings, "cluster.spark_plugin"));
+        const char *plugin =
+            text_or(settings_plugin_rule(exam->settings, row->name), exam->settings->cluster.spark_plugin);
         tally.all++;
         if (row->entry_presence == PRESENCE_UNKNOWN || row->data.presence == PRESENCE_UNKNOWN)
             tally.unreadable = row;
@@ -106,7 +106,7 @@ static struct ability judge_writing(struct exam *exam, const struct overview *ov
     }
     if (overview->blocked)
         return unable("the cluster is write-blocked");
-    if (settings_flag(exam->settings, "cluster.read_only"))
+    if (exam->settings->cluster.read_only)
         return unable("read-only mode is on");
     return exam->folders_usable ? exam->write : unable("the state folder is not writable or is full");
 }
@@ -132,7 +132,7 @@ static struct ability judge_route(struct exam *exam, const struct overview *over
     if (!tally->unserved)
         return able;
     exam_report(exam, FINDING_WARNING, "spark",
-                settings_text(exam->settings, "cluster.spark_plugin")
+                exam->settings->cluster.spark_plugin
                     ? NULL
                     : "Set cluster.spark_plugin; flintop plugins lists the delegating ones.",
                 "no working plugin can recover or refresh %zu Spark %s of %s", tally->unserved,
@@ -164,7 +164,7 @@ static void add_name(struct text_list *names, const char *name)
 
 static void find_names(struct text_list *names, const struct exam *exam, const struct overview *overview)
 {
-    add_name(names, settings_text(exam->settings, "cluster.datasource"));
+    add_name(names, exam->settings->cluster.datasource);
     if (names->count)
         return;
     for (void *log = json_object_iter(overview->logs); log; log = json_object_iter_next(overview->logs, log))
@@ -178,7 +178,7 @@ void exam_sources(struct exam *exam)
 {
     struct overview overview = {0};
     struct error err;
-    bool named = settings_text(exam->settings, "cluster.datasource");
+    bool named = exam->settings->cluster.datasource;
     if (log_list(&overview.logs, exam->http, &err) < 0)
         exam_report(exam, named ? FINDING_WARNING : FINDING_PROBLEM, "log",
                     err.kind == ERROR_FORBIDDEN ? LOG_ADVICE : NULL, "cannot list the logs: %s", err.message);

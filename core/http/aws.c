@@ -123,8 +123,7 @@ static int read_shared_file(struct shared_profile *profile, const char *variable
 /* The caller releases `keys` either way. */
 static int read_shared_profile(struct shared_profile *out, const struct settings *settings, struct error *err)
 {
-    out->name =
-        text_or(settings_text(settings, "cluster.aws_profile"), text_or(getenv("AWS_PROFILE"), "default"));
+    out->name = text_or(settings->cluster.aws_profile, text_or(getenv("AWS_PROFILE"), "default"));
     out->keys = json_object();
     if (read_shared_file(out, "AWS_CONFIG_FILE", "~/.aws/config", err) < 0)
         return -1;
@@ -174,10 +173,10 @@ static int from_environment(struct aws_credentials *out, struct error *err)
 int aws_credentials_find(struct aws_credentials *out, const struct settings *settings,
                          const atomic_bool *cancelled, struct error *err)
 {
-    const char *command = settings_text(settings, "cluster.credential_process");
+    const char *command = settings->cluster.credential_process;
     if (command)
         return from_process(out, command, cancelled, err);
-    if (!settings_text(settings, "cluster.aws_profile") && !text_is_empty(getenv("AWS_ACCESS_KEY_ID")))
+    if (!settings->cluster.aws_profile && !text_is_empty(getenv("AWS_ACCESS_KEY_ID")))
         return from_environment(out, err);
     struct shared_profile profile;
     int rc =
@@ -198,7 +197,7 @@ static char *region_in_host(const char *host)
 
 char *aws_region(const struct settings *settings, const char *host)
 {
-    char *region = xstrdup(settings_text(settings, "cluster.region"));
+    char *region = xstrdup(settings->cluster.region);
     if (!region)
         region = region_in_host(host);
     if (!region)

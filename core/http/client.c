@@ -51,7 +51,7 @@ int http_client_new(struct http_client **out, const struct settings *settings, s
     struct http_client *http = xcalloc(1, sizeof *http);
     struct route *route = &http->route;
     route->settings = settings;
-    http->read_only = settings_flag(settings, "cluster.read_only");
+    http->read_only = settings->cluster.read_only;
     http->multi = curl_multi_init();
     if (!http->multi) {
         free(http);
@@ -167,7 +167,7 @@ static void judge(struct http_client *http, struct call *call)
         return;
     int64_t pause_ms = renewed ? 0 : transfer->retry_after_ms + http_backoff_ms(call->tries);
     call->due_ms = clock_steady_ms() + pause_ms;
-    bool has_tries = call->tries <= settings_int(http->route.settings, "cluster.retries");
+    bool has_tries = call->tries <= http->route.settings->cluster.retries;
     bool has_time = call->due_ms < call->first_ms + transfer->request.timeout_ms;
     call->finished = !renewed && !(is_passing_fault(call) && has_tries && has_time);
 }
@@ -182,7 +182,7 @@ static void prepare(struct call *call, struct http_reply *reply, const struct ht
     if (!request->length && request->body)
         transfer->request.length = strlen(request->body);
     if (request->timeout_ms <= 0)
-        transfer->request.timeout_ms = settings_ms(http->route.settings, "cluster.timeout");
+        transfer->request.timeout_ms = http->route.settings->cluster.timeout;
     call->finished = gate_check(request, http->read_only, &reply->error) < 0;
     call->is_read = !call->finished && gate_is_read(request->method, request->path);
     transfer->at_most_once = !call->is_read && !request->repeatable;

@@ -44,7 +44,7 @@ static void remember_secret(struct login *login, const char *secret)
 static void use_password(struct login *login, const char *output)
 {
     char *password = xstrndup(output, strcspn(output, "\r\n"));
-    char *pair = xasprintf("%s:%s", settings_text(login->settings, "cluster.user"), password);
+    char *pair = xasprintf("%s:%s", login->settings->cluster.user, password);
     char *token = base64_encode(pair, strlen(pair));
     login->generation += !text_equal(token, login->basic_token);
     remember_secret(login, password);
@@ -68,7 +68,7 @@ static void use_aws(struct login *login, const struct aws_credentials *fresh)
 
 static int read_password(struct login *login, struct error *err)
 {
-    const char *command = settings_text(login->settings, "cluster.password_command");
+    const char *command = login->settings->cluster.password_command;
     char *output = NULL;
     if (command && command_read_secret(&output, command, login->cancelled, err) < 0)
         return error_prefix(err, "cluster.password_command");
@@ -101,13 +101,13 @@ static int begin_basic(struct login *login, struct error *err)
 {
     const struct settings *settings = login->settings;
     const char *secret = settings_secret(settings);
-    if (!settings_text(settings, "cluster.user"))
+    if (!settings->cluster.user)
         return error_set(err, ERROR_USAGE, "basic auth needs a user: set cluster.user or FLINTOP_USER");
     if (secret && !strchr("\r\n", *secret))
         use_password(login, secret);
-    else if (!settings_text(settings, "cluster.password_command"))
+    else if (!settings->cluster.password_command)
         return error_set(err, ERROR_USAGE, "basic auth needs a password: set %s or cluster.password_command",
-                         settings_text(settings, "cluster.password_env"));
+                         settings->cluster.password_env);
     return 0;
 }
 
@@ -130,7 +130,7 @@ int login_new(struct login **out, const struct settings *settings, const struct 
     login->settings = settings;
     login->endpoint = endpoint;
     login->cancelled = cancelled;
-    const char *auth = settings_text(settings, "cluster.auth");
+    const char *auth = settings->cluster.auth;
     int rc = 0;
     if (text_equal(auth, "basic")) {
         login->scheme = SCHEME_BASIC;
@@ -211,7 +211,7 @@ int login_prepare(char **target, struct text_list *headers, struct login *login,
         .body = request->body,
         .length = request->length,
         .region = login->region,
-        .service = settings_text(login->settings, "cluster.aws_service"),
+        .service = login->settings->cluster.aws_service,
         .key_id = login->aws.key_id,
         .secret = login->aws.secret,
         .token = login->aws.token,
@@ -250,14 +250,13 @@ void login_redact(const struct login *login, struct buffer *text)
 char *login_describe(const struct login *login)
 {
     if (login->scheme == SCHEME_BASIC)
-        return xasprintf("basic auth as %s", settings_text(login->settings, "cluster.user"));
+        return xasprintf("basic auth as %s", login->settings->cluster.user);
     if (login->scheme == SCHEME_SIGV4) {
         bool ends = login->aws.fixed && login->aws.expires_ms;
         return xasprintf("SigV4 for %s in %s, with credentials from %s%s%s",
-                         settings_text(login->settings, "cluster.aws_service"), login->region,
+                         login->settings->cluster.aws_service, login->region,
                          text_or(login->aws.source, "nowhere"), ends ? ", which end for good at " : "",
                          ends ? timestamp_text(login->aws.expires_ms).text : "");
     }
-    return xstrdup(settings_text(login->settings, "cluster.client_cert") ? "a client certificate"
-                                                                         : "no credentials");
+    return xstrdup(login->settings->cluster.client_cert ? "a client certificate" : "no credentials");
 }

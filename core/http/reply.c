@@ -34,7 +34,11 @@ static void add_cause(struct buffer *text, const json_t *holder)
 static enum error_kind kind_of(int status, const char *type)
 {
     if ((status == 403 || status == 429) && text_equal(type, "cluster_block_exception"))
-        return ERROR_FAILED;
+        return ERROR_BLOCKED;
+    if (text_equal(type, "resource_already_exists_exception"))
+        return ERROR_EXISTS;
+    if (text_equal(type, "aliases_not_found_exception"))
+        return ERROR_NO_ALIAS;
     if (status == 401 || status == 403)
         return ERROR_FORBIDDEN;
     if (status == 404 && text_equal(type, "index_not_found_exception"))

@@ -14,17 +14,23 @@
 
 static const struct {
     const char *key;
+    size_t offset;
     CURLoption option;
 } tls_files[] = {
-    {"cluster.ca_file", CURLOPT_CAINFO},
-    {"cluster.client_cert", CURLOPT_SSLCERT},
-    {"cluster.client_key", CURLOPT_SSLKEY},
+    {"cluster.ca_file", offsetof(struct settings, cluster.ca_file), CURLOPT_CAINFO},
+    {"cluster.client_cert", offsetof(struct settings, cluster.client_cert), CURLOPT_SSLCERT},
+    {"cluster.client_key", offsetof(struct settings, cluster.client_key), CURLOPT_SSLKEY},
 };
+
+static const char *tls_file(const struct settings *settings, size_t i)
+{
+    return *(const char *const *)((const char *)settings + tls_files[i].offset);
+}
 
 int transfer_check_settings(const struct route *route, struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(tls_files) && route->endpoint.tls; i++) {
-        const char *path = settings_text(route->settings, tls_files[i].key);
+        const char *path = tls_file(route->settings, i);
         if (path && access(path, R_OK) < 0)
             return error_set(err, ERROR_USAGE, "%s: cannot read %s: %s", tls_files[i].key, path,
                              strerror(errno));
@@ -59,13 +65,13 @@ static int on_sending(void *context, char *peer_ip, char *own_ip, int peer_port,
 static void set_tls(CURL *easy, const struct settings *settings)
 {
     for (size_t i = 0; i < COUNT_OF(tls_files); i++)
-        if (settings_text(settings, tls_files[i].key))
-            curl_easy_setopt(easy, tls_files[i].option, settings_text(settings, tls_files[i].key));
-    if (settings_text(settings, "cluster.ca_file"))
+        if (tls_file(settings, i))
+            curl_easy_setopt(easy, tls_files[i].option, tls_file(settings, i));
+    if (settings->cluster.ca_file)
         curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
     /* Without one, OpenSSL would ask for an encrypted key's pass phrase on the dashboard's terminal. */
     curl_easy_setopt(easy, CURLOPT_KEYPASSWD, "");
-    bool verify = settings_flag(settings, "cluster.verify_tls");
+    bool verify = settings->cluster.verify_tls;
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, verify ? 1L : 0L);
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, verify ? 2L : 0L);
     curl_easy_setopt(easy, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
@@ -73,7 +79,7 @@ static void set_tls(CURL *easy, const struct settings *settings)
 
 const char *route_proxy(const struct route *route)
 {
-    const char *proxy = settings_text(route->settings, "cluster.proxy");
+    const char *proxy = route->settings->cluster.proxy;
     if (proxy || route->endpoint.loopback)
         return text_equal(proxy, "none") ? NULL : proxy;
     proxy =
@@ -84,12 +90,11 @@ const char *route_proxy(const struct route *route)
 static void set_connection(CURL *easy, const struct route *route)
 {
     curl_easy_setopt(easy, CURLOPT_PROXY, text_or(route_proxy(route), ""));
-    if (settings_text(route->settings, "cluster.proxy"))
+    if (route->settings->cluster.proxy)
         curl_easy_setopt(easy, CURLOPT_NOPROXY, ""); /* the setting beats no_proxy */
     if (route->endpoint.tls)
         set_tls(easy, route->settings);
-    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS,
-                     (long)settings_ms(route->settings, "cluster.connect_timeout"));
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)route->settings->cluster.connect_timeout);
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
@@ -139,7 +144,7 @@ int transfer_begin(struct transfer *transfer, const struct route *route)
     *reply = (struct http_reply){.maybe_applied = reply->maybe_applied};
     transfer->sent = transfer->too_large = false;
     transfer->detail[0] = '\0';
-    transfer->reply_limit = (size_t)settings_int(route->settings, "cluster.max_reply");
+    transfer->reply_limit = (size_t)route->settings->cluster.max_reply;
 
     struct text_list headers = {0};
     char *target = NULL;
@@ -189,8 +194,8 @@ static void explain_silence(const struct transfer *transfer, const struct route 
     long os_error = 0;
     curl_easy_getinfo(transfer->easy, CURLINFO_OS_ERRNO, &os_error);
     if (transfer->too_large)
-        error_set(err, ERROR_MALFORMED, "the reply is larger than cluster.max_reply (%s)",
-                  settings_text(route->settings, "cluster.max_reply"));
+        error_set(err, ERROR_MALFORMED, "the reply is larger than cluster.max_reply (%zu bytes)",
+                  transfer->reply_limit);
     else if (code == CURLE_ABORTED_BY_CALLBACK)
         error_set(err, ERROR_UNREACHABLE, "no answer from %s: the connection was lost", url);
     else if (code == CURLE_OPERATION_TIMEDOUT && transfer->sent)

@@ -283,7 +283,7 @@ void job_stop(const struct settings *settings, const char *id)
     if (!job_id_valid(id))
         return;
     char *folder = job_folder(settings, id);
-    if (!signal_and_await(folder, SIGTERM, settings_ms(settings, "monitor.stop_grace") + WIND_UP_MS))
+    if (!signal_and_await(folder, SIGTERM, settings->monitor.stop_grace + WIND_UP_MS))
         signal_and_await(folder, SIGKILL, WIND_UP_MS);
     free(folder);
 }

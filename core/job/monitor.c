@@ -5,9 +5,9 @@
 
 #include "core/base/clock.h"
 #include "core/job/ending.h"
-#include "core/job/job_log.h"
 #include "core/job/spark_monitor.h"
 #include "core/job/worker.h"
+#include "core/plugin/job_output.h"
 #include "core/store/catalog.h"
 #include "core/store/cluster_clock.h"
 #include "core/store/fence.h"
@@ -106,14 +106,14 @@ static bool beat(struct monitor *monitor, int64_t *errors)
         standing = write_if_ours(monitor, beat_fields, &err);
     if (standing == STANDING_OURS) {
         if (*errors)
-            job_log("beating again");
+            job_output_line("beating again");
         *errors = 0;
         worker_report_under_way(monitor->worker);
     }
     if (standing != STANDING_UNKNOWN)
         return standing == STANDING_OURS;
-    job_log("missed a heartbeat: %s", err.message);
-    if (++*errors < settings_int(monitor->settings, "monitor.max_errors"))
+    job_output_line("missed a heartbeat: %s", err.message);
+    if (++*errors < monitor->settings->monitor.max_errors)
         return true;
     monitor->retry = FLINTOP_RETRY_HELPS;
     error_set(&monitor->cause, ERROR_FAILED, "the %s for %lld heartbeats in a row: %s",
@@ -168,13 +168,13 @@ static void find_cause(struct monitor *monitor)
 
 static enum standing write_last_state(struct monitor *monitor, struct error *err)
 {
-    int64_t deadline_ms = clock_steady_ms() + settings_ms(monitor->settings, "monitor.give_up_after");
+    int64_t deadline_ms = clock_steady_ms() + monitor->settings->monitor.give_up_after;
     for (int64_t pause_ms = 100;;
          pause_ms = pause_ms * 2 < monitor->interval_ms ? pause_ms * 2 : monitor->interval_ms) {
         enum standing standing = write_if_ours(monitor, last_fields, err);
         if (standing != STANDING_UNKNOWN || monitor->terminated || clock_steady_ms() >= deadline_ms)
             return standing;
-        job_log("cannot write the job's end yet: %s", err->message);
+        job_output_line("cannot write the job's end yet: %s", err->message);
         monitor->terminated = !worker_linger(monitor->worker, pause_ms);
     }
 }
@@ -219,7 +219,7 @@ static void wind_up(struct monitor *monitor)
     enum standing standing = write_last_state(monitor, &err);
     if (standing != STANDING_UNKNOWN &&
         fence_remove(monitor->http, monitor->index, monitor->job, &unfenced) < 0)
-        job_log("%s", unfenced.message);
+        job_output_line("%s", unfenced.message);
 
     if (standing == STANDING_UNKNOWN) {
         error_prefix(&err, "%s, and the entry could not be told",
@@ -247,10 +247,10 @@ int monitor_main(const struct settings *settings, const json_t *task)
         .log = json_text_at(task, "log"),
         .entry_id = json_text_at(task, "entry_id"),
         .streaming = json_true_at(task, "streaming"),
-        .interval_ms = settings_ms(settings, "monitor.interval"),
+        .interval_ms = settings->monitor.interval,
     };
-    job_log("%s of %s with %s", json_text_at(task, "brief.operation"), monitor.index,
-            json_text_at(task, "plugin_path"));
+    job_output_line("%s of %s with %s", json_text_at(task, "brief.operation"), monitor.index,
+                    json_text_at(task, "plugin_path"));
     struct error err;
     /* In this order: the worker is forked before a client can have started a thread. */
     bool started = worker_start(&monitor.worker, settings, task, &err) == 0 &&
@@ -259,7 +259,7 @@ int monitor_main(const struct settings *settings, const json_t *task)
         supervise(&monitor);
         wind_up(&monitor);
     } else {
-        job_log("%s", err.message);
+        job_output_line("%s", err.message);
     }
     record_clear(&monitor.record);
     http_client_free(monitor.http);

@@ -4,8 +4,8 @@
 
 #include "core/base/clock.h"
 #include "core/job/ending.h"
-#include "core/job/job_log.h"
 #include "core/job/spark_watch.h"
+#include "core/plugin/job_output.h"
 
 #define NO_TRACE                                                                                             \
     "the command ended well, but Flint did nothing to the entry: see that the command runs Flint, and that " \
@@ -13,7 +13,7 @@
 
 static void watch_plugin_alone(struct spark_watch *watch)
 {
-    int64_t limit_ms = settings_ms(watch->settings, "spark.start_timeout");
+    int64_t limit_ms = watch->settings->spark.start_timeout;
 
     spark_watch_await_worker(watch, limit_ms);
     if (!watch->worker_ended) {
@@ -89,7 +89,7 @@ static void end_failed(struct spark_watch *watch, const char *fallback)
 
 static void end_reached(struct spark_watch *watch)
 {
-    int64_t limit_ms = settings_ms(watch->settings, "spark.start_timeout");
+    int64_t limit_ms = watch->settings->spark.start_timeout;
     struct error err;
 
     if (evidence_needs_plugin(&watch->evidence)) {
@@ -123,7 +123,7 @@ static void end_badly(struct spark_watch *watch, enum stage stage)
         return;
     }
     if (stage == STAGE_ROLLED_BACK) {
-        job_log("Flint has rolled back; waiting for the plugin to say why");
+        job_output_line("Flint has rolled back; waiting for the plugin to say why");
         spark_watch_await_cause(watch);
         fallback = xstrdup("Flint began the statement and rolled it back; Spark's log has the cause");
     } else if (stage == STAGE_CUT_SHORT) {
@@ -161,7 +161,7 @@ static int64_t patience_ms(const struct spark_watch *watch)
 {
     bool refreshing = watch->evidence.begun && watch->evidence.goal == GOAL_REFRESHED;
 
-    return settings_ms(watch->settings, refreshing ? "spark.refresh_timeout" : "spark.start_timeout");
+    return refreshing ? watch->settings->spark.refresh_timeout : watch->settings->spark.start_timeout;
 }
 
 static void report_timeout(struct spark_watch *watch)
@@ -223,7 +223,7 @@ static void watch_statement(struct spark_watch *watch)
     while (!watch->reported || !watch->worker_ended || watch->driver.alive) {
         bool had_begun = watch->evidence.begun;
 
-        spark_watch_pause(watch, settings_ms(watch->settings, "spark.poll_interval"));
+        spark_watch_pause(watch, watch->settings->spark.poll_interval);
         if (watch->signalled) {
             end_signalled(watch);
             return;

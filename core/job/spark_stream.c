@@ -3,9 +3,9 @@
 
 #include "core/base/clock.h"
 #include "core/job/ending.h"
-#include "core/job/job_log.h"
 #include "core/job/spark_silence.h"
 #include "core/job/spark_watch.h"
+#include "core/plugin/job_output.h"
 
 #define LOOKS_PER_BEAT 12
 /* A driver says that it has finished within moments of writing `failed`. */
@@ -25,17 +25,13 @@ static int64_t larger(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
-static int64_t setting(const struct stream *stream, const char *key)
-{
-    return settings_ms(stream->watch->settings, key);
-}
-
 static int64_t look_interval_ms(const struct stream *stream)
 {
-    int64_t beat_ms = setting(stream, "spark.beat_interval"), stale_ms = setting(stream, "watch.stale_after");
+    int64_t beat_ms = stream->watch->settings->spark.beat_interval,
+            stale_ms = stream->watch->settings->watch.stale_after;
     int64_t relaxed_ms = (beat_ms < stale_ms ? beat_ms : stale_ms) / LOOKS_PER_BEAT;
 
-    return larger(setting(stream, "spark.poll_interval"), stream->beating ? relaxed_ms : 0);
+    return larger(stream->watch->settings->spark.poll_interval, stream->beating ? relaxed_ms : 0);
 }
 
 static int64_t silence_limit_ms(const struct stream *stream)
@@ -43,8 +39,9 @@ static int64_t silence_limit_ms(const struct stream *stream)
     const struct evidence *evidence = &stream->watch->evidence;
     bool maybe_in_transaction = evidence->before.mode == MODE_UNKNOWN && evidence->stream_writes < 2;
 
-    return larger(setting(stream, "watch.stale_after"),
-                  maybe_in_transaction ? SPARK_BEATS_TO_DEATH * setting(stream, "spark.beat_interval") : 0);
+    return larger(stream->watch->settings->watch.stale_after,
+                  maybe_in_transaction ? SPARK_BEATS_TO_DEATH * stream->watch->settings->spark.beat_interval
+                                       : 0);
 }
 
 static bool is_own_job(const struct stream *stream, enum state state)
@@ -72,7 +69,7 @@ static bool write_silent(struct stream *stream, int64_t silent_ms)
     if (written)
         spark_watch_report(watch, "failed", "%s", error);
     else
-        job_log("the silent job is not marked failed yet: %s", err.message);
+        job_output_line("the silent job is not marked failed yet: %s", err.message);
     json_decref(fields);
     free(error);
     return written;
@@ -103,7 +100,7 @@ static bool write_dead(struct stream *stream)
         spark_watch_report(watch, "failed", "%s%s; this could not be written to the entry yet: %s", when,
                            cause, err.message);
     }
-    return clock_steady_ms() - stream->ended_ms > setting(stream, "monitor.give_up_after");
+    return clock_steady_ms() - stream->ended_ms > stream->watch->settings->monitor.give_up_after;
 }
 
 static bool is_still_streaming(const struct stream *stream)
@@ -116,7 +113,7 @@ static bool is_failure_of_another_job(struct stream *stream)
 {
     struct spark_watch *watch = stream->watch;
     const char *writer = entry_job_id(watch->record.entry);
-    int64_t beat_ms = setting(stream, "spark.beat_interval");
+    int64_t beat_ms = stream->watch->settings->spark.beat_interval;
 
     if (watch->driver.phase == DRIVER_UNSEEN)
         return stream->job_id && writer && !text_equal(stream->job_id, writer);
@@ -132,12 +129,12 @@ static void overrule_failure(struct stream *stream)
     json_t *fields = json_pack("{s:s}", "state", state_name(STATE_REFRESHING));
     struct error err;
 
-    job_log("another job has marked the index failed, but this one runs on: %s",
-            text_or(watch->record.entry->error, "no cause given"));
+    job_output_line("another job has marked the index failed, but this one runs on: %s",
+                    text_or(watch->record.entry->error, "no cause given"));
     ending_retire_error(fields, watch->record.entry);
     /* The claim stays until the first beat, so this is no settling. */
     if (log_update(&watch->record, watch->http, fields, &err) < 0)
-        job_log("its state is not put back yet: %s", err.message);
+        job_output_line("its state is not put back yet: %s", err.message);
     watch->sighting.entry = watch->record.entry;
     json_decref(fields);
 }
@@ -194,7 +191,7 @@ static void note_job_start(struct stream *stream)
     stream->noted = true;
     if (driver_note_job_start(watch->settings, json_text_at(watch->task, "job"),
                               watch->evidence.stream_start_ms, &err) < 0)
-        job_log("plans will wait for this driver's silence: %s", err.message);
+        job_output_line("plans will wait for this driver's silence: %s", err.message);
 }
 
 static void take_first_beat(struct stream *stream)
@@ -216,8 +213,8 @@ static void await_first_beat(struct stream *stream)
 {
     struct spark_watch *watch = stream->watch;
     int64_t waited_ms = clock_steady_ms() - stream->started_ms;
-    int64_t limit_ms =
-        larger(setting(stream, "spark.start_timeout"), 2 * setting(stream, "spark.beat_interval"));
+    int64_t limit_ms = larger(stream->watch->settings->spark.start_timeout,
+                              2 * stream->watch->settings->spark.beat_interval);
 
     if (evidence_weigh(&watch->evidence, &watch->sighting) == STAGE_REACHED) {
         take_first_beat(stream);
@@ -265,7 +262,7 @@ static bool tend(struct stream *stream)
 static bool bear_outage(struct stream *stream)
 {
     struct spark_watch *watch = stream->watch;
-    int64_t limit_ms = setting(stream, "spark.start_timeout");
+    int64_t limit_ms = stream->watch->settings->spark.start_timeout;
 
     silence_observe(&stream->silence, watch->http, NULL);
     if (clock_steady_ms() - stream->unread_since_ms <= limit_ms)
@@ -317,7 +314,7 @@ bool spark_watch_stream(struct spark_watch *watch)
         .watch = watch,
         .started_ms = clock_steady_ms(),
         .unread_since_ms = clock_steady_ms(),
-        .silence.trust_ms = settings_ms(watch->settings, "watch.stale_after") / 3,
+        .silence.trust_ms = watch->settings->watch.stale_after / 3,
         .job_id = xstrdup(entry_job_id(watch->record.entry)),
     };
     bool concluded = follow(&stream);

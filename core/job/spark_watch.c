@@ -5,7 +5,7 @@
 
 #include "core/base/clock.h"
 #include "core/job/ending.h"
-#include "core/job/job_log.h"
+#include "core/plugin/job_output.h"
 #include "core/store/catalog.h"
 #include "core/store/cluster_clock.h"
 
@@ -23,14 +23,14 @@ static const char *job_id(const struct spark_watch *watch)
 /* Flint leaves threads behind that keep a JVM from exiting. */
 static void end_lingering_driver(struct spark_watch *watch)
 {
-    int64_t grace_ms = settings_ms(watch->settings, "monitor.stop_grace");
+    int64_t grace_ms = watch->settings->monitor.stop_grace;
 
     if (!watch->driver.alive || watch->driver.phase != DRIVER_FINISHED) {
         watch->lingering_since_ms = 0;
     } else if (!watch->lingering_since_ms) {
         watch->lingering_since_ms = clock_steady_ms();
     } else if (clock_steady_ms() - watch->lingering_since_ms > grace_ms) {
-        job_log("the driver has finished and does not exit, so it is stopped");
+        job_output_line("the driver has finished and does not exit, so it is stopped");
         spark_watch_stop_worker(watch);
     }
 }
@@ -62,7 +62,7 @@ void spark_watch_await_worker(struct spark_watch *watch, int64_t limit_ms)
 void spark_watch_await_cause(struct spark_watch *watch)
 {
     int64_t limit_ms = spark_watch_job_has_ended(watch) ? WRAPPER_WAIT_MS : CAUSE_WAIT_MS;
-    int64_t patience_ms = settings_ms(watch->settings, "spark.start_timeout");
+    int64_t patience_ms = watch->settings->spark.start_timeout;
 
     spark_watch_await_worker(watch, patience_ms < limit_ms ? patience_ms : limit_ms);
 }

@@ -12,9 +12,9 @@
 
 #include "core/base/clock.h"
 #include "core/base/spawn.h"
-#include "core/job/host.h"
-#include "core/job/job_log.h"
 #include "core/job/worker_child.h"
+#include "core/plugin/host.h"
+#include "core/plugin/job_output.h"
 
 #define BUSY_TICK_MS 200
 #define IDLE_TICK_MS SECOND_MS
@@ -28,7 +28,7 @@ struct worker {
     pid_t pid; /* 0 once it has ended */
     int signal_fd, stop_fd;
     bool signalled;
-    struct board *board;
+    struct shared_status *board;
     uint32_t pulse;
     int64_t pulse_ms;
     struct error verdict; /* why the monitor killed it */
@@ -37,10 +37,11 @@ struct worker {
     json_t *status, *saved_status;
 };
 
-static struct board *board_map(void)
+static struct shared_status *board_map(void)
 {
     /* cppcheck-suppress invalidFunctionArg ; an anonymous mapping has no descriptor */
-    return mmap(NULL, sizeof(struct board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return mmap(NULL, sizeof(struct shared_status), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+                0);
 }
 
 static int watch_signals(void)
@@ -57,7 +58,7 @@ static int watch_signals(void)
 static bool save_status(struct worker *worker)
 {
     struct text_list warnings = {0};
-    board_read_warnings(&warnings, worker->board);
+    shared_status_warnings(&warnings, worker->board);
     json_object_set_new(worker->status, "warnings", json_from_text_list(&warnings));
     text_list_free(&warnings);
     json_set_int(worker->status, "worker_pid", worker->pid);
@@ -118,7 +119,7 @@ int worker_start(struct worker **out, const struct settings *settings, const jso
 
 static void judge_end(struct worker *worker, int status)
 {
-    struct board *board = worker->board;
+    struct shared_status *board = worker->board;
     struct worker_end *end = &worker->end;
     /* The plugin could write to the board, so nothing there is taken on trust. */
     board->cause.message[sizeof board->cause.message - 1] = '\0';
@@ -179,9 +180,10 @@ static bool await_signal(struct worker *worker, int timeout_ms)
 
 static void end_if_hung(struct worker *worker)
 {
-    const struct board *board = worker->board;
+    const struct shared_status *board = worker->board;
     const char *setting = board->ready ? "monitor.hang_after" : "plugins.timeout";
-    int64_t limit_ms = settings_ms(worker->settings, setting);
+    int64_t limit_ms =
+        board->ready ? worker->settings->monitor.hang_after : worker->settings->plugins.timeout;
     if (board->inside_host || board->pulse != worker->pulse || (board->ready && !worker->moves_rows)) {
         worker->pulse = board->pulse;
         worker->pulse_ms = clock_steady_ms();
@@ -204,13 +206,13 @@ static void follow_stall(struct worker *worker)
                        stall->why);
         text_repair_utf8(worker->stall.why);
         if (worker->stall.since_ms != since_ms)
-            job_log("stalled: %s", worker->stall.why);
+            job_output_line("stalled: %s", worker->stall.why);
         worker->stall.since_ms = since_ms;
         return;
     }
     if (worker->stall.since_ms)
-        job_log("no longer stalled, after %s",
-                duration_text(clock_steady_ms() - worker->stall.since_ms).text);
+        job_output_line("no longer stalled, after %s",
+                        duration_text(clock_steady_ms() - worker->stall.since_ms).text);
     worker->stall.since_ms = 0;
 }
 
@@ -240,7 +242,7 @@ enum worker_event worker_wait(struct worker *worker, int64_t timeout_ms)
             end_if_hung(worker);
         }
         tick_ms = save_status(worker) ? BUSY_TICK_MS : IDLE_TICK_MS;
-        job_log_trim(worker->log_path);
+        job_output_trim(worker->log_path);
     } while (!woken && worker->pid && !worker->signalled && clock_steady_ms() < deadline_ms);
     if (take_signalled(worker))
         return WORKER_MONITOR_SIGNALLED;
@@ -253,7 +255,7 @@ bool worker_linger(struct worker *worker, int64_t timeout_ms)
     do {
         int left_ms = worker->signalled ? 0 : clock_ms_until(deadline_ms);
         await_signal(worker, left_ms < BUSY_TICK_MS ? left_ms : BUSY_TICK_MS);
-        job_log_trim(worker->log_path); /* what the plugin left running may still write to it */
+        job_output_trim(worker->log_path); /* what the plugin left running may still write to it */
     } while (!worker->signalled && clock_steady_ms() < deadline_ms);
     return !take_signalled(worker);
 }
@@ -272,7 +274,7 @@ void worker_stop(struct worker *worker)
     worker->board->stop = true;
     close(worker->stop_fd);
     worker->stop_fd = -1;
-    int64_t grace_ms = settings_ms(worker->settings, "monitor.stop_grace");
+    int64_t grace_ms = worker->settings->monitor.stop_grace;
     int64_t deadline_ms = clock_steady_ms() + grace_ms;
     while (worker->pid && clock_steady_ms() < deadline_ms)
         await_signal(worker, clock_ms_until(deadline_ms));
@@ -297,7 +299,7 @@ void worker_report_under_way(struct worker *worker)
 
 void worker_report_result(struct worker *worker, const char *result, const char *message)
 {
-    job_log("%s%s%s", result, text_is_empty(message) ? "" : ": ", text_or(message, ""));
+    job_output_line("%s%s%s", result, text_is_empty(message) ? "" : ": ", text_or(message, ""));
     json_set_text(worker->status, "result", result);
     json_set_text(worker->status, "message", message);
     json_set_int(worker->status, "ended", clock_now_ms());
@@ -309,7 +311,7 @@ void worker_free(struct worker *worker)
     if (!worker)
         return;
     kill_worker(worker);
-    job_log_leave_trimmer(worker->log_path);
+    job_output_leave_trimmer(worker->log_path);
     if (worker->board != MAP_FAILED)
         munmap(worker->board, sizeof *worker->board);
     if (worker->signal_fd >= 0)

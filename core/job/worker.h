@@ -4,7 +4,7 @@
 #define FLINTOP_JOB_WORKER_H
 
 #include "core/job/job.h"
-#include "core/job/plugins.h"
+#include "core/plugin/plugins.h"
 
 struct worker;
 

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "core/base/role.h"
-#include "core/job/host.h"
-#include "core/job/job_log.h"
-#include "core/job/loader.h"
+#include "core/plugin/host.h"
+#include "core/plugin/job_output.h"
+#include "core/plugin/loader.h"
 
 static int run_hook(struct host *host, const json_t *task)
 {
@@ -43,15 +43,15 @@ static int run_hook(struct host *host, const json_t *task)
     return checkpoint ? job->host->commit(job) : 0;
 }
 
-_Noreturn void worker_child_run(const struct settings *settings, const json_t *task, struct board *board,
-                                int stop_fd, pid_t monitor)
+_Noreturn void worker_child_run(const struct settings *settings, const json_t *task,
+                                struct shared_status *board, int stop_fd, pid_t monitor)
 {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != monitor)
         _exit(1);
     role_disown_lock();
-    job_log_share();
+    job_output_share();
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);

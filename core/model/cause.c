@@ -101,12 +101,12 @@ static enum outlook outlook_parse(const char *name)
     return OUTLOOK_UNKNOWN;
 }
 
-struct team_causes *team_causes_new(const struct settings *settings)
+struct team_causes *team_causes_new(const json_t *config)
 {
-    if (!json_object_size(settings_causes(settings)))
+    if (!json_object_size(config))
         return NULL;
     struct team_causes *team = xcalloc(1, sizeof *team);
-    team->config = json_deep_copy(settings_causes(settings));
+    team->config = json_deep_copy(config);
     team->references = 1;
     const char *name = NULL;
     const json_t *given = NULL;

@@ -2,7 +2,6 @@
 #ifndef FLINTOP_MODEL_CAUSE_H
 #define FLINTOP_MODEL_CAUSE_H
 
-#include "core/config/settings.h"
 #include "core/model/condition.h"
 
 enum outlook {
@@ -23,7 +22,8 @@ struct cause {
 /* The causes that the config file adds. Immutable and shared by reference; NULL stands for none. */
 struct team_causes;
 
-struct team_causes *team_causes_new(const struct settings *settings);
+/* From settings_causes. */
+struct team_causes *team_causes_new(const json_t *config);
 struct team_causes *team_causes_ref(struct team_causes *team);
 void team_causes_unref(struct team_causes *team);
 /* Each in turn, then NULL. */

@@ -3,7 +3,7 @@
 #ifndef FLINTOP_RUN_AUDIT_H
 #define FLINTOP_RUN_AUDIT_H
 
-#include "core/lifecycle/execute.h"
+#include "core/operation/execute.h"
 
 #define AUDIT_FORMAT 1
 #define AUDIT_FILE "audit.log"

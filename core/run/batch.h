@@ -2,7 +2,7 @@
 #ifndef FLINTOP_RUN_BATCH_H
 #define FLINTOP_RUN_BATCH_H
 
-#include "core/lifecycle/plan.h"
+#include "core/operation/plan.h"
 
 struct batch {
     struct plan **plans;

@@ -27,7 +27,7 @@ static char *run_file(const struct settings *settings, const char *id, const cha
 
 int run_permitted(const struct settings *settings, struct error *err)
 {
-    if (settings_flag(settings, "cluster.read_only"))
+    if (settings->cluster.read_only)
         return error_set(err, ERROR_READ_ONLY, "read-only mode is on, so nothing was changed");
     return 0;
 }

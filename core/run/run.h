@@ -4,7 +4,7 @@
 #ifndef FLINTOP_RUN_RUN_H
 #define FLINTOP_RUN_RUN_H
 
-#include "core/lifecycle/execute.h"
+#include "core/operation/execute.h"
 #include "core/run/batch.h"
 
 #define RUN_ROLE "run"

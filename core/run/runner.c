@@ -8,10 +8,10 @@
 #include "core/base/files.h"
 #include "core/base/machine.h"
 #include "core/base/process.h"
+#include "core/events/events.h"
 #include "core/job/monitor.h"
 #include "core/run/audit.h"
 #include "core/run/journal.h"
-#include "core/watch/events.h"
 
 struct runner {
     const struct settings *settings;
@@ -214,7 +214,7 @@ static void *work(void *context)
 
 static void work_together(struct runner *runner)
 {
-    size_t wanted = (size_t)settings_int(runner->settings, "run.concurrency");
+    size_t wanted = (size_t)runner->settings->run.concurrency;
     if (wanted > runner->count)
         wanted = runner->count;
     pthread_t *helpers = xcalloc(wanted, sizeof *helpers);
@@ -265,7 +265,7 @@ int run_main(const struct settings *settings, const json_t *task)
     struct runner runner = {
         .settings = settings,
         .id = text_or(json_text_at(task, "id"), ""),
-        .max_failures = (size_t)settings_int(settings, "run.max_failures"),
+        .max_failures = (size_t)settings->run.max_failures,
         .mutex = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
     };

@@ -73,7 +73,7 @@ int bulk_new(struct bulk **out, const struct settings *settings, const char *ind
     bulk->shared.alias = url_escape(job);
     pthread_mutex_init(&bulk->shared.lock, NULL);
     /* AWS's guide says that a domain ignores the query of a signed POST. */
-    bulk->fence_each = text_equal(settings_text(settings, "cluster.auth"), "sigv4");
+    bulk->fence_each = text_equal(settings->cluster.auth, "sigv4");
     bulk->batch_bytes = FIRST_BATCH_BYTES;
     pthread_mutex_init(&bulk->lock, NULL);
     pthread_cond_init(&bulk->changed, NULL);

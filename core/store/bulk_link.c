@@ -42,7 +42,7 @@ int bulk_link_endure(const struct bulk_link *link, struct bulk_trouble *trouble,
     int64_t now = clock_steady_ms();
     if (trouble->tries++ == 0)
         trouble->since_ms = now;
-    int64_t limit_ms = settings_ms(http_settings(link->http), "monitor.give_up_after");
+    int64_t limit_ms = http_settings(link->http)->monitor.give_up_after;
     if (now - trouble->since_ms >= limit_ms)
         return error_prefix(err, "gave up after %s", duration_text(limit_ms).text);
     note_stall(link, trouble->since_ms, err);

@@ -13,7 +13,7 @@ static int item_error(const json_t *item, struct error *err)
     if (text_equal(type, "security_exception"))
         kind = ERROR_FORBIDDEN;
     else if (text_equal(type, "cluster_block_exception") && status != 503)
-        kind = ERROR_FAILED;
+        kind = ERROR_BLOCKED;
     else if (status == 409)
         kind = ERROR_CONFLICT;
     else if (status == 404)

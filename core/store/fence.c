@@ -37,7 +37,7 @@ static void add_removal(json_t *actions, const char *name, const char *alias)
 
 static bool is_missing(const struct error *err)
 {
-    return err->kind == ERROR_NOT_FOUND || strstr(err->message, "aliases_not_found");
+    return err->kind == ERROR_NOT_FOUND || err->kind == ERROR_NO_ALIAS;
 }
 
 int fence_swap(struct http_client *http, const char *name, const struct text_list *removed, const char *added,

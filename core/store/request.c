@@ -41,7 +41,7 @@ int store_ensure_index(struct http_client *http, const char *name, const char *f
         if (rc == 0 || err->kind != ERROR_NOT_FOUND)
             break;
         rc = store_request(NULL, http, "PUT", name, "", body, err);
-        if (rc == 0 || (err->kind != ERROR_UNREACHABLE && !strstr(err->message, "resource_already_exists")))
+        if (rc == 0 || (err->kind != ERROR_UNREACHABLE && err->kind != ERROR_EXISTS))
             break;
     }
     json_decref(body);

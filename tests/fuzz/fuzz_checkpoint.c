@@ -3,7 +3,7 @@
 #include <zlib.h>
 
 #include "core/base/json.h"
-#include "core/job/checkpoint.h"
+#include "core/local/checkpoint.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/world.h"
 

@@ -1,6 +1,6 @@
 /* A line for the file `watched`, then a file of events. However damaged, they can be read and added to. */
-#include "core/watch/event_store.h"
-#include "core/watch/events.h"
+#include "core/events/event_store.h"
+#include "core/events/events.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/world.h"
 

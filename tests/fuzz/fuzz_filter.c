@@ -1,6 +1,6 @@
 /* A filter is tried on a row that has everything and on one that has nothing. Its terms must all hold, so
  * saying them twice changes nothing. */
-#include "core/watch/filter.h"
+#include "core/poll/filter.h"
 #include "tests/fuzz/harness.h"
 
 static void compare(const struct filter *once, const struct filter *twice)

@@ -1,5 +1,5 @@
 /* Three lines: the cluster's list of indices with their _meta, their sizes, and their health. */
-#include "core/watch/inventory.h"
+#include "core/poll/inventory.h"
 #include "tests/fuzz/harness.h"
 
 void fuzz_one(char *text, size_t size)

@@ -1,10 +1,10 @@
 /* A line for the heartbeats kept from an earlier run, then the cluster's answers to a watcher's polls.
  * Whatever they are, it only reads, and each row that it shows can be explained. */
 #include "core/base/clock.h"
-#include "core/watch/event_store.h"
-#include "core/watch/events.h"
-#include "core/watch/fleet.h"
-#include "core/watch/report.h"
+#include "core/events/event_store.h"
+#include "core/events/events.h"
+#include "core/inspect/describe.h"
+#include "core/poll/fleet.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/world.h"
 

@@ -1,7 +1,7 @@
 /* The cluster's answers to the look at one index that every plan rests on. It only reads, and takes the data
  * index for absent only with proof. */
 #include "core/base/clock.h"
-#include "core/watch/survey.h"
+#include "core/inspect/index_lookup.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/world.h"
 
@@ -18,9 +18,10 @@ static bool heard_of_absence(void)
 void fuzz_one(char *text, size_t size)
 {
     world_script(text, size);
-    struct survey survey;
+    struct index_lookup survey;
     struct error err = {0};
-    if (survey_take(&survey, world_client(), &(struct target){.name = "flint_c_d_t_i_index"}, &err) < 0) {
+    if (index_lookup_read(&survey, world_client(), &(struct target){.name = "flint_c_d_t_i_index"}, &err) <
+        0) {
         fuzz_check_error(&err);
     } else {
         REQUIRE(survey.row.data.presence != PRESENCE_ABSENT || heard_of_absence());
@@ -29,7 +30,7 @@ void fuzz_one(char *text, size_t size)
         struct limits limits = limits_from_settings(world_settings());
         struct verdict verdict = row_judge(&survey.row, &limits, clock_now_ms());
         free(row_explain(&survey.row, &verdict, clock_now_ms()));
-        survey_free(&survey);
+        index_lookup_free(&survey);
     }
     REQUIRE(world_changes() == 0);
 }

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "core/base/clock.h"
-#include "core/watch/survey.h"
+#include "core/inspect/index_lookup.h"
 #include "tests/support/client.h"
 #include "tests/support/node.h"
 
@@ -108,14 +108,14 @@ const char *rig_condition(struct sandbox *box, const char *index)
 {
     struct http_client *http = CLIENT(box, sandbox_text(box, "cluster.url=%s", test_node_url()));
     struct limits limits = limits_from_settings(http_settings(http));
-    struct survey survey;
+    struct index_lookup survey;
     struct error err;
 
-    ASSERT_OK(
-        survey_take(&survey, http, &(struct target){.name = index, .datasource = box->datasource}, &err),
-        &err);
+    ASSERT_OK(index_lookup_read(&survey, http, &(struct target){.name = index, .datasource = box->datasource},
+                                &err),
+              &err);
     const char *name = condition_name(row_judge(&survey.row, &limits, test_now_ms()).condition);
-    survey_free(&survey);
+    index_lookup_free(&survey);
     return name;
 }
 

@@ -186,7 +186,7 @@ static void blocks_fail_at_once_with_their_cause(void **state)
     struct bulk *bulk = open_bulk(box);
     assert_int_equal(write_rows(bulk, 1, 0, &err), -1);
     ASSERT_CONTAINS(err.message, "FORBIDDEN/8");
-    assert_int_equal(err.kind, ERROR_FAILED);
+    assert_int_equal(err.kind, ERROR_BLOCKED);
     os_write_block(box, index, false);
     assert_int_equal(write_rows(bulk, 1, 0, &err), -1); /* the first failure stands */
     assert_int_equal(bulk_rows_written(bulk), 0);

@@ -1,5 +1,5 @@
 /* SHOW and DESCRIBE, against the indices that Flint wrote and the answers that it gave. */
-#include "core/watch/query.h"
+#include "core/inspect/query.h"
 #include "tests/support/support.h"
 #include "tests/support/watching.h"
 

@@ -3,7 +3,7 @@
 
 #include "core/base/clock.h"
 #include "core/job/spark_silence.h"
-#include "core/lifecycle/spark_parts.h"
+#include "core/operation/spark_parts.h"
 #include "tests/integration/spark_rig.h"
 #include "tests/support/canned.h"
 #include "tests/support/client.h"
@@ -15,7 +15,7 @@ static void release_plan(void *plan)
 
 static void release_survey(void *survey)
 {
-    survey_free(survey);
+    index_lookup_free(survey);
     free(survey);
 }
 
@@ -23,12 +23,13 @@ static void release_survey(void *survey)
 static struct planning planning_of(struct sandbox *box, const char *index, const struct request *request)
 {
     struct http_client *http = CLIENT(box, NULL);
-    struct survey *survey = sandbox_keep(box, xcalloc(1, sizeof *survey), release_survey);
+    struct index_lookup *survey = sandbox_keep(box, xcalloc(1, sizeof *survey), release_survey);
     struct plan *plan = sandbox_keep(box, xcalloc(1, sizeof *plan), release_plan);
     struct error err;
 
-    ASSERT_OK(survey_take(survey, http, &(struct target){.name = index, .datasource = box->datasource}, &err),
-              &err);
+    ASSERT_OK(
+        index_lookup_read(survey, http, &(struct target){.name = index, .datasource = box->datasource}, &err),
+        &err);
     survey->row.seen_still_ms = request->seen_still_ms;
     const struct entry *entry = survey->row.entry;
     *plan = (struct plan){

@@ -1,4 +1,5 @@
 /* Causes from the config file work wherever the built-in ones do. */
+#include "core/config/settings.h"
 #include "core/model/cause.h"
 #include "tests/support/support.h"
 #include "tests/support/terminal.h"

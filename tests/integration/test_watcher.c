@@ -1,8 +1,8 @@
 /* The watcher's thread, and the events that it records. */
 #include <poll.h>
 
-#include "core/watch/events.h"
-#include "core/watch/watcher.h"
+#include "core/events/events.h"
+#include "core/poll/watcher.h"
 #include "tests/support/canned.h"
 #include "tests/support/nginx.h"
 #include "tests/support/support.h"

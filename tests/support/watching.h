@@ -3,7 +3,7 @@
 #ifndef TESTS_SUPPORT_WATCHING_H
 #define TESTS_SUPPORT_WATCHING_H
 
-#include "core/watch/fleet.h"
+#include "core/poll/fleet.h"
 #include "tests/support/client.h"
 
 #define AUTO_OPTIONS "\"auto_refresh\":\"true\""

@@ -1,6 +1,6 @@
 #include "tests/unit/row_sketch.h"
 
-#include "core/watch/report.h"
+#include "core/inspect/describe.h"
 
 const struct limits limits = {3 * MINUTE_MS, 10 * MINUTE_MS, 2 * HOUR_MS};
 

@@ -3,7 +3,7 @@
 #define TESTS_UNIT_ROW_SKETCH_H
 
 #include "core/base/clock.h"
-#include "core/watch/snapshot.h"
+#include "core/poll/snapshot.h"
 #include "tests/support/support.h"
 
 #define NOW INT64_C(1700000000000)

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/job/checkpoint.h"
+#include "core/local/checkpoint.h"
 #include "tests/support/client.h"
 #include "tests/support/files.h"
 

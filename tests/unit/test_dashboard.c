@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/lifecycle/operation.h"
+#include "core/operation/operation.h"
 #include "tests/support/support.h"
 #include "tui/cli/command.h"
 #include "tui/dashboard/views/column_widths.h"

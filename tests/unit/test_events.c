@@ -2,7 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/files.h"
-#include "core/watch/events.h"
+#include "core/events/events.h"
 #include "tests/support/client.h"
 #include "tests/support/support.h"
 

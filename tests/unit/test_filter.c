@@ -1,6 +1,6 @@
 /* The filter of the dashboard and of --filter. */
 #include "core/model/note.h"
-#include "core/watch/filter.h"
+#include "core/poll/filter.h"
 #include "tests/unit/row_sketch.h"
 
 static void filters_narrow_by_text_and_by_field(void **state)

@@ -21,9 +21,9 @@ static void errors_name_their_cause(void **state)
         {401, ERROR_FORBIDDEN, "Unauthorized\n", "HTTP 401: Unauthorized"},
         {403, ERROR_FORBIDDEN, "{\"Message\":\"User: x is not authorized\"}",
          "HTTP 403: User: x is not authorized"},
-        {403, ERROR_FAILED, OS_ERROR("cluster_block_exception", "FORBIDDEN/8"),
+        {403, ERROR_BLOCKED, OS_ERROR("cluster_block_exception", "FORBIDDEN/8"),
          "HTTP 403: cluster_block_exception: FORBIDDEN/8"},
-        {429, ERROR_FAILED, OS_ERROR("cluster_block_exception", "TOO_MANY_REQUESTS/12"),
+        {429, ERROR_BLOCKED, OS_ERROR("cluster_block_exception", "TOO_MANY_REQUESTS/12"),
          "HTTP 429: cluster_block_exception: TOO_MANY_REQUESTS/12"},
         {400, ERROR_FAILED,
          "{\"error\":{\"type\":\"Bad\",\"reason\":\"Invalid Request\",\"details\":\"is disabled\"}}",
@@ -127,7 +127,7 @@ static void bad_replies_are_malformed(void **state)
     CANNED(box, {200, nested(box, 513)});
     const struct http_reply *reply = SEND(box, CLIENT(box, "cluster.max_reply=1K"), GET_ROOT);
     assert_int_equal(reply->error.kind, ERROR_MALFORMED);
-    ASSERT_CONTAINS(reply->error.message, "larger than cluster.max_reply (1K)");
+    ASSERT_CONTAINS(reply->error.message, "larger than cluster.max_reply (1024 bytes)");
 }
 
 int main(void)

@@ -2,7 +2,7 @@
 #include "core/base/clock.h"
 #include "core/model/condition.h"
 #include "core/model/note.h"
-#include "core/watch/notes.h"
+#include "core/poll/notes.h"
 #include "tests/unit/row_sketch.h"
 
 static void each_note_has_its_occasion(void **state)

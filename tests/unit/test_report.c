@@ -1,6 +1,6 @@
 /* One index explained, in words and as JSON. */
+#include "core/inspect/describe.h"
 #include "core/model/note.h"
-#include "core/watch/report.h"
 #include "tests/unit/row_sketch.h"
 
 static void a_report_says_why_and_what_to_do(void **state)

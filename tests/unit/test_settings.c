@@ -79,9 +79,9 @@ static void defaults_pass_their_own_checks(void **state)
 {
     const struct settings *settings = load(*state, NULL, NULL, NULL);
     assert_string_equal(settings_cluster(settings), "http://localhost:9200");
-    assert_int_equal(settings_ms(settings, "watch.stale_after"), 180000);
-    assert_int_equal(settings_int(settings, "events.max_size"), 4 << 20);
-    assert_null(settings_text(settings, "ui.theme"));
+    assert_int_equal(settings->watch.stale_after, 180000);
+    assert_int_equal(settings->events.max_size, 4 << 20);
+    assert_null(settings->ui.theme);
     assert_null(settings_profile(settings));
     for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++) {
         char *checked = NULL;
@@ -94,10 +94,10 @@ static void defaults_pass_their_own_checks(void **state)
 static void flags_beat_environment_beats_profile_beats_file(void **state)
 {
     struct sandbox *box = *state;
-    assert_int_equal(settings_ms(load(box, PROFILES, NULL, NULL), "watch.interval"), 7000);
-    assert_int_equal(settings_ms(load(box, NULL, NULL, "watch.interval=50ms"), "watch.interval"), 50);
+    assert_int_equal(load(box, PROFILES, NULL, NULL)->watch.interval, 7000);
+    assert_int_equal(load(box, NULL, NULL, "watch.interval=50ms")->watch.interval, 50);
     setenv("FLINTOP_PROFILE", "dev", 1);
-    assert_int_equal(settings_ms(load(box, NULL, NULL, NULL), "watch.interval"), 5000);
+    assert_int_equal(load(box, NULL, NULL, NULL)->watch.interval, 5000);
     assert_string_equal(settings_profile(load(box, NULL, "bare", NULL)), "bare");
     assert_int_equal(settings_profiles(load(box, NULL, NULL, NULL))->count, 3);
     setenv("FLINTOP_URL", "http://env.test", 1);
@@ -126,11 +126,11 @@ static void credentials_stay_with_their_url(void **state)
     struct sandbox *box = *state;
     const struct settings *settings = load(box, PROFILES, NULL, "cluster.url=https://other.test");
     assert_null(settings_secret(settings));
-    assert_null(settings_text(settings, "cluster.label"));
+    assert_null(settings->cluster.label);
     assert_null(spark_command(settings));
     assert_null(settings_profile(settings));
     assert_string_equal(settings_profile_set_aside(settings), "prod");
-    assert_true(settings_flag(settings, "cluster.read_only"));
+    assert_true(settings->cluster.read_only);
 
     assert_string_equal(settings_secret(load(box, NULL, NULL, "cluster.url=https://prod.test:443")),
                         "prod-secret\n");
@@ -141,9 +141,9 @@ static void credentials_stay_with_their_url(void **state)
                     "[cluster]\nurl = https://a.test\nauth = sigv4\nverify_tls = off\ntimeout = 1s\n"
                     "[profile b]\nurl = https://b.test\n",
                     "b", NULL);
-    assert_string_equal(settings_text(settings, "cluster.auth"), "none");
-    assert_true(settings_flag(settings, "cluster.verify_tls"));
-    assert_int_equal(settings_ms(settings, "cluster.timeout"), 1000);
+    assert_string_equal(settings->cluster.auth, "none");
+    assert_true(settings->cluster.verify_tls);
+    assert_int_equal(settings->cluster.timeout, 1000);
 }
 
 static void passwords_in_urls_are_never_shown(void **state)
@@ -151,8 +151,8 @@ static void passwords_in_urls_are_never_shown(void **state)
     struct sandbox *box = *state;
     setenv("FLINTOP_URL", "https://ops:hunter%402@a.test:9200/", 1);
     const struct settings *settings = load(box, NULL, NULL, NULL);
-    assert_string_equal(settings_text(settings, "cluster.url"), "https://a.test:9200");
-    assert_string_equal(settings_text(settings, "cluster.auth"), "basic");
+    assert_string_equal(settings->cluster.url, "https://a.test:9200");
+    assert_string_equal(settings->cluster.auth, "basic");
     assert_string_equal(settings_secret(settings), "hunter@2");
     static const char *const flags[] = {"cluster.url=https://ops:hunter2@a.test", "cluster.password=hunter2",
                                         "cluster.proxy=http://u:hunter2@p.test"};
@@ -235,8 +235,8 @@ static void files_as_people_save_them(void **state)
             RUN_OK(box, "iconv", "-f", "UTF-8", "-t", "UTF-16", "-o", config_path(box), "plain.ini");
         }
         const struct settings *settings = load(box, texts[i], NULL, NULL);
-        assert_string_equal(settings_text(settings, "cluster.label"), "Bob's #1");
-        assert_true(settings_flag(settings, "cluster.read_only"));
+        assert_string_equal(settings->cluster.label, "Bob's #1");
+        assert_true(settings->cluster.read_only);
     }
 }
 
@@ -255,9 +255,8 @@ static void rules_paths_and_secrets_reach_a_child(void **state)
     assert_string_equal(settings_plugin_rule(child, "flint_b_x"), "exec");
     assert_string_equal(settings_plugin_rule(child, "flint_a_x"), "spark");
     assert_null(settings_plugin_rule(child, "other"));
-    assert_string_equal(settings_text(child, "cluster.ca_file"),
-                        sandbox_text(box, "%s/ca.pem", box->config_dir));
-    assert_string_equal(settings_text(child, "cluster.client_cert"), sandbox_path(box, "me.pem"));
+    assert_string_equal(child->cluster.ca_file, sandbox_text(box, "%s/ca.pem", box->config_dir));
+    assert_string_equal(child->cluster.client_cert, sandbox_path(box, "me.pem"));
     assert_string_equal(settings_secret(child), "prod-secret\n");
     assert_string_equal(settings_state_dir(child), box->state_dir);
     assert_string_equal(spark_command(child), "prod");

@@ -8,7 +8,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/process.h"
-#include "core/job/plugins.h"
+#include "core/plugin/plugins.h"
 #include "core/run/run.h"
 #include "tui/cli/follow.h"
 #include "tui/cli/interrupt.h"

@@ -3,7 +3,7 @@
 #define FLINTOP_TUI_CLI_COMMAND_H
 
 #include "core/http/client.h"
-#include "core/lifecycle/operation.h"
+#include "core/operation/operation.h"
 
 enum {
     STATUS_DONE = 0,

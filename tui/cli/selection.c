@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/watch/filter.h"
+#include "core/poll/filter.h"
 #include "tui/cli/output.h"
 
 bool selection_is_glob(const char *operand)
@@ -58,7 +58,7 @@ static void find_mistakes(struct selection *selection, const struct invocation *
                           const struct filter *filter, size_t meant)
 {
     const struct snapshot *snapshot = selection->snapshot;
-    const char *datasource = settings_text(call->settings, "cluster.datasource");
+    const char *datasource = call->settings->cluster.datasource;
     struct text_list idle_exclusions = {0};
     if (datasource && !snapshot->row_count && !snapshot->incomplete)
         text_list_take(&selection->mistakes, xasprintf("the data source %s has no index", datasource));

@@ -2,7 +2,7 @@
 #ifndef FLINTOP_TUI_CLI_SELECTION_H
 #define FLINTOP_TUI_CLI_SELECTION_H
 
-#include "core/watch/snapshot.h"
+#include "core/poll/snapshot.h"
 #include "tui/cli/command.h"
 
 struct selection {

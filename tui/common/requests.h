@@ -2,8 +2,8 @@
 #ifndef FLINTOP_TUI_COMMON_REQUESTS_H
 #define FLINTOP_TUI_COMMON_REQUESTS_H
 
-#include "core/lifecycle/operation.h"
 #include "core/model/row.h"
+#include "core/operation/operation.h"
 
 /* Aimed at the very entry that was listed. The caller clears it. */
 struct request request_for_row(enum operation operation, const struct index_row *row);

@@ -3,9 +3,9 @@
 #define FLINTOP_TUI_DASHBOARD_APP_H
 
 #include "core/base/clock.h"
-#include "core/job/plugins.h"
-#include "core/watch/events.h"
-#include "core/watch/watcher.h"
+#include "core/events/events.h"
+#include "core/plugin/plugins.h"
+#include "core/poll/watcher.h"
 #include "tui/dashboard/actions/runs.h"
 #include "tui/dashboard/actions/statements.h"
 #include "tui/dashboard/chrome/dialog.h"

@@ -9,7 +9,7 @@ int appearance_load(struct app *app, const struct settings *settings, struct err
 {
     text_list_take(&app->theme_folders, xasprintf("%s/themes", settings_config_dir(settings)));
     text_list_take(&app->theme_folders, machine_builtin_folder("themes", "share"));
-    const char *chosen = text_or(settings_text(settings, "ui.theme"), NULL);
+    const char *chosen = text_or(settings->ui.theme, NULL);
     const char *usual = text_is_empty(getenv("NO_COLOR")) ? "default" : "mono";
     if (theme_load(&app->theme, &app->theme_folders, text_or(chosen, usual), err) == 0)
         return 0;
@@ -23,7 +23,7 @@ int appearance_load(struct app *app, const struct settings *settings, struct err
 static void show_theme(const struct app *app, const struct theme *theme)
 {
     int colour = COLOUR_UNSET;
-    colour_parse(&colour, text_or(settings_text(app->cluster.settings, "cluster.colour"), "default"));
+    colour_parse(&colour, text_or(app->cluster.settings->cluster.colour, "default"));
     palette_use(theme, colour);
 }
 

@@ -4,7 +4,7 @@
 
 static const char *why_watch_only(const struct cluster *cluster)
 {
-    if (settings_flag(cluster->settings, "cluster.read_only"))
+    if (cluster->settings->cluster.read_only)
         return "read-only";
     const struct snapshot *snapshot = cluster->table.snapshot;
     if (!snapshot || snapshot->watch_only)
@@ -14,7 +14,7 @@ static const char *why_watch_only(const struct cluster *cluster)
         const struct index_row *row = &snapshot->rows[i].index;
         if (!row->definition)
             continue;
-        if (row->definition->local || settings_text(cluster->settings, "cluster.spark_plugin") ||
+        if (row->definition->local || cluster->settings->cluster.spark_plugin ||
             settings_plugin_rule(cluster->settings, row->name))
             return NULL;
         reason = "no Spark plugin";

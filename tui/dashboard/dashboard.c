@@ -94,7 +94,7 @@ static void wait_and_react(struct app *app, int timeout_ms)
 static int run(struct app *app, const struct settings *settings, struct error *err)
 {
     if (appearance_load(app, settings, err) < 0 || tasks_new(&app->tasks, err) < 0 ||
-        cluster_open(app, settings, err) < 0 || console_open(settings_flag(settings, "ui.ascii"), err) < 0)
+        cluster_open(app, settings, err) < 0 || console_open(settings->ui.ascii, err) < 0)
         return -1;
     appearance_apply(app);
     history_load(&app->history, settings);
@@ -117,7 +117,7 @@ int dashboard_run(int *signal_number, const struct settings *settings, const str
     struct app *app = xcalloc(1, sizeof *app);
     app->input = input;
     app->first_settings = settings;
-    app->bell = settings_flag(settings, "ui.bell");
+    app->bell = settings->ui.bell;
     int rc = run(app, settings, err);
     *signal_number = app->ending_signal;
     cluster_close(app);

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/lifecycle/operation.h"
+#include "core/operation/operation.h"
 
 #define IN(view) (1U << VIEW_##view)
 #define ON_INDEX (IN(INDICES) | IN(DETAILS) | IN(DOCUMENTS))

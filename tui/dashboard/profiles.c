@@ -16,8 +16,7 @@ static int load_profile(struct settings **out, const struct app *app, const char
         const char *setting = app->input->overrides.items[i];
         if (back_at_first || (!text_has_prefix(setting, "cluster.") && !text_has_prefix(setting, "plugin.")))
             text_list_add(&input.overrides, setting);
-        else if (text_has_prefix(setting, "cluster.read_only=") &&
-                 settings_flag(app->first_settings, "cluster.read_only"))
+        else if (text_has_prefix(setting, "cluster.read_only=") && app->first_settings->cluster.read_only)
             text_list_add(&input.overrides, "cluster.read_only=true");
     }
     console_leave(); /* a password command may want the terminal */

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "core/base/clock.h"
+#include "core/inspect/describe.h"
+#include "core/inspect/index_lookup.h"
 #include "core/model/hazard.h"
-#include "core/watch/report.h"
-#include "core/watch/survey.h"
 #include "tui/cli/output.h"
 #include "tui/cli/selection.h"
 
@@ -77,7 +77,7 @@ static void learn_from(struct snapshot_row *row, const struct snapshot *fleet)
 }
 
 /* `fleet` may be NULL. */
-static struct snapshot_row judge(const struct survey *survey, const struct snapshot *fleet,
+static struct snapshot_row judge(const struct index_lookup *survey, const struct snapshot *fleet,
                                  const struct settings *settings, const struct team_causes *causes,
                                  int64_t now_ms)
 {
@@ -105,12 +105,12 @@ static void show(const struct snapshot_row *row, json_t *entry, json_t *describe
 static int describe(const struct invocation *call, const struct target *target, const struct snapshot *fleet,
                     json_t *described, struct error *err)
 {
-    struct survey survey;
-    if (survey_take(&survey, call->http, target, err) < 0)
+    struct index_lookup survey;
+    if (index_lookup_read(&survey, call->http, target, err) < 0)
         return -1;
     int rc = 0;
-    if (survey_found(&survey)) {
-        struct team_causes *causes = team_causes_new(call->settings);
+    if (index_lookup_found(&survey)) {
+        struct team_causes *causes = team_causes_new(settings_causes(call->settings));
         struct snapshot_row row = judge(&survey, fleet, call->settings, causes, clock_now_ms());
         show(&row, survey.record.source, described);
         team_causes_unref(causes);
@@ -118,7 +118,7 @@ static int describe(const struct invocation *call, const struct target *target, 
         rc = error_set(err, ERROR_NOT_FOUND, "there is no index %s; `flintop list` shows those there are",
                        target->name);
     }
-    survey_free(&survey);
+    index_lookup_free(&survey);
     return rc;
 }
 
@@ -151,7 +151,7 @@ static int describe_matching(const struct invocation *call, json_t *described, s
 static int describe_named(const struct invocation *call, json_t *described, struct error *err)
 {
     const struct target target = {.name = call->operands.items[0],
-                                  .datasource = settings_text(call->settings, "cluster.datasource")};
+                                  .datasource = call->settings->cluster.datasource};
     struct snapshot *fleet = NULL;
     /* One index may be readable when the whole is not. */
     if (snapshot_read(&fleet, call->http, err) < 0 && err->kind == ERROR_UNREACHABLE)

@@ -1,5 +1,5 @@
 /* flintop events */
-#include "core/watch/events.h"
+#include "core/events/events.h"
 
 #include "core/base/clock.h"
 #include "tui/cli/command.h"

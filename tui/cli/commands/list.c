@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "core/base/clock.h"
-#include "core/watch/report.h"
+#include "core/inspect/describe.h"
 #include "tui/cli/grid.h"
 #include "tui/cli/output.h"
 #include "tui/cli/selection.h"

@@ -79,7 +79,7 @@ static void add_named(struct change *change, enum operation operation, const str
             struct request *request = ARRAY_PUSH(change->requests, change->count);
             request->operation = operation;
             request->index = xstrdup(name);
-            request->datasource = xstrdup(settings_text(call->settings, "cluster.datasource"));
+            request->datasource = xstrdup(call->settings->cluster.datasource);
         }
         free(name);
     }

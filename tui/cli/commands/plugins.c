@@ -1,5 +1,5 @@
 /* flintop plugins */
-#include "core/job/plugins.h"
+#include "core/plugin/plugins.h"
 
 #include "tui/cli/command.h"
 #include "tui/cli/grid.h"

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "core/base/files.h"
-#include "core/watch/query.h"
+#include "core/inspect/query.h"
 #include "tui/cli/change.h"
 #include "tui/cli/grid.h"
 #include "tui/cli/interrupt.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/watch/query.h"
+#include "core/inspect/query.h"
 #include "tui/dashboard/actions/completion.h"
 #include "tui/dashboard/app.h"
 #include "tui/dashboard/views/result.h"

@@ -3,7 +3,7 @@
 #ifndef FLINTOP_TUI_DASHBOARD_ACTIONS_TARGETS_H
 #define FLINTOP_TUI_DASHBOARD_ACTIONS_TARGETS_H
 
-#include "core/lifecycle/operation.h"
+#include "core/operation/operation.h"
 #include "tui/dashboard/views/index_table.h"
 
 /* Start from {0}. */

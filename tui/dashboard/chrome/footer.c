@@ -26,7 +26,7 @@ static void draw_keys(const struct app *app, struct pen pen)
             }
         }
     }
-    bool read_only = settings_flag(app->cluster.settings, "cluster.read_only");
+    bool read_only = app->cluster.settings->cluster.read_only;
     for (size_t i = 0; i < count; i++) {
         pen.cover = read_only && bindings[i].changes ? ROLE_DIM : ROLE_TEXT;
         if (shown[i])

@@ -10,8 +10,7 @@
 
 void header_draw_label(const struct cluster *cluster, struct pen *pen)
 {
-    const char *label =
-        text_or(settings_text(cluster->settings, "cluster.label"), settings_profile(cluster->settings));
+    const char *label = text_or(cluster->settings->cluster.label, settings_profile(cluster->settings));
     if (!label)
         return;
     char *shortened = text_shorten(label, LABEL_WIDTH, FIT_LEFT);

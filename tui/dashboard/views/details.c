@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/watch/report.h"
+#include "core/inspect/describe.h"
 
 static bool is_blank(const char *text)
 {

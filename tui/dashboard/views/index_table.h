@@ -3,7 +3,7 @@
 #ifndef FLINTOP_TUI_DASHBOARD_VIEWS_INDEX_TABLE_H
 #define FLINTOP_TUI_DASHBOARD_VIEWS_INDEX_TABLE_H
 
-#include "core/watch/filter.h"
+#include "core/poll/filter.h"
 #include "tui/dashboard/views/column_widths.h"
 #include "tui/dashboard/widgets/cursor.h"
 

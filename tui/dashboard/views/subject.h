@@ -2,7 +2,7 @@
 #ifndef FLINTOP_TUI_DASHBOARD_VIEWS_SUBJECT_H
 #define FLINTOP_TUI_DASHBOARD_VIEWS_SUBJECT_H
 
-#include "core/watch/snapshot.h"
+#include "core/poll/snapshot.h"
 #include "tui/dashboard/widgets/page.h"
 
 struct app;

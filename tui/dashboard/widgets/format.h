@@ -3,7 +3,7 @@
 #define FLINTOP_TUI_DASHBOARD_WIDGETS_FORMAT_H
 
 #include "core/job/job.h"
-#include "core/watch/snapshot.h"
+#include "core/poll/snapshot.h"
 #include "tui/dashboard/terminal/canvas.h"
 
 /* Follows a condition that is silenced. */

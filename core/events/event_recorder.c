@@ -1,0 +1,193 @@
+#include "core/events/event_recorder.h"
+
+#include <stdlib.h>
+
+#include "core/base/map.h"
+#include "core/events/events.h"
+
+struct witness {
+    const struct settings *settings;
+    struct snapshot *last;
+    int64_t last_began_ms; /* of the last poll that succeeded */
+    bool cut_off;
+};
+
+struct changes {
+    struct seen_change *items;
+    size_t count;
+    struct text_list texts; /* what they point into */
+};
+
+struct witness *witness_new(const struct settings *settings)
+{
+    struct witness *witness = xcalloc(1, sizeof *witness);
+    witness->settings = settings;
+    return witness;
+}
+
+void witness_free(struct witness *witness)
+{
+    if (witness)
+        snapshot_unref(witness->last);
+    free(witness);
+}
+
+static const char *hold(struct changes *changes, char *text)
+{
+    text_list_take(&changes->texts, text);
+    return text;
+}
+
+static void add_for_cluster(struct changes *changes, const char *topic, const char *outcome, char *text)
+{
+    *ARRAY_PUSH(changes->items, changes->count) = (struct seen_change){
+        .kind = EVENT_CLUSTER, .topic = topic, .outcome = outcome, .text = hold(changes, text)};
+}
+
+static const char *state_of(const struct snapshot_row *row)
+{
+    return row->index.entry ? state_name(row->index.entry->state) : "no entry";
+}
+
+/* "ok (refreshing)"; but "failed", not "failed (failed)". */
+static char *describe(const struct snapshot_row *row)
+{
+    if (!row)
+        return xasprintf("absent");
+    const char *condition = condition_name(row->verdict.condition);
+    if (text_equal(condition, state_of(row)) || row->index.entry_presence == PRESENCE_UNKNOWN)
+        return xasprintf("%s", condition);
+    return xasprintf("%s (%s)", condition, state_of(row));
+}
+
+static void add_change(struct changes *changes, const struct snapshot_row *before,
+                       const struct snapshot_row *after, const struct index_row *index)
+{
+    const char *from = hold(changes, describe(before)), *to = hold(changes, describe(after));
+    const struct cause *cause = after ? after->cause : NULL;
+    *ARRAY_PUSH(changes->items, changes->count) = (struct seen_change){
+        .kind = EVENT_SEEN,
+        .index = index->name,
+        .datasource = index->datasource,
+        .topic = hold(changes, xasprintf("%s %s", index->name, text_or(index->datasource, ""))),
+        .outcome = to,
+        .text =
+            hold(changes, xasprintf("%s -> %s%s%s", from, to, cause ? ": " : "", cause ? cause->label : "")),
+    };
+}
+
+/* Rows of one name are told apart by their data source, and are so rare that a search will do. */
+static size_t find_twin(const struct snapshot *snapshot, const bool *taken, const struct index_row *index)
+{
+    size_t at = 0;
+    while (at < snapshot->row_count &&
+           (taken[at] || !text_equal(snapshot->rows[at].index.name, index->name) ||
+            !text_equal(snapshot->rows[at].index.datasource, index->datasource)))
+        at++;
+    return at;
+}
+
+static void compare_rows(struct changes *changes, const struct snapshot *before, const struct snapshot *after)
+{
+    struct map by_name = {0};
+    for (size_t i = 0; i < before->row_count; i++)
+        map_put(&by_name, before->rows[i].index.name, &before->rows[i]);
+    bool *taken = xcalloc(before->row_count + 1, sizeof *taken);
+    for (size_t i = 0; i < after->row_count; i++) {
+        const struct snapshot_row *row = &after->rows[i], *old = map_get(&by_name, row->index.name);
+        size_t at = old ? (size_t)(old - before->rows) : before->row_count;
+        if (old && !text_equal(old->index.datasource, row->index.datasource))
+            at = find_twin(before, taken, &row->index);
+        old = at < before->row_count ? &before->rows[at] : NULL;
+        taken[at] = true;
+        if (!old || old->verdict.condition != row->verdict.condition || state_of(old) != state_of(row))
+            add_change(changes, old, row, &row->index);
+    }
+    for (size_t i = 0; i < before->row_count; i++)
+        if (!taken[i])
+            add_change(changes, &before->rows[i], NULL, &before->rows[i].index);
+    free(taken);
+    map_free(&by_name);
+}
+
+static const char *banner_text(const struct snapshot *snapshot, enum banner_kind kind)
+{
+    for (size_t i = 0; snapshot && i < snapshot->banner_count; i++)
+        if (snapshot->banners[i].kind == kind)
+            return snapshot->banners[i].text;
+    return NULL;
+}
+
+static void compare_banners(struct changes *changes, const struct snapshot *before,
+                            const struct snapshot *after)
+{
+    static const struct {
+        enum banner_kind kind;
+        const char *topic, *over;
+    } kinds[] = {
+        {BANNER_UNREADABLE, "unreadable", "Logs and indices can be read again"},
+        {BANNER_LOG_BLOCKED, "blocked", "The log can be written again"},
+        {BANNER_SILENCE, "silence", "Heartbeats are no longer stopped together"},
+        {BANNER_CLOCK, "clock", "This machine's clock agrees with the cluster's again"},
+        {BANNER_DISABLED, "disabled", "No data source is disabled any more"},
+    };
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const char *was = banner_text(before, kinds[i].kind), *is = banner_text(after, kinds[i].kind);
+        if (!was != !is)
+            add_for_cluster(changes, kinds[i].topic, is ? "on" : "off", xstrdup(is ? is : kinds[i].over));
+    }
+}
+
+/* What changed while nobody was watching cannot be told, so this says how things were found. */
+static char *summarise(const struct snapshot *snapshot)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "Watching began: %zu %s", snapshot->row_count,
+                  snapshot->row_count == 1 ? "index" : "indices");
+    for (enum condition condition = 0; condition < CONDITION_OK; condition++)
+        if (snapshot->counts[condition])
+            buffer_printf(&text, ", %zu %s", snapshot->counts[condition], condition_name(condition));
+    return buffer_take(&text);
+}
+
+static void record(struct witness *witness, struct changes *changes, int64_t since_ms)
+{
+    struct error ignored;
+    if (changes->count)
+        events_record_changes(witness->settings, changes->items, changes->count, since_ms, &ignored);
+    text_list_free(&changes->texts);
+    free(changes->items);
+}
+
+void witness_poll(struct witness *witness, struct snapshot *snapshot, int64_t began_ms)
+{
+    struct changes changes = {0};
+    struct error ignored;
+    bool after_gap = false;
+    events_mark_watched(&after_gap, witness->settings, began_ms, &ignored);
+    if (witness->cut_off)
+        add_for_cluster(&changes, "reach", "on", xasprintf("The cluster answers again"));
+    if (snapshot && witness->last)
+        compare_rows(&changes, witness->last, snapshot);
+    else if (snapshot && after_gap)
+        add_for_cluster(&changes, "watching", "on", summarise(snapshot));
+    if (snapshot && (witness->last || after_gap))
+        compare_banners(&changes, witness->last, snapshot);
+    record(witness, &changes, witness->last ? witness->last_began_ms : began_ms);
+    if (snapshot) {
+        snapshot_unref(witness->last);
+        witness->last = snapshot_ref(snapshot);
+    }
+    witness->last_began_ms = began_ms;
+    witness->cut_off = false;
+}
+
+void witness_failure(struct witness *witness, const struct error *problem)
+{
+    if (witness->cut_off || !witness->last)
+        return;
+    struct changes changes = {0};
+    add_for_cluster(&changes, "reach", "off", xasprintf("Cannot read the cluster: %s", problem->message));
+    record(witness, &changes, witness->last_began_ms);
+    witness->cut_off = true;
+}

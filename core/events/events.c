@@ -1,0 +1,219 @@
+#include "core/events/events.h"
+
+#include <stdlib.h>
+
+#include "core/base/clock.h"
+#include "core/base/scan.h"
+#include "core/events/event_store.h"
+
+#define LONGEST_TEXT 1000
+/* A watcher that is later than three polls and this has stopped. */
+#define GAP_SLACK_MS (2 * SECOND_MS)
+
+static const char *const kind_names[] = {
+    [EVENT_SEEN] = "seen", [EVENT_MADE] = "made", [EVENT_CLUSTER] = "cluster", [EVENT_GAP] = "gap"};
+
+const char *event_kind_name(enum event_kind kind)
+{
+    return kind_names[kind];
+}
+
+static json_t *line_new(enum event_kind kind, int64_t at_ms, const char *index, const char *text)
+{
+    char shortened[LONGEST_TEXT];
+    text_copy(shortened, sizeof shortened, text);
+    json_t *line = json_pack("{s:i, s:I, s:s, s:o}", "format", EVENTS_FORMAT, "at", (json_int_t)at_ms, "kind",
+                             kind_names[kind], "text", json_text(shortened));
+    if (index)
+        json_set_text(line, "index", index);
+    return line;
+}
+
+int events_record(const struct settings *settings, enum event_kind kind, const char *index, const char *text,
+                  struct error *err)
+{
+    struct event_store store;
+    int rc = event_store_open(&store, settings, true, err);
+    if (rc == 0)
+        rc = event_store_append(&store, line_new(kind, clock_now_ms(), index, text), err);
+    event_store_close(&store);
+    return rc;
+}
+
+static void note_outcome(struct token line, void *outcomes)
+{
+    char *topic = token_text(token_at(line, "topic")), *outcome = token_text(token_at(line, "outcome"));
+    if (topic)
+        json_set_text(outcomes, topic, outcome);
+    free(topic);
+    free(outcome);
+}
+
+int events_record_changes(const struct settings *settings, const struct seen_change *changes, size_t count,
+                          int64_t since_ms, struct error *err)
+{
+    struct event_store store;
+    json_t *outcomes = json_object();
+    int rc = event_store_open(&store, settings, true, err);
+    if (rc == 0)
+        rc = event_store_walk(&store, since_ms, note_outcome, outcomes, err);
+    for (const struct seen_change *seen = changes; rc == 0 && seen < changes + count; seen++) {
+        if (text_equal(json_string_value(json_object_get(outcomes, seen->topic)), seen->outcome))
+            continue;
+        json_t *line = line_new(seen->kind, clock_now_ms(), seen->index, seen->text);
+        json_set_text(line, "topic", seen->topic);
+        json_set_text(line, "outcome", seen->outcome);
+        if (seen->datasource)
+            json_set_text(line, "datasource", seen->datasource);
+        rc = event_store_append(&store, line, err);
+    }
+    json_decref(outcomes);
+    event_store_close(&store);
+    return rc;
+}
+
+/* Filed under its end, so that it is found by whoever asks for any part of it. */
+static json_t *gap_new(const char *scope, struct watched last)
+{
+    json_t *line = line_new(EVENT_GAP, clock_now_ms(), NULL, "");
+    json_set_int(line, "from", last.at_ms);
+    if (scope)
+        json_set_text(line, "scope", scope);
+    return line;
+}
+
+/* A data source that has had a watcher of its own has another gap than the rest, or none. */
+static int end_gap_of_all(const struct event_store *store, int64_t began_ms, struct error *err)
+{
+    struct text_list scopes = {0};
+    event_store_list_scopes(&scopes, store);
+    json_t *line = gap_new(NULL, event_store_watched(store, NULL));
+    if (scopes.count)
+        json_object_set_new(line, "except", json_from_text_list(&scopes));
+    int rc = event_store_append(store, line, err);
+    for (size_t i = 0; rc == 0 && i < scopes.count; i++) {
+        struct watched last = event_store_watched(store, scopes.items[i]);
+        if (began_ms > last.good_until_ms)
+            rc = event_store_append(store, gap_new(scopes.items[i], last), err);
+    }
+    text_list_free(&scopes);
+    return rc;
+}
+
+int events_mark_watched(bool *after_gap, const struct settings *settings, int64_t began_ms, struct error *err)
+{
+    struct event_store store;
+    int rc = event_store_open(&store, settings, true, err);
+    char *scope = event_store_scope(settings);
+    struct watched last = event_store_watched(&store, scope);
+    *after_gap = began_ms > last.good_until_ms;
+    if (rc == 0 && *after_gap)
+        rc = scope ? event_store_append(&store, gap_new(scope, last), err)
+                   : end_gap_of_all(&store, began_ms, err);
+
+    struct watched now = {.at_ms = clock_now_ms()};
+    now.good_until_ms = now.at_ms + 3 * settings->watch.interval + GAP_SLACK_MS;
+    if (last.good_until_ms > now.good_until_ms && last.at_ms <= now.at_ms)
+        now.good_until_ms = last.good_until_ms;
+    if (rc == 0)
+        rc = event_store_set_watched(&store, scope, now, err);
+    free(scope);
+    event_store_close(&store);
+    return rc;
+}
+
+struct reading {
+    struct event_list list;
+    const char *datasource;
+    char *scope;
+    int64_t since_ms;
+};
+
+/* A watcher's last poll records what it saw just after the time at which the gap begins. */
+static bool is_inside(const struct event *event, const struct event *gap)
+{
+    return event->at_ms >= gap->at_ms + (event->kind == EVENT_MADE ? 0 : GAP_SLACK_MS);
+}
+
+/* A gap is known only once it is over, and belongs in front of what was done during it. */
+static void add_gap(struct reading *reading, int64_t from_ms, int64_t until_ms, bool open)
+{
+    struct event_list *list = &reading->list;
+    struct event gap = {EVENT_GAP, from_ms > reading->since_ms ? from_ms : reading->since_ms, until_ms, NULL,
+                        NULL};
+    if (!from_ms)
+        gap.text =
+            open ? xasprintf("nobody has been watching") : xasprintf("nobody was watching before this");
+    else
+        gap.text = xasprintf("nobody %s watching for %s", open ? "has been" : "was",
+                             duration_text(until_ms - from_ms).text);
+    if (!gap.at_ms)
+        gap.at_ms = list->count ? list->items[0].at_ms : until_ms;
+    size_t at = list->count;
+    (void)ARRAY_PUSH(list->items, list->count);
+    for (; at > 0 && (!from_ms || is_inside(&list->items[at - 1], &gap)); at--)
+        list->items[at] = list->items[at - 1];
+    list->items[at] = gap;
+}
+
+static bool gap_is_of(struct token line, const char *scope)
+{
+    struct token own = token_at(line, "scope");
+    if (own.type == TOKEN_STRING)
+        return scope && token_is(own, scope);
+    struct scanner scanner = scan_start(token_at(line, "except").at);
+    for (bool listed = scope && scan_array(&scanner); listed && scan_item(&scanner);)
+        if (token_is(scan_value(&scanner), scope))
+            return false;
+    return true;
+}
+
+static void add_event(struct token line, void *context)
+{
+    struct reading *reading = context;
+    size_t kind = 0;
+    while (kind < COUNT_OF(kind_names) && !token_is(token_at(line, "kind"), kind_names[kind]))
+        kind++;
+    int64_t at_ms = token_int(token_at(line, "at"), 0);
+    char *datasource = token_text(token_at(line, "datasource")), *text = token_text(token_at(line, "text"));
+    bool wanted = !datasource || !reading->datasource || strcasecmp(datasource, reading->datasource) == 0;
+    if (kind == EVENT_GAP && gap_is_of(line, reading->scope))
+        add_gap(reading, token_int(token_at(line, "from"), 0), at_ms, false);
+    else if (kind < EVENT_GAP && text && wanted)
+        *ARRAY_PUSH(reading->list.items, reading->list.count) = (struct event){
+            (enum event_kind)kind, at_ms, 0, token_text(token_at(line, "index")), xstrdup(text)};
+    free(datasource);
+    free(text);
+}
+
+int events_read(struct event_list *out, const struct settings *settings, int64_t since_ms, struct error *err)
+{
+    struct reading reading = {.datasource = text_or(settings->cluster.datasource, NULL),
+                              .scope = event_store_scope(settings),
+                              .since_ms = since_ms};
+    struct event_store store;
+    int rc = event_store_open(&store, settings, false, err);
+    if (rc == 0)
+        rc = event_store_walk(&store, since_ms, add_event, &reading, err);
+    struct watched last = event_store_watched(&store, reading.scope);
+    free(reading.scope);
+    event_store_close(&store);
+    if (rc < 0) {
+        event_list_free(&reading.list);
+        return -1;
+    }
+    if (clock_now_ms() > last.good_until_ms)
+        add_gap(&reading, last.at_ms, clock_now_ms(), true);
+    *out = reading.list;
+    return 0;
+}
+
+void event_list_free(struct event_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->items[i].index);
+        free(list->items[i].text);
+    }
+    free(list->items);
+    *list = (struct event_list){0};
+}

@@ -1,0 +1,31 @@
+/* A fresh, exact look at one index, fit to act on: entries are read in real time, and absence is proved. */
+#ifndef FLINTOP_INSPECT_INDEX_LOOKUP_H
+#define FLINTOP_INSPECT_INDEX_LOOKUP_H
+
+#include "core/model/condition.h"
+#include "core/store/log.h"
+
+/* `log` and `id` pick the entry where the caller knows it, as the dashboard does; else they are NULL. */
+struct target {
+    const char *name, *datasource, *log, *id;
+    bool prefers_twin; /* an empty entry in another log, if there is one, to the real entry */
+};
+
+struct index_lookup {
+    struct index_row row;
+    struct record record;
+    char *log, *id; /* where the entry is, or would be; `log` is NULL if that cannot be told */
+    char *name, *datasource, *unreadable;
+};
+
+/* What cannot be read for want of permission is PRESENCE_UNKNOWN in the row. An index that does not exist is
+ * not an error: see index_lookup_found. */
+int index_lookup_read(struct index_lookup *out, struct http_client *http, const struct target *target,
+                      struct error *err);
+void index_lookup_free(struct index_lookup *survey);
+/* False when both entry and data index are proved absent. */
+bool index_lookup_found(const struct index_lookup *survey);
+
+struct limits limits_from_settings(const struct settings *settings);
+
+#endif

@@ -1,0 +1,194 @@
+#include "core/plugin/host.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/base/clock.h"
+#include "core/plugin/job_output.h"
+#include "core/sql/statement.h"
+
+struct host *host_of(struct flintop_job *job)
+{
+    struct host *host = (struct host *)job;
+    atomic_fetch_add_explicit(&host->board->pulse, 1, memory_order_relaxed);
+    return host;
+}
+
+int host_blame(struct host *host, enum flintop_retry retry, const struct error *cause)
+{
+    if (host->board->cause.kind == ERROR_NONE) {
+        host->board->retry = retry;
+        host->board->cause = *cause;
+    }
+    return -1;
+}
+
+PRINTF_LIKE(3, 4) static int fail(struct flintop_job *job, enum flintop_retry retry, const char *format, ...)
+{
+    char *text = NULL;
+    FORMAT_ARGUMENTS(text, format);
+    struct error cause;
+    error_set(&cause, ERROR_FAILED, "%s", text);
+    free(text);
+    return host_blame(host_of(job), retry, &cause);
+}
+
+PRINTF_LIKE(2, 3) static void log_line(struct flintop_job *job, const char *format, ...)
+{
+    char *text = NULL;
+    FORMAT_ARGUMENTS(text, format);
+    host_of(job);
+    job_output_line("%s", text);
+    free(text);
+}
+
+PRINTF_LIKE(2, 3) static void warn(struct flintop_job *job, const char *format, ...)
+{
+    char *text = NULL;
+    FORMAT_ARGUMENTS(text, format);
+    struct shared_status *board = host_of(job)->board;
+    char *line = text_printable(text, false);
+    size_t used = strlen(board->warnings);
+    if (used + 2 < sizeof board->warnings) {
+        text_copy(board->warnings + used, sizeof board->warnings - used - 1, line);
+        board->warnings[strlen(board->warnings)] = '\n';
+    }
+    job_output_line("warning: %s", line);
+    free(line);
+    free(text);
+}
+
+void shared_status_warnings(struct text_list *warnings, const struct shared_status *board)
+{
+    const char *end = board->warnings + sizeof board->warnings;
+    for (const char *line = board->warnings; line < end && *line;) {
+        const char *newline = memchr(line, '\n', (size_t)(end - line));
+        if (!newline)
+            return;
+        text_list_take(warnings, xstrndup(line, (size_t)(newline - line)));
+        line = newline + 1;
+    }
+}
+
+static void progress(struct flintop_job *job, uint64_t done, uint64_t total)
+{
+    struct shared_status *board = host_of(job)->board;
+    board->total = total;
+    board->done = done;
+}
+
+static const char *lookup(const struct flintop_pairs *pairs, const char *key)
+{
+    for (size_t i = 0; i < pairs->count; i++)
+        if (strcasecmp(pairs->items[i].key, key) == 0)
+            return pairs->items[i].value;
+    return NULL;
+}
+
+static bool stopping(struct flintop_job *job)
+{
+    return host_of(job)->board->stop;
+}
+
+static bool wait_for(struct flintop_job *job, int fd, int64_t timeout_ms)
+{
+    struct host *host = host_of(job);
+    struct pollfd readable[] = {{.fd = host->stop_fd, .events = POLLIN}, {.fd = fd, .events = POLLIN}};
+    bool endless = timeout_ms < 0 || timeout_ms > INT64_MAX / 2;
+    int64_t deadline_ms = endless ? INT64_MAX : clock_steady_ms() + timeout_ms;
+    host->board->inside_host = true;
+    int ready = 0;
+    do
+        ready = poll(readable, COUNT_OF(readable), clock_ms_until(deadline_ms));
+    while ((ready < 0 && errno == EINTR) || (ready == 0 && clock_steady_ms() < deadline_ms));
+    host->board->inside_host = false;
+    return !stopping(job);
+}
+
+static int request(struct flintop_job *job, const char *method, const char *path, const char *body,
+                   struct flintop_response *response)
+{
+    struct host *host = host_of(job);
+    struct error err;
+    if (!method || !text_has_prefix(path, "/"))
+        return fail(job, FLINTOP_RETRY_FUTILE,
+                    "a plugin's request needs a method, and a path that starts with /");
+    if (!host->http && http_client_new(&host->http, host->settings, &err) < 0)
+        return host_blame(host, FLINTOP_RETRY_UNKNOWN, &err);
+    if (!host->may_change)
+        http_forbid_changes(host->http);
+    http_reply_free(&host->reply);
+    host->board->inside_host = true;
+    int rc = http_send(&host->reply, host->http,
+                       &(struct http_request){.method = method, .path = path, .body = body});
+    host->board->inside_host = false;
+    if (rc < 0 && host->reply.error.kind == ERROR_READ_ONLY)
+        return host_blame(host, FLINTOP_RETRY_FUTILE, &host->reply.error);
+    if (rc < 0 && host->reply.status == 0)
+        job_output_line("%s %s: %s", method, path, host->reply.error.message);
+    *response = (struct flintop_response){host->reply.status, buffer_text(&host->reply.body),
+                                          host->reply.body.length};
+    return 0;
+}
+
+static void add_step(struct flintop_job *job, enum flintop_step_kind kind, const char *text)
+{
+    json_array_append_new(host_of(job)->steps,
+                          json_pack("{s:i, s:o}", "kind", (int)kind, "text", json_text(text)));
+}
+
+static const char *alter_statement(struct flintop_job *job, const char *options)
+{
+    struct host *host = host_of(job);
+    struct statement alter = {0};
+    struct error err = {ERROR_FAILED, "there is no index to alter"};
+    if (!job->index ||
+        statement_for_index(&alter, VERB_ALTER, job->index->name, host->brief.definition, &err) < 0) {
+        host_blame(host, FLINTOP_RETRY_FUTILE, &err);
+        return "";
+    }
+    char *head = statement_print(&alter);
+    /* Without options, whatever follows the last quoted name is an empty WITH. */
+    const char *last_quote = strrchr(head, '`');
+    int length = last_quote ? (int)(last_quote + 1 - head) : (int)strlen(head);
+    char *text = xasprintf("%.*s WITH (%s)", length, head, options);
+    free(head);
+    statement_clear(&alter);
+    return job_spec_keep(&host->brief, text);
+}
+
+int host_open(struct host *host, const json_t *brief, const char *plugin, const char *plugin_path,
+              struct error *err)
+{
+    int rc = job_spec_open(&host->brief, brief, host->settings, plugin, plugin_path, err);
+    struct flintop_host *table = job_spec_keep(&host->brief, xmalloc(sizeof *table));
+    *table = (struct flintop_host){
+        .size = sizeof *table,
+        .fail = fail,
+        .log = log_line,
+        .warn = warn,
+        .progress = progress,
+        .lookup = lookup,
+        .stopping = stopping,
+        .wait = wait_for,
+        .request = request,
+        .add_step = add_step,
+        .alter_statement = alter_statement,
+    };
+    host_rows_fill_table(table);
+    host->brief.job.host = table;
+    host->steps = json_array();
+    return rc;
+}
+
+void host_close(struct host *host)
+{
+    host_rows_close(host);
+    http_reply_free(&host->reply);
+    http_client_free(host->http);
+    json_decref(host->steps);
+    job_spec_close(&host->brief);
+}

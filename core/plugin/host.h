@@ -1,0 +1,74 @@
+/* The host's side of the plugin interface, inside the process that runs plugin code. */
+#ifndef FLINTOP_PLUGIN_HOST_H
+#define FLINTOP_PLUGIN_HOST_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "core/http/client.h"
+#include "core/plugin/job_spec.h"
+
+/* Why a live job moves no rows. */
+enum stall_kind {
+    STALL_CLUSTER, /* it does not take them */
+    STALL_SOURCE,  /* the plugin waits for it */
+    STALL_KINDS,
+};
+
+struct stall {
+    _Atomic int64_t since_ms; /* on the steady clock; 0: there is none */
+    char why[1000];
+};
+
+/* What the plugin's process tells, and is told by, its monitor. It lies in memory that both map, so that it
+ * survives a crash. */
+struct shared_status {
+    _Atomic bool stop;
+    _Atomic bool ready, returned, succeeded;
+    _Atomic bool inside_host; /* waiting there is not hanging */
+    _Atomic uint32_t pulse;   /* moves with every call to the host */
+    _Atomic uint64_t done, total, rows, deleted;
+    struct stall stalls[STALL_KINDS];
+    enum flintop_retry retry;
+    struct error cause;
+    char warnings[32768]; /* a line each */
+};
+
+struct host {
+    struct job_spec brief; /* first, with the job first in it: a job pointer is a host pointer */
+    const struct settings *settings;
+    struct shared_status *board;
+    int stop_fd;     /* readable once the job must stop; or -1 */
+    bool may_change; /* false while a plan is being made */
+    json_t *steps;
+
+    struct http_client *http;
+    struct http_reply reply;
+    struct bulk *bulk; /* with `checkpoint`, NULL unless the hook moves rows */
+    struct checkpoint *checkpoint;
+    struct {
+        pthread_mutex_t lock;
+        bool wanted;
+        struct text_list unread; /* the last one first */
+        char *lent;
+    } rejections;
+};
+
+/* Fill in `settings`, `board`, `stop_fd` and `may_change` first. Close it even if this fails. */
+int host_open(struct host *host, const json_t *brief, const char *plugin, const char *plugin_path,
+              struct error *err);
+void host_close(struct host *host);
+void shared_status_warnings(struct text_list *warnings, const struct shared_status *board);
+
+/* For the two halves of the host. */
+struct host *host_of(struct flintop_job *job);
+/* Records the cause, unless there is one, and returns -1. */
+int host_blame(struct host *host, enum flintop_retry retry, const struct error *cause);
+
+/* Lets the hook write rows through the job's alias, and keep a checkpoint. */
+int host_rows_open(struct host *host, const char *job_id, const char *folder, const char *uuid,
+                   struct error *err);
+void host_rows_close(struct host *host);
+void host_rows_fill_table(struct flintop_host *table);
+
+#endif

@@ -1,0 +1,194 @@
+/* The host functions that move rows and keep the checkpoint. */
+#include "core/plugin/host.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/base/clock.h"
+#include "core/local/checkpoint.h"
+#include "core/store/bulk.h"
+
+/* A job that was replaced from another machine holds the checkpoint until its next beat tells it so. */
+#define CHECKPOINT_WAIT_MS MINUTE_MS
+
+/* The built-in plugins need two things that ABI 1.0 has no function for. They get them through these keys,
+ * which are never stored; plugins/lib/refresh/host_keys.h describes them. */
+#define KEY_REJECTED "flintop:rejected"
+#define KEY_WAITING "flintop:waiting"
+
+static bool must_stop(void *context)
+{
+    const struct host *host = context;
+    return host->board->stop;
+}
+
+static bool keep_rejection(void *context, const char *id, const struct error *why)
+{
+    struct host *host = context;
+    pthread_mutex_lock(&host->rejections.lock);
+    bool wanted = host->rejections.wanted;
+    if (wanted) {
+        char *line = text_printable(why->message, false);
+        text_list_take(&host->rejections.unread, xasprintf("%s\n%s", line, id));
+        free(line);
+    }
+    pthread_mutex_unlock(&host->rejections.lock);
+    return wanted;
+}
+
+static const char *lend_rejection(struct host *host)
+{
+    struct text_list *unread = &host->rejections.unread;
+    free(host->rejections.lent);
+    pthread_mutex_lock(&host->rejections.lock);
+    host->rejections.wanted = true;
+    host->rejections.lent = unread->count ? unread->items[--unread->count] : NULL;
+    pthread_mutex_unlock(&host->rejections.lock);
+    return host->rejections.lent;
+}
+
+static void note_stall(void *context, int64_t since_ms, const struct error *why)
+{
+    struct stall *stall = &((struct host *)context)->board->stalls[STALL_CLUSTER];
+    if (since_ms)
+        (void)snprintf(stall->why, sizeof stall->why, "the cluster does not take its rows: %.900s",
+                       why->message);
+    stall->since_ms = since_ms;
+}
+
+static void note_waiting(struct host *host, const char *why)
+{
+    struct stall *stall = &host->board->stalls[STALL_SOURCE];
+    if (why)
+        text_copy(stall->why, sizeof stall->why, why);
+    if (!why || !stall->since_ms)
+        stall->since_ms = why ? clock_steady_ms() : 0;
+}
+
+int host_rows_open(struct host *host, const char *job_id, const char *folder, const char *uuid,
+                   struct error *err)
+{
+    int64_t deadline_ms = clock_steady_ms() + CHECKPOINT_WAIT_MS;
+    struct flintop_job *job = &host->brief.job;
+    while (checkpoint_open(&host->checkpoint, folder, uuid, err) < 0)
+        if (err->kind != ERROR_CONFLICT || clock_steady_ms() > deadline_ms || !job->host->wait(job, -1, 20))
+            return -1;
+    pthread_mutex_init(&host->rejections.lock, NULL);
+    const struct bulk_hooks hooks = {host, must_stop, keep_rejection, note_stall};
+    return bulk_new(&host->bulk, host->settings, job->index->name, job_id, hooks, err);
+}
+
+void host_rows_close(struct host *host)
+{
+    bulk_free(host->bulk);
+    checkpoint_free(host->checkpoint);
+    text_list_free(&host->rejections.unread);
+    free(host->rejections.lent);
+}
+
+static struct host *enter(struct flintop_job *job)
+{
+    struct host *host = host_of(job);
+    if (!host->bulk) {
+        job->host->fail(job, FLINTOP_RETRY_FUTILE,
+                        "rows can be written only in the run hook of a local plugin");
+        return NULL;
+    }
+    atomic_store_explicit(&host->board->inside_host, true, memory_order_relaxed);
+    return host;
+}
+
+static int leave(struct host *host, int rc, const struct error *err)
+{
+    atomic_store_explicit(&host->board->inside_host, false, memory_order_relaxed);
+    atomic_store_explicit(&host->board->rows, bulk_rows_written(host->bulk), memory_order_relaxed);
+    atomic_store_explicit(&host->board->deleted, bulk_rows_deleted(host->bulk), memory_order_relaxed);
+    return rc < 0 ? host_blame(host, FLINTOP_RETRY_UNKNOWN, err) : 0;
+}
+
+static int write_row(struct flintop_job *job, const char *id, const char *json, size_t length)
+{
+    struct host *host = enter(job);
+    struct error err;
+    return host ? leave(host, bulk_write(host->bulk, id, json, length, &err), &err) : -1;
+}
+
+static int delete_row(struct flintop_job *job, const char *id)
+{
+    struct host *host = enter(job);
+    struct error err;
+    return host ? leave(host, bulk_delete(host->bulk, id, &err), &err) : -1;
+}
+
+static int flush(struct flintop_job *job)
+{
+    struct host *host = enter(job);
+    struct error err;
+    return host ? leave(host, bulk_flush(host->bulk, &err), &err) : -1;
+}
+
+static int count_rows(struct flintop_job *job, uint64_t *count)
+{
+    struct host *host = enter(job);
+    struct error err;
+    return host ? leave(host, bulk_count(count, host->bulk, &err), &err) : -1;
+}
+
+static int sweep_rows(struct flintop_job *job, bool (*keep)(const char *id, void *context), void *context)
+{
+    struct host *host = enter(job);
+    struct error err;
+    return host ? leave(host, bulk_sweep(host->bulk, keep, context, &err), &err) : -1;
+}
+
+/* Rows before the checkpoint: it must never claim a row that is not acknowledged and searchable. */
+static int commit(struct flintop_job *job)
+{
+    struct host *host = enter(job);
+    struct error err;
+    if (!host)
+        return -1;
+    int rc = bulk_publish(host->bulk, &err);
+    if (rc == 0 && host->rejections.unread.count)
+        rc = error_set(&err, ERROR_FAILED, "the plugin overlooked a rejected row: %s",
+                       host->rejections.unread.items[0]);
+    return leave(host, rc < 0 ? -1 : checkpoint_commit(host->checkpoint, &err), &err);
+}
+
+static const char *get(struct flintop_job *job, const char *key)
+{
+    struct host *host = host_of(job);
+    if (!host->bulk)
+        return NULL;
+    return text_equal(key, KEY_REJECTED) ? lend_rejection(host) : checkpoint_get(host->checkpoint, key);
+}
+
+static void put(struct flintop_job *job, const char *key, const char *value)
+{
+    struct host *host = host_of(job);
+    if (text_equal(key, KEY_WAITING))
+        note_waiting(host, value);
+    else if (host->checkpoint)
+        checkpoint_put(host->checkpoint, key, value);
+}
+
+static void each(struct flintop_job *job, void (*visit)(const char *key, const char *value, void *context),
+                 void *context)
+{
+    const struct host *host = host_of(job);
+    if (host->checkpoint)
+        checkpoint_each(host->checkpoint, visit, context);
+}
+
+void host_rows_fill_table(struct flintop_host *table)
+{
+    table->write_row = write_row;
+    table->delete_row = delete_row;
+    table->flush = flush;
+    table->count_rows = count_rows;
+    table->sweep_rows = sweep_rows;
+    table->commit = commit;
+    table->checkpoint_get = get;
+    table->checkpoint_put = put;
+    table->checkpoint_each = each;
+}

@@ -1,0 +1,60 @@
+/* Finding plugins and asking them questions. Plugin code runs in a child of a helper process, under a time
+ * limit, so one that crashes or hangs costs only its own answer. The next plugin may then be asked, so a
+ * question must never change anything. */
+#ifndef FLINTOP_PLUGIN_PLUGINS_H
+#define FLINTOP_PLUGIN_PLUGINS_H
+
+#include <flintop/plugin.h>
+
+#include "core/config/settings.h"
+#include "core/plugin/job_spec.h"
+
+#define PLUGINS_ROLE "plugins"
+
+/* Owns its text. */
+struct plugin_info {
+    char *path;
+    char *name; /* from the descriptor, else from the file's name */
+    char *summary;
+    char *problem; /* why it cannot be used, or NULL */
+    int abi_major, abi_minor;
+    enum flintop_role role; /* 0 when not known */
+};
+
+struct plugin_list {
+    struct plugin_info *items;
+    size_t count;
+};
+
+/* Looks afresh, in the order of the search path. Of several with one name, all but one get a problem. */
+int plugin_list_scan(struct plugin_list *out, const struct settings *settings, struct error *err);
+void plugin_list_free(struct plugin_list *list);
+/* "one-shot", "streaming", "delegating"; or NULL. */
+const char *plugin_role_name(enum flintop_role role);
+
+#define LOCAL_ROLES (1U << FLINTOP_ONE_SHOT | 1U << FLINTOP_STREAMING)
+
+struct plugin_question {
+    const char *name; /* the plugin to ask; NULL for any that serves the brief and has a role in `roles` */
+    const char *preferred; /* without `name`: the one to try first */
+    unsigned roles;        /* a bit, 1U << role, for each that fits */
+    json_t *brief;
+    bool inserts; /* only a plugin with an `insert` hook fits */
+};
+
+/* Owns everything. */
+struct plugin_answer {
+    struct plugin_info plugin;
+    struct text_list warnings;
+    json_t *steps; /* of a delegating plugin: [{"kind": enum flintop_step_kind, "text": ...}, ...] */
+};
+
+/* Chooses a plugin, and has it validate the brief, then plan. ERROR_NOT_FOUND: none serves it. */
+int plugin_consult(struct plugin_answer *out, const struct settings *settings,
+                   const struct plugin_question *question, struct error *err);
+void plugin_answer_clear(struct plugin_answer *answer);
+
+/* The main function of the helper's role; returns the exit status. */
+int plugins_main(const struct settings *settings, const json_t *task);
+
+#endif

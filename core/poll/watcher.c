@@ -1,0 +1,191 @@
+#include "core/poll/watcher.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/base/clock.h"
+#include "core/base/spawn.h"
+#include "core/events/event_recorder.h"
+#include "core/poll/fleet.h"
+
+struct watcher {
+    struct http_client *http;
+    struct fleet *fleet; /* these two are the thread's */
+    struct witness *witness;
+    int64_t interval_ms;
+    pthread_t thread;
+    int news[2];
+
+    pthread_mutex_t lock; /* over the rest */
+    pthread_cond_t wake;
+    struct watch_status status;
+    bool stopping, paused, hurried;
+};
+
+static void announce(const struct watcher *watcher)
+{
+    /* A full pipe is already readable. */
+    ssize_t written = write(watcher->news[1], "", 1);
+    (void)written;
+}
+
+/* With the lock held. False when it is time to stop. */
+static bool await_turn(struct watcher *watcher, int64_t due_ms)
+{
+    struct timespec due = {due_ms / SECOND_MS, due_ms % SECOND_MS * 1000000};
+    while (!watcher->stopping && !watcher->hurried) {
+        if (watcher->paused)
+            pthread_cond_wait(&watcher->wake, &watcher->lock);
+        else if (clock_steady_ms() < due_ms)
+            pthread_cond_timedwait(&watcher->wake, &watcher->lock, &due);
+        else
+            break;
+    }
+    return !watcher->stopping;
+}
+
+static void poll_once(struct watcher *watcher, bool thorough)
+{
+    struct snapshot *fresh = NULL, *old = NULL;
+    struct error problem = {0};
+    int64_t began_ms = clock_now_ms();
+    if (fleet_poll(&fresh, watcher->fleet, thorough, &problem) == 0) {
+        problem = (struct error){0};
+        witness_poll(watcher->witness, fresh, began_ms);
+    } else if (problem.kind != ERROR_CANCELLED) {
+        witness_failure(watcher->witness, &problem);
+    }
+    pthread_mutex_lock(&watcher->lock);
+    if (fresh) {
+        old = watcher->status.snapshot;
+        watcher->status.snapshot = fresh;
+    }
+    if (problem.kind == ERROR_NONE)
+        watcher->status.confirmed_ms = clock_now_ms();
+    watcher->status.problem = problem;
+    watcher->status.polling_since_ms = 0;
+    pthread_mutex_unlock(&watcher->lock);
+    announce(watcher);
+    snapshot_unref(old);
+}
+
+static void *watch(void *context)
+{
+    struct watcher *watcher = context;
+    int64_t due_ms = 0;
+    pthread_mutex_lock(&watcher->lock);
+    while (await_turn(watcher, due_ms)) {
+        bool thorough = watcher->hurried;
+        watcher->hurried = false;
+        watcher->status.polling_since_ms = clock_now_ms();
+        pthread_mutex_unlock(&watcher->lock);
+        int64_t began_ms = clock_steady_ms();
+        poll_once(watcher, thorough);
+        /* A cluster too slow for the interval still gets a rest. */
+        int64_t rested_ms = clock_steady_ms() + watcher->interval_ms / 2;
+        due_ms = began_ms + watcher->interval_ms > rested_ms ? began_ms + watcher->interval_ms : rested_ms;
+        pthread_mutex_lock(&watcher->lock);
+    }
+    pthread_mutex_unlock(&watcher->lock);
+    return NULL;
+}
+
+static void release(struct watcher *watcher)
+{
+    snapshot_unref(watcher->status.snapshot);
+    witness_free(watcher->witness);
+    fleet_free(watcher->fleet);
+    http_client_free(watcher->http);
+    for (size_t i = 0; i < COUNT_OF(watcher->news); i++)
+        if (watcher->news[i] >= 0)
+            close(watcher->news[i]);
+    pthread_cond_destroy(&watcher->wake);
+    pthread_mutex_destroy(&watcher->lock);
+    free(watcher);
+}
+
+static struct watcher *watcher_new(void)
+{
+    struct watcher *watcher = xcalloc(1, sizeof *watcher);
+    watcher->news[0] = watcher->news[1] = -1;
+    pthread_mutex_init(&watcher->lock, NULL);
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&watcher->wake, &attributes);
+    pthread_condattr_destroy(&attributes);
+    return watcher;
+}
+
+static int start_thread(struct watcher *watcher, struct error *err)
+{
+    int failure = spawn_thread(&watcher->thread, watch, watcher);
+    return failure ? error_set(err, ERROR_FAILED, "cannot start watching: %s", strerror(failure)) : 0;
+}
+
+int watcher_start(struct watcher **out, const struct settings *settings, struct error *err)
+{
+    struct watcher *watcher = watcher_new();
+    watcher->interval_ms = settings->watch.interval;
+    int rc = pipe2(watcher->news, O_CLOEXEC | O_NONBLOCK) < 0
+                 ? error_errno(err, "cannot start watching")
+                 : http_client_new(&watcher->http, settings, err);
+    if (rc == 0) {
+        watcher->fleet = fleet_new(watcher->http, true);
+        watcher->witness = witness_new(settings);
+        rc = start_thread(watcher, err);
+    }
+    if (rc < 0) {
+        release(watcher);
+        return -1;
+    }
+    *out = watcher;
+    return 0;
+}
+
+static void set_flag(struct watcher *watcher, bool *flag, bool value)
+{
+    pthread_mutex_lock(&watcher->lock);
+    *flag = value;
+    pthread_cond_signal(&watcher->wake);
+    pthread_mutex_unlock(&watcher->lock);
+}
+
+void watcher_free(struct watcher *watcher)
+{
+    if (!watcher)
+        return;
+    set_flag(watcher, &watcher->stopping, true);
+    http_cancel(watcher->http);
+    pthread_join(watcher->thread, NULL);
+    release(watcher);
+}
+
+int watcher_fd(const struct watcher *watcher)
+{
+    return watcher->news[0];
+}
+
+void watcher_status(struct watch_status *out, struct watcher *watcher)
+{
+    char bytes[64];
+    while (read(watcher->news[0], bytes, sizeof bytes) > 0) {
+    }
+    pthread_mutex_lock(&watcher->lock);
+    *out = watcher->status;
+    snapshot_ref(out->snapshot);
+    pthread_mutex_unlock(&watcher->lock);
+}
+
+void watcher_poll_now(struct watcher *watcher)
+{
+    set_flag(watcher, &watcher->hurried, true);
+}
+
+void watcher_pause(struct watcher *watcher, bool paused)
+{
+    set_flag(watcher, &watcher->paused, paused);
+}

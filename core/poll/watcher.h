@@ -1,0 +1,28 @@
+/* Polls on a thread of its own, publishes snapshots, and records the events it sees. No call here waits for
+ * the cluster. */
+#ifndef FLINTOP_POLL_WATCHER_H
+#define FLINTOP_POLL_WATCHER_H
+
+#include "core/poll/snapshot.h"
+
+struct watcher;
+
+struct watch_status {
+    struct snapshot *snapshot; /* the last good one, which the caller releases; NULL before the first */
+    int64_t confirmed_ms;      /* when it was last found to be current */
+    struct error problem;      /* why the last poll failed, or ERROR_NONE */
+    int64_t polling_since_ms;  /* of a poll under way, or 0 */
+};
+
+/* `settings` must outlive it. */
+int watcher_start(struct watcher **out, const struct settings *settings, struct error *err);
+void watcher_free(struct watcher *watcher);
+/* Readable when there is news. */
+int watcher_fd(const struct watcher *watcher);
+/* Takes the news, and drains the descriptor. */
+void watcher_status(struct watch_status *out, struct watcher *watcher);
+/* Entries, definitions and sizes. */
+void watcher_poll_now(struct watcher *watcher);
+void watcher_pause(struct watcher *watcher, bool paused);
+
+#endif
