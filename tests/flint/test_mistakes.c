@@ -7,7 +7,7 @@ static void doctor_passes_only_if_flint_runs(void **state)
 
     os_log_create(box);
     spark_set_jars(box, false);
-    ASSERT_CONTAINS(ON_SPARK(box, 1, "doctor", "--spark"), "ParseException");
+    ASSERT_CONTAINS(ON_SPARK(box, 1, "doctor", "--spark"), "ClassNotFoundException");
     spark_await_jobs(box, 0);
 
     spark_set_jars(box, true);
