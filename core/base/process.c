@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "core/base/channel.h"
@@ -20,94 +19,51 @@
 #define STOP_CHECK_MS 100
 
 struct child {
-    const char *role; /* NULL: there is none */
+    const char *role;
     pid_t pid;
     int channel;
 };
 
-static struct child expected[2];
-static pthread_mutex_t expected_lock = PTHREAD_MUTEX_INITIALIZER;
-
-static int start(struct child *out, const char *role)
+/* Returns 0 or an errno. */
+static int spawn_role(pid_t *pid, const char *role, int channel, int lock_fd)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
-        return -1;
+    /* A copy above both of the child's descriptors, so that placing one cannot overwrite the other. */
+    int lock = fcntl(lock_fd, F_DUPFD_CLOEXEC, PROCESS_LOCK_FD + 1);
+    if (lock < 0 && lock_fd >= 0)
+        return errno;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], PROCESS_CHANNEL_FD);
+    posix_spawn_file_actions_adddup2(&actions, channel, PROCESS_CHANNEL_FD);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
-    posix_spawn_file_actions_addclosefrom_np(&actions, PROCESS_CHANNEL_FD + 1);
+    posix_spawn_file_actions_adddup2(&actions, lock < 0 ? STDIN_FILENO : lock, PROCESS_LOCK_FD);
+    posix_spawn_file_actions_addclosefrom_np(&actions, PROCESS_LOCK_FD + 1);
 
     char program[] = "flintop", flag[] = PROCESS_INTERNAL_FLAG;
     char *arguments[] = {program, flag, xstrdup(role), NULL};
-    pid_t pid = 0;
-    int code = spawn_child(&pid, MACHINE_PROGRAM, arguments, &actions, true);
+    int code = spawn_child(pid, MACHINE_PROGRAM, arguments, &actions, true);
     free(arguments[2]);
     posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    if (code)
-        close(ends[0]);
-    else
-        *out = (struct child){role, pid, ends[0]};
-    errno = code;
-    return code ? -1 : 0;
+    if (lock >= 0)
+        close(lock);
+    return code;
 }
 
-void process_expect(const char *role)
+static int start(struct child *out, const char *role, const json_t *input, const char *folder, int lock_fd,
+                 struct error *err)
 {
-    pthread_mutex_lock(&expected_lock);
-    struct child *vacant = NULL;
-    bool waiting = false;
-    for (struct child *child = expected; child < expected + COUNT_OF(expected); child++) {
-        waiting |= text_equal(child->role, role);
-        vacant = child->role ? vacant : child;
-    }
-    if (vacant && !waiting)
-        start(vacant, role);
-    pthread_mutex_unlock(&expected_lock);
-}
-
-void process_dismiss_expected(void)
-{
-    pthread_mutex_lock(&expected_lock);
-    for (struct child *child = expected; child < expected + COUNT_OF(expected); child++) {
-        if (!child->role)
-            continue;
-        kill(child->pid, SIGKILL);
-        spawn_reap(child->pid);
-        close(child->channel);
-        child->role = NULL;
-    }
-    pthread_mutex_unlock(&expected_lock);
-}
-
-/* False if there is none, or somebody has killed it while it waited. */
-static bool take_expected(struct child *out, const char *role)
-{
-    bool found = false;
-    pthread_mutex_lock(&expected_lock);
-    for (struct child *child = expected; child < expected + COUNT_OF(expected); child++) {
-        if (!text_equal(child->role, role))
-            continue;
-        *out = *child;
-        child->role = NULL;
-        found = waitpid(child->pid, NULL, WNOHANG) == 0;
-        if (!found)
-            close(child->channel);
-    }
-    pthread_mutex_unlock(&expected_lock);
-    return found;
-}
-
-static int start_with_input(struct child *out, const char *role, const json_t *input, const char *folder,
-                            int lock_fd, struct error *err)
-{
-    if (!take_expected(out, role) && start(out, role) < 0)
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return error_errno(err, "cannot start flintop's %s process", role);
+    *out = (struct child){.role = role, .channel = ends[0]};
+    int code = spawn_role(&out->pid, role, ends[1], lock_fd);
+    close(ends[1]);
+    if (code) {
+        close(ends[0]);
+        errno = code;
+        return error_errno(err, "cannot start flintop's %s process", role);
+    }
     json_t *envelope = json_pack("{s:O, s:o}", "input", input, "folder", json_text(folder));
-    channel_send_fd(out->channel, lock_fd);
     channel_send(out->channel, envelope);
     json_decref(envelope);
     return 0;
@@ -131,7 +87,7 @@ static int converse(json_t **answer, const char *role, const json_t *input, cons
                     int64_t timeout_ms, struct error *err)
 {
     struct child child;
-    if (start_with_input(&child, role, input, folder, lock_fd, err) < 0)
+    if (start(&child, role, input, folder, lock_fd, err) < 0)
         return -1;
     return await_answer(answer, &child, clock_steady_ms() + timeout_ms, err);
 }
@@ -140,7 +96,7 @@ int process_await(json_t **answer, const char *role, const json_t *input, proces
                   const void *context, struct error *err)
 {
     struct child child;
-    if (start_with_input(&child, role, input, NULL, -1, err) < 0)
+    if (start(&child, role, input, NULL, -1, err) < 0)
         return -1;
     struct pollfd answered = {.fd = child.channel, .events = POLLIN};
     while (poll(&answered, 1, STOP_CHECK_MS) <= 0)
@@ -154,8 +110,8 @@ int process_detach(const char *role, const json_t *input, const char *folder, in
     json_t *answer = NULL;
     if (converse(&answer, role, input, folder, lock_fd, START_TIMEOUT_MS, err) < 0)
         return -1;
-    const char *problem = json_text_at(answer, "problem");
-    int rc = problem ? error_set(err, ERROR_FAILED, "%s", problem) : 0;
+    const char *failure = json_text_at(answer, "problem");
+    int rc = failure ? error_set(err, ERROR_FAILED, "%s", failure) : 0;
     json_decref(answer);
     return rc;
 }

@@ -8,8 +8,9 @@
 
 /* `flintop --internal ROLE` */
 #define PROCESS_INTERNAL_FLAG "--internal"
-/* Where the new process has its socket. */
+/* Where the new process has its socket, and its lock or else /dev/null. */
 #define PROCESS_CHANNEL_FD 3
+#define PROCESS_LOCK_FD 4
 
 /* Starts a process that outlives its terminal and its parent, and returns once it has its input. Its output
  * goes to the file `log` in `folder`, and its pid to the file `pid`. It shares the lock `lock_fd` until it
@@ -24,15 +25,11 @@ typedef bool process_stopping(const void *context);
 int process_await(json_t **answer, const char *role, const json_t *input, process_stopping *stopping,
                   const void *context, struct error *err);
 
-/* Loading libcurl takes as long as several requests. This starts the next process of `role`, a constant,
- * ahead of its use. Until then it knows nothing, and it ends with this one or when it is dismissed. */
-void process_expect(const char *role);
-void process_dismiss_expected(void);
-
-/* Of the detached process of `folder`: whether its file `lock` is still held; its pid, or 0; and a signal,
- * sent only while it is alive. */
+/* These three are about the detached process of `folder`. It is alive while its file `lock` is held. */
 bool process_is_alive(const char *folder);
+/* 0 if it has not written one. */
 pid_t process_pid(const char *folder);
+/* Sends nothing, and returns false, unless the process is alive. */
 bool process_signal(const char *folder, int signal_number);
 
 #endif

@@ -10,8 +10,6 @@
 #include "core/base/files.h"
 #include "core/base/process.h"
 
-static int lock_fd = -1;
-
 static int write_to_log(const char *folder, struct error *err)
 {
     char *path = xasprintf("%s/log", folder);
@@ -46,7 +44,7 @@ static int detach(const char *folder, struct error *err)
 int role_begin(json_t **input, struct error *err)
 {
     prctl(PR_SET_NAME, "flintop");
-    bool connected = channel_receive_fd(&lock_fd, PROCESS_CHANNEL_FD) == 0 &&
+    bool connected = fcntl(PROCESS_LOCK_FD, F_SETFD, FD_CLOEXEC) == 0 &&
                      fcntl(PROCESS_CHANNEL_FD, F_SETFD, FD_CLOEXEC) == 0;
     json_t *envelope = connected ? channel_receive(PROCESS_CHANNEL_FD, INT64_MAX) : NULL;
     if (!envelope)
@@ -67,7 +65,7 @@ int role_begin(json_t **input, struct error *err)
 
 void role_disown_lock(void)
 {
-    close(lock_fd);
+    close(PROCESS_LOCK_FD);
 }
 
 void role_answer(const json_t *answer)

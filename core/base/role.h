@@ -6,9 +6,9 @@
 
 /* Waits for the input, and detaches if it was asked to. */
 int role_begin(json_t **input, struct error *err);
-/* In a forked child whose own children must not keep the process alive in others' eyes. */
+/* For a forked child: lets go of the lock, so that the process counts as dead once its parent is. */
 void role_disown_lock(void);
-/* Once, to process_ask. */
+/* Sends the result that process_ask waits for. Call it once. */
 void role_answer(const json_t *answer);
 
 #endif

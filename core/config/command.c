@@ -12,57 +12,21 @@
 
 #include "core/base/buffer.h"
 #include "core/base/clock.h"
+#include "core/base/command_line.h"
 #include "core/base/spawn.h"
-#include "core/config/path.h"
 
-#define BLANKS " \t\r\n"
 #define OUTPUT_LIMIT 65536
 #define TIME_LIMIT_MS (2 * MINUTE_MS) /* a person may have to type a pass phrase */
 #define LOOK_EVERY_MS 50
 
-/* Returns where the word ends, or NULL if a quote is left open. */
-static const char *read_word(struct buffer *word, const char *at)
+int command_split(struct text_list *arguments, const char *command, struct error *err)
 {
-    char quote = '\0';
-    for (; *at && (quote || !strchr(BLANKS, *at)); at++) {
-        if (*at == '\\' && at[1] && (!quote || (quote == '"' && strchr("\"\\$`", at[1]))))
-            buffer_add_char(word, *++at);
-        else if (*at == quote)
-            quote = '\0';
-        else if (!quote && strchr("'\"", *at))
-            quote = *at;
-        else
-            buffer_add_char(word, *at);
-    }
-    return quote ? NULL : at;
-}
-
-static int split_words(struct text_list *arguments, const char *at, struct error *err)
-{
-    for (at += strspn(at, BLANKS); *at; at += strspn(at, BLANKS)) {
-        struct buffer word = {0};
-        const char *start = at;
-        at = read_word(&word, start);
-        text_list_take(arguments, text_has_prefix(start, "~/") ? path_absolute(buffer_text(&word), NULL)
-                                                               : xstrdup(buffer_text(&word)));
-        buffer_free(&word);
-        if (!at)
-            return error_set(err, ERROR_USAGE, "a quote in the command is not closed");
-        if (strspn(start, "|&;<>") == (size_t)(at - start))
-            return error_set(err, ERROR_USAGE, "'%c' needs a shell: write sh -c '...'", *start);
-    }
+    if (command_line_split(arguments, command, NULL, 0, err) < 0)
+        return -1;
     return arguments->count ? 0 : error_set(err, ERROR_USAGE, "the command is empty");
 }
 
-int command_split(struct text_list *arguments, const char *command, struct error *err)
-{
-    if (split_words(arguments, command, err) == 0)
-        return 0;
-    text_list_free(arguments);
-    return -1;
-}
-
-/* Standard error is dropped: it could hold the secret, and would land in a job's log or on the dashboard.
+/* Standard error is dropped: it could hold the secret, and would land in the job output or on the dashboard.
  * A command can still prompt through /dev/tty. */
 static int spawn(pid_t *pid, char **arguments, int output_fd)
 {

@@ -7,7 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 
-/* Fills an empty list. Quotes and backslashes work as in a shell; nothing is expanded but a leading "~/". */
+/* As command_line_split, without placeholders. An empty command is an error. */
 int command_split(struct text_list *arguments, const char *command, struct error *err);
 /* Runs a command that prints a secret, and gives its output, which the caller frees. An error names the
  * program and quotes none of its arguments or output. `cancelled` may be NULL. */

@@ -74,7 +74,8 @@ int installation_other_state_folders(struct text_list *folders, const struct set
         json_t *stored = NULL;
         rc = json_load_versioned(&stored, path, STATE_RECORD_FORMAT, err);
         const char *state = json_text_at(stored, "path");
-        if (text_has_prefix(state, "/") && !text_equal(state, settings_state_dir(settings)))
+        if (text_has_prefix(state, "/") && !text_equal(state, settings_state_dir(settings)) &&
+            !text_list_has(folders, state))
             text_list_add(folders, state);
         json_decref(stored);
         free(path);

@@ -7,9 +7,7 @@
 
 #include "core/base/files.h"
 #include "core/base/machine.h"
-#include "core/base/process.h"
 #include "core/events/events.h"
-#include "core/job/monitor.h"
 #include "core/run/audit.h"
 #include "core/run/journal.h"
 
@@ -239,15 +237,6 @@ static int read_plans(struct runner *runner, const json_t *plans, struct error *
     return 0;
 }
 
-static bool starts_a_job(const struct runner *runner)
-{
-    for (size_t i = 0; i < runner->count; i++)
-        if (runner->plans[i] && runner->plans[i]->plugin &&
-            !operation_is_on_table(runner->plans[i]->operation))
-            return true;
-    return false;
-}
-
 static void runner_clear(struct runner *runner)
 {
     for (size_t i = 0; i < runner->count; i++)
@@ -280,14 +269,11 @@ int run_main(const struct settings *settings, const json_t *task)
     if (rc < 0) {
         complain(&runner, &err);
     } else {
-        if (starts_a_job(&runner))
-            process_expect(MONITOR_ROLE);
         work_together(&runner);
         rc = record(
             &runner,
             (struct journal_line){.event = JOURNAL_FINISH, .text = text_or(runner.ending, "finished")}, &err);
         /* After the last line, so that nobody waits for them. */
-        process_dismiss_expected();
         audit_sync(settings);
         run_prune(settings);
     }

@@ -72,37 +72,17 @@ static void answer(struct terminal *terminal, const char *question, const char *
     assert_int_equal(terminal_wait_exit(terminal), status);
 }
 
-/* The process that will carry out the plan is started before the question. */
-static pid_t await_question(struct terminal **terminal, struct sandbox *box, const char *index)
-{
-    *terminal = terminal_start(box, 100, 30, program_flintop_words(box, WORDS("refresh", index)));
-    WAIT_FOR(*terminal, "[y/N]");
-    pid_t waiting = child_of(terminal_pid(*terminal));
-    assert_true(waiting > 0);
-    return waiting;
-}
-
-static void a_process_started_early_neither_lingers_nor_is_needed(void **state)
+static void nothing_is_started_before_the_answer(void **state)
 {
     struct sandbox *box = *state;
     const char *index = create_index(box);
     int64_t seq_no = os_entry_seq_no(box, index);
-    struct terminal *terminal = NULL;
-    pid_t waiting = await_question(&terminal, box, index);
+    struct terminal *terminal =
+        terminal_start(box, 100, 30, program_flintop_words(box, WORDS("refresh", index)));
+    WAIT_FOR(terminal, "[y/N]");
+    assert_false(child_of(terminal_pid(terminal)) > 0);
     answer(terminal, "[y/N]", "n\r", 1);
-    assert_false(is_running(waiting));
-
-    waiting = await_question(&terminal, box, index);
-    assert_int_equal(kill(terminal_pid(terminal), SIGKILL), 0);
-    WAIT_UNTIL(!is_running(waiting));
     assert_int_equal(os_entry_seq_no(box, index), seq_no);
-
-    waiting = await_question(&terminal, box, index);
-    assert_int_equal(kill(waiting, SIGKILL), 0);
-    /* Its parent can tell only once it is a zombie, a moment after it has stopped running. */
-    WAIT_UNTIL(strstr(sandbox_read(box, sandbox_text(box, "/proc/%d/status", (int)waiting)), "(zombie)"));
-    answer(terminal, "[y/N]", "y\r", 0);
-    assert_int_equal(os_count(box, index), 2);
 }
 
 static void on_a_terminal_it_asks(void **state)
@@ -204,7 +184,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(without_a_terminal_a_change_needs_yes),
         SANDBOX_TEST(on_a_terminal_it_asks),
-        SANDBOX_TEST(a_process_started_early_neither_lingers_nor_is_needed),
+        SANDBOX_TEST(nothing_is_started_before_the_answer),
         SANDBOX_TEST(a_script_is_parsed_whole_and_stops_at_its_first_failure),
         SANDBOX_TEST(read_only_refuses_every_change),
         SANDBOX_TEST(a_refusal_gives_the_statement_for_spark),

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "core/base/clock.h"
-#include "core/base/process.h"
 #include "core/plugin/plugins.h"
 #include "core/run/run.h"
 #include "tui/cli/follow.h"
@@ -189,13 +188,9 @@ int change_make(const struct invocation *call, const struct change *change)
     interrupt_ends_with(change->after_others
                             ? "\nflintop: interrupted; only what is reported above was done\n"
                             : "\nflintop: interrupted; nothing was changed\n");
-    process_expect(PLUGINS_ROLE);
-    if (!call->flags[FLAG_DRY_RUN])
-        process_expect(RUN_ROLE);
     struct batch batch;
     plan(&batch, call, change);
     int status = carry_out(call, change, &batch);
-    process_dismiss_expected();
     batch_free(&batch);
     return status;
 }
