@@ -108,7 +108,8 @@ static char *describe_problem(const struct snapshot_row *row)
         buffer_printf(&text, "; cannot %s yet: %s", row->verdict.fix, obstacle);
     else if (row->cause && row->cause->outlook >= OUTLOOK_FUTILE)
         buffer_printf(&text, "; fix: %s%s", row->verdict.fix,
-                      row->cause->needs_new_index ? ", and create it again" : ", but mend the cause first");
+                      row->cause->needs_new_index ? ", vacuum, and create it again"
+                                                  : ", but mend the cause first");
     else if (row->verdict.fix)
         buffer_printf(&text, "; fix: %s", row->verdict.fix);
     return without_bars(buffer_take(&text));
