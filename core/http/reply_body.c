@@ -94,6 +94,24 @@ static char *mend(const char *at)
     return text;
 }
 
+static json_t *parse(const char *text, size_t length, json_error_t *why)
+{
+    json_t *root = json_loadb(text, length, 0, why);
+    if (root || memchr(text, '\0', length))
+        return root;
+    char *whole = xstrndup(text, length);
+    char *mended = mend(whole);
+    root = json_loads(mended, 0, why);
+    free(mended);
+    free(whole);
+    return root;
+}
+
+json_t *http_reply_part_json(const char *text, size_t length)
+{
+    return parse(text, length, NULL);
+}
+
 int http_reply_json(json_t **out, const struct http_reply *reply, struct error *err)
 {
     const char *text = buffer_text(&reply->body);
@@ -107,12 +125,7 @@ int http_reply_json(json_t **out, const struct http_reply *reply, struct error *
         return error_set(err, ERROR_MALFORMED, "the reply is nested more than %d levels deep",
                          REPLY_DEPTH_LIMIT);
     json_error_t why;
-    json_t *root = json_loadb(text, reply->body.length, 0, &why);
-    if (!root && strlen(text) == reply->body.length) {
-        char *mended = mend(text);
-        root = json_loads(mended, 0, &why);
-        free(mended);
-    }
+    json_t *root = parse(text, reply->body.length, &why);
     if (!root)
         return error_set(err, ERROR_MALFORMED, "the reply is cut short or is not JSON: %s", why.text);
     *out = root;

@@ -218,7 +218,7 @@ static void learn_schedule(const struct question *question, const struct answer 
                                                                                         : PRESENCE_UNKNOWN};
     if (answer->found) {
         struct token text = token_at(answer->document, "_source");
-        json_t *source = json_loadb(text.at, text.length, 0, NULL);
+        json_t *source = http_reply_part_json(text.at, text.length);
         stock->schedule = schedule_parse(source);
         json_decref(source);
     } else if (stock->schedule.presence == PRESENCE_UNKNOWN) {

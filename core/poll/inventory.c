@@ -53,7 +53,7 @@ char *inventory_list_path(const char *pattern)
 
 static void describe(struct stock *stock, struct token text)
 {
-    json_t *index = json_loadb(text.at, text.length, 0, NULL);
+    json_t *index = http_reply_part_json(text.at, text.length);
     struct data_index old = stock->data;
     stock->data = catalog_parse_index(index);
     if (index && text_equal(old.uuid, stock->data.uuid)) {
@@ -64,7 +64,7 @@ static void describe(struct stock *stock, struct token text)
         clear_sizes(stock);
     }
     definition_unref(stock->definition);
-    /* OpenSearch takes what jansson will not, such as a number of thirty digits. */
+    /* OpenSearch takes what jansson will not, such as very deep nesting. */
     stock->definition = index ? catalog_parse_definition(index) : definition_new(json_null());
     free(stock->catalog);
     stock->catalog = definition_catalog(stock->definition);

@@ -11,6 +11,7 @@ static void nul_in_an_id_expression_reaches_meta_and_stays(void **state)
     SQL_OK(box, "CREATE INDEX i ON default.t (a) WITH (%s)", option);
     ASSERT_JSON_EQUAL(dig(os_mapping(box, index), "_meta.options.id_expression"), expected);
     assert_string_equal(rig_condition(box, index), "ok");
+    assert_string_equal(dig_text(FLINTOP_JSON(box, "list", "--json"), "0.condition"), "ok");
 
     /* Given again as it is, the option has not changed. */
     SQL_OK(box, "ALTER INDEX i ON default.t WITH (auto_refresh = true, %s)", option);
