@@ -1,9 +1,11 @@
 #include "core/config/settings.h"
 
 #include <fnmatch.h>
+#include <openssl/sha.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/encoding.h"
 #include "core/config/endpoint.h"
 #include "core/config/layers.h"
 #include "core/config/value.h"
@@ -160,4 +162,14 @@ const char *settings_data_dir(const struct settings *settings)
 const char *settings_state_dir(const struct settings *settings)
 {
     return json_text_at(settings->root, "state_dir");
+}
+
+char *settings_cluster_dir(const struct settings *settings, const char *kind)
+{
+    const char *cluster = settings_cluster(settings);
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    char hex[17];
+    SHA256((const unsigned char *)cluster, strlen(cluster), digest);
+    hex_encode(hex, digest, sizeof hex / 2);
+    return xasprintf("%s/%s/%s", settings_state_dir(settings), kind, hex);
 }

@@ -87,6 +87,8 @@ const struct text_list *settings_plugin_dirs(const struct settings *settings);
 const char *settings_config_dir(const struct settings *settings);
 const char *settings_data_dir(const struct settings *settings);
 const char *settings_state_dir(const struct settings *settings);
+/* The cluster's own folder within the state folder `kind`, for the caller to free. */
+char *settings_cluster_dir(const struct settings *settings, const char *kind);
 
 /* For a child process, over a pipe: it holds secrets. */
 json_t *settings_to_json(const struct settings *settings);

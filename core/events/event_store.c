@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <openssl/sha.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -22,12 +21,7 @@
 
 char *events_folder(const struct settings *settings)
 {
-    const char *cluster = settings_cluster(settings);
-    unsigned char digest[SHA256_DIGEST_LENGTH];
-    char hex[17];
-    SHA256((const unsigned char *)cluster, strlen(cluster), digest);
-    hex_encode(hex, digest, sizeof hex / 2);
-    return xasprintf("%s/events/%s", settings_state_dir(settings), hex);
+    return settings_cluster_dir(settings, "events");
 }
 
 void event_store_close(struct event_store *store)

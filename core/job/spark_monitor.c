@@ -190,6 +190,13 @@ static bool has_outlasted_plugin(struct spark_watch *watch)
     return limit_ms > 0 && clock_steady_ms() - watch->worker_ended_ms > limit_ms;
 }
 
+/* The SQL plugin rolls back when EMR is slow to cancel the job, and is then asked again. */
+static bool may_be_tried_again(const struct spark_watch *watch)
+{
+    return !watch->worker_ended && watch->driver.phase == DRIVER_UNSEEN &&
+           (watch->evidence.goal == GOAL_MANUAL || watch->evidence.goal == GOAL_DROPPED);
+}
+
 /* True when the statement's fate is known, and dealt with. */
 static bool conclude(struct spark_watch *watch, enum stage stage)
 {
@@ -198,6 +205,8 @@ static bool conclude(struct spark_watch *watch, enum stage stage)
             return true;
         stage = STAGE_ROLLED_BACK;
     }
+    if (stage == STAGE_ROLLED_BACK && may_be_tried_again(watch))
+        return false;
     if (stage == STAGE_REACHED)
         end_reached(watch);
     else if (stage != STAGE_NOTHING_YET && stage != STAGE_BEGUN)

@@ -64,6 +64,11 @@ bool row_is_untimed(const struct index_row *row)
     return entry->state == STATE_CANCELLING || text_equal(entry->version, "1.0");
 }
 
+bool row_is_half_paused(const struct index_row *row)
+{
+    return mode_is_manual(row_mode(row)) && entry_shows_spark_stream(row->entry);
+}
+
 int64_t row_state_age_ms(const struct index_row *row, int64_t now_ms)
 {
     if (!row_is_untimed(row) || row->confirmed_still)
@@ -117,6 +122,8 @@ static bool is_stuck(const struct index_row *row, const struct limits *limits, i
 {
     if (is_between_states(row->entry))
         return holder_is_dead(row) || row_state_age_ms(row, now_ms) > limits->stuck_after_ms;
+    if (row_is_half_paused(row))
+        return !entry_is_claimed(row->entry, now_ms);
     return row->entry->state == STATE_REFRESHING && !row_job_beats(row) &&
            row_state_age_ms(row, now_ms) > limits->long_refresh_after_ms;
 }
@@ -218,6 +225,8 @@ struct verdict row_judge(const struct index_row *row, const struct limits *limit
         return verdict;
     if (condition == CONDITION_FAILED || condition == CONDITION_STALE)
         verdict.fix = "repair";
+    if (condition == CONDITION_STUCK && row_is_half_paused(row))
+        verdict.fix = row->entry->restart_begun ? "recover" : "pause";
     if (condition == CONDITION_BLOCKED && !row->data.closed && row->data.health != HEALTH_RED)
         verdict.severity = SEVERITY_WARNING;
     return verdict;

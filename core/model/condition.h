@@ -58,6 +58,8 @@ int severity_rank(enum severity severity);
 struct verdict row_judge(const struct index_row *row, const struct limits *limits, int64_t now_ms);
 /* Whether the state is such a one, so that it must be read twice before it can be called stuck. */
 bool row_is_untimed(const struct index_row *row);
+/* The SQL plugin has turned auto refresh off, and then failed to cancel the stream. */
+bool row_is_half_paused(const struct index_row *row);
 /* For a row with an entry: how long it has been in its state; and since it was last refreshed or scheduled.
  */
 int64_t row_state_age_ms(const struct index_row *row, int64_t now_ms);

@@ -44,6 +44,10 @@ static char *explain_stale(const struct index_row *row, int64_t now_ms)
 static char *explain_stuck(const struct index_row *row, int64_t now_ms)
 {
     struct time_text age = duration_text(row_state_age_ms(row, now_ms));
+    if (row_is_half_paused(row))
+        return xasprintf(
+            "Auto refresh was turned off, but its stream was not seen to end; it last beat %s ago.",
+            age.text);
     if (row->entry->state == STATE_REFRESHING)
         return xasprintf("A refresh on Spark began %s ago and has not ended; it may be slow, or dead.",
                          age.text);

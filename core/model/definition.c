@@ -131,6 +131,24 @@ const char *definition_option(const struct definition *definition, const char *n
     return definition ? json_string_value(json_object_get(definition->options, name)) : NULL;
 }
 
+bool definition_knows_scheduler(const struct definition *definition)
+{
+    char *end;
+    long major = strtol(text_or(json_text_at(definition->meta, "version"), ""), &end, 10);
+    return definition_option(definition, "scheduler_mode") || major > 0 ||
+           (*end == '.' && strtol(end + 1, NULL, 10) >= 5);
+}
+
+json_t *definition_emr_ids(const struct definition *definition)
+{
+    const json_t *env = definition ? json_at(definition->meta, "properties.env") : NULL;
+    const char *application = json_text_at(env, "SERVERLESS_EMR_VIRTUAL_CLUSTER_ID");
+    const char *job = json_text_at(env, "SERVERLESS_EMR_JOB_ID");
+    if (text_is_empty(application) || text_is_empty(job))
+        return NULL;
+    return json_pack("{s:s, s:s}", "applicationId", application, "jobId", job);
+}
+
 const char *definition_subject(const struct definition *definition)
 {
     if (!definition || definition->kind == KIND_UNKNOWN)

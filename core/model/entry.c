@@ -5,6 +5,9 @@
 
 #include "core/base/clock.h"
 
+/* After the start of a stream on Spark. */
+#define FIRST_BEAT_MS 15000
+
 /* The commonest first, since they are looked up in this order. */
 enum field {
     FIELD_VERSION,
@@ -353,6 +356,13 @@ const char *log_datasource(const char *log)
 bool entry_has_local_job(const struct entry *entry)
 {
     return entry && text_has_prefix(entry->job_id, LOCAL_JOB_PREFIX);
+}
+
+bool entry_shows_spark_stream(const struct entry *entry)
+{
+    return entry && entry->state == STATE_REFRESHING && !entry_has_local_job(entry) &&
+           entry->job_start_ms > entry->refresh_start_ms &&
+           entry->last_update_ms - entry->job_start_ms >= FIRST_BEAT_MS;
 }
 
 static const char *known_id(const char *id)

@@ -71,6 +71,8 @@ void entry_unref(struct entry *entry);
 const char *log_datasource(const char *log);
 /* Whether the current job was started by a flintop, with a local plugin. */
 bool entry_has_local_job(const struct entry *entry);
+/* Whether it is `refreshing` with a heartbeat from Spark, which a one-shot never writes. */
+bool entry_shows_spark_stream(const struct entry *entry);
 /* "job J of application A"; or "its job" off EMR, where Flint records no ids. The caller frees it. */
 char *entry_job_text(const struct entry *entry);
 /* The job's id, or NULL where Flint had none to record. */

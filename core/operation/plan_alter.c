@@ -116,7 +116,8 @@ void plan_alter(struct planning *planning)
         return;
     const struct entry *entry = planning->row->entry;
     bool resuming = planning->plan->operation == OPERATION_RESUME;
-    bool already = resuming != mode_is_manual(row_mode(planning->row)) && !entry->restart_begun;
+    bool already = resuming != mode_is_manual(row_mode(planning->row)) && !entry->restart_begun &&
+                   (resuming || !row_is_half_paused(planning->row));
     if (already && !planning->statement) {
         plan_nothing(planning, "auto refresh is already %s (state %s): %s", resuming ? "on" : "off",
                      state_name(entry->state), plan_ways_on(planning));

@@ -50,8 +50,11 @@ static void adopt(struct planning *planning)
     plan_set_label(planning, "adopt");
     planning->plan->needs_typing = true;
     plan_warn(planning, "it may once have been dropped; once it is adopted, Spark uses it for queries again");
-    plan_add_step(planning, "entry.commit", json_pack("{s:s}", "state", state_name(STATE_ACTIVE)),
-                  "give it an entry in %s, in state active", planning->plan->log);
+    /* The SQL plugin drops an index only if it can cancel the entry's job, or see that it has ended. */
+    plan_add_step(
+        planning, "entry.commit",
+        json_pack("{s:s, s:o*}", "state", state_name(STATE_ACTIVE), "fields", definition_emr_ids(definition)),
+        "give it an entry in %s, in state active", planning->plan->log);
     plan_set_success_message(planning, "adopted: its state is now active%s",
                              what_remains(planning, STATE_ACTIVE));
 }
@@ -148,6 +151,17 @@ static void repair_one_shot(struct planning *planning)
     settle(planning, "roll back", STATE_ACTIVE, fields);
 }
 
+static void repair_half_pause(struct planning *planning)
+{
+    char *job = entry_job_text(planning->row->entry);
+    plan_require_force(
+        planning,
+        "its stream may still run: pause it again through async-query, or see on Spark that %s has ended",
+        job);
+    free(job);
+    settle(planning, "finish pause", STATE_ACTIVE, json_pack("{s:b}", "flintopPaused", true));
+}
+
 static void repair_hollow(struct planning *planning)
 {
     const struct entry *entry = planning->row->entry;
@@ -189,6 +203,8 @@ static void repair_whole(struct planning *planning)
         settle(planning, "set active", STATE_ACTIVE, NULL);
     } else if (entry->state == STATE_FAILED && mode_is_manual(mode)) {
         settle(planning, "set active", STATE_ACTIVE, NULL);
+    } else if (row_is_half_paused(planning->row)) {
+        repair_half_pause(planning);
     } else if (entry->state == STATE_REFRESHING && mode != MODE_AUTO) {
         repair_one_shot(planning);
     } else if (entry->lacks_fields || entry->malformed) {

@@ -162,7 +162,7 @@ bool plan_flint_may_be_busy(const struct planning *planning)
         return false;
     if (entry->state != STATE_REFRESHING)
         return entry->state == STATE_EMPTY || state_is_transient(entry->state);
-    if (row_mode(planning->row) != MODE_AUTO)
+    if (row_mode(planning->row) != MODE_AUTO && !row_is_half_paused(planning->row))
         return true;
     /* Flint's last write and its first beat look alike, so only a write a whole beat after the start counts.
      */

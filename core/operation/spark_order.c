@@ -42,7 +42,7 @@ static json_t *options_asked_for(const struct planning *planning)
         json_set_text(given, "auto_refresh", operation == OPERATION_PAUSE ? "false" : "true");
     /* Left out, Spark might hand what was a stream to the external scheduler. */
     if (operation != OPERATION_PAUSE && (row->entry->paused || row->entry->restart_begun) &&
-        !json_object_get(given, "scheduler_mode"))
+        !json_object_get(given, "scheduler_mode") && definition_knows_scheduler(row->definition))
         json_set_text(given, "scheduler_mode",
                       text_or(definition_option(row->definition, "scheduler_mode"), "internal"));
     return given;
@@ -51,9 +51,17 @@ static json_t *options_asked_for(const struct planning *planning)
 static int order_alter(struct spark_order *order, const struct planning *planning, struct error *err)
 {
     const struct definition *definition = planning->row->definition;
-    json_t *given = options_asked_for(planning);
+    json_t *given = options_asked_for(planning), *current = json_deep_copy(definition->options);
 
-    if (options_for_alter(&order->options, definition->options, given, false, err) < 0) {
+    /* Half a pause is finished by the same statement. */
+    if (planning->request->operation == OPERATION_PAUSE && row_is_half_paused(planning->row)) {
+        json_set_text(current, "auto_refresh", "true");
+        json_set_text(current, "incremental_refresh", "false");
+    }
+
+    int result = options_for_alter(&order->options, current, given, false, err);
+    json_decref(current);
+    if (result < 0) {
         json_decref(given);
         return -1;
     }

@@ -40,6 +40,8 @@ static bool check_state(struct planning *planning)
     if (operation != OPERATION_REFRESH && operation != OPERATION_PAUSE && operation != OPERATION_RESUME &&
         operation != OPERATION_ALTER)
         return true;
+    if (operation == OPERATION_PAUSE && row_is_half_paused(row))
+        return true;
     if (mode != MODE_AUTO) /* `refreshing` is a refresh under way */
         return plan_expect_state(planning, IN_STATE(ACTIVE));
     if (operation == OPERATION_PAUSE || row->entry->state == STATE_REFRESHING)
@@ -181,7 +183,7 @@ static void add_steps(const struct delegation *delegation)
     const struct index_row *row = planning->row;
     enum goal goal = delegation->order.goal;
     bool ends_schedule = goal != GOAL_SCHEDULED && goal != GOAL_REFRESHED;
-    bool had_stream = row_mode(row) == MODE_AUTO;
+    bool had_stream = row_mode(row) == MODE_AUTO || row_is_half_paused(row);
 
     if (delegation->writable)
         add_claim(delegation);

@@ -104,7 +104,7 @@ static void name_cancelled_job(struct planning *planning)
         plan_warn(planning, "this cancels %s, the last to write the entry", job);
         free(job);
     }
-    if (row_mode(planning->row) == MODE_AUTO)
+    if (row_mode(planning->row) == MODE_AUTO || row_is_half_paused(planning->row))
         plan_warn(planning,
                   "unless its cluster manager cancels it, the stream may write for five more beats (%s)",
                   duration_text((SPARK_BEATS_TO_DEATH - 1) * beat_ms(planning)).text);

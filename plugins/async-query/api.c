@@ -1,6 +1,5 @@
 #include "async-query/api.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,17 +12,6 @@ const char *api_text(const json_t *object, const char *key)
     const char *text = json_string_value(json_object_get(object, key));
 
     return text ? text : "";
-}
-
-void api_path(char out[API_TEXT_SIZE], const char *prefix, const char *text, const char *suffix)
-{
-    size_t length = (size_t)snprintf(out, API_TEXT_SIZE, "%s", prefix);
-
-    for (; *text && length + sizeof "%00" <= API_TEXT_SIZE; text++)
-        length += (size_t)snprintf(out + length, API_TEXT_SIZE - length,
-                                   isalnum((unsigned char)*text) || *text == '_' ? "%c" : "%%%02X",
-                                   (unsigned char)*text);
-    snprintf(out + length, API_TEXT_SIZE - length, "%s", suffix);
 }
 
 static const char *remedy(int status, const char *text)

@@ -5,6 +5,8 @@
 #include <flintop/plugin.h>
 #include <jansson.h>
 
+#include "lib/base/cluster.h"
+
 #define API_TEXT_SIZE 1024
 
 struct api_reply {
@@ -16,8 +18,6 @@ struct api_reply {
 /* -1 only when the host would not send it. `body` may be NULL. */
 int api_call(struct api_reply *reply, struct flintop_job *job, const char *method, const char *path,
              const json_t *body);
-/* `prefix`, then `text` escaped for a URL's path, then `suffix`. */
-void api_path(char out[API_TEXT_SIZE], const char *prefix, const char *text, const char *suffix);
 /* Lends a member's text; "" if there is none. */
 const char *api_text(const json_t *object, const char *key);
 /* The useful part of a query's `error`, which may be JSON inside a string. */

@@ -59,23 +59,46 @@ static void leave_failed(struct flintop_job *job)
         job->host->add_step(job, FLINTOP_STEP_WRITE_STATE, "active");
 }
 
-/* It refuses RECOVER. Turning auto refresh off cancels the old job, and turning it on starts a new one. */
-static int plan_restart(struct flintop_job *job)
+static bool is_before(const struct flint_origin *origin, long minor)
+{
+    return origin->major == 0 && origin->minor < minor;
+}
+
+/* Left out, Spark might hand what was a stream to the external scheduler; but Flint before 0.5 rejects it. */
+static const char *scheduler_clause(struct flintop_job *job, const struct flint_origin *origin)
 {
     const char *scheduler = option(job, "scheduler_mode");
-    bool stopped = !word_is(job->index->mode, "auto") && !word_is(job->index->state, "refreshing");
+
+    if (!scheduler && is_before(origin, 5))
+        return "";
+    return word_is(scheduler, "external") ? ", scheduler_mode = \"external\""
+                                          : ", scheduler_mode = \"internal\"";
+}
+
+/* Half a restart has turned auto refresh off, and seen the old job cancelled. */
+static bool is_stopped(const struct flintop_job *job)
+{
+    return !word_is(job->index->mode, "auto") && !word_is(job->index->state, "refreshing");
+}
+
+/* It refuses RECOVER. Turning auto refresh off cancels the old job, and turning it on starts a new one. */
+static int plan_restart(struct flintop_job *job, const struct flint_origin *origin)
+{
     char turn_on[128];
 
+    if (origin->minor > 0 && is_before(origin, 3))
+        job->host->warn(job,
+                        "Flint 0.%ld wrote this index, and only 0.3 or later can turn auto refresh on again",
+                        origin->minor);
     job->host->add_step(job, FLINTOP_STEP_MARK_RESTART, "");
     leave_failed(job);
-    if (!stopped) {
+    if (!is_stopped(job)) {
         if (add_alter(job, "auto_refresh = false") < 0)
             return -1;
         job->host->add_step(job, FLINTOP_STEP_AWAIT_STATE, "active");
     }
-    snprintf(turn_on, sizeof turn_on,
-             "auto_refresh = true, incremental_refresh = false, scheduler_mode = \"%s\"",
-             word_is(scheduler, "external") ? "external" : "internal");
+    snprintf(turn_on, sizeof turn_on, "auto_refresh = true, incremental_refresh = false%s",
+             scheduler_clause(job, origin));
     return add_alter(job, turn_on);
 }
 
@@ -94,21 +117,18 @@ static bool needs_slot(const struct flintop_job *job)
 }
 
 /* The SQL plugin carries out DROP, and ALTER to manual, by itself. */
-static void warn_unless_from_emr(struct flintop_job *job)
+static int check_from_emr(struct flintop_job *job, const struct flint_origin *origin)
 {
-    char path[API_TEXT_SIZE];
-    struct api_reply reply;
-    json_t *env = NULL;
+    static const char problem[] =
+        "the SQL plugin cannot find this index, since no job on EMR Serverless wrote its "
+        "definition (its _meta has no properties.env); use the spark or exec plugin";
 
-    api_path(path, "/", job->index->name, "/_mapping");
-    if (api_call(&reply, job, "GET", path, NULL) < 0)
-        return;
-    if (reply.status == 200 && json_unpack(reply.body, "{s:{s:{s:{s:{s:o}}}}}", job->index->name, "mappings",
-                                           "_meta", "properties", "env", &env) < 0)
-        job->host->warn(
-            job, "no job on EMR Serverless has written this index (its _meta has no properties.env), so "
-                 "the SQL plugin will probably not find it; the spark or exec plugin would");
-    json_decref(reply.body);
+    if (!origin->known || origin->on_emr || (word_is(job->operation, "recover") && is_stopped(job)))
+        return 0;
+    if (!job->force)
+        return job->host->fail(job, FLINTOP_RETRY_FUTILE, "%s, or --force to try", problem);
+    job->host->warn(job, "%s", problem);
+    return 0;
 }
 
 static int plan(struct flintop_job *job)
@@ -120,11 +140,14 @@ static int plan(struct flintop_job *job)
         return 0;
     if (needs_slot(job) && slots_check(job) < 0)
         return -1;
-    if (word_is(job->operation, "recover") || word_is(job->operation, "pause") ||
-        word_is(job->operation, "drop"))
-        warn_unless_from_emr(job);
+
+    struct flint_origin origin = {0};
+    bool stops_job = word_is(job->operation, "recover") || word_is(job->operation, "pause") ||
+                     word_is(job->operation, "drop");
+    if (stops_job && (cluster_read_origin(&origin, job) < 0 || check_from_emr(job, &origin) < 0))
+        return -1;
     if (word_is(job->operation, "recover"))
-        return plan_restart(job);
+        return plan_restart(job, &origin);
     leave_failed(job);
     if (word_is(job->operation, "pause") && cannot_become_incremental(job)) {
         job->host->warn(job, "the SQL plugin makes no view incremental without watermark_delay, so this one "

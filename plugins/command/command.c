@@ -10,8 +10,25 @@
 
 #include "command/child.h"
 #include "command/words.h"
+#include "lib/base/cluster.h"
 #include "lib/base/heap.h"
 #include "lib/base/job.h"
+
+/* RECOVER and ALTER write the definition anew, with the ids of the job on EMR or none. */
+static int warn_of_leaving_emr(struct flintop_job *job)
+{
+    struct flint_origin origin;
+
+    if (!word_is(job->operation, "recover") && strncmp(job->statement, "ALTER ", strlen("ALTER ")) != 0)
+        return 0;
+    if (cluster_read_origin(&origin, job) < 0)
+        return -1;
+    if (origin.on_emr)
+        job->host->warn(
+            job, "unless the command runs on EMR Serverless, Flint removes properties.env from the index's "
+                 "_meta, and the SQL plugin can then no longer drop or pause it");
+    return 0;
+}
 
 /* Flint's own ALTER is narrower than the SQL plugin's. */
 int command_plan(struct flintop_job *job)
@@ -26,12 +43,17 @@ int command_plan(struct flintop_job *job)
             "Flint turns auto refresh off only while a stream runs, and this index is %s%s; "
             "the async-query plugin can pause it",
             index->state, word_is(index->mode, "scheduled") ? " and scheduled" : "");
+    if (word_is(job->operation, "pause") && !word_is(index->mode, "auto"))
+        return job->host->fail(
+            job, FLINTOP_RETRY_FUTILE,
+            "to Flint, auto refresh is off already; the async-query plugin can finish the pause, "
+            "and so can repair --force");
     if (word_is(job->operation, "recover") && !word_is(index->mode, "auto") &&
         !word_is(index->state, "active")) {
         job->host->add_step(job, FLINTOP_STEP_WRITE_STATE, "active");
         job->host->add_step(job, FLINTOP_STEP_STATEMENT, job->statement);
     }
-    return 0;
+    return warn_of_leaving_emr(job);
 }
 
 static bool is_program(const char *path)

@@ -2,7 +2,14 @@
 #include <signal.h>
 #include <string.h>
 
+#include "tests/integration/emr_marks.h"
 #include "tests/integration/spark_rig.h"
+
+static const char *from_emr(struct sandbox *box, const char *index)
+{
+    mark_as_from_emr(box, index, "00app", "old-job");
+    return index;
+}
 
 static const char *alter(struct sandbox *box, const char *options)
 {
@@ -23,15 +30,11 @@ static const char *turn_on(struct sandbox *box)
 static void recover_turns_auto_refresh_off_and_on(void **state)
 {
     struct sandbox *box = *state;
-    const char *index = rig_failed_stream(box);
+    const char *index = from_emr(box, rig_failed_stream(box));
     rig_use(box, "async-query");
 
     const char *plan = SAID(FLINTOP(box, "recover", index, "--dry-run"), 0);
     ASSERT_CONTAINS(plan, "0 of 5 used, 5 free");
-    ASSERT_CONTAINS(plan, "no properties.env");
-    json_t *meta = dig(os_mapping(box, index), "_meta");
-    json_object_set(dig(meta, "properties"), "env", sandbox_json(box, "{\"SERVERLESS_EMR_JOB_ID\": \"j\"}"));
-    os_ok(box, "PUT", sandbox_text(box, "{\"_meta\": %s}", sandbox_dump(box, meta)), "/%s/_mapping", index);
     assert_string_equal(rig_journal(box), "");
     rig_race(box, "recover", index);
     ASSERT_CONTAINS(strstr(rig_journal(box), turn_off(box)), turn_on(box));
@@ -49,7 +52,7 @@ static void recover_turns_auto_refresh_off_and_on(void **state)
 static void a_429_between_the_alters_leaves_it_stopped_and_recover_finishes(void **state)
 {
     struct sandbox *box = *state;
-    const char *index = rig_failed_stream(box);
+    const char *index = from_emr(box, rig_failed_stream(box));
     rig_use(box, "async-query");
     sandbox_option(box, "cluster.retries=0");
 
@@ -67,7 +70,7 @@ static void a_429_between_the_alters_leaves_it_stopped_and_recover_finishes(void
 static void a_recover_that_is_killed_at_any_step_is_finished_by_the_next(void **state)
 {
     struct sandbox *box = *state;
-    const char *index = rig_failed_stream(box);
+    const char *index = from_emr(box, rig_failed_stream(box));
     rig_use(box, "async-query");
 
     /* What the steps before the first statement leave. */
@@ -106,7 +109,7 @@ static void a_recover_that_is_killed_at_any_step_is_finished_by_the_next(void **
 static void a_submit_whose_reply_is_lost_is_not_sent_again(void **state)
 {
     struct sandbox *box = *state;
-    const char *index = rig_failed_stream(box);
+    const char *index = from_emr(box, rig_failed_stream(box));
     rig_use(box, "async-query");
 
     rig_set(box, "lose-reply", "");
@@ -118,8 +121,8 @@ static void a_submit_whose_reply_is_lost_is_not_sent_again(void **state)
 static void an_index_that_would_get_no_slot_is_not_touched(void **state)
 {
     struct sandbox *box = *state;
-    const char *first = rig_failed_stream(box), *dead = sandbox_index(box, "dead_index");
-    const char *second = recording_load(box, "skipping-people-auto");
+    const char *first = from_emr(box, rig_failed_stream(box)), *dead = sandbox_index(box, "dead_index");
+    const char *second = from_emr(box, recording_load(box, "skipping-people-auto"));
     rig_use(box, "async-query");
     os_entry_patch(box, second, "{\"state\": \"failed\"}");
     os_entry_put(box, dead, "{\"state\": \"refreshing\", \"jobStartTime\": 1, \"lastUpdateTime\": %lld}",
@@ -145,7 +148,7 @@ static void an_index_that_would_get_no_slot_is_not_touched(void **state)
 static void what_cannot_work_is_refused_before_the_first_alter(void **state)
 {
     struct sandbox *box = *state;
-    const char *index = rig_failed_stream(box);
+    const char *index = from_emr(box, rig_failed_stream(box));
     int64_t untouched = os_entry_seq_no(box, index);
 
     ASSERT_CONTAINS(SAID(FLINTOP(box, "recover", index, "--yes", "--plugin", "async-query"), 1),
@@ -173,7 +176,8 @@ static void every_shape_of_failure_is_told(void **state)
     struct sandbox *box = *state;
     const char *index = recording_load(box, "skipping-people-full");
     static const char *const cases[][3] = {
-        {"submit-reply", "500 {\"error\": {\"reason\": \"r\", \"details\": \"syntax near x\"}}",
+        {"submit-reply",
+         "500 {\"error\": {\"type\": \"SyntaxCheckException\", \"details\": \"syntax near x\"}}",
          "syntax near x"},
         {"submit-reply", "401 {\"error\": {\"details\": \"User is not authorized\"}}", "allowedRoles"},
         {"submit-reply", "403 {\"Message\": \"no es:ESHttpPost\"}", "no es:ESHttpPost"},
@@ -217,7 +221,7 @@ static void a_poll_that_fails_is_no_failure_of_the_query(void **state)
 static void stopping_a_refresh_cancels_its_query(void **state)
 {
     struct sandbox *box = *state;
-    const char *index = recording_load(box, "skipping-people-full");
+    const char *index = from_emr(box, recording_load(box, "skipping-people-full"));
     pid_t monitor;
     rig_use(box, "async-query");
 
@@ -234,7 +238,7 @@ static void stopping_a_refresh_cancels_its_query(void **state)
 static void a_scheduled_index_is_paused_and_resumed_as_scheduled(void **state)
 {
     struct sandbox *box = *state;
-    const char *index = recording_load(box, "covering-people-external");
+    const char *index = from_emr(box, recording_load(box, "covering-people-external"));
     rig_use(box, "async-query");
 
     /* The SQL plugin fails on a missing schedule, after it has changed _meta. */
@@ -245,6 +249,149 @@ static void a_scheduled_index_is_paused_and_resumed_as_scheduled(void **state)
     assert_string_equal(rig_option(box, index, "scheduler_mode"), "external");
     assert_string_equal(rig_condition(box, index), "ok");
     assert_int_equal(rig_count(box, "streaming"), 0);
+}
+
+static void a_slow_cancel_is_asked_for_again(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = from_emr(box, rig_silent_stream(box));
+    rig_use(box, "async-query");
+
+    rig_set(box, "slow-cancel", "");
+    struct program *pause = FLINTOP_START(box, "pause", index, "--yes");
+    WAIT_UNTIL(rig_count(box, "submit") >= 2 || program_ended(pause));
+    rig_clear(box, "slow-cancel");
+    ASSERT_EXIT(program_wait(pause), 0);
+    assert_string_equal(rig_condition(box, index), "paused");
+}
+
+static void a_pause_whose_cancel_failed_is_finished_by_the_next(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = from_emr(box, rig_silent_stream(box));
+    rig_use(box, "async-query");
+
+    rig_set(box, "failing-cancel", "");
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "pause", index, "--yes"), 1), "could not have EMR Serverless cancel");
+    assert_string_equal(rig_option(box, index, "auto_refresh"), "false");
+    assert_string_equal(os_state(box, index), "refreshing");
+    assert_string_equal(rig_condition(box, index), "stuck");
+    ASSERT_CONTAINS(rig_output(FLINTOP(box, "describe", index)), "flintop pause");
+    ASSERT_CONTAINS(rig_refusal(box, "repair", index), "its stream may still run");
+
+    rig_clear(box, "failing-cancel");
+    FLINTOP_OK(box, "pause", index, "--yes");
+    assert_string_equal(rig_condition(box, index), "paused");
+}
+
+static void a_restart_whose_cancel_failed_is_finished_by_the_next(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = from_emr(box, rig_silent_stream(box));
+    rig_use(box, "async-query");
+
+    rig_set(box, "failing-cancel", "");
+    ASSERT_EXIT(FLINTOP(box, "recover", index, "--yes", "--force"), 1);
+    assert_int_equal(rig_count(box, "streaming"), 0);
+    ASSERT_CONTAINS(rig_output(FLINTOP(box, "describe", index)), "flintop recover");
+
+    rig_clear(box, "failing-cancel");
+    FLINTOP_OK(box, "recover", index, "--yes", "--force");
+    assert_int_equal(rig_count(box, "streaming"), 1);
+    assert_string_equal(rig_condition(box, index), "ok");
+}
+
+static void an_index_from_off_emr_is_refused_and_leaving_emr_is_warned_of(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = rig_failed_stream(box);
+
+    rig_use(box, "exec");
+    ASSERT_LACKS(SAID(FLINTOP(box, "recover", index, "--dry-run"), 0), "properties.env");
+    from_emr(box, index);
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "recover", index, "--yes"), 0), "Flint removes properties.env");
+    assert_null(dig(os_mapping(box, index), "_meta.properties.env"));
+
+    rig_use(box, "async-query");
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "drop", index, "--yes"), 1), "no properties.env");
+    assert_int_equal(rig_count(box, "submit"), 0);
+}
+
+static void flint_before_0_5_is_sent_no_scheduler_mode(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = from_emr(box, rig_failed_stream(box));
+    rig_use(box, "async-query");
+    meta_set(box, index, NULL, "version", json_string("0.4.1"));
+    if (rig_option(box, index, "scheduler_mode"))
+        meta_set(box, index, "options", "scheduler_mode", NULL);
+
+    rig_set(box, "before-0.5", "");
+    FLINTOP_OK(box, "recover", index, "--yes");
+    os_await_beat(box, index);
+    FLINTOP_OK(box, "pause", index, "--yes");
+    FLINTOP_OK(box, "resume", index, "--yes", "--force");
+    assert_int_equal(rig_count(box, "streaming"), 2);
+    assert_int_equal(rig_count(box, "scheduler_mode"), 0);
+}
+
+static void vacuums_share_one_session(void **state)
+{
+    struct sandbox *box = *state;
+    const char *indices[] = {recording_load(box, "skipping-people-full"),
+                             recording_load(box, "covering-people-auto"),
+                             recording_load(box, "covering-people-external")};
+    rig_use(box, "async-query");
+
+    for (size_t i = 0; i < 3; i++)
+        os_entry_patch(box, indices[i], "{\"state\": \"deleted\"}");
+    FLINTOP_OK(box, "vacuum", indices[0], indices[1], "--yes", "--force");
+    FLINTOP_OK(box, "vacuum", indices[2], "--yes", "--force");
+    assert_int_equal(rig_count(box, "submit VACUUM"), 3);
+    assert_int_equal(rig_count(box, "session "), 1);
+}
+
+static void a_job_that_ends_without_a_result_is_not_polled_for_ever(void **state)
+{
+    struct sandbox *box = *state;
+    const char *manual = recording_load(box, "skipping-people-full");
+    const char *dropped = recording_load(box, "covering-people-auto");
+    rig_use(box, "async-query");
+    os_entry_patch(box, dropped, "{\"state\": \"deleted\"}");
+
+    rig_set(box, "noop", "");
+    rig_set(box, "no-result", "");
+    rig_set(box, "poll-reply", "200 {\"status\": \"RUNNING\"}");
+    struct program *refresh = FLINTOP_START(box, "refresh", manual, "--yes");
+    WAIT_UNTIL(rig_count(box, "poll") >= 2);
+    rig_clear(box, "poll-reply");
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "vacuum", dropped, "--yes", "--force"), 1), "ended without a result");
+    ASSERT_CONTAINS(SAID(program_wait(refresh), 1), "ended without a result");
+}
+
+static void a_500_on_submit_is_no_refusal(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = recording_load(box, "skipping-people-full");
+    rig_use(box, "async-query");
+
+    rig_set(box, "late-error", "");
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "refresh", index, "--yes"), 0), "may have started a job");
+    assert_int_equal(rig_count(box, "submit"), 1);
+}
+
+static void an_adopted_index_gets_its_ids_back_and_can_be_dropped(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = from_emr(box, recording_load(box, "skipping-people-full"));
+    rig_use(box, "async-query");
+
+    os_entry_delete(box, index);
+    FLINTOP_OK(box, "repair", index, "--yes");
+    assert_string_equal(dig_text(os_entry(box, index), "applicationId"), "00app");
+    assert_string_equal(dig_text(os_entry(box, index), "jobId"), "old-job");
+    FLINTOP_OK(box, "drop", index, "--yes");
+    assert_string_equal(os_state(box, index), "deleted");
 }
 
 int main(void)
@@ -260,6 +407,15 @@ int main(void)
         SANDBOX_TEST(a_poll_that_fails_is_no_failure_of_the_query),
         SANDBOX_TEST(stopping_a_refresh_cancels_its_query),
         SANDBOX_TEST(a_scheduled_index_is_paused_and_resumed_as_scheduled),
+        SANDBOX_TEST(a_slow_cancel_is_asked_for_again),
+        SANDBOX_TEST(a_pause_whose_cancel_failed_is_finished_by_the_next),
+        SANDBOX_TEST(a_restart_whose_cancel_failed_is_finished_by_the_next),
+        SANDBOX_TEST(an_index_from_off_emr_is_refused_and_leaving_emr_is_warned_of),
+        SANDBOX_TEST(flint_before_0_5_is_sent_no_scheduler_mode),
+        SANDBOX_TEST(vacuums_share_one_session),
+        SANDBOX_TEST(a_job_that_ends_without_a_result_is_not_polled_for_ever),
+        SANDBOX_TEST(a_500_on_submit_is_no_refusal),
+        SANDBOX_TEST(an_adopted_index_gets_its_ids_back_and_can_be_dropped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

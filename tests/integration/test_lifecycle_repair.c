@@ -121,6 +121,8 @@ static void a_one_shot_on_spark_needs_force(void **state)
     const char *index = recording_load(box, "covering-people-full");
     os_entry_patch(box, index, "{\"jobId\": \"00f1\", \"applicationId\": \"00a1\"}");
     rig_age(box, index, "refreshing", 600);
+    os_entry_patch(box, index, "{\"jobStartTime\": %lld}",
+                   (long long)dig_int(os_entry(box, index), "lastUpdateTime"));
     ASSERT_CONTAINS(rig_refusal(box, "repair", index), "slow from dead");
     FLINTOP_OK(box, "repair", index, "--yes", "--force");
     assert_string_equal(condition_of(box, index), "refresh_failed");

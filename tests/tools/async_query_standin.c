@@ -11,7 +11,11 @@
  *     blocked      the cluster state shows a write block on the whole cluster
  *     busy         answer 429 to whatever needs a slot
  *     lose-reply   start the job, and hang up
- *     submit-reply, poll-reply   "STATUS BODY", to answer with instead */
+ *     late-error   start the job, and answer 500
+ *     no-result    a job that has ended has written no result, and its session is dead
+ *     submit-reply, poll-reply   "STATUS BODY", to answer with instead
+ *
+ * FLINT_STANDIN has the files for a cancel that is slow or fails. */
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -21,6 +25,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/base/clock.h"
 #include "core/base/encoding.h"
 #include "core/base/files.h"
 #include "core/base/json.h"
@@ -30,6 +35,7 @@
 #define ENDPOINT "/_plugins/_async_query"
 #define ALL_LOGS "/.query_execution_request*/_search"
 #define DEFAULT_LIMIT 5
+#define SESSION "/.query_execution_request_%s/_doc/%s"
 
 /* Each connection has a short-lived process of its own, which frees nothing. Connections are kept alive,
  * since it is on a reused one that libcurl would resend a request whose reply was lost. */
@@ -116,6 +122,29 @@ static pid_t start_job(const char *query, bool in_plugin, const char *id)
     return pid;
 }
 
+static void write_session(const char *session, const char *state)
+{
+    json_t *reply, *document = json_pack("{s:s, s:s, s:s, s:I}", "type", "session", "sessionId", session,
+                                         "state", state, "lastUpdateTime", (json_int_t)clock_now_ms());
+    os_request(&reply, "PUT", json_compact(document), xasprintf(SESSION, front.datasource, session));
+}
+
+/* One that is unknown or dead is replaced without a word. */
+static const char *choose_session(const char *wanted)
+{
+    static char session[RANDOM_ID_SIZE];
+    json_t *reply = NULL;
+
+    if (wanted)
+        os_request(&reply, "GET", NULL, xasprintf(SESSION, front.datasource, url_escape(wanted)));
+    if (text_equal(json_text_at(reply, "_source.state"), "running"))
+        return wanted;
+    random_id(session);
+    write_session(session, "running");
+    note("journal", "session", session);
+    return session;
+}
+
 static void submit(void)
 {
     json_t *request = json_loads(front.body, 0, NULL);
@@ -123,10 +152,12 @@ static void submit(void)
     bool turns_on = strstr(query, "auto_refresh = true"), alters = text_has_prefix(query, "ALTER");
     bool in_plugin = text_has_prefix(query, "DROP") || (alters && !turns_on && strstr(query, "auto_refresh"));
     bool needs_slot = !in_plugin && (turns_on || alters || text_has_prefix(query, "REFRESH"));
+    bool interactive = text_has_prefix(query, "VACUUM") || text_has_prefix(query, "SELECT");
 
     note("journal", "submit", query);
     answer_as_told("submit-reply");
-    if (json_object_size(request) != 3 || !text_equal(json_text_at(request, "lang"), "sql") ||
+    if (json_object_size(request) != (json_at(request, "sessionId") ? 4U : 3U) ||
+        !text_equal(json_text_at(request, "lang"), "sql") ||
         !text_equal(json_text_at(request, "datasource"), front.datasource) || read_file("disabled"))
         refuse(400, "IllegalArgumentException", "bad body, or an unknown or disabled data source");
     if (text_has_prefix(query, "RECOVER"))
@@ -137,13 +168,18 @@ static void submit(void)
 
     char id[RANDOM_ID_SIZE];
     random_id(id);
+    const char *session = interactive ? choose_session(json_text_at(request, "sessionId")) : NULL;
+    if (session)
+        file_replace(path_of(xasprintf("session-of-%s", id)), session, strlen(session), NULL);
     pid_t job = start_job(query, in_plugin, id);
     note(xasprintf("query-%s", id), "query", query);
     if (in_plugin)
         waitpid(job, NULL, 0);
     if (read_file("lose-reply"))
         _exit(0);
-    answer(201, json_pack("{s:s}", "queryId", xasprintf("%s=", id)));
+    if (read_file("late-error"))
+        refuse(500, "RuntimeException", "Internal Server Error.");
+    answer(201, json_pack("{s:s, s:s*}", "queryId", xasprintf("%s=", id), "sessionId", session));
 }
 
 /* Without its padding an id is unknown. */
@@ -159,11 +195,16 @@ static const char *query_id(void)
 static void poll_query(void)
 {
     char *result = read_file(query_id()), *end = result ? strchr(result, '\n') : NULL;
+    const char *session = read_file(xasprintf("session-of-%s", query_id()));
 
     note("journal", "poll", "");
     answer_as_told("poll-reply");
     if (!end)
-        answer(200, json_pack("{s:s}", "status", "RUNNING"));
+        answer(200, json_pack("{s:s}", "status", session ? "running" : "RUNNING"));
+    if (read_file("no-result") && session)
+        write_session(session, "dead");
+    if (read_file("no-result"))
+        answer(200, json_pack("{s:s}", "status", "running"));
     if (text_has_prefix(result, "SUCCESS"))
         answer(200, json_pack("{s:s, s:[], s:[]}", "status", "SUCCESS", "schema", "datarows"));
     *end = '\0';

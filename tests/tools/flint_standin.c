@@ -22,6 +22,8 @@
  * - batch: a batch is due, so of two streams on the index the older one fails
  * - linger: do not exit when all is done, as a JVM with Flint's threads left in it
  * - immortal: never give up over missed beats, as Flint up to 0.3
+ * - before-0.5: reject the option scheduler_mode
+ * - slow-cancel, failing-cancel: with --sql-plugin, EMR does not cancel the job in time, or at all
  * - cancel-ID: end the job with that id, as EMR would */
 #include <fcntl.h>
 #include <signal.h>
@@ -362,7 +364,15 @@ static bool is_scheduled(void)
 
 static void put_meta(json_t *options)
 {
+    json_t *properties = json_at(flint.meta, "properties");
+
     json_object_update(json_at(flint.meta, "options"), options);
+    if (!flint.sql_plugin && text_equal(flint.job_id, "unknown"))
+        json_object_del(properties, "env");
+    else if (!flint.sql_plugin)
+        json_object_set_new(properties, "env",
+                            json_pack("{s:s, s:s}", "SERVERLESS_EMR_VIRTUAL_CLUSTER_ID", flint.application_id,
+                                      "SERVERLESS_EMR_JOB_ID", flint.job_id));
     call("PUT", json_pack("{s:O}", "_meta", flint.meta), "/%s/_mapping", flint.index);
 }
 
@@ -384,13 +394,21 @@ static void start_job(void)
     }
 }
 
+/* The SQL plugin cancels the recorded job in any state, unless the index has a schedule instead. */
 static void stop_job(void)
 {
+    const char *job = json_text_at(flint.initial, "_source.jobId");
     char cancel[128];
 
-    snprintf(cancel, sizeof cancel, "cancel-%s", json_text_at(flint.initial, "_source.jobId"));
-    if (flint.sql_plugin)
-        append(cancel, "by", "EMR");
+    if (!flint.sql_plugin ||
+        (!flint.cancels && text_equal(json_text_at(flint.meta, "options.scheduler_mode"), "external")))
+        return;
+    if (has_file("failing-cancel") || text_equal(job, "unknown"))
+        roll_back("Internal Server Error.");
+    if (has_file("slow-cancel"))
+        roll_back("Cancel job operation timed out.");
+    snprintf(cancel, sizeof cancel, "cancel-%s", job);
+    append(cancel, "by", "EMR");
 }
 
 static void create(const struct statement *statement)
@@ -437,9 +455,10 @@ static void alter(json_t *options)
     bool was_auto = json_true_at(flint.meta, "options.auto_refresh"), was_scheduled = is_scheduled();
     bool to_auto = json_true_at(options, "auto_refresh");
 
-    if (flint.sql_plugin)
-        put_meta(options);
-    else if (was_auto == to_auto && !json_at(options, "scheduler_mode"))
+    if (has_file("before-0.5") && json_at(options, "scheduler_mode"))
+        fail_with(
+            "java.lang.IllegalArgumentException: requirement failed: option name scheduler_mode is invalid");
+    if (!flint.sql_plugin && was_auto == to_auto && !json_at(options, "scheduler_mode"))
         fail_with("java.lang.IllegalArgumentException: No index option updated");
     if (to_auto &&
         json_true_at(json_at(options, "incremental_refresh") ? options : json_at(flint.meta, "options"),
@@ -494,6 +513,8 @@ static void run(const struct statement *statement)
         call("PUT", NULL, LOG, flint.datasource);
     if (exists == (statement->verb == VERB_CREATE))
         fail_with("java.lang.IllegalStateException: Flint index already exists, or doesn't exist");
+    if (flint.sql_plugin && !json_at(flint.meta, "properties.env"))
+        fail_with("Couldn't fetch flint index details");
     if (statement->verb == VERB_CREATE) {
         create(statement);
     } else if (flint.cancels) {
@@ -508,6 +529,7 @@ static void run(const struct statement *statement)
         vacuum();
     } else if (json_true_at(flint.meta, "options.auto_refresh")) {
         begin("active refreshing failed", "recovering", "J");
+        put_meta(NULL);
         start_job();
     }
 }
