@@ -6,7 +6,7 @@
 #include "core/operation/operation.h"
 #include "tests/support/support.h"
 #include "tui/cli/command.h"
-#include "tui/dashboard/views/column_widths.h"
+#include "tui/dashboard/state/view.h"
 #include "tui/dashboard/widgets/editor.h"
 #include "tui/dashboard/widgets/page.h"
 
@@ -16,13 +16,21 @@ static void no_key_is_hidden_by_another(void **state)
     size_t count = 0;
     const struct binding *bindings = bindings_all(&count);
     for (size_t i = 0; i < count; i++)
-        for (enum view_id view = 0; view < VIEW_COUNT; view++)
-            for (size_t k = 0; k < TAB_COUNT && bindings[i].keys[k] && binding_works_in(&bindings[i], view);
-                 k++)
-                assert_int_equal(action_of_key(bindings[i].keys[k], view), bindings[i].action);
+        for (size_t v = 0; v < count; v++) {
+            unsigned sets =
+                bindings[v].view ? bindings[v].view->keys : details_view.keys | KEYS_RUN | KEYS_SIDEWAYS;
+            for (size_t k = 0; k < COUNT_OF(bindings[i].keys) && bindings[i].keys[k] &&
+                               binding_works_in(&bindings[i], sets);
+                 k++) {
+                const struct binding *found = binding_of_key(bindings[i].keys[k], sets);
+                assert_int_equal(found->action, bindings[i].action);
+                assert_int_equal(found->operation, bindings[i].operation);
+                assert_ptr_equal(found->view, bindings[i].view);
+            }
+        }
     for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
         if (command_find(operation_info(operation)->name))
-            assert_int_not_equal(action_of_fix(operation_info(operation)->name), ACTION_NONE);
+            assert_non_null(binding_of_fix(operation_info(operation)->name));
 }
 
 static const char *shortened(struct sandbox *box, const char *text, int width, enum fit fit)
@@ -60,12 +68,13 @@ static void columns_fill_but_never_pass_the_width(void **state)
     struct column_widths wanted = columns_measure(NULL);
     wanted.of[COLUMN_NAME] = 60;
     for (int width = 30; width < 260; width++) {
-        struct column_widths widths = columns_fit(&wanted, width, COLUMN_SIZE);
+        struct column_widths widths = columns_fit(&wanted, width, column_named("SIZE"));
         int used = -widths.gap;
-        for (enum column_id id = 0; id < COLUMN_COUNT; id++)
+        for (int id = 0; id < column_count; id++)
             used += widths.of[id] ? widths.of[id] + widths.gap : 0;
         assert_int_equal(used, width);
-        assert_true(widths.of[COLUMN_NAME] && widths.of[COLUMN_CONDITION] && widths.of[COLUMN_SIZE]);
+        assert_true(widths.of[COLUMN_NAME] && widths.of[column_named("CONDITION")] &&
+                    widths.of[column_named("SIZE")]);
     }
 }
 
@@ -97,9 +106,9 @@ static void figures_fit_their_columns(void **state)
     assert_string_equal(format_rate(0.5F).text, "0.5/s");
     assert_string_equal(format_count(-1).text, "");
     for (int64_t n = 1; n < INT64_MAX / 3; n = n * 2 + n / 7) {
-        assert_in_range(strlen(format_count(n).text), 1, column_of(COLUMN_DOCS)->width);
-        assert_in_range(strlen(format_bytes(n).text), 1, column_of(COLUMN_SIZE)->width);
-        assert_in_range(strlen(format_rate((float)n).text), 1, column_of(COLUMN_RATE)->width);
+        assert_in_range(strlen(format_count(n).text), 1, column_of(column_named("DOCS"))->width);
+        assert_in_range(strlen(format_bytes(n).text), 1, column_of(column_named("SIZE"))->width);
+        assert_in_range(strlen(format_rate((float)n).text), 1, column_of(column_named("RATE"))->width);
     }
     struct job_progress progress = {.done = 1, .total = 4, .rows = 7, .eta_ms = 65000};
     assert_string_equal(format_progress(&progress, 4).text, "█░░░ 25%, 7 rows, ETA 1m05s");

@@ -9,7 +9,7 @@
 #include "tests/support/support.h"
 #include "tui/cli/command.h"
 #include "tui/dashboard/keys.h"
-#include "tui/dashboard/views/columns.h"
+#include "tui/dashboard/state/columns.h"
 
 static const char *manual(struct sandbox *box, const char *page)
 {
@@ -81,7 +81,7 @@ static void the_manual_lists_exactly_the_keys(void **state)
 static void the_manual_names_every_column_and_role(void **state)
 {
     struct sandbox *box = *state;
-    for (enum column_id id = 0; id < COLUMN_COUNT; id++)
+    for (int id = 0; id < column_count; id++)
         ASSERT_CONTAINS(manual(box, "dashboard.md"), sandbox_text(box, "`%s`", column_of(id)->title));
     struct ini_file theme;
     const char *path = sandbox_source(box, "themes/default.theme");

@@ -2,7 +2,7 @@
 #include "core/base/memory.h"
 #include "tests/support/check.h"
 #include "tui/dashboard/keys.h"
-#include "tui/dashboard/typing.h"
+#include "tui/dashboard/state/typing.h"
 
 #define START_MS 1000000
 
@@ -12,7 +12,7 @@ static int64_t press(struct typing *typing, const char *keys, int64_t gap_ms)
     int64_t now_ms = typing->last_ms ? typing->last_ms : START_MS;
     for (; *keys; keys++) {
         now_ms += gap_ms;
-        bool bound = action_of_key(*keys, VIEW_INDICES) != ACTION_NONE;
+        bool bound = action_of_key(*keys) != ACTION_NONE;
         typing_note(typing, *keys, bound ? KEY_USE_COMMAND : KEY_USE_NONE, now_ms);
     }
     return now_ms;

@@ -6,15 +6,18 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tui/dashboard/appearance.h"
-#include "tui/dashboard/chrome/footer.h"
-#include "tui/dashboard/chrome/header.h"
-#include "tui/dashboard/cluster.h"
+#include "tui/dashboard/actions/operate.h"
+#include "tui/dashboard/actions/profiles.h"
+#include "tui/dashboard/actions/statements.h"
+#include "tui/dashboard/actions/themes.h"
+#include "tui/dashboard/footer.h"
+#include "tui/dashboard/header.h"
 #include "tui/dashboard/input.h"
+#include "tui/dashboard/popups/dialog.h"
+#include "tui/dashboard/popups/menu.h"
+#include "tui/dashboard/popups/prompt.h"
+#include "tui/dashboard/state/view.h"
 #include "tui/dashboard/terminal/console.h"
-
-/* How often a bar moves while a bulk plan is being made. */
-#define PLANNING_FRAME_MS 100
 
 static void paint(struct app *app)
 {
@@ -22,14 +25,19 @@ static void paint(struct app *app)
     struct area screen = area;
     header_draw(app, &area);
     footer_draw(app, &area);
-    view_of(view_current(app))->draw(app, area);
-    if (app->modal == MODAL_MENU)
+    app->view->type->draw(app, app->view, area);
+    if (app->menu)
         menu_draw(app, screen);
-    if (app->modal == MODAL_DIALOG) {
+    if (app->dialog) {
         canvas_fade(area_inset(screen, 1, 0));
         dialog_draw(app, screen);
     }
     console_end_frame();
+}
+
+static int64_t earlier(int64_t a_ms, int64_t b_ms)
+{
+    return a_ms < b_ms ? a_ms : b_ms;
 }
 
 /* Does what is due, and returns how long the loop may sleep. */
@@ -37,16 +45,26 @@ static int tick(struct app *app)
 {
     if (clock_steady_ms() >= app->notice.until_ms)
         app->notice.until_ms = 0;
-    dialog_tick(app);
     statements_tick(app);
-    int64_t view_due_ms = view_tick(app);
-    int64_t runs_due_ms = runs_tick(app);
-    int64_t wait_ms = (view_due_ms < runs_due_ms ? view_due_ms : runs_due_ms) - clock_steady_ms();
+    int64_t due_ms = earlier(view_tick(app), runs_tick(app));
+    if (app->dialog)
+        due_ms = earlier(due_ms, dialog_tick(app));
     /* Ages tick together, on the second. */
-    int64_t frame_ms = app->dialog.planned ? PLANNING_FRAME_MS : SECOND_MS - clock_now_ms() % SECOND_MS;
-    if (app->dialog.phase == DIALOG_ANSWERED && app->dialog.accept_ms - clock_steady_ms() < frame_ms)
-        frame_ms = app->dialog.accept_ms - clock_steady_ms();
-    return int_max(0, (int)(wait_ms < frame_ms ? wait_ms : frame_ms));
+    return int_max(0, (int)earlier(due_ms - clock_steady_ms(), SECOND_MS - clock_now_ms() % SECOND_MS));
+}
+
+static void take_news(struct app *app)
+{
+    if (!cluster_update(&app->cluster))
+        return;
+    const struct snapshot *old = app->table.snapshot;
+    struct snapshot *snapshot = app->cluster.status.snapshot;
+    if (old && app->bell && snapshot_has_new_critical(old, snapshot))
+        console_bell();
+    /* A command in another terminal may have begun a run. */
+    if (old && snapshot->counts[CONDITION_BUSY] > old->counts[CONDITION_BUSY])
+        app->runs->list_wanted = true;
+    index_table_show(&app->table, snapshot_ref(snapshot));
 }
 
 static void wait_and_react(struct app *app, int timeout_ms)
@@ -69,35 +87,35 @@ static void wait_and_react(struct app *app, int timeout_ms)
         fatal_signal = SIGHUP;
     if (fatal_signal) {
         /* No more letters can come, so a `y` stands. */
-        if (fatal_signal == SIGHUP && app->dialog.phase == DIALOG_ANSWERED)
+        if (fatal_signal == SIGHUP && dialog_yes_stands_ms(app->dialog))
             dialog_confirm(app);
         app_end(app, fatal_signal);
         return;
     }
     /* Keys first: they are about the picture that the operator saw. */
-    bool answered = app->dialog.phase == DIALOG_ANSWERED;
-    if (sources[KEYS].revents || answered)
+    if (sources[KEYS].revents || dialog_yes_stands_ms(app->dialog))
         input_read(app);
-    if (!app->ending && app->dialog.phase == DIALOG_ANSWERED && clock_steady_ms() >= app->dialog.accept_ms)
-        input_accept(app);
+    int64_t yes_ms = dialog_yes_stands_ms(app->dialog);
+    if (!app->ending && yes_ms && clock_steady_ms() >= yes_ms)
+        input_accept_yes(app);
     if (app->ending)
         return;
     if (ready == 0 || sources[WATCHER].revents)
-        cluster_update(app);
+        take_news(app);
     if (sources[TASKS].revents)
         tasks_finish(app->tasks, app);
     /* What was typed before a question is painted is no answer to it. */
-    if (app->modal == MODAL_DIALOG && !app->dialog.seen)
+    if (app->dialog && !dialog_was_seen(app->dialog))
         input_read(app);
 }
 
 static int run(struct app *app, const struct settings *settings, struct error *err)
 {
-    if (appearance_load(app, settings, err) < 0 || tasks_new(&app->tasks, err) < 0 ||
-        cluster_open(app, settings, err) < 0 || console_open(settings->ui.ascii, err) < 0)
+    if (themes_load(app, settings, err) < 0 || tasks_new(&app->tasks, err) < 0 ||
+        profiles_watch(app, settings, err) < 0 || console_open(settings->ui.ascii, err) < 0)
         return -1;
-    appearance_apply(app);
-    history_load(&app->history, settings);
+    themes_apply(app);
+    prompt_load_history(app);
     while (!app->ending) {
         int timeout_ms = tick(app);
         paint(app);
@@ -106,7 +124,7 @@ static int run(struct app *app, const struct settings *settings, struct error *e
     console_close();
     app->screen_gone = true;
     tasks_settle(app->tasks, app);
-    if (runs_newest_alive(&app->cluster.runs))
+    if (runs_newest_alive(app->runs))
         app_tell(app, ROLE_TEXT, "confirmed work goes on; `flintop jobs` or the next dashboard shows it");
     return 0;
 }
@@ -120,14 +138,14 @@ int dashboard_run(int *signal_number, const struct settings *settings, const str
     app->bell = settings->ui.bell;
     int rc = run(app, settings, err);
     *signal_number = app->ending_signal;
-    cluster_close(app);
+    prompt_free(app->prompt);
+    menu_free(app->menu);
+    dialog_free(app->dialog);
+    operate_clear(app);
+    profiles_stop_watching(app);
     tasks_free(app->tasks);
-    prompt_clear(&app->prompt);
-    menu_clear(&app->menu);
-    dialog_clear(&app->dialog);
     page_clear(&app->notice.text);
-    page_clear(&app->help);
-    history_clear(&app->history);
+    text_list_free(&app->history);
     text_list_free(&app->theme_folders);
     free(app);
     return rc;

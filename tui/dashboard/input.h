@@ -2,11 +2,11 @@
 #ifndef FLINTOP_TUI_DASHBOARD_INPUT_H
 #define FLINTOP_TUI_DASHBOARD_INPUT_H
 
-#include "tui/dashboard/app.h"
+#include "tui/dashboard/state/app.h"
 
 /* Acts on every key that is waiting. */
 void input_read(struct app *app);
-/* For a dialog in DIALOG_ANSWERED: confirms it, and acts on the key that was waiting behind its `y`. */
-void input_accept(struct app *app);
+/* Confirms the dialog whose `y` was waiting, and acts on the key that came after it. */
+void input_accept_yes(struct app *app);
 
 #endif

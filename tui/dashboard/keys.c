@@ -3,78 +3,77 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/operation/operation.h"
+#include "core/base/memory.h"
 
-#define IN(view) (1U << VIEW_##view)
-#define ON_INDEX (IN(INDICES) | IN(DETAILS) | IN(DOCUMENTS))
-#define ON_RUN (IN(RUNS) | IN(RUN))
-#define ON_LISTS (IN(INDICES) | IN(EVENTS) | IN(RUNS))
-#define ON_TABS ((1U << TAB_COUNT) - 1)
-#define ANYWHERE ((1U << VIEW_COUNT) - 1)
-#define ON_TOP (ANYWHERE & ~ON_TABS)
+extern const struct view_type events_view, jobs_view, plugins_view, documents_view, help_view;
+
+#define DO(what) .action = ACTION_##what
+#define VIEW(which) DO(VIEW), .view = &(which)
+#define OPERATE(what) DO(OPERATE), .operation = OPERATION_##what
 #define CTRL_KEY PRESS_CONTROL
 
 /* clang-format off */
 static const struct binding bindings[] = {
-    {"Fix", {'r'}, ACTION_RECOVER, ON_INDEX, "Recover: start the job again", "Recover", 1, true},
-    {"Fix", {'f'}, ACTION_REFRESH, ON_INDEX, "Refresh once", "Refresh", 1, true},
-    {"Fix", {'F'}, ACTION_REFRESH_WITH, ON_INDEX, "Refresh with a chosen plugin", "Plugin", 8, true},
-    {"Fix", {'p'}, ACTION_PAUSE_OR_RESUME, ON_INDEX, "Pause or resume auto refresh", "Pause", 4, true},
-    {"Fix", {'x'}, ACTION_REPAIR, ON_INDEX, "Repair: do what the condition calls for", "Repair", 2, true},
-    {"Fix", {'D'}, ACTION_DROP, ON_INDEX, "Drop: stop using the index, keep its rows", "Drop", 7, true},
-    {"Fix", {'V'}, ACTION_VACUUM, ON_INDEX, "Vacuum: delete a dropped index for good", "Vacuum", 7, true},
-    {"Fix", {'a'}, ACTION_ACK, ON_INDEX, "Ack: silence a known problem for a while", "Ack", 6, true},
-    {"Fix", {'s'}, ACTION_STOP_RUN, ON_RUN, "Stop the selected run", "Stop", 1, false},
-    {"Fix", {'R'}, ACTION_RETRY_RUN, ON_RUN, "Retry what the run did not get done", "Retry", 1, true},
-    {"Fix", {':'}, ACTION_STATEMENT, ANYWHERE, "Type Flint SQL", "SQL", 5, false},
+    {"Fix", {'r'}, KEYS_INDEX, "Recover: start the job again", "Recover", 1, OPERATE(RECOVER)},
+    {"Fix", {'f'}, KEYS_INDEX, "Refresh once", "Refresh", 1, OPERATE(REFRESH)},
+    {"Fix", {'F'}, KEYS_INDEX, "Refresh with a chosen plugin", "Plugin", 8, DO(REFRESH_WITH)},
+    {"Fix", {'p'}, KEYS_INDEX, "Pause or resume auto refresh", "Pause", 4, OPERATE(PAUSE)},
+    {"Fix", {'x'}, KEYS_INDEX, "Repair: do what the condition calls for", "Repair", 2, OPERATE(REPAIR)},
+    {"Fix", {'D'}, KEYS_INDEX, "Drop: stop using the index, keep its rows", "Drop", 7, OPERATE(DROP)},
+    {"Fix", {'V'}, KEYS_INDEX, "Vacuum: delete a dropped index for good", "Vacuum", 7, OPERATE(VACUUM)},
+    {"Fix", {'a'}, KEYS_INDEX, "Ack: silence a known problem for a while", "Ack", 6, OPERATE(ACK)},
+    {"Fix", {'s'}, KEYS_RUN, "Stop the selected run", "Stop", 1, DO(STOP_RUN)},
+    {"Fix", {'R'}, KEYS_RUN, "Retry what the run did not get done", "Retry", 1, DO(RETRY_RUN)},
+    {"Fix", {':'}, KEYS_ANYWHERE, "Type Flint SQL", "SQL", 5, DO(STATEMENT)},
 
-    {"Look", {PRESS_ENTER}, ACTION_OPEN, ON_LISTS, "Open the selected row", "Details", 2, false},
-    {"Look", {PRESS_ENTER}, ACTION_OPEN, IN(JOBS), "Follow the selected job's log", "Log", 2, false},
-    {"Look", {'l'}, ACTION_LOG, ON_INDEX, "Follow the job's log", "Log", 6, false},
-    {"Look", {'o'}, ACTION_DOCUMENTS, IN(INDICES) | IN(DETAILS), "Show the raw documents", "Raw", 8, false},
-    {"Look", {'d'}, ACTION_PANE, IN(INDICES), "Show or hide the details pane", NULL, 0, false},
-    {"Look", {'c'}, ACTION_COPY, ON_INDEX, "Copy the name, error or statement", "Copy", 8, false},
+    {"Look", {PRESS_ENTER}, KEYS_DETAILS, "Open the selected row", "Details", 2, DO(OPEN)},
+    {"Look", {PRESS_ENTER}, KEYS_JOBS, "Follow the selected job's log", "Log", 2, DO(OPEN)},
+    {"Look", {'l'}, KEYS_INDEX, "Follow the job's log", "Log", 6, VIEW(log_view)},
+    {"Look", {'o'}, KEYS_INDEX, "Show the raw documents", "Raw", 8, VIEW(documents_view)},
+    {"Look", {'d'}, KEYS_TABLE, "Show or hide the details pane", NULL, 0, DO(PANE)},
+    {"Look", {'c'}, KEYS_INDEX, "Copy the name, error or statement", "Copy", 8, DO(COPY)},
 
-    {"Choose", {'/', PRESS_F4}, ACTION_FILTER, IN(INDICES), "Filter by text or field", "Filter", 1, false},
-    {"Choose", {'/', PRESS_F4}, ACTION_FILTER, ANYWHERE & ~IN(INDICES), "Go to the table and filter it", NULL, 0,
-     false},
-    {"Choose", {'!'}, ACTION_ATTENTION, IN(INDICES), "Show only what needs attention", "Attention", 5, false},
-    {"Choose", {' '}, ACTION_MARK, IN(INDICES), "Mark or unmark the row", "Mark", 4, false},
-    {"Choose", {'*'}, ACTION_MARK_ALL, IN(INDICES), "Mark every row shown", "All", 6, false},
-    {"Choose", {'U'}, ACTION_UNMARK_ALL, IN(INDICES), "Unmark all", NULL, 0, false},
-    {"Choose", {PRESS_F6}, ACTION_SORT_MENU, IN(INDICES), "Choose the column to sort by", "Sort", 8, false},
-    {"Choose", {'<'}, ACTION_SORT_PREVIOUS, IN(INDICES), "Sort by the previous column", NULL, 0, false},
-    {"Choose", {'>'}, ACTION_SORT_NEXT, IN(INDICES), "Sort by the next column", NULL, 0, false},
-    {"Choose", {'I'}, ACTION_SORT_INVERT, IN(INDICES), "Invert the order", NULL, 0, false},
+    {"Choose", {'/', PRESS_F4}, KEYS_TABLE, "Filter by text or field", "Filter", 1, DO(FILTER)},
+    {"Choose", {'/', PRESS_F4}, KEYS_ANYWHERE, "Go to the table and filter it", NULL, 0, DO(FILTER)},
+    {"Choose", {'!'}, KEYS_TABLE, "Show only what needs attention", "Attention", 5, DO(ATTENTION)},
+    {"Choose", {' '}, KEYS_TABLE, "Mark or unmark the row", "Mark", 4, DO(MARK)},
+    {"Choose", {'*'}, KEYS_TABLE, "Mark every row shown", "All", 6, DO(MARK_ALL)},
+    {"Choose", {'U'}, KEYS_TABLE, "Unmark all", NULL, 0, DO(UNMARK_ALL)},
+    {"Choose", {PRESS_F6}, KEYS_TABLE, "Choose the column to sort by", "Sort", 8, DO(SORT_MENU)},
+    {"Choose", {'<'}, KEYS_TABLE, "Sort by the previous column", NULL, 0, DO(SORT_PREVIOUS)},
+    {"Choose", {'>'}, KEYS_TABLE, "Sort by the next column", NULL, 0, DO(SORT_NEXT)},
+    {"Choose", {'I'}, KEYS_TABLE, "Invert the order", NULL, 0, DO(SORT_INVERT)},
 
-    {"Move", {PRESS_UP, 'k'}, ACTION_UP, ANYWHERE, "Up a line", NULL, 0, false},
-    {"Move", {PRESS_DOWN, 'j'}, ACTION_DOWN, ANYWHERE, "Down a line", NULL, 0, false},
-    {"Move", {PRESS_PAGE_UP, CTRL_KEY('B')}, ACTION_PAGE_UP, ANYWHERE, "Up a page", NULL, 0, false},
-    {"Move", {PRESS_PAGE_DOWN, CTRL_KEY('F')}, ACTION_PAGE_DOWN, ANYWHERE, "Down a page", NULL, 0, false},
-    {"Move", {PRESS_HOME, 'g'}, ACTION_FIRST, ANYWHERE, "To the top", NULL, 0, false},
-    {"Move", {PRESS_END, 'G'}, ACTION_LAST, ANYWHERE, "To the end; a log then follows", NULL, 0, false},
-    {"Move", {PRESS_LEFT}, ACTION_LEFT, IN(RESULT), "Scroll a result to the left", NULL, 0, false},
-    {"Move", {PRESS_RIGHT}, ACTION_RIGHT, IN(RESULT), "Scroll a result to the right", "More columns", 1, false},
-    {"Move", {PRESS_TAB}, ACTION_NEXT_TAB, ANYWHERE, "Next view", "Views", 9, false},
-    {"Move", {PRESS_BACK_TAB}, ACTION_PREVIOUS_TAB, ANYWHERE, "Previous view", NULL, 0, false},
-    {"Move", {'1', '2', '3', '4', '5'}, ACTION_TAB, ANYWHERE, "Indices, events, runs, jobs, plugins", NULL, 0,
-     false},
+    {"Move", {PRESS_UP, 'k'}, KEYS_ANYWHERE, "Up a line", NULL, 0, DO(UP)},
+    {"Move", {PRESS_DOWN, 'j'}, KEYS_ANYWHERE, "Down a line", NULL, 0, DO(DOWN)},
+    {"Move", {PRESS_PAGE_UP, CTRL_KEY('B')}, KEYS_ANYWHERE, "Up a page", NULL, 0, DO(PAGE_UP)},
+    {"Move", {PRESS_PAGE_DOWN, CTRL_KEY('F')}, KEYS_ANYWHERE, "Down a page", NULL, 0, DO(PAGE_DOWN)},
+    {"Move", {PRESS_HOME, 'g'}, KEYS_ANYWHERE, "To the top", NULL, 0, DO(FIRST)},
+    {"Move", {PRESS_END, 'G'}, KEYS_ANYWHERE, "To the end; a log then follows", NULL, 0, DO(LAST)},
+    {"Move", {PRESS_LEFT}, KEYS_SIDEWAYS, "Scroll a result to the left", NULL, 0, DO(LEFT)},
+    {"Move", {PRESS_RIGHT}, KEYS_SIDEWAYS, "Scroll a result to the right", "More columns", 1, DO(RIGHT)},
+    {"Move", {PRESS_TAB}, KEYS_ANYWHERE, "Next view", "Views", 9, DO(NEXT_TAB)},
+    {"Move", {PRESS_BACK_TAB}, KEYS_ANYWHERE, "Previous view", NULL, 0, DO(PREVIOUS_TAB)},
+    {"Move", {'1'}, KEYS_ANYWHERE, "Indices: the table", NULL, 0, VIEW(indices_view)},
+    {"Move", {'2'}, KEYS_ANYWHERE, "Events: what was seen and done", NULL, 0, VIEW(events_view)},
+    {"Move", {'3'}, KEYS_ANYWHERE, "Runs: confirmed operations", NULL, 0, VIEW(runs_view)},
+    {"Move", {'4'}, KEYS_ANYWHERE, "Jobs: this machine's jobs", NULL, 0, VIEW(jobs_view)},
+    {"Move", {'5'}, KEYS_ANYWHERE, "Plugins", NULL, 0, VIEW(plugins_view)},
 
-    {"Program", {PRESS_F5, CTRL_KEY('R')}, ACTION_RELOAD, ANYWHERE & ~IN(PLUGINS), "Poll now", NULL, 0, false},
-    {"Program", {'R', PRESS_F5, CTRL_KEY('R')}, ACTION_RELOAD, IN(PLUGINS), "Look for plugins again", "Rescan",
-     1, false},
-    {"Program", {'Z'}, ACTION_PAUSE_POLLING, ANYWHERE, "Pause or resume polling", NULL, 0, false},
-    {"Program", {'B'}, ACTION_BELL, ANYWHERE, "Ring on a new critical, or stop", NULL, 0, false},
-    {"Program", {'T'}, ACTION_THEME, ANYWHERE, "Choose a theme", "Theme", 9, false},
-    {"Program", {'P'}, ACTION_PROFILE, ANYWHERE, "Switch profile", NULL, 0, false},
-    {"Program", {CTRL_KEY('L')}, ACTION_REPAINT, ANYWHERE, "Repaint the screen", NULL, 0, false},
-    {"Program", {CTRL_KEY('Z')}, ACTION_SUSPEND, ANYWHERE, "Suspend to the shell", NULL, 0, false},
-    {"Program", {'?', PRESS_F1, 'h'}, ACTION_HELP, ANYWHERE & ~IN(HELP), "Show the keys", "Help", 0, false},
-    {"Program", {PRESS_ESCAPE}, ACTION_BACK, ANYWHERE, "Go back; clear filter, then marks", NULL, 0, false},
-    {"Program", {'q'}, ACTION_CLOSE, ON_TOP, "Close what was opened", "Back", 0, false},
-    {"Program", {'q'}, ACTION_QUIT, ON_TABS, "Quit; jobs and runs go on", "Quit", 0, false},
-    {"Program", {PRESS_F10}, ACTION_QUIT, ANYWHERE, "Quit from any view", NULL, 0, false},
-    {"Program", {CTRL_KEY('C')}, ACTION_INTERRUPT, ANYWHERE, "Abandon a typed line; else quit", NULL, 0, false},
+    {"Program", {PRESS_F5, CTRL_KEY('R')}, KEYS_ANYWHERE, "Poll now", NULL, 0, DO(RELOAD)},
+    {"Program", {'R', PRESS_F5, CTRL_KEY('R')}, KEYS_PLUGINS, "Look for plugins again", "Rescan", 1, DO(RELOAD)},
+    {"Program", {'Z'}, KEYS_ANYWHERE, "Pause or resume polling", NULL, 0, DO(PAUSE_POLLING)},
+    {"Program", {'B'}, KEYS_ANYWHERE, "Ring on a new critical, or stop", NULL, 0, DO(BELL)},
+    {"Program", {'T'}, KEYS_ANYWHERE, "Choose a theme", "Theme", 9, DO(THEME)},
+    {"Program", {'P'}, KEYS_ANYWHERE, "Switch profile", NULL, 0, DO(PROFILE)},
+    {"Program", {CTRL_KEY('L')}, KEYS_ANYWHERE, "Repaint the screen", NULL, 0, DO(REPAINT)},
+    {"Program", {CTRL_KEY('Z')}, KEYS_ANYWHERE, "Suspend to the shell", NULL, 0, DO(SUSPEND)},
+    {"Program", {'?', PRESS_F1, 'h'}, KEYS_ANYWHERE, "Show the keys", "Help", 0, VIEW(help_view)},
+    {"Program", {PRESS_ESCAPE}, KEYS_ANYWHERE, "Go back; clear filter, then marks", NULL, 0, DO(BACK)},
+    {"Program", {'q'}, KEYS_OPENED, "Close what was opened", "Back", 0, DO(BACK)},
+    {"Program", {'q'}, KEYS_TAB, "Quit; jobs and runs go on", "Quit", 0, DO(QUIT)},
+    {"Program", {PRESS_F10}, KEYS_ANYWHERE, "Quit from any view", NULL, 0, DO(QUIT)},
+    {"Program", {CTRL_KEY('C')}, KEYS_ANYWHERE, "Abandon a typed line; else quit", NULL, 0, DO(INTERRUPT)},
 };
 /* clang-format on */
 
@@ -90,37 +89,50 @@ static const struct {
     {PRESS_PAGE_UP, "PgUp"}, {PRESS_PAGE_DOWN, "PgDn"}, {PRESS_BACK_TAB, "Shift-Tab"},
 };
 
-static const enum action operation_actions[OPERATION_COUNT] = {
-    [OPERATION_REFRESH] = ACTION_REFRESH,       [OPERATION_RECOVER] = ACTION_RECOVER,
-    [OPERATION_PAUSE] = ACTION_PAUSE_OR_RESUME, [OPERATION_RESUME] = ACTION_PAUSE_OR_RESUME,
-    [OPERATION_REPAIR] = ACTION_REPAIR,         [OPERATION_DROP] = ACTION_DROP,
-    [OPERATION_VACUUM] = ACTION_VACUUM,         [OPERATION_ACK] = ACTION_ACK,
-};
-
 const struct binding *bindings_all(size_t *count)
 {
     *count = COUNT_OF(bindings);
     return bindings;
 }
 
-bool binding_works_in(const struct binding *binding, enum view_id view)
+bool binding_works_in(const struct binding *binding, unsigned sets)
 {
-    return (binding->views & 1U << view) != 0;
+    return binding->set == KEYS_ANYWHERE || binding->set & sets;
 }
 
-enum action action_of_key(int key, enum view_id view)
+const struct binding *binding_of_key(int key, unsigned sets)
 {
     for (size_t i = 0; i < COUNT_OF(bindings); i++)
         for (size_t k = 0; k < COUNT_OF(bindings[i].keys) && bindings[i].keys[k]; k++)
-            if (bindings[i].keys[k] == key && binding_works_in(&bindings[i], view))
-                return bindings[i].action;
-    return ACTION_NONE;
+            if (bindings[i].keys[k] == key && binding_works_in(&bindings[i], sets))
+                return &bindings[i];
+    return NULL;
 }
 
-enum action action_of_fix(const char *fix)
+const struct binding *binding_of_view(const struct view_type *view)
+{
+    for (size_t i = 0; i < COUNT_OF(bindings); i++)
+        if (bindings[i].view == view)
+            return &bindings[i];
+    return NULL;
+}
+
+const struct binding *binding_of_fix(const char *fix)
 {
     enum operation operation = OPERATION_COUNT;
-    return fix && operation_parse(&operation, fix) ? operation_actions[operation] : ACTION_NONE;
+    if (!fix || !operation_parse(&operation, fix))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(bindings); i++)
+        if (bindings[i].action == ACTION_OPERATE &&
+            bindings[i].operation == (operation == OPERATION_RESUME ? OPERATION_PAUSE : operation))
+            return &bindings[i];
+    return NULL;
+}
+
+enum action action_of_key(int key)
+{
+    const struct binding *binding = binding_of_key(key, KEYS_TAB | KEYS_TABLE | KEYS_INDEX | KEYS_DETAILS);
+    return binding ? binding->action : ACTION_NONE;
 }
 
 static void add_key(struct key_text *out, int key)

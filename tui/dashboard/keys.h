@@ -1,28 +1,29 @@
-/* The one table of keys. Dispatch, the footer, help and the manual's test all read it. */
+/* The one table of keys, with a row for each view that a key opens. Dispatch, the footer, help and the
+ * manual's test all read it. */
 #ifndef FLINTOP_TUI_DASHBOARD_KEYS_H
 #define FLINTOP_TUI_DASHBOARD_KEYS_H
 
 #include <stddef.h>
 
+#include "core/operation/operation.h"
 #include "tui/dashboard/terminal/keyboard.h"
 
-enum view_id {
-    /* The tabs */
-    VIEW_INDICES,
-    VIEW_EVENTS,
-    VIEW_RUNS,
-    VIEW_JOBS,
-    VIEW_PLUGINS,
-    /* Opened on top of one */
-    VIEW_DETAILS,
-    VIEW_DOCUMENTS,
-    VIEW_LOG,
-    VIEW_RUN,
-    VIEW_RESULT,
-    VIEW_HELP,
-    VIEW_COUNT,
+struct view_type;
+
+/* The sets of keys that only some views have. A view names its sets, and a key names the one that it is in.
+ */
+enum key_set {
+    KEYS_ANYWHERE = 0,
+    KEYS_TAB = 1 << 0,    /* the view is one of the numbered tabs */
+    KEYS_OPENED = 1 << 1, /* it is opened on top of a tab */
+    KEYS_TABLE = 1 << 2,
+    KEYS_INDEX = 1 << 3,
+    KEYS_DETAILS = 1 << 4,
+    KEYS_RUN = 1 << 5,
+    KEYS_JOBS = 1 << 6,
+    KEYS_PLUGINS = 1 << 7,
+    KEYS_SIDEWAYS = 1 << 8,
 };
-#define TAB_COUNT (VIEW_PLUGINS + 1)
 
 enum action {
     ACTION_NONE,
@@ -36,14 +37,8 @@ enum action {
     ACTION_RIGHT,
     ACTION_OPEN,
 
-    ACTION_RECOVER,
-    ACTION_REFRESH,
+    ACTION_OPERATE,
     ACTION_REFRESH_WITH,
-    ACTION_PAUSE_OR_RESUME,
-    ACTION_REPAIR,
-    ACTION_DROP,
-    ACTION_VACUUM,
-    ACTION_ACK,
     ACTION_STATEMENT,
     ACTION_STOP_RUN,
     ACTION_RETRY_RUN,
@@ -58,11 +53,9 @@ enum action {
     ACTION_SORT_NEXT,
     ACTION_SORT_INVERT,
     ACTION_PANE,
-    ACTION_DOCUMENTS,
-    ACTION_LOG,
     ACTION_COPY,
 
-    ACTION_TAB, /* the one that the digit names */
+    ACTION_VIEW,
     ACTION_NEXT_TAB,
     ACTION_PREVIOUS_TAB,
     ACTION_RELOAD,
@@ -72,29 +65,35 @@ enum action {
     ACTION_PROFILE,
     ACTION_REPAINT,
     ACTION_SUSPEND,
-    ACTION_HELP,
     ACTION_BACK,
-    ACTION_CLOSE,
     ACTION_QUIT,
     ACTION_INTERRUPT,
 };
 
 struct binding {
     const char *group; /* the heading that it is under in help */
-    int keys[TAB_COUNT];
-    enum action action;
-    unsigned views; /* a bit for each view that it works in */
+    int keys[3];
+    enum key_set set;
     const char *help;
     const char *footer; /* NULL: in help only */
     int drop;           /* in a narrow footer the highest goes first */
-    bool changes;       /* the cluster: its hint is dimmed when that is not allowed */
+    enum action action;
+    const struct view_type *view; /* for ACTION_VIEW */
+    enum operation operation;     /* for ACTION_OPERATE */
 };
 
+/* The views that messages and other views refer to. */
+extern const struct view_type indices_view, runs_view, details_view, log_view;
+
 const struct binding *bindings_all(size_t *count);
-bool binding_works_in(const struct binding *binding, enum view_id view);
-enum action action_of_key(int key, enum view_id view);
-/* The action that carries out a verdict's fix; or ACTION_NONE. */
-enum action action_of_fix(const char *fix);
+/* `sets` are a view's. */
+bool binding_works_in(const struct binding *binding, unsigned sets);
+/* These three give NULL when there is none. */
+const struct binding *binding_of_key(int key, unsigned sets);
+const struct binding *binding_of_view(const struct view_type *view);
+const struct binding *binding_of_fix(const char *fix);
+/* In the table of indices. Menus and dialogs borrow its keys. */
+enum action action_of_key(int key);
 
 struct key_text {
     char text[32];

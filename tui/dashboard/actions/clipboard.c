@@ -2,17 +2,11 @@
 
 #include <stdlib.h>
 
-#include "tui/dashboard/terminal/console.h"
-
-void clipboard_copy(struct app *app, const char *text)
-{
-    console_copy(text);
-    app_tell(app, ROLE_OK, "Sent to the clipboard: %s", text);
-}
+#include "tui/dashboard/popups/menu.h"
 
 static void copy_item(struct app *app, const struct menu_item *item)
 {
-    clipboard_copy(app, item->value);
+    app_copy(app, item->value);
 }
 
 /* What brings the index up to date on Spark; NULL if its definition does not say. */
@@ -31,15 +25,14 @@ static char *statement_of(const struct index_row *row)
 static void offer(struct app *app, const char *label, const char *text)
 {
     if (text)
-        menu_add(&app->menu, label, text, text, false);
+        menu_add(app->menu, label, text, text, false);
 }
 
 void clipboard_offer(struct app *app, const struct snapshot_row *row)
 {
-    static const struct menu_hooks hooks = {.choose = copy_item};
     const struct entry *entry = row->index.entry;
     char *statement = statement_of(&row->index);
-    menu_open(app, "Copy", &hooks);
+    menu_open(app, "Copy", copy_item);
     offer(app, "name", row->index.name);
     offer(app, "error", entry ? entry->error : NULL);
     offer(app, "statement", statement);

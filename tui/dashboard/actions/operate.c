@@ -3,29 +3,34 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/plugin/plugins.h"
 #include "tui/common/requests.h"
+#include "tui/dashboard/popups/dialog.h"
+#include "tui/dashboard/popups/menu.h"
+#include "tui/dashboard/popups/prompt.h"
+#include "tui/dashboard/state/view.h"
 #include "tui/dashboard/views/plugins.h"
 
 #define USUAL_ACK "8h"
 
 static void plan_targets(struct app *app)
 {
-    dialog_plan(app, targets_take(&app->cluster.targets));
+    dialog_plan(app, targets_take(app->targets));
 }
 
 static void refresh_with(struct app *app, const struct menu_item *item)
 {
-    struct targets *targets = &app->cluster.targets;
+    struct targets *targets = app->targets;
     for (size_t i = 0; i < targets->count; i++)
         targets->requests[i].plugin = xstrdup(item->value);
     plan_targets(app);
 }
 
-static bool could_refresh(const struct cluster *cluster, enum flintop_role role)
+static bool could_refresh(const struct app *app, enum flintop_role role)
 {
-    const struct request *request = &cluster->targets.requests[0];
-    const struct snapshot_row *row = index_table_find(&cluster->table, request->index, request->datasource);
-    if (cluster->targets.count > 1 || !row || !row->index.definition)
+    const struct request *request = &app->targets->requests[0];
+    const struct snapshot_row *row = index_table_find(&app->table, request->index, request->datasource);
+    if (app->targets->count > 1 || !row || !row->index.definition)
         return role != FLINTOP_STREAMING;
     return role == (row->index.definition->local ? FLINTOP_ONE_SHOT : FLINTOP_DELEGATING);
 }
@@ -33,12 +38,12 @@ static bool could_refresh(const struct cluster *cluster, enum flintop_role role)
 static void offer_plugins(struct app *app, void *data, const struct error *failure)
 {
     const struct plugin_list *list = data;
-    app->menu.empty_text = "No plugin fits this index";
+    app->menu->empty_text = "No plugin fits this index";
     if (failure)
         app_tell(app, ROLE_CRITICAL, "%s", failure->message);
     for (size_t i = 0; i < list->count; i++)
-        if (!list->items[i].problem && could_refresh(&app->cluster, list->items[i].role))
-            menu_add(&app->menu, list->items[i].name,
+        if (!list->items[i].problem && could_refresh(app, list->items[i].role))
+            menu_add(app->menu, list->items[i].name,
                      format_text("%-11s %s", text_or(plugin_role_name(list->items[i].role), ""),
                                  text_or(list->items[i].summary, ""))
                          .text,
@@ -48,19 +53,13 @@ static void offer_plugins(struct app *app, void *data, const struct error *failu
 static const struct task_type offer_task = {
     .work = plugins_scan, .finish = offer_plugins, .clear = plugins_scan_clear};
 
-static void stop_offering(struct app *app)
-{
-    task_cancel(app->tasks, &offer_task);
-}
-
 static void choose_plugin(struct app *app)
 {
-    static const struct menu_hooks hooks = {.choose = refresh_with, .close = stop_offering};
-    char *title = targets_title(&app->cluster.targets);
-    menu_open(app, title, &hooks);
+    char *title = targets_title(app->targets);
+    menu_open(app, title, refresh_with);
     free(title);
-    app->menu.empty_text = "Looking for plugins";
-    app_start_task(app, &offer_task, xcalloc(1, sizeof(struct plugin_list)));
+    app->menu->empty_text = "Looking for plugins";
+    app_start_task(app, &offer_task, xcalloc(1, sizeof(struct plugin_list)), &app->menu->filling);
 }
 
 static int submit_ack(struct app *app, const char *text, struct error *err)
@@ -74,7 +73,7 @@ static int submit_ack(struct app *app, const char *text, struct error *err)
     if (rc < 0)
         return -1;
     const char *note = text + length + strspn(text + length, " ");
-    struct targets *targets = &app->cluster.targets;
+    struct targets *targets = app->targets;
     for (size_t i = 0; i < targets->count; i++) {
         targets->requests[i].ack_ms = ack_ms;
         targets->requests[i].ack_note = xstrdup(text_or(note, NULL));
@@ -93,29 +92,13 @@ static void ask_for_ack(struct app *app)
     prompt_open(app, &prompt, NULL);
 }
 
-static const struct {
-    enum action action;
-    enum operation operation;
-    void (*next)(struct app *app);
-} operations[] = {
-    {ACTION_RECOVER, OPERATION_RECOVER, plan_targets},
-    {ACTION_REFRESH, OPERATION_REFRESH, plan_targets},
-    {ACTION_REFRESH_WITH, OPERATION_REFRESH, choose_plugin},
-    {ACTION_PAUSE_OR_RESUME, OPERATION_PAUSE, plan_targets},
-    {ACTION_REPAIR, OPERATION_REPAIR, plan_targets},
-    {ACTION_DROP, OPERATION_DROP, plan_targets},
-    {ACTION_VACUUM, OPERATION_VACUUM, plan_targets},
-    {ACTION_ACK, OPERATION_ACK, ask_for_ack},
-};
-
-static void aim(struct cluster *cluster, enum operation operation, const struct snapshot_row *row,
-                bool with_marks)
+static void aim(struct app *app, enum operation operation)
 {
-    struct targets *targets = &cluster->targets;
-    const struct index_table *table = &cluster->table;
+    struct targets *targets = app->targets;
+    const struct index_table *table = &app->table;
+    const struct snapshot_row *row = view_row(app);
     bool all_manual = true;
-    targets_clear(targets);
-    targets->from_marks = with_marks && index_table_mark_count(table) > 0;
+    targets->from_marks = app->view->type == &indices_view && index_table_mark_count(table) > 0;
     for (size_t i = 0; i < index_table_size(table); i++) {
         const struct snapshot_row *candidate = table->sorted[i];
         if (targets->from_marks ? !index_table_is_marked(table, candidate) : candidate != row)
@@ -131,17 +114,25 @@ static void aim(struct cluster *cluster, enum operation operation, const struct 
         targets->requests[i].operation = OPERATION_RESUME;
 }
 
-bool operate(struct app *app, enum action action, const struct snapshot_row *row, bool with_marks)
+void operate_clear(struct app *app)
 {
-    for (size_t i = 0; i < COUNT_OF(operations); i++) {
-        if (operations[i].action != action)
-            continue;
-        aim(&app->cluster, operations[i].operation, row, with_marks);
-        if (app->cluster.targets.count > 0)
-            operations[i].next(app);
-        else
-            app_tell(app, ROLE_TEXT, "No index is selected.");
-        return true;
-    }
-    return false;
+    if (app->targets)
+        targets_clear(app->targets);
+    free(app->targets);
+    app->targets = NULL;
+}
+
+void operate(struct app *app, const struct binding *binding)
+{
+    operate_clear(app);
+    app->targets = xcalloc(1, sizeof *app->targets);
+    aim(app, binding->action == ACTION_REFRESH_WITH ? OPERATION_REFRESH : binding->operation);
+    if (app->targets->count == 0)
+        app_tell(app, ROLE_TEXT, "No index is selected.");
+    else if (binding->action == ACTION_REFRESH_WITH)
+        choose_plugin(app);
+    else if (binding->operation == OPERATION_ACK)
+        ask_for_ack(app);
+    else
+        plan_targets(app);
 }

@@ -2,10 +2,11 @@
 #ifndef FLINTOP_TUI_DASHBOARD_ACTIONS_OPERATE_H
 #define FLINTOP_TUI_DASHBOARD_ACTIONS_OPERATE_H
 
-#include "tui/dashboard/app.h"
+#include "tui/dashboard/state/app.h"
 
-/* On the marked rows if `with_marks` and there are some, else on `row`, which may be NULL. False unless the
- * action is an operation on indices. */
-bool operate(struct app *app, enum action action, const struct snapshot_row *row, bool with_marks);
+/* On the marked rows if the table is on top and has some, else on view_row. */
+void operate(struct app *app, const struct binding *binding);
+/* Forgets the indices that a menu or prompt was opened for. */
+void operate_clear(struct app *app);
 
 #endif

@@ -2,35 +2,30 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "core/inspect/query.h"
-#include "tui/dashboard/actions/completion.h"
-#include "tui/dashboard/app.h"
+#include "tui/dashboard/popups/dialog.h"
+#include "tui/dashboard/popups/prompt.h"
 #include "tui/dashboard/views/result.h"
 
-void statements_step_ended(struct app *app, bool well)
+struct statements {
+    struct script script;
+    size_t next;
+    /* The statement before `next` is under way while one of these is set. */
+    struct task *query;
+    bool confirming;
+    char run[RANDOM_ID_SIZE];
+};
+
+static void step_ended(struct app *app, bool well)
 {
-    struct statements *statements = &app->cluster.statements;
+    struct statements *statements = app->statements;
     size_t left = statements->script.count - statements->next;
-    statements->stage = STAGE_NONE;
     if (well || left == 0)
         return;
     statements->next = statements->script.count;
     app_tell_also(app, ROLE_WARNING, "%zu later statement%s not run.", left, left == 1 ? " was" : "s were");
-}
-
-void statements_run_started(struct app *app, const char *id)
-{
-    struct statements *statements = &app->cluster.statements;
-
-    statements->stage = STAGE_RUNNING;
-    text_copy(statements->run, sizeof statements->run, id);
-}
-
-void statements_run_ended(struct app *app, const char *id, bool well)
-{
-    if (app->cluster.statements.stage == STAGE_RUNNING && text_equal(id, app->cluster.statements.run))
-        statements_step_ended(app, well);
 }
 
 struct query {
@@ -39,22 +34,20 @@ struct query {
     json_t *table;
 };
 
-static int run_query(void *data, const struct task_tools *tools, struct error *err)
+static int run_query(void *data, const struct task_context *context, struct error *err)
 {
     struct query *query = data;
-    return query_run(&query->table, tools->http, &query->statement, err);
+    return query_run(&query->table, context->http, &query->statement, err);
 }
 
 static void show_result(struct app *app, void *data, const struct error *failure)
 {
     const struct query *query = data;
-    if (failure) {
+    if (failure)
         app_tell(app, ROLE_CRITICAL, "%s: %s", query->text, failure->message);
-    } else {
-        result_add(&app->cluster.statements.results, query->text, query->table);
-        view_open(app, VIEW_RESULT);
-    }
-    statements_step_ended(app, !failure);
+    else
+        result_add(&view_open(app, &result_view, NULL)->page, query->text, query->table);
+    step_ended(app, !failure);
 }
 
 static void clear_query(void *data)
@@ -74,18 +67,28 @@ static void begin_query(struct app *app, struct statement *statement)
     query->text = statement_print(statement);
     query->statement = *statement;
     *statement = (struct statement){0};
-    app->cluster.statements.stage = STAGE_QUERYING;
-    app_start_task(app, &query_task, query);
+    app_start_task(app, &query_task, query, &app->statements->query);
 }
 
-bool statements_cancel_query(struct app *app)
+bool statements_are_querying(const struct app *app)
 {
-    if (app->cluster.statements.stage != STAGE_QUERYING)
-        return false;
-    task_cancel(app->tasks, &query_task);
+    return app->statements && app->statements->query;
+}
+
+void statements_cancel_query(struct app *app)
+{
+    task_cancel(app->statements->query);
     app_tell(app, ROLE_TEXT, "The query was given up.");
-    statements_step_ended(app, false);
-    return true;
+    step_ended(app, false);
+}
+
+static void plan_answered(struct app *app, const char *run_id, bool nothing_to_do)
+{
+    app->statements->confirming = false;
+    if (run_id)
+        text_copy(app->statements->run, sizeof app->statements->run, run_id);
+    else
+        step_ended(app, nothing_to_do);
 }
 
 static void begin_change(struct app *app, struct statement *statement)
@@ -94,21 +97,28 @@ static void begin_change(struct app *app, struct statement *statement)
     struct error err;
     if (request_from_statement(&request, statement, app->cluster.settings, &err) < 0) {
         app_tell(app, ROLE_CRITICAL, "%s", err.message);
-        statements_step_ended(app, false);
+        step_ended(app, false);
         return;
     }
-    struct targets targets = {.from_statement = true};
+    struct targets targets = {.listener = plan_answered};
     *ARRAY_PUSH(targets.requests, targets.count) = request;
-    targets_update_stillness(&targets, &app->cluster.table);
-    app->cluster.statements.stage = STAGE_CONFIRMING;
+    targets_update_stillness(&targets, &app->table);
+    app->statements->confirming = true;
     dialog_plan(app, targets);
 }
 
 void statements_tick(struct app *app)
 {
-    struct statements *statements = &app->cluster.statements;
-    if (statements->stage != STAGE_NONE || statements->next == statements->script.count ||
-        app->modal != MODAL_NONE)
+    struct statements *statements = app->statements;
+    if (!statements || statements->query || statements->confirming)
+        return;
+    const struct run_status *run = runs_find(app->runs, statements->run);
+    if (run && run->alive)
+        return;
+    if (run)
+        step_ended(app, run->ending && run_count(run).done == run->count);
+    statements->run[0] = '\0';
+    if (statements->next == statements->script.count || app_has_popup(app))
         return;
     struct statement *statement = &statements->script.statements[statements->next++];
     if (query_is_one(statement))
@@ -117,31 +127,70 @@ void statements_tick(struct app *app)
         begin_change(app, statement);
 }
 
-void statements_clear(struct statements *statements)
+void statements_free(struct app *app)
 {
-    script_free(&statements->script);
-    page_clear(&statements->results);
-    *statements = (struct statements){0};
+    if (!app->statements)
+        return;
+    task_cancel(app->statements->query);
+    script_free(&app->statements->script);
+    free(app->statements);
+    app->statements = NULL;
 }
 
 static int submit(struct app *app, const char *text, struct error *err)
 {
-    struct statements *statements = &app->cluster.statements;
+    const struct statements *statements = app->statements;
     if (text_equal(text, "q") || text_equal(text, "quit"))
         app_end(app, 0);
     if (app->ending || text[strspn(text, " ")] == '\0')
         return 0;
-    if (statements->next < statements->script.count || statements->stage == STAGE_CONFIRMING)
+    if (statements && (statements->next < statements->script.count || statements->confirming))
         return error_set(err, ERROR_REFUSED, "Earlier statements are still waiting their turn.");
     struct script script = {0};
     if (script_parse(&script, text, err) < 0)
         return -1;
-    task_cancel(app->tasks, &query_task);
-    view_close(app, VIEW_RESULT);
-    statements_clear(statements);
-    statements->script = script;
+    view_close(app, &result_view);
+    statements_free(app);
+    app->statements = xcalloc(1, sizeof *app->statements);
+    app->statements->script = script;
     statements_tick(app);
     return 0;
+}
+
+static void offer(struct text_list *words, const char *start, const char *word)
+{
+    if (word && strncasecmp(word, start, strlen(start)) == 0)
+        text_list_add(words, word);
+}
+
+static void complete_statement(struct text_list *words, const struct app *app, const char *start)
+{
+    const struct index_table *table = &app->table;
+    /* With nothing typed, the index that the operator is looking at. */
+    if (!start[0] && index_table_selected(table)) {
+        text_list_add(words, index_table_selected(table)->index.name);
+        return;
+    }
+    for (size_t i = 0; i < index_table_size(table); i++) {
+        const struct index_row *row = &table->sorted[i]->index;
+        offer(words, start, row->name);
+        if (row->definition)
+            offer(words, start, definition_subject(row->definition));
+        if (row->definition && row->definition->kind == KIND_COVERING)
+            offer(words, start, row->definition->name);
+    }
+    for (size_t i = 0; options_name(i); i++)
+        offer(words, start, options_name(i));
+    /* Names are in lower case, so "fl" means one of them and "FL" the keyword. */
+    if (words->count > 0 && !(start[0] >= 'A' && start[0] <= 'Z'))
+        return;
+    struct text_list keywords = {0};
+    for (const char *const *keyword = statement_keywords(); *keyword; keyword++)
+        offer(&keywords, start, *keyword);
+    if (keywords.count > 0) {
+        text_list_free(words);
+        *words = keywords;
+    }
 }
 
 void statements_prompt(struct app *app)

@@ -3,10 +3,29 @@
 #ifndef FLINTOP_TUI_DASHBOARD_TERMINAL_CANVAS_H
 #define FLINTOP_TUI_DASHBOARD_TERMINAL_CANVAS_H
 
-#include "tui/dashboard/terminal/area.h"
-#include "tui/dashboard/terminal/glyph.h"
-#include "tui/dashboard/terminal/text_width.h"
+#include "tui/dashboard/terminal/glyphs.h"
 #include "tui/dashboard/terminal/theme.h"
+
+/* A rectangle of the screen. */
+struct area {
+    int top, left, height, width;
+};
+
+/* Each cuts a strip off `area` and returns it; a smaller one when there is less left. */
+struct area area_take_top(struct area *area, int height);
+struct area area_take_bottom(struct area *area, int height);
+struct area area_take_right(struct area *area, int width);
+struct area area_inset(struct area area, int lines, int cells);
+
+static inline int int_min(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static inline int int_max(int a, int b)
+{
+    return a > b ? a : b;
+}
 
 /* Writes along one line. */
 struct pen {
@@ -29,6 +48,8 @@ void pen_tail(struct pen *pen, enum role role, const char *text);
 /* A key and what it does. */
 void pen_hint(struct pen *pen, const char *key, const char *label);
 
+/* Within the colours that the terminal has. `profile_colour` may be COLOUR_UNSET. */
+void canvas_use_theme(const struct theme *theme, int profile_colour);
 void canvas_blank(struct area area);
 /* Dims what has been drawn. */
 void canvas_fade(struct area area);

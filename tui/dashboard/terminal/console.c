@@ -41,7 +41,7 @@ static void send_sequence(const char *sequence)
     (void)fd_write_all(STDOUT_FILENO, sequence, strlen(sequence)); /* the loop notices a lost terminal */
 }
 
-static void mark_pastes(bool on)
+static void set_bracketed_paste(bool on)
 {
     send_sequence(on ? "\033[?2004h" : "\033[?2004l");
 }
@@ -70,7 +70,7 @@ int console_open(bool ascii, struct error *err)
     noecho();
     nonl();
     keyboard_prepare();
-    mark_pastes(true);
+    set_bracketed_paste(true);
     return 0;
 }
 
@@ -96,7 +96,7 @@ static void follow_size(void)
 
 void console_leave(void)
 {
-    mark_pastes(false);
+    set_bracketed_paste(false);
     endwin();
     /* Again: leaving the second screen makes some terminals restore a cursor that was saved while hidden. */
     if (tigetstr("cnorm")) {
@@ -108,7 +108,7 @@ void console_leave(void)
 void console_return(void)
 {
     refresh();
-    mark_pastes(true);
+    set_bracketed_paste(true);
     follow_size();
 }
 

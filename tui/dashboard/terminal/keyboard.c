@@ -8,7 +8,7 @@
 
 #define ESCAPE_DELAY_MS 25
 /* A paste whose closing mark was lost must not swallow the keyboard. */
-#define PASTE_PATIENCE_MS 500
+#define PASTE_TIMEOUT_MS 500
 
 enum {
     CODE_PASTE_BEGIN = KEY_MAX + 1000,
@@ -78,7 +78,7 @@ static int finish_escape(void)
     if (kind == ERR)
         return PRESS_ESCAPE;
     if (kind == KEY_CODE_YES && code == CODE_PASTE_BEGIN) {
-        pasting_until_ms = clock_steady_ms() + PASTE_PATIENCE_MS;
+        pasting_until_ms = clock_steady_ms() + PASTE_TIMEOUT_MS;
         return PRESS_ESCAPE;
     }
     /* Parameters, and then one final byte. The Linux console doubles the bracket of its function keys. */
@@ -100,7 +100,7 @@ bool keyboard_read(struct keypress *out)
         bool begins = special && code == CODE_PASTE_BEGIN;
         bool ends = special && code == CODE_PASTE_END;
         bool pasted = !ends && (begins || now_ms < pasting_until_ms);
-        pasting_until_ms = pasted ? now_ms + PASTE_PATIENCE_MS : 0;
+        pasting_until_ms = pasted ? now_ms + PASTE_TIMEOUT_MS : 0;
         if (begins || ends || (special && code == KEY_RESIZE))
             continue;
         int key = translate(kind, code);

@@ -4,9 +4,19 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "tui/dashboard/terminal/colour.h"
 
 #define THEME_FORMAT 1
+
+/* A terminal numbers its colours from 0 to 255. These two are not among them. */
+enum {
+    COLOUR_DEFAULT = -1,
+    COLOUR_UNSET = -2
+};
+
+/* "red", "bright-red", "208" or "default". */
+bool colour_parse(int *out, const char *word);
+/* The closest of a terminal's first `available` colours, by hue rather than by distance. */
+int colour_reduce(int colour, int available);
 
 enum role {
     ROLE_TEXT,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/inspect/describe.h"
+#include "tui/dashboard/state/runs.h"
 
 static bool is_blank(const char *text)
 {
@@ -12,7 +13,7 @@ static bool is_blank(const char *text)
 
 static void write_activity(struct page *page, const struct app *app, const struct snapshot_row *row)
 {
-    const struct run_item *item = runs_item_of(&app->cluster.runs, &row->index);
+    const struct run_item *item = runs_item_of(app->runs, &row->index);
     struct short_text beats = format_beats(row->trend, TREND_LENGTH);
     struct short_text growth = format_growth(row->trend, TREND_LENGTH);
     if (!item && is_blank(beats.text) && is_blank(growth.text))
@@ -31,7 +32,7 @@ static void write_activity(struct page *page, const struct app *app, const struc
 void details_write(struct page *page, const struct app *app, const struct snapshot_row *row)
 {
     struct report report = {0};
-    report_make(&report, row, app_data_time_ms(app));
+    report_make(&report, row, cluster_time_ms(&app->cluster));
     for (size_t i = 0; i < report.count; i++) {
         const struct report_line *line = &report.lines[i];
         if (i > 0 && !text_equal(line->section, report.lines[i - 1].section)) {
@@ -39,9 +40,9 @@ void details_write(struct page *page, const struct app *app, const struct snapsh
                 write_activity(page, app, row);
             page_add_heading(page, line->section);
         }
-        enum action fix = text_equal(line->label, "Fix") ? action_of_fix(row->verdict.fix) : ACTION_NONE;
-        if (fix != ACTION_NONE)
-            page_printf(page, ROLE_KEY, line->label, "%s: press %s", line->text, action_key_text(fix).text);
+        const struct binding *fix = text_equal(line->label, "Fix") ? binding_of_fix(row->verdict.fix) : NULL;
+        if (fix)
+            page_printf(page, ROLE_KEY, line->label, "%s: press %s", line->text, binding_key_text(fix).text);
         else if (text_equal(line->section, report.lines[0].section))
             page_add(page, i == 0 ? verdict_role(&row->verdict) : ROLE_TEXT, text_or(line->label, ""),
                      line->text);
@@ -51,14 +52,14 @@ void details_write(struct page *page, const struct app *app, const struct snapsh
     report_free(&report);
 }
 
-void details_draw_advice(const struct app *app, const struct snapshot_row *row, struct pen *pen)
+static void draw_advice(const struct app *app, const struct snapshot_row *row, struct pen *pen)
 {
-    if (!row || runs_item_of(&app->cluster.runs, &row->index))
+    if (!row || runs_item_of(app->runs, &row->index))
         return;
-    enum action fix = action_of_fix(row->verdict.fix);
+    const struct binding *fix = binding_of_fix(row->verdict.fix);
     const char *obstacle = fix_obstacle(&row->index, row->verdict.fix);
-    bool futile =
-        (fix == ACTION_RECOVER || fix == ACTION_DROP) && row->cause && row->cause->outlook >= OUTLOOK_FUTILE;
+    bool futile = fix && (fix->operation == OPERATION_RECOVER || fix->operation == OPERATION_DROP) &&
+                  row->cause && row->cause->outlook >= OUTLOOK_FUTILE;
     if (obstacle || futile) {
         pen_text(pen, ROLE_WARNING, obstacle ? "Not yet: " : "Recover will not help: ");
         if (obstacle)
@@ -66,42 +67,37 @@ void details_draw_advice(const struct app *app, const struct snapshot_row *row, 
         pen_rest(pen, ROLE_TEXT, row->cause ? row->cause->first : NULL);
         return;
     }
-    if (fix != ACTION_NONE) {
+    if (fix) {
         pen_text(pen, ROLE_TEXT, "Press ");
-        pen_text(pen, ROLE_KEY, action_key_text(fix).text);
+        pen_text(pen, ROLE_KEY, binding_key_text(fix).text);
         pen_printf(pen, ROLE_TEXT, " to %s. ", row->verdict.fix);
     }
     if (row->verdict.condition == CONDITION_OK)
         pen_printf(pen, ROLE_TEXT, "%s  ", row->index.name);
-    char *sentence = row_explain(&row->index, &row->verdict, app_data_time_ms(app));
+    char *sentence = row_explain(&row->index, &row->verdict, cluster_time_ms(&app->cluster));
     pen_rest(pen, ROLE_DIM, sentence);
     free(sentence);
 }
 
-void details_draw_status(struct app *app, struct pen *pen)
+void details_draw_status(struct app *app, struct view *view, struct pen *pen)
 {
-    details_draw_advice(app, subject_row(app), pen);
+    (void)view;
+    draw_advice(app, view_row(app), pen);
 }
 
-static void draw(struct app *app, struct area area)
+static void draw(struct app *app, struct view *view, struct area area)
 {
-    struct subject *subject = &app->cluster.subject;
     struct pen heading = view_heading(&area);
-    pen_cell(&heading, ROLE_HEADING, subject->name, area.width - 2, FIT_MIDDLE);
-    const struct snapshot_row *row = subject_row(app);
+    pen_cell(&heading, ROLE_HEADING, view->subject.index, area.width - 2, FIT_MIDDLE);
+    const struct snapshot_row *row = view_row(app);
     if (!row) {
         canvas_placeholder(area, "This index is gone.");
         return;
     }
-    page_empty(&subject->details);
-    details_write(&subject->details, app, row);
-    page_draw_scrolling(&subject->details, area);
+    page_empty(&view->page);
+    details_write(&view->page, app, row);
+    page_draw_scrolling(&view->page, area);
 }
 
-static bool act(struct app *app, enum action action)
-{
-    return page_scroll(&app->cluster.subject.details, action) || subject_act(app, action, subject_row(app));
-}
-
-const struct view details_view = {
-    .title = "Details", .draw = draw, .act = act, .draw_status = details_draw_status};
+const struct view_type details_view = {
+    .title = "Details", .keys = KEYS_OPENED | KEYS_INDEX, .draw = draw, .draw_status = details_draw_status};

@@ -13,10 +13,9 @@ struct document {
 
 struct documents {
     struct document items[3];
-    char *name;
 };
 
-static int read_documents(void *data, const struct task_tools *tools, struct error *err)
+static int read_documents(void *data, const struct task_context *context, struct error *err)
 {
     struct documents *documents = data;
     for (size_t i = 0; i < COUNT_OF(documents->items); i++) {
@@ -24,19 +23,18 @@ static int read_documents(void *data, const struct task_tools *tools, struct err
         json_t *reply = NULL;
         if (!document->path)
             continue;
-        document->failed = http_json(&reply, tools->http, "GET", document->path, NULL, err) < 0;
+        document->failed = http_json(&reply, context->http, "GET", document->path, NULL, err) < 0;
         document->text = document->failed ? xstrdup(err->message) : json_dumps(reply, JSON_INDENT(2));
         json_decref(reply);
     }
     return 0;
 }
 
-static void show_documents(struct app *app, void *data, const struct error *failure)
+static void show_documents(struct app *app, struct view *view, void *data)
 {
+    (void)app;
     const struct documents *documents = data;
-    struct page *page = &app->cluster.subject.documents;
-    if (!text_equal(documents->name, app->cluster.subject.name) || !view_loaded(app, VIEW_DOCUMENTS, failure))
-        return;
+    struct page *page = &view->page;
     page_empty(page);
     for (size_t i = 0; i < COUNT_OF(documents->items); i++) {
         const struct document *document = &documents->items[i];
@@ -55,7 +53,6 @@ static void clear_documents(void *data)
         free(documents->items[i].path);
         free(documents->items[i].text);
     }
-    free(documents->name);
 }
 
 /* Of the index itself when `id` is NULL. */
@@ -69,44 +66,43 @@ static struct document document_at(const char *title, const char *index, const c
     return (struct document){.title = title, .path = path};
 }
 
-static void load(struct app *app)
+static void choose_documents(struct app *app, struct view *view, void *data)
 {
-    static const struct task_type task = {
-        .work = read_documents, .finish = show_documents, .clear = clear_documents, .needs_http = true};
-    const struct snapshot_row *found = subject_row(app);
-    task_cancel(app->tasks, &task);
-    if (!found) {
-        view_loaded(app, VIEW_DOCUMENTS, NULL);
+    (void)view;
+    struct documents *documents = data;
+    const struct snapshot_row *found = view_row(app);
+    if (!found)
         return;
-    }
     const struct index_row *row = &found->index;
-    struct documents *documents = xcalloc(1, sizeof *documents);
-    documents->name = xstrdup(row->name);
     if (row->entry)
         documents->items[0] = document_at("Entry", row->entry->log, row->entry->id);
     if (row->data.presence != PRESENCE_ABSENT && name_is_exact(row->name))
         documents->items[1] = document_at("Data index", row->name, NULL);
     if (row->schedule.presence == PRESENCE_PRESENT)
         documents->items[2] = document_at("Schedule", SCHEDULE_INDEX, row->name);
-    app_start_task(app, &task, documents);
 }
 
-static void draw(struct app *app, struct area area)
+static void draw(struct app *app, struct view *view, struct area area)
 {
-    struct subject *subject = &app->cluster.subject;
+    (void)app;
     struct pen heading = view_heading(&area);
     pen_tail(&heading, ROLE_HEADING,
              format_text("%s reads again ", action_key_text(ACTION_RELOAD).text).text);
-    pen_cell(&heading, ROLE_HEADING, subject->name, area.width, FIT_MIDDLE);
-    if (subject->documents.paragraph_count == 0)
-        view_draw_empty(app, area, "This index has no documents.");
-    page_draw_scrolling(&subject->documents, area);
+    pen_cell(&heading, ROLE_HEADING, view->subject.index, area.width, FIT_MIDDLE);
+    if (view->page.paragraph_count == 0)
+        view_draw_empty(view, area, "This index has no documents.");
+    page_draw_scrolling(&view->page, area);
 }
 
-static bool act(struct app *app, enum action action)
-{
-    return page_scroll(&app->cluster.subject.documents, action) || subject_act(app, action, subject_row(app));
-}
-
-const struct view documents_view = {
-    .title = "Documents", .draw = draw, .act = act, .load = load, .draw_status = details_draw_status};
+const struct view_type documents_view = {
+    .title = "Documents",
+    .keys = KEYS_OPENED | KEYS_INDEX,
+    .draw = draw,
+    .draw_status = details_draw_status,
+    .data_size = sizeof(struct documents),
+    .needs_http = true,
+    .prepare = choose_documents,
+    .read = read_documents,
+    .show = show_documents,
+    .clear = clear_documents,
+};

@@ -1,5 +1,6 @@
 /* What was seen and done, newest first. */
-#include "tui/dashboard/app.h"
+#include "core/events/events.h"
+#include "tui/dashboard/state/view.h"
 
 #define EVENTS_SPAN_MS (7 * DAY_MS)
 #define KIND_WIDTH 7
@@ -9,27 +10,23 @@ static const struct event *event_at(const struct event_list *list, size_t from_n
     return from_newest < list->count ? &list->items[list->count - 1 - from_newest] : NULL;
 }
 
-static int read_events(void *data, const struct task_tools *tools, struct error *err)
+static int read_events(void *data, const struct task_context *context, struct error *err)
 {
-    return events_read(data, tools->settings, clock_now_ms() - EVENTS_SPAN_MS, err);
+    return events_read(data, context->settings, clock_now_ms() - EVENTS_SPAN_MS, err);
 }
 
-static void show_events(struct app *app, void *data, const struct error *failure)
+/* Away from the top, the selection stays with its event. */
+static void keep_selection(struct app *app, struct view *view, void *data)
 {
-    struct event_list *fresh = data;
-    struct event_list old = app->cluster.events.list;
-    struct cursor *cursor = &app->cluster.events.cursor;
-    if (!view_loaded(app, VIEW_EVENTS, failure))
-        return;
-    /* Away from the top, the selection stays with its event. */
-    size_t added = 0;
-    while (cursor->at > 0 && old.count > 0 && added < fresh->count &&
-           event_at(fresh, added)->at_ms > event_at(&old, 0)->at_ms)
-        added++;
-    cursor->at += added;
-    cursor->top += added;
-    app->cluster.events.list = *fresh;
-    *fresh = old;
+    (void)app;
+    const struct event *newest = event_at(view->data, 0);
+    const struct event_list *fresh = data;
+    for (size_t i = 0;
+         view->cursor.at > 0 && newest && i < fresh->count && event_at(fresh, i)->at_ms > newest->at_ms;
+         i++) {
+        view->cursor.at++;
+        view->cursor.top++;
+    }
 }
 
 static void clear_events(void *data)
@@ -37,31 +34,23 @@ static void clear_events(void *data)
     event_list_free(data);
 }
 
-static void load(struct app *app)
-{
-    static const struct task_type task = {.work = read_events, .finish = show_events, .clear = clear_events};
-    if (!task_is_running(app->tasks, &task))
-        app_start_task(app, &task, xcalloc(1, sizeof(struct event_list)));
-}
-
-static void draw(struct app *app, struct area area)
+static void draw(struct app *app, struct view *view, struct area area)
 {
     static const enum role roles[] = {[EVENT_SEEN] = ROLE_TEXT,
                                       [EVENT_MADE] = ROLE_BUSY,
                                       [EVENT_CLUSTER] = ROLE_WARNING,
                                       [EVENT_GAP] = ROLE_DIM};
-    const struct event_list *list = &app->cluster.events.list;
-    struct cursor *cursor = &app->cluster.events.cursor;
+    const struct event_list *list = view->data;
     int name_width = view_name_width(app, area);
     struct pen heading = view_heading(&area);
     pen_printf(&heading, ROLE_HEADING, "%-*s %-*s %-*s WHAT", MOMENT_WIDTH, "WHEN", KIND_WIDTH, "KIND",
                name_width, "INDEX");
     if (list->count == 0)
-        view_draw_empty(app, area, "Nothing has happened yet.");
-    int lines = cursor_frame(cursor, list->count, area.height);
-    for (int line = 0; line < lines; line++) {
-        const struct event *event = event_at(list, cursor->top + (size_t)line);
-        struct pen pen = cursor_pen(cursor, area, line);
+        view_draw_empty(view, area, "Nothing has happened yet.");
+    size_t end = cursor_frame(&view->cursor, list->count, area.height);
+    for (size_t i = view->cursor.top; i < end; i++) {
+        const struct event *event = event_at(list, i);
+        struct pen pen = cursor_pen(&view->cursor, area, i);
         /* The first gap has no beginning. */
         int64_t at_ms = event == list->items && event->kind == EVENT_GAP ? event->until_ms : event->at_ms;
         pen_cell(&pen, ROLE_DIM, format_moment(at_ms).text, MOMENT_WIDTH, FIT_LEFT);
@@ -72,33 +61,34 @@ static void draw(struct app *app, struct area area)
     }
 }
 
-static const struct event *selected(const struct app *app)
+static bool act(struct app *app, struct view *view, enum action action)
 {
-    return event_at(&app->cluster.events.list, app->cluster.events.cursor.at);
-}
-
-static bool act(struct app *app, enum action action)
-{
-    const struct event *event = selected(app);
+    const struct event *event = event_at(view->data, view->cursor.at);
     if (action != ACTION_OPEN || !event)
-        return cursor_move(&app->cluster.events.cursor, action, app->cluster.events.list.count);
-    const struct snapshot_row *row = index_table_find_name(&app->cluster.table, event->index);
+        return false;
+    const struct snapshot_row *row = index_table_find_name(&app->table, event->index);
     if (!row)
         app_tell(app, ROLE_TEXT, "%s", event->text);
-    return subject_act(app, action, row);
+    view_open_on_row(app, &details_view, row);
+    return true;
 }
 
-static void draw_status(struct app *app, struct pen *pen)
+static void draw_status(struct app *app, struct view *view, struct pen *pen)
 {
-    if (selected(app))
-        pen_rest(pen, ROLE_DIM, selected(app)->text);
+    (void)app;
+    const struct event *event = event_at(view->data, view->cursor.at);
+    pen_rest(pen, ROLE_DIM, event ? event->text : NULL);
 }
 
-const struct view events_view = {
+const struct view_type events_view = {
     .title = "Events",
+    .keys = KEYS_TAB | KEYS_DETAILS,
     .draw = draw,
-    .act = act,
-    .load = load,
-    .load_every_ms = 2 * SECOND_MS,
     .draw_status = draw_status,
+    .act = act,
+    .data_size = sizeof(struct event_list),
+    .read_every_ms = 2 * SECOND_MS,
+    .read = read_events,
+    .show = keep_selection,
+    .clear = clear_events,
 };

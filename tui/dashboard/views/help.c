@@ -1,5 +1,5 @@
 /* The list of keys. */
-#include "tui/dashboard/app.h"
+#include "tui/dashboard/state/view.h"
 
 #define HELP_COLUMN_WIDTH 54
 
@@ -20,21 +20,17 @@ static void write_help(struct page *page)
     page->label_role = ROLE_KEY;
 }
 
-static void draw(struct app *app, struct area area)
+static void draw(struct app *app, struct view *view, struct area area)
 {
+    (void)app;
     struct pen heading = view_heading(&area);
     pen_text(&heading, ROLE_HEADING, "flintop " FLINTOP_VERSION ": keys");
-    if (app->help.paragraph_count == 0)
-        write_help(&app->help);
-    if (page_draw_columns(&app->help, area_inset(area, 0, 1), HELP_COLUMN_WIDTH))
+    if (view->page.paragraph_count == 0)
+        write_help(&view->page);
+    if (page_draw_columns(&view->page, area_inset(area, 0, 1), HELP_COLUMN_WIDTH))
         return;
     canvas_blank(area);
-    page_draw_scrolling(&app->help, area);
+    page_draw_scrolling(&view->page, area);
 }
 
-static bool act(struct app *app, enum action action)
-{
-    return page_scroll(&app->help, action);
-}
-
-const struct view help_view = {.title = "Help", .draw = draw, .act = act};
+const struct view_type help_view = {.title = "Help", .keys = KEYS_OPENED, .draw = draw};

@@ -1,7 +1,10 @@
 /* The table of indices, with the selected one's details beside or under it when there is room. */
 #include <stdlib.h>
 
-#include "tui/dashboard/actions/completion.h"
+#include "core/model/note.h"
+#include "tui/dashboard/popups/menu.h"
+#include "tui/dashboard/popups/prompt.h"
+#include "tui/dashboard/state/runs.h"
 #include "tui/dashboard/views/details.h"
 
 #define MARK_WIDTH 1
@@ -10,9 +13,13 @@
 #define PANE_COLUMN_WIDTH 60
 #define PANE_UNDER_FROM 26
 
+struct indices_state {
+    bool pane_hidden;
+};
+
 static void draw_titles(const struct index_table *table, const struct column_widths *widths, struct pen pen)
 {
-    for (enum column_id id = 0; id < COLUMN_COUNT; id++) {
+    for (int id = 0; id < column_count; id++) {
         const struct column *column = column_of(id);
         if (widths->of[id] == 0)
             continue;
@@ -27,49 +34,44 @@ static void draw_titles(const struct index_table *table, const struct column_wid
 static void draw_row(const struct app *app, const struct snapshot_row *row,
                      const struct column_widths *widths, struct pen pen)
 {
-    bool marked = index_table_is_marked(&app->cluster.table, row);
-    const struct run_item *item = runs_item_of(&app->cluster.runs, &row->index);
+    bool marked = index_table_is_marked(&app->table, row);
+    const struct run_item *item = runs_item_of(app->runs, &row->index);
     enum role plain = marked                                        ? ROLE_MARKED
                       : row->verdict.condition == CONDITION_DROPPED ? ROLE_DIM
                                                                     : ROLE_TEXT;
     pen.x -= MARK_WIDTH;
     pen_text(&pen, plain, marked ? "*" : " ");
-    for (enum column_id id = 0; id < COLUMN_COUNT; id++) {
+    for (int id = 0; id < column_count; id++) {
         if (widths->of[id] == 0)
             continue;
-        struct cell cell = {row, app_data_time_ms(app), widths->of[id], plain, {""}};
-        const char *text = column_of(id)->text(&cell);
-        if (id == COLUMN_REMARK && item) {
-            text = run_item_text(item, &cell.room);
-            cell.role = run_item_role(item);
-        }
+        struct cell cell = {row, item, cluster_time_ms(&app->cluster), widths->of[id], plain, {""}};
+        const char *text = column_text(id, &cell);
         pen_cell(&pen, cell.role, text, widths->of[id], column_of(id)->fit);
         pen.x += widths->gap - 1;
     }
 }
 
-static const char *why_empty(const struct cluster *cluster)
+static const char *why_empty(const struct app *app)
 {
-    if (!cluster->table.snapshot)
-        return cluster->status.problem.kind == ERROR_NONE ? "Reading the cluster"
-                                                          : "No data yet; still trying";
-    if (index_table_size(&cluster->table) == 0)
+    if (!app->table.snapshot)
+        return app->cluster.status.problem.kind == ERROR_NONE ? "Reading the cluster"
+                                                              : "No data yet; still trying";
+    if (index_table_size(&app->table) == 0)
         return "No Flint indices here. Press : to create one.";
-    return cluster->table.filter ? "No index matches. Esc clears the filter."
-                                 : "Nothing needs attention. Esc shows all.";
+    return app->table.filter ? "No index matches. Esc clears the filter."
+                             : "Nothing needs attention. Esc shows all.";
 }
 
 static void draw_table(struct app *app, struct area area)
 {
-    struct index_table *table = &app->cluster.table;
+    struct index_table *table = &app->table;
     struct column_widths widths = columns_fit(&table->wanted, area.width - MARK_WIDTH, table->sort);
     draw_titles(table, &widths, view_heading(&area));
     if (table->shown_count == 0)
-        canvas_placeholder(area, why_empty(&app->cluster));
-    int lines = cursor_frame(&table->cursor, table->shown_count, area.height);
-    for (int line = 0; line < lines; line++)
-        draw_row(app, table->shown[table->cursor.top + (size_t)line], &widths,
-                 cursor_pen(&table->cursor, area, line));
+        canvas_placeholder(area, why_empty(app));
+    size_t end = cursor_frame(&table->cursor, table->shown_count, area.height);
+    for (size_t i = table->cursor.top; i < end; i++)
+        draw_row(app, table->shown[i], &widths, cursor_pen(&table->cursor, area, i));
 }
 
 static void draw_pane(const struct app *app, const struct snapshot_row *row, struct area area)
@@ -89,10 +91,11 @@ static void draw_pane(const struct app *app, const struct snapshot_row *row, str
     page_clear(&page);
 }
 
-static void draw(struct app *app, struct area area)
+static void draw(struct app *app, struct view *view, struct area area)
 {
-    const struct index_table *table = &app->cluster.table;
-    const struct snapshot_row *row = app->pane_hidden ? NULL : index_table_selected(table);
+    const struct index_table *table = &app->table;
+    const struct indices_state *state = view->state;
+    const struct snapshot_row *row = state->pane_hidden ? NULL : index_table_selected(table);
     /* The pane gets the lines that the table cannot use, and at least two fifths of them. */
     int under = int_max(area.height * 2 / 5, area.height - (int)index_table_size(table) - 2);
     if (row && area.width >= PANE_BESIDE_FROM && under < PANE_UNDER_FROM)
@@ -104,12 +107,33 @@ static void draw(struct app *app, struct area area)
 
 static int apply_filter(struct app *app, const char *text, struct error *err)
 {
-    return index_table_filter(&app->cluster.table, text, err);
+    return index_table_filter(&app->table, text, err);
 }
 
 static void clear_filter(struct app *app)
 {
-    index_table_filter(&app->cluster.table, NULL, NULL);
+    index_table_filter(&app->table, NULL, NULL);
+}
+
+static void offer_term(struct text_list *words, const char *start, const char *field, const char *value)
+{
+    struct short_text term = format_text("%s:%s", field, text_or(value, ""));
+    if (value && text_has_prefix(term.text, start) && !text_list_has(words, term.text))
+        text_list_add(words, term.text);
+}
+
+static void complete_filter(struct text_list *words, const struct app *app, const char *start)
+{
+    const struct index_table *table = &app->table;
+    for (size_t i = 0; i < index_table_size(table); i++) {
+        const struct snapshot_row *row = table->sorted[i];
+        offer_term(words, start, "condition", condition_name(row->verdict.condition));
+        offer_term(words, start, "cause", row->cause ? row->cause->id : NULL);
+        offer_term(words, start, "ds", row->index.datasource);
+        offer_term(words, start, "mode", mode_name(row_mode(&row->index)));
+        for (enum note note = 0; row->notes && note < NOTE_COUNT; note++)
+            offer_term(words, start, "note", row->notes & 1U << note ? note_name(note) : NULL);
+    }
 }
 
 static const struct prompt_type filter_prompt = {
@@ -123,25 +147,22 @@ static const struct prompt_type filter_prompt = {
 
 static void sort_by_item(struct app *app, const struct menu_item *item)
 {
-    for (enum column_id id = 0; id < COLUMN_COUNT; id++)
-        if (text_equal(column_of(id)->title, item->value))
-            index_table_sort(&app->cluster.table, id, false);
+    index_table_sort(&app->table, column_named(item->value), false);
 }
 
 static void choose_sort(struct app *app)
 {
-    static const struct menu_hooks hooks = {.choose = sort_by_item};
-    menu_open(app, "Sort by", &hooks);
-    for (enum column_id id = 0; id < COLUMN_COUNT; id++)
+    menu_open(app, "Sort by", sort_by_item);
+    for (int id = 0; id < column_count; id++)
         if (column_sorts(id))
-            menu_add(&app->menu, column_of(id)->title, NULL, NULL, id == app->cluster.table.sort);
+            menu_add(app->menu, column_of(id)->title, NULL, NULL, id == app->table.sort);
 }
 
 static void step_sort(struct index_table *table, int step)
 {
-    enum column_id id = table->sort;
+    int id = table->sort;
     do
-        id = (id + step + COLUMN_COUNT) % COLUMN_COUNT;
+        id = (id + step + column_count) % column_count;
     while (!column_sorts(id));
     index_table_sort(table, id, false);
 }
@@ -151,12 +172,12 @@ static void toggle_mark(struct index_table *table)
     const struct snapshot_row *row = index_table_selected(table);
     if (row)
         index_table_mark(table, row, !index_table_is_marked(table, row));
-    cursor_move(&table->cursor, ACTION_DOWN, table->shown_count);
+    cursor_move(&table->cursor, ACTION_DOWN);
 }
 
-static void widen_view(struct app *app)
+static void undo_narrowing(struct app *app)
 {
-    struct index_table *table = &app->cluster.table;
+    struct index_table *table = &app->table;
     if (table->filter)
         clear_filter(app);
     else if (table->attention_only)
@@ -165,9 +186,10 @@ static void widen_view(struct app *app)
         index_table_unmark_all(table);
 }
 
-static bool act(struct app *app, enum action action)
+static bool act(struct app *app, struct view *view, enum action action)
 {
-    struct index_table *table = &app->cluster.table;
+    struct indices_state *state = view->state;
+    struct index_table *table = &app->table;
     switch (action) {
     case ACTION_FILTER:
         prompt_open(app, &filter_prompt, table->filter_text);
@@ -196,25 +218,27 @@ static bool act(struct app *app, enum action action)
         index_table_sort(table, table->sort, !table->inverted);
         return true;
     case ACTION_PANE:
-        app->pane_hidden = !app->pane_hidden;
+        state->pane_hidden = !state->pane_hidden;
         app_tell(app, ROLE_TEXT, "The details pane is %s.",
-                 app->pane_hidden ? "hidden" : "shown when there is room");
+                 state->pane_hidden ? "hidden" : "shown when there is room");
         return true;
     case ACTION_BACK:
-        widen_view(app);
+        undo_narrowing(app);
+        return true;
+    case ACTION_OPEN:
+        view_open_on_row(app, &details_view, index_table_selected(table));
         return true;
     default:
-        return cursor_move(&table->cursor, action, table->shown_count) ||
-               subject_act(app, action, index_table_selected(table));
+        return cursor_move(&table->cursor, action);
     }
 }
 
-static void draw_status(struct app *app, struct pen *pen)
+static void draw_status(struct app *app, struct view *view, struct pen *pen)
 {
-    const struct index_table *table = &app->cluster.table;
+    const struct index_table *table = &app->table;
     size_t marks = index_table_mark_count(table);
     if (marks == 0) {
-        details_draw_advice(app, index_table_selected(table), pen);
+        details_draw_status(app, view, pen);
         return;
     }
     size_t hidden = index_table_hidden_mark_count(table);
@@ -225,4 +249,11 @@ static void draw_status(struct app *app, struct pen *pen)
     pen_hint(pen, action_key_text(ACTION_UNMARK_ALL).text, "Unmark");
 }
 
-const struct view indices_view = {.title = "Indices", .draw = draw, .act = act, .draw_status = draw_status};
+const struct view_type indices_view = {
+    .title = "Indices",
+    .keys = KEYS_TAB | KEYS_TABLE | KEYS_INDEX | KEYS_DETAILS,
+    .state_size = sizeof(struct indices_state),
+    .draw = draw,
+    .draw_status = draw_status,
+    .act = act,
+};

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "tui/common/job_text.h"
-#include "tui/dashboard/app.h"
+#include "tui/dashboard/state/view.h"
 
 #define ENDED_LISTED 200
 #define WORD_WIDTH 8
@@ -10,47 +10,36 @@
 #define BAR_WIDTH 10
 #define WIDE_FROM 110
 
-static int read_jobs(void *data, const struct task_tools *tools, struct error *err)
+static int read_jobs(void *data, const struct task_context *context, struct error *err)
 {
     struct job_list *list = data;
-    struct job_choice choice = {.cluster = settings_cluster(tools->settings), .most_ended = ENDED_LISTED};
-    if (job_list_read(list, tools->settings, choice, err) < 0)
+    struct job_choice choice = {.cluster = settings_cluster(context->settings), .most_ended = ENDED_LISTED};
+    if (job_list_read(list, context->settings, choice, err) < 0)
         return -1;
     if (list->count > 1)
         qsort(list->items, list->count, sizeof *list->items, job_compare_by_news);
     return 0;
 }
 
-static const struct job_status *selected(const struct app *app)
+static const struct job_status *selected(const struct view *view)
 {
-    const struct job_list *list = &app->cluster.jobs.list;
-    return app->cluster.jobs.cursor.at < list->count ? &list->items[app->cluster.jobs.cursor.at] : NULL;
+    const struct job_list *list = view->data;
+    return view->cursor.at < list->count ? &list->items[view->cursor.at] : NULL;
 }
 
-static void show_jobs(struct app *app, void *data, const struct error *failure)
+static void keep_selection(struct app *app, struct view *view, void *data)
 {
-    struct job_list *fresh = data;
-    if (!view_loaded(app, VIEW_JOBS, failure))
-        return;
-    const struct job_status *was = selected(app);
+    (void)app;
+    const struct job_list *fresh = data;
+    const struct job_status *was = selected(view);
     for (size_t i = 0; was && i < fresh->count; i++)
         if (text_equal(fresh->items[i].id, was->id))
-            app->cluster.jobs.cursor.at = i;
-    struct job_list old = app->cluster.jobs.list;
-    app->cluster.jobs.list = *fresh;
-    *fresh = old;
+            view->cursor.at = i;
 }
 
 static void clear_jobs(void *data)
 {
     job_list_free(data);
-}
-
-static void load(struct app *app)
-{
-    static const struct task_type task = {.work = read_jobs, .finish = show_jobs, .clear = clear_jobs};
-    if (!task_is_running(app->tasks, &task))
-        app_start_task(app, &task, xcalloc(1, sizeof(struct job_list)));
 }
 
 static void draw_job(const struct job_status *job, int name_width, bool wide, struct pen pen)
@@ -77,36 +66,34 @@ static void draw_job(const struct job_status *job, int name_width, bool wide, st
         pen_rest(&pen, ROLE_TEXT, format_progress(&progress, BAR_WIDTH).text);
 }
 
-static void draw(struct app *app, struct area area)
+static void draw(struct app *app, struct view *view, struct area area)
 {
-    const struct job_list *list = &app->cluster.jobs.list;
-    struct cursor *cursor = &app->cluster.jobs.cursor;
+    const struct job_list *list = view->data;
     int name_width = view_name_width(app, area);
     bool wide = area.width >= WIDE_FROM;
     struct pen heading = view_heading(&area);
     pen_printf(&heading, ROLE_HEADING, "%-*s %-*s %-*s %-*sPROGRESS", name_width, "INDEX", PLUGIN_WIDTH,
                "PLUGIN", WORD_WIDTH, "STATE", wide ? MOMENT_WIDTH + 1 : 0, wide ? "STARTED" : "");
     if (list->count == 0)
-        view_draw_empty(app, area, "No job has been started on this machine.");
-    int lines = cursor_frame(cursor, list->count, area.height);
-    for (int line = 0; line < lines; line++)
-        draw_job(&list->items[cursor->top + (size_t)line], name_width, wide, cursor_pen(cursor, area, line));
+        view_draw_empty(view, area, "No job has been started on this machine.");
+    size_t end = cursor_frame(&view->cursor, list->count, area.height);
+    for (size_t i = view->cursor.top; i < end; i++)
+        draw_job(&list->items[i], name_width, wide, cursor_pen(&view->cursor, area, i));
 }
 
-static bool act(struct app *app, enum action action)
+static bool act(struct app *app, struct view *view, enum action action)
 {
-    const struct job_status *job = selected(app);
+    const struct job_status *job = selected(view);
     if (action != ACTION_OPEN || !job)
-        return cursor_move(&app->cluster.jobs.cursor, action, app->cluster.jobs.list.count);
-    subject_choose(app, job->index, NULL);
-    app->cluster.subject.job_id = xstrdup(job->id);
-    view_open(app, VIEW_LOG);
+        return false;
+    view_open(app, &log_view, &(struct subject){.index = job->index, .id = (char *)job->id});
     return true;
 }
 
-static void draw_status(struct app *app, struct pen *pen)
+static void draw_status(struct app *app, struct view *view, struct pen *pen)
 {
-    const struct job_status *job = selected(app);
+    (void)app;
+    const struct job_status *job = selected(view);
     if (!job)
         return;
     pen_printf(pen, ROLE_DIM, "%s: %s, started %s", job->id, text_or(job->operation, "job"),
@@ -115,11 +102,15 @@ static void draw_status(struct app *app, struct pen *pen)
         pen_printf(pen, ROLE_DIM, ", pid %d", job->pid);
 }
 
-const struct view jobs_view = {
+const struct view_type jobs_view = {
     .title = "Jobs",
+    .keys = KEYS_TAB | KEYS_JOBS,
     .draw = draw,
-    .act = act,
-    .load = load,
-    .load_every_ms = SECOND_MS,
     .draw_status = draw_status,
+    .act = act,
+    .data_size = sizeof(struct job_list),
+    .read_every_ms = SECOND_MS,
+    .read = read_jobs,
+    .show = keep_selection,
+    .clear = clear_jobs,
 };

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "core/base/files.h"
-#include "tui/dashboard/app.h"
+#include "tui/dashboard/state/view.h"
 
 #define LOG_TAIL_SIZE ((size_t)256 * 1024)
 
@@ -31,10 +31,10 @@ static int find_log(struct log_reading *reading, const struct settings *settings
     return 0;
 }
 
-static int read_log(void *data, const struct task_tools *tools, struct error *err)
+static int read_log(void *data, const struct task_context *context, struct error *err)
 {
     struct log_reading *reading = data;
-    if (find_log(reading, tools->settings, err) < 0)
+    if (find_log(reading, context->settings, err) < 0)
         return -1;
     if (reading->path && file_read_tail(&reading->text, reading->path, LOG_TAIL_SIZE, err) < 0)
         return err->kind == ERROR_NOT_FOUND ? 0 : -1;
@@ -44,20 +44,17 @@ static int read_log(void *data, const struct task_tools *tools, struct error *er
     return 0;
 }
 
-static void show_log(struct app *app, void *data, const struct error *failure)
+static void show_log(struct app *app, struct view *view, void *data)
 {
-    struct log_reading *reading = data;
-    struct subject *subject = &app->cluster.subject;
+    (void)app;
+    const struct log_reading *reading = data;
     /* What the operator has scrolled back to holds still. */
-    if (!text_equal(reading->index, subject->name) || !view_loaded(app, VIEW_LOG, failure) ||
-        subject->log.scrolled_back)
+    if (view->page.scrolled_back)
         return;
-    free(subject->log_path);
-    subject->log_path = xstrdup(reading->path);
-    subject->log.follows = true;
-    page_empty(&subject->log);
+    view->page.follows = true;
+    page_empty(&view->page);
     if (reading->text.length > 0)
-        page_add(&subject->log, ROLE_TEXT, NULL, reading->text.data);
+        page_add(&view->page, ROLE_TEXT, NULL, reading->text.data);
 }
 
 static void clear_reading(void *data)
@@ -69,48 +66,45 @@ static void clear_reading(void *data)
     buffer_free(&reading->text);
 }
 
-static void load(struct app *app)
+static void choose_job(struct app *app, struct view *view, void *data)
 {
-    static const struct task_type task = {.work = read_log, .finish = show_log, .clear = clear_reading};
-    if (task_is_running(app->tasks, &task))
-        return;
-    const struct subject *subject = &app->cluster.subject;
-    const struct snapshot_row *row = subject_row(app);
+    struct log_reading *reading = data;
+    const struct snapshot_row *row = view_row(app);
     const char *current = row && row->index.entry ? row->index.entry->job_id : NULL;
-    struct log_reading *reading = xcalloc(1, sizeof *reading);
-    reading->job_id = xstrdup(text_or(subject->job_id, current));
-    reading->index = xstrdup(subject->name);
-    app_start_task(app, &task, reading);
+    reading->job_id = xstrdup(text_or(view->subject.id, current));
+    reading->index = xstrdup(view->subject.index);
 }
 
-static void draw(struct app *app, struct area area)
+static void draw(struct app *app, struct view *view, struct area area)
 {
-    struct subject *subject = &app->cluster.subject;
+    (void)app;
+    const struct log_reading *log = view->data;
     struct pen heading = view_heading(&area);
-    pen_tail(&heading, ROLE_HEADING, subject->log.scrolled_back ? "End follows again " : "following ");
-    pen_cell(&heading, ROLE_HEADING, subject->name, area.width, FIT_MIDDLE);
-    if (subject->log.paragraph_count == 0)
-        view_draw_empty(app, area,
-                        subject->log_path ? "The job has logged nothing."
-                                          : "No job for this index was started on this machine.");
-    page_draw_scrolling(&subject->log, area);
+    pen_tail(&heading, ROLE_HEADING, view->page.scrolled_back ? "End follows again " : "following ");
+    pen_cell(&heading, ROLE_HEADING, view->subject.index, area.width, FIT_MIDDLE);
+    if (view->page.paragraph_count == 0)
+        view_draw_empty(view, area,
+                        log->path ? "The job has logged nothing."
+                                  : "No job for this index was started on this machine.");
+    page_draw_scrolling(&view->page, area);
 }
 
-static bool act(struct app *app, enum action action)
+static void draw_status(struct app *app, struct view *view, struct pen *pen)
 {
-    return page_scroll(&app->cluster.subject.log, action);
+    (void)app;
+    const struct log_reading *log = view->data;
+    pen_cell(pen, ROLE_DIM, log->path, pen_room(pen), FIT_MIDDLE);
 }
 
-static void draw_status(struct app *app, struct pen *pen)
-{
-    pen_cell(pen, ROLE_DIM, app->cluster.subject.log_path, pen_room(pen), FIT_MIDDLE);
-}
-
-const struct view log_view = {
+const struct view_type log_view = {
     .title = "Log",
+    .keys = KEYS_OPENED,
     .draw = draw,
-    .act = act,
-    .load = load,
-    .load_every_ms = SECOND_MS / 2,
     .draw_status = draw_status,
+    .data_size = sizeof(struct log_reading),
+    .read_every_ms = SECOND_MS / 2,
+    .prepare = choose_job,
+    .read = read_log,
+    .show = show_log,
+    .clear = clear_reading,
 };

@@ -1,38 +1,20 @@
 #include "tui/dashboard/views/plugins.h"
 
-#include "tui/dashboard/app.h"
+#include "core/plugin/plugins.h"
+#include "tui/dashboard/state/view.h"
 
 #define NAME_WIDTH 16
 #define ROLE_WIDTH 10
 #define ABI_WIDTH 4
 
-int plugins_scan(void *data, const struct task_tools *tools, struct error *err)
+int plugins_scan(void *data, const struct task_context *context, struct error *err)
 {
-    return plugin_list_scan(data, tools->settings, err);
+    return plugin_list_scan(data, context->settings, err);
 }
 
 void plugins_scan_clear(void *data)
 {
     plugin_list_free(data);
-}
-
-static void show_plugins(struct app *app, void *data, const struct error *failure)
-{
-    struct plugin_list *fresh = data;
-    if (!view_loaded(app, VIEW_PLUGINS, failure))
-        return;
-    struct plugin_list old = app->cluster.plugins.list;
-    app->cluster.plugins.list = *fresh;
-    *fresh = old;
-}
-
-static const struct task_type scan_task = {
-    .work = plugins_scan, .finish = show_plugins, .clear = plugins_scan_clear};
-
-static void load(struct app *app)
-{
-    task_cancel(app->tasks, &scan_task);
-    app_start_task(app, &scan_task, xcalloc(1, sizeof(struct plugin_list)));
 }
 
 static void draw_plugin(const struct plugin_info *plugin, int summary_width, struct pen pen)
@@ -55,43 +37,39 @@ static void draw_selected(const struct plugin_info *plugin, struct area *area)
     page_add(&page, plugin->problem ? ROLE_CRITICAL : ROLE_TEXT, NULL,
              text_or(plugin->problem, plugin->summary));
     view_draw_box(&page, area);
-    page_clear(&page);
 }
 
-static void draw(struct app *app, struct area area)
+static void draw(struct app *app, struct view *view, struct area area)
 {
-    const struct plugin_list *list = &app->cluster.plugins.list;
-    struct cursor *cursor = &app->cluster.plugins.cursor;
+    (void)app;
+    const struct plugin_list *list = view->data;
     int summary_width = int_max(0, (area.width - NAME_WIDTH - ROLE_WIDTH - ABI_WIDTH) * 3 / 5);
     struct pen heading = view_heading(&area);
     pen_printf(&heading, ROLE_HEADING, "%-*s %-*s %-*s %-*s PATH", NAME_WIDTH, "NAME", ROLE_WIDTH, "ROLE",
                ABI_WIDTH, "ABI", summary_width, "SUMMARY");
     if (list->count == 0)
-        view_draw_empty(app, area, "No plugin was found.");
-    if (cursor->at < list->count)
-        draw_selected(&list->items[cursor->at], &area);
-    int lines = cursor_frame(cursor, list->count, area.height);
-    for (int line = 0; line < lines; line++)
-        draw_plugin(&list->items[cursor->top + (size_t)line], summary_width, cursor_pen(cursor, area, line));
+        view_draw_empty(view, area, "No plugin was found.");
+    if (view->cursor.at < list->count)
+        draw_selected(&list->items[view->cursor.at], &area);
+    size_t end = cursor_frame(&view->cursor, list->count, area.height);
+    for (size_t i = view->cursor.top; i < end; i++)
+        draw_plugin(&list->items[i], summary_width, cursor_pen(&view->cursor, area, i));
 }
 
-static bool act(struct app *app, enum action action)
+static void draw_status(struct app *app, struct view *view, struct pen *pen)
 {
-    return cursor_move(&app->cluster.plugins.cursor, action, app->cluster.plugins.list.count);
-}
-
-static void draw_status(struct app *app, struct pen *pen)
-{
-    if (task_is_running(app->tasks, &scan_task))
+    if (view->reading)
         pen_text(pen, ROLE_BUSY, "Looking for plugins");
     else
         pen_printf(pen, ROLE_DIM, "Your own go in %s/plugins", settings_data_dir(app->cluster.settings));
 }
 
-const struct view plugins_view = {
+const struct view_type plugins_view = {
     .title = "Plugins",
+    .keys = KEYS_TAB | KEYS_PLUGINS,
     .draw = draw,
-    .act = act,
-    .load = load,
     .draw_status = draw_status,
+    .data_size = sizeof(struct plugin_list),
+    .read = plugins_scan,
+    .clear = plugins_scan_clear,
 };

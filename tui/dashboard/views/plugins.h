@@ -2,10 +2,10 @@
 #ifndef FLINTOP_TUI_DASHBOARD_VIEWS_PLUGINS_H
 #define FLINTOP_TUI_DASHBOARD_VIEWS_PLUGINS_H
 
-#include "tui/dashboard/tasks.h"
+#include "tui/dashboard/state/tasks.h"
 
 /* A task's `work` and `clear`, on a struct plugin_list. */
-int plugins_scan(void *data, const struct task_tools *tools, struct error *err);
+int plugins_scan(void *data, const struct task_context *context, struct error *err);
 void plugins_scan_clear(void *data);
 
 #endif

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "core/base/buffer.h"
-#include "tui/dashboard/app.h"
 
 static const char *cell_text(const json_t *value)
 {
@@ -46,14 +45,10 @@ void result_add(struct page *page, const char *statement, const json_t *table)
     free(widths);
 }
 
-static void draw(struct app *app, struct area area)
+static void draw(struct app *app, struct view *view, struct area area)
 {
-    page_draw_scrolling(&app->cluster.statements.results, area);
+    (void)app;
+    page_draw_scrolling(&view->page, area);
 }
 
-static bool act(struct app *app, enum action action)
-{
-    return page_scroll(&app->cluster.statements.results, action);
-}
-
-const struct view result_view = {.title = "Result", .draw = draw, .act = act};
+const struct view_type result_view = {.title = "Result", .keys = KEYS_OPENED | KEYS_SIDEWAYS, .draw = draw};

@@ -2,8 +2,9 @@
 #ifndef FLINTOP_TUI_DASHBOARD_VIEWS_RESULT_H
 #define FLINTOP_TUI_DASHBOARD_VIEWS_RESULT_H
 
-#include "core/base/json.h"
-#include "tui/dashboard/widgets/page.h"
+#include "tui/dashboard/state/view.h"
+
+extern const struct view_type result_view;
 
 /* Adds what query_run gave, under the statement. */
 void result_add(struct page *page, const char *statement, const json_t *table);

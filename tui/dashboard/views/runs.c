@@ -1,35 +1,115 @@
-/* This machine's runs, and the indices of one. */
+/* This machine's runs, the indices of one, and stopping or retrying it. */
+#include <stdlib.h>
 
-#include "tui/dashboard/actions/run_control.h"
+#include "tui/dashboard/popups/dialog.h"
+#include "tui/dashboard/state/view.h"
 
 #define WORD_WIDTH 11
 #define PHASE_WIDTH 7
 #define ACTION_WIDTH 12
 #define BAR_WIDTH 10
 
-static const struct run_status *selected_run(const struct app *app)
+/* The run that the cursor was on when the list was last drawn. */
+struct runs_state {
+    size_t at;
+    char id[RANDOM_ID_SIZE];
+};
+
+static const struct view_type run_view;
+
+static int stop_run(void *id, const struct task_context *context, struct error *err)
 {
-    const struct runs *runs = &app->cluster.runs;
-    if (view_current(app) == VIEW_RUN)
-        return runs_find(runs, runs->chosen);
-    return runs->cursor.at < runs->list.count ? &runs->list.items[runs->cursor.at] : NULL;
+    return run_stop(context->settings, id, err);
 }
 
-static bool act_on_run(struct app *app, enum action action)
+static void report_not_stopped(struct app *app, void *id, const struct error *failure)
 {
-    const struct run_status *run = selected_run(app);
-    struct runs *runs = &app->cluster.runs;
-    if (!run || (action != ACTION_STOP_RUN && action != ACTION_RETRY_RUN && action != ACTION_OPEN))
-        return false;
-    if (action == ACTION_STOP_RUN) {
-        run_control_stop(app, run);
-    } else if (action == ACTION_RETRY_RUN) {
-        run_control_retry(app, run);
-    } else {
-        text_copy(runs->chosen, sizeof runs->chosen, run->id);
-        runs->item_cursor = (struct cursor){0};
-        view_open(app, VIEW_RUN);
+    (void)id;
+    if (failure)
+        app_tell(app, ROLE_CRITICAL, "Cannot stop the run: %s", failure->message);
+}
+
+static void stop_confirmed(struct app *app, const char *id)
+{
+    static const struct task_type task = {.work = stop_run, .finish = report_not_stopped, .confirmed = true};
+    app_tell(app, ROLE_TEXT, "Asking the run to stop.");
+    app_start_task(app, &task, xstrdup(id), NULL);
+}
+
+static void ask_to_stop(struct app *app, const struct run_status *run)
+{
+    if (!run->alive) {
+        app_tell(app, ROLE_TEXT, "That run has ended.");
+        return;
     }
+    char *text = xasprintf("%s: %s.\nNo further index is begun, and a one-shot refresh under way is stopped. "
+                           "What is done stays done, and the rest can be retried.",
+                           text_or(run->summary, "run"), run_tally_text(run).text);
+    dialog_ask(app, "Stop the run", text, stop_confirmed, run->id);
+    free(text);
+}
+
+struct retrying {
+    char id[RANDOM_ID_SIZE];
+    struct targets targets;
+};
+
+static int read_undone(void *data, const struct task_context *context, struct error *err)
+{
+    struct retrying *retrying = data;
+    return run_retry_requests(&retrying->targets.requests, &retrying->targets.count, context->settings,
+                              retrying->id, err);
+}
+
+static void plan_undone(struct app *app, void *data, const struct error *failure)
+{
+    struct targets *targets = &((struct retrying *)data)->targets;
+    if (failure) {
+        app_tell(app, ROLE_WARNING, "Cannot retry: %s", failure->message);
+    } else if (targets->count == 0) {
+        app_tell(app, ROLE_TEXT, "That run left nothing to retry.");
+    } else if (!app_has_popup(app)) { /* else the operator has moved on */
+        targets_update_stillness(targets, &app->table);
+        dialog_plan(app, targets_take(targets));
+    }
+}
+
+static void clear_retrying(void *data)
+{
+    targets_clear(&((struct retrying *)data)->targets);
+}
+
+static void retry(struct app *app, const struct run_status *run)
+{
+    static const struct task_type task = {
+        .work = read_undone, .finish = plan_undone, .clear = clear_retrying};
+    if (run->alive) {
+        app_tell(app, ROLE_TEXT, "That run is still going.");
+        return;
+    }
+    struct retrying *retrying = xcalloc(1, sizeof *retrying);
+    text_copy(retrying->id, sizeof retrying->id, run->id);
+    app_start_task(app, &task, retrying, NULL);
+}
+
+static const struct run_status *selected_run(const struct app *app, const struct view *view)
+{
+    if (view->subject.id)
+        return runs_find(app->runs, view->subject.id);
+    return view->cursor.at < app->runs->list.count ? &app->runs->list.items[view->cursor.at] : NULL;
+}
+
+static bool act(struct app *app, struct view *view, enum action action)
+{
+    const struct run_status *run = selected_run(app, view);
+    if (run && action == ACTION_STOP_RUN)
+        ask_to_stop(app, run);
+    else if (run && action == ACTION_RETRY_RUN)
+        retry(app, run);
+    else if (run && action == ACTION_OPEN)
+        view_open(app, &run_view, &(struct subject){.id = (char *)run->id});
+    else
+        return false;
     return true;
 }
 
@@ -89,10 +169,10 @@ static void draw_run(const struct run_status *run, struct pen pen)
     pen_rest(&pen, counts.failed ? ROLE_CRITICAL : ROLE_TEXT, run_tally_text(run).text);
 }
 
-static void draw_runs(struct app *app, struct area area)
+static void draw_runs(struct app *app, struct view *view, struct area area)
 {
-    struct runs *runs = &app->cluster.runs;
-
+    const struct runs *runs = app->runs;
+    struct runs_state *state = view->state;
     struct pen heading = view_heading(&area);
     pen_printf(&heading, ROLE_HEADING, "%-*s %-*s WHAT", MOMENT_WIDTH, "STARTED", WORD_WIDTH, "STATE");
     if (runs->list.count == 0) {
@@ -100,38 +180,41 @@ static void draw_runs(struct app *app, struct area area)
         return;
     }
     struct area list = area_take_top(&area, int_min((int)runs->list.count, int_max(1, area.height / 2)));
-    int lines = cursor_frame(&runs->cursor, runs->list.count, list.height);
-    for (int line = 0; line < lines; line++)
-        draw_run(&runs->list.items[runs->cursor.top + (size_t)line], cursor_pen(&runs->cursor, list, line));
+    /* Away from the top, the cursor stays with its run when newer ones come. */
+    if (view->cursor.at > 0 && view->cursor.at == state->at && runs_find(runs, state->id))
+        view->cursor.at = (size_t)(runs_find(runs, state->id) - runs->list.items);
+    size_t end = cursor_frame(&view->cursor, runs->list.count, list.height);
+    for (size_t i = view->cursor.top; i < end; i++)
+        draw_run(&runs->list.items[i], cursor_pen(&view->cursor, list, i));
+    state->at = view->cursor.at;
+    text_copy(state->id, sizeof state->id, runs->list.items[state->at].id);
     area_take_top(&area, 1);
-    draw_preview(app, &runs->list.items[runs->cursor.at], area);
+    draw_preview(app, &runs->list.items[state->at], area);
 }
 
-static bool act_in_runs(struct app *app, enum action action)
+static void look_for_runs(struct app *app, struct view *view, void *data)
 {
-    return cursor_move(&app->cluster.runs.cursor, action, app->cluster.runs.list.count) ||
-           act_on_run(app, action);
+    (void)view;
+    (void)data;
+    app->runs->list_wanted = true;
 }
 
-static void load(struct app *app)
+static void draw_status(struct app *app, struct view *view, struct pen *pen)
 {
-    runs_look_again(&app->cluster.runs);
-}
-
-static void draw_status(struct app *app, struct pen *pen)
-{
-    const struct run_status *run = selected_run(app);
+    const struct run_status *run = selected_run(app, view);
     if (run && run->by)
         pen_printf(pen, ROLE_DIM, "Run %s by %s: %s", run->id, run->by, run_tally_text(run).text);
 }
 
-const struct view runs_view = {
+const struct view_type runs_view = {
     .title = "Runs",
+    .keys = KEYS_TAB | KEYS_RUN | KEYS_DETAILS,
+    .state_size = sizeof(struct runs_state),
     .draw = draw_runs,
-    .act = act_in_runs,
-    .load = load,
-    .load_every_ms = 2 * SECOND_MS,
     .draw_status = draw_status,
+    .act = act,
+    .read_every_ms = 2 * SECOND_MS,
+    .prepare = look_for_runs,
 };
 
 static void draw_outcome(const struct run_item *item, struct area *area)
@@ -142,30 +225,23 @@ static void draw_outcome(const struct run_item *item, struct area *area)
     for (size_t i = 0; i < item->notes.count; i++)
         page_add(&page, ROLE_WARNING, NULL, item->notes.items[i]);
     view_draw_box(&page, area);
-    page_clear(&page);
 }
 
-static void draw_items(struct app *app, struct area area)
+static void draw_items(struct app *app, struct view *view, struct area area)
 {
-    const struct run_status *run = selected_run(app);
-    struct cursor *cursor = &app->cluster.runs.item_cursor;
+    const struct run_status *run = selected_run(app, view);
     draw_item_titles(app, &area);
-    if (!run || run->count == 0)
+    if (!run)
         return;
-    if (cursor->at < run->count)
-        draw_outcome(&run->items[cursor->at], &area);
-    int lines = cursor_frame(cursor, run->count, area.height);
-    for (int line = 0; line < lines; line++)
-        draw_item(&run->items[cursor->top + (size_t)line], view_name_width(app, area),
-                  cursor_pen(cursor, area, line));
+    if (view->cursor.at < run->count)
+        draw_outcome(&run->items[view->cursor.at], &area);
+    size_t end = cursor_frame(&view->cursor, run->count, area.height);
+    for (size_t i = view->cursor.top; i < end; i++)
+        draw_item(&run->items[i], view_name_width(app, area), cursor_pen(&view->cursor, area, i));
 }
 
-static bool act_in_items(struct app *app, enum action action)
-{
-    const struct run_status *run = selected_run(app);
-    return cursor_move(&app->cluster.runs.item_cursor, action, run ? run->count : 0) ||
-           act_on_run(app, action);
-}
-
-const struct view run_view = {
-    .title = "Run", .draw = draw_items, .act = act_in_items, .draw_status = draw_status};
+static const struct view_type run_view = {.title = "Run",
+                                          .keys = KEYS_OPENED | KEYS_RUN,
+                                          .draw = draw_items,
+                                          .draw_status = draw_status,
+                                          .act = act};

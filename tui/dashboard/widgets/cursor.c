@@ -23,14 +23,15 @@ bool position_move(size_t *position, enum action action, int page, size_t last)
     }
 }
 
-bool cursor_move(struct cursor *cursor, enum action action, size_t count)
+bool cursor_move(struct cursor *cursor, enum action action)
 {
-    return position_move(&cursor->at, action, cursor->page, count ? count - 1 : 0);
+    return position_move(&cursor->at, action, cursor->page, cursor->count ? cursor->count - 1 : 0);
 }
 
-int cursor_frame(struct cursor *cursor, size_t count, int height)
+size_t cursor_frame(struct cursor *cursor, size_t count, int height)
 {
     cursor->page = height;
+    cursor->count = count;
     if (cursor->at >= count)
         cursor->at = count ? count - 1 : 0;
     size_t lines = (size_t)height < count ? (size_t)height : count;
@@ -42,13 +43,13 @@ int cursor_frame(struct cursor *cursor, size_t count, int height)
         cursor->top = cursor->at;
     if (cursor->at >= cursor->top + lines)
         cursor->top = cursor->at - lines + 1;
-    return (int)lines;
+    return cursor->top + lines;
 }
 
-struct pen cursor_pen(const struct cursor *cursor, struct area area, int line)
+struct pen cursor_pen(const struct cursor *cursor, struct area area, size_t item)
 {
-    struct pen pen = pen_at(area, line);
-    if (cursor->top + (size_t)line == cursor->at)
+    struct pen pen = pen_at(area, (int)(item - cursor->top));
+    if (item == cursor->at)
         pen_cover(&pen, ROLE_SELECTED);
     pen.x++;
     return pen;

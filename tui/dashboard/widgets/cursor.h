@@ -7,16 +7,17 @@
 
 struct cursor {
     size_t at, top;
-    int page; /* the height that it was last drawn with */
+    size_t count; /* of the list, as it was last drawn */
+    int page;     /* the height that it was last drawn with */
 };
 
 /* Where `action` takes `position`, from 0 to `last`. False unless the action is a movement. */
 bool position_move(size_t *position, enum action action, int page, size_t last);
 
-bool cursor_move(struct cursor *cursor, enum action action, size_t count);
-/* Scrolls so that the selection shows, and returns how many lines there are to draw from `top`. */
-int cursor_frame(struct cursor *cursor, size_t count, int height);
-/* A pen for one of those lines, highlighted if it is the selected one. */
-struct pen cursor_pen(const struct cursor *cursor, struct area area, int line);
+bool cursor_move(struct cursor *cursor, enum action action);
+/* Scrolls so that the selection shows, and returns the end of the items to draw from `top`. */
+size_t cursor_frame(struct cursor *cursor, size_t count, int height);
+/* A pen for one of those items, highlighted if it is the selected one. */
+struct pen cursor_pen(const struct cursor *cursor, struct area area, size_t item);
 
 #endif

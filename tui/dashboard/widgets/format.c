@@ -9,6 +9,8 @@
 #include "core/base/clock.h"
 #include "tui/common/job_text.h"
 
+#define ITEM_BAR_WIDTH 10
+
 struct short_text format_text(const char *format, ...)
 {
     struct short_text out;
@@ -19,7 +21,8 @@ struct short_text format_text(const char *format, ...)
     return out;
 }
 
-struct short_text format_taking(char *text)
+/* Frees `text`. */
+static struct short_text format_taking(char *text)
 {
     struct short_text out = {""};
     text_copy(out.text, sizeof out.text, text);
@@ -120,7 +123,7 @@ enum role beats_role(const struct trend *trend)
     return trend && trend->beats[TREND_LENGTH - 1] == 0 ? ROLE_WARNING : ROLE_OK;
 }
 
-static enum role severity_role(enum severity severity)
+enum role severity_role(enum severity severity)
 {
     static const enum role roles[] = {
         [SEVERITY_OK] = ROLE_OK,
@@ -136,4 +139,45 @@ enum role verdict_role(const struct verdict *verdict)
     if (verdict->acked || verdict->condition == CONDITION_DROPPED)
         return ROLE_DIM;
     return verdict->condition == CONDITION_BUSY ? ROLE_BUSY : severity_role(verdict->severity);
+}
+
+struct run_counts run_count(const struct run_status *run)
+{
+    struct run_counts counts = {0};
+    for (size_t i = 0; i < run->count; i++) {
+        const struct run_item *item = &run->items[i];
+        counts.ended += item->phase == RUN_ENDED || item->phase == RUN_SKIPPED;
+        counts.done += run_item_is_done(item);
+        counts.failed += item->phase == RUN_ENDED && item->result != RESULT_DONE;
+    }
+    return counts;
+}
+
+bool run_ended_well(const struct run_status *run)
+{
+    return text_equal(run->ending, "finished") && run_count(run).failed == 0;
+}
+
+struct short_text run_tally_text(const struct run_status *run)
+{
+    return format_taking(run_tally(run));
+}
+
+const char *run_item_text(const struct run_item *item, struct short_text *room)
+{
+    if (item->phase != RUN_RUNNING || (item->progress.total == 0 && item->progress.rows == 0))
+        return text_or(item->message, run_item_word(item));
+    *room = format_progress(&item->progress, ITEM_BAR_WIDTH);
+    return room->text;
+}
+
+enum role run_item_role(const struct run_item *item)
+{
+    static const enum role phases[] = {
+        [RUN_WAITING] = ROLE_DIM, [RUN_RUNNING] = ROLE_BUSY, [RUN_SKIPPED] = ROLE_WARNING};
+    static const enum role results[] = {[RESULT_DONE] = ROLE_OK,
+                                        [RESULT_REFUSED] = ROLE_WARNING,
+                                        [RESULT_FAILED] = ROLE_CRITICAL,
+                                        [RESULT_UNKNOWN] = ROLE_UNKNOWN};
+    return item->phase == RUN_ENDED ? results[item->result] : phases[item->phase];
 }

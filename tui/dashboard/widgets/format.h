@@ -1,9 +1,9 @@
-/* Figures and graphs as short text, returned by value so that they can stand in an argument list. */
+/* Figures, graphs and outcomes as text and colours. Text is returned by value, so nobody frees it. */
 #ifndef FLINTOP_TUI_DASHBOARD_WIDGETS_FORMAT_H
 #define FLINTOP_TUI_DASHBOARD_WIDGETS_FORMAT_H
 
-#include "core/job/job.h"
 #include "core/poll/snapshot.h"
+#include "core/run/run.h"
 #include "tui/dashboard/terminal/canvas.h"
 
 /* Follows a condition that is silenced. */
@@ -14,8 +14,6 @@ struct short_text {
 };
 
 struct short_text format_text(const char *format, ...) PRINTF_LIKE(1, 2);
-/* Frees `text`. */
-struct short_text format_taking(char *text);
 /* "99999", "123k", "1.2M": five cells at most. Like the next two, "" for what is not known. */
 struct short_text format_count(int64_t count);
 struct short_text format_bytes(int64_t bytes);
@@ -32,6 +30,21 @@ struct short_text format_bar(uint64_t done, uint64_t total, int width);
 struct short_text format_progress(const struct job_progress *progress, int bar_width);
 
 enum role beats_role(const struct trend *trend);
+enum role severity_role(enum severity severity);
 enum role verdict_role(const struct verdict *verdict);
+
+struct run_counts {
+    size_t ended; /* or skipped */
+    size_t done, failed;
+};
+
+struct run_counts run_count(const struct run_status *run);
+/* It was not cut short, and all that it tried succeeded. */
+bool run_ended_well(const struct run_status *run);
+/* "71 done, 2 failed, 7 waiting" */
+struct short_text run_tally_text(const struct run_status *run);
+/* Its progress while it has some, else its message. `room` may hold the text. */
+const char *run_item_text(const struct run_item *item, struct short_text *room);
+enum role run_item_role(const struct run_item *item);
 
 #endif

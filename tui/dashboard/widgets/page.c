@@ -170,7 +170,7 @@ static void draw_lines(const struct page *page, struct area area, size_t first, 
         draw_line(page, &page->lines[first + (size_t)i], pen_at(area, i));
 }
 
-/* Before the last heading that would otherwise be parted from its section, unless that wastes the column. */
+/* A column ends between two sections, unless that would leave most of it empty. */
 static size_t column_end(const struct page *page, size_t first, int height)
 {
     size_t end = first + (size_t)height;
@@ -214,6 +214,12 @@ void page_draw(struct page *page, struct area area)
     if (page->top > last_top(page) || (page->follows && !page->scrolled_back))
         page->top = last_top(page);
     draw_lines(page, area, page->top, page->line_count);
+}
+
+void page_draw_at_bottom(struct page *page, struct area *area, int most_lines)
+{
+    int height = int_min(page_height(page, area->width - 2), most_lines);
+    page_draw(page, area_inset(area_take_bottom(area, height), 0, 1));
 }
 
 void page_draw_scrolling(struct page *page, struct area area)
