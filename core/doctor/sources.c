@@ -4,7 +4,7 @@
 
 #include "core/doctor/exam.h"
 #include "core/model/name.h"
-#include "core/poll/snapshot.h"
+#include "core/poll/poller.h"
 #include "core/store/blocks.h"
 #include "core/store/catalog.h"
 #include "core/store/datasources.h"

@@ -5,31 +5,15 @@
 #include "core/base/map.h"
 #include "core/events/events.h"
 
-struct witness {
-    const struct settings *settings;
-    struct snapshot *last;
-    int64_t last_began_ms; /* of the last poll that succeeded */
-    bool cut_off;
-};
-
 struct changes {
     struct seen_change *items;
     size_t count;
     struct text_list texts; /* what they point into */
 };
 
-struct witness *witness_new(const struct settings *settings)
+void event_recorder_clear(struct event_recorder *recorder)
 {
-    struct witness *witness = xcalloc(1, sizeof *witness);
-    witness->settings = settings;
-    return witness;
-}
-
-void witness_free(struct witness *witness)
-{
-    if (witness)
-        snapshot_unref(witness->last);
-    free(witness);
+    snapshot_unref(recorder->last);
 }
 
 static const char *hold(struct changes *changes, char *text)
@@ -77,7 +61,7 @@ static void add_change(struct changes *changes, const struct snapshot_row *befor
 }
 
 /* Rows of one name are told apart by their data source, and are so rare that a search will do. */
-static size_t find_twin(const struct snapshot *snapshot, const bool *taken, const struct index_row *index)
+static size_t find_namesake(const struct snapshot *snapshot, const bool *taken, const struct index_row *index)
 {
     size_t at = 0;
     while (at < snapshot->row_count &&
@@ -97,7 +81,7 @@ static void compare_rows(struct changes *changes, const struct snapshot *before,
         const struct snapshot_row *row = &after->rows[i], *old = map_get(&by_name, row->index.name);
         size_t at = old ? (size_t)(old - before->rows) : before->row_count;
         if (old && !text_equal(old->index.datasource, row->index.datasource))
-            at = find_twin(before, taken, &row->index);
+            at = find_namesake(before, taken, &row->index);
         old = at < before->row_count ? &before->rows[at] : NULL;
         taken[at] = true;
         if (!old || old->verdict.condition != row->verdict.condition || state_of(old) != state_of(row))
@@ -150,44 +134,44 @@ static char *summarise(const struct snapshot *snapshot)
     return buffer_take(&text);
 }
 
-static void record(struct witness *witness, struct changes *changes, int64_t since_ms)
+static void record(struct event_recorder *recorder, struct changes *changes, int64_t since_ms)
 {
     struct error ignored;
     if (changes->count)
-        events_record_changes(witness->settings, changes->items, changes->count, since_ms, &ignored);
+        events_record_changes(recorder->settings, changes->items, changes->count, since_ms, &ignored);
     text_list_free(&changes->texts);
     free(changes->items);
 }
 
-void witness_poll(struct witness *witness, struct snapshot *snapshot, int64_t began_ms)
+void event_recorder_poll(struct event_recorder *recorder, struct snapshot *snapshot, int64_t began_ms)
 {
     struct changes changes = {0};
     struct error ignored;
     bool after_gap = false;
-    events_mark_watched(&after_gap, witness->settings, began_ms, &ignored);
-    if (witness->cut_off)
+    events_mark_watched(&after_gap, recorder->settings, began_ms, &ignored);
+    if (recorder->cut_off)
         add_for_cluster(&changes, "reach", "on", xasprintf("The cluster answers again"));
-    if (snapshot && witness->last)
-        compare_rows(&changes, witness->last, snapshot);
+    if (snapshot && recorder->last)
+        compare_rows(&changes, recorder->last, snapshot);
     else if (snapshot && after_gap)
         add_for_cluster(&changes, "watching", "on", summarise(snapshot));
-    if (snapshot && (witness->last || after_gap))
-        compare_banners(&changes, witness->last, snapshot);
-    record(witness, &changes, witness->last ? witness->last_began_ms : began_ms);
+    if (snapshot && (recorder->last || after_gap))
+        compare_banners(&changes, recorder->last, snapshot);
+    record(recorder, &changes, recorder->last ? recorder->last_began_ms : began_ms);
     if (snapshot) {
-        snapshot_unref(witness->last);
-        witness->last = snapshot_ref(snapshot);
+        snapshot_unref(recorder->last);
+        recorder->last = snapshot_ref(snapshot);
     }
-    witness->last_began_ms = began_ms;
-    witness->cut_off = false;
+    recorder->last_began_ms = began_ms;
+    recorder->cut_off = false;
 }
 
-void witness_failure(struct witness *witness, const struct error *problem)
+void event_recorder_failure(struct event_recorder *recorder, const struct error *problem)
 {
-    if (witness->cut_off || !witness->last)
+    if (recorder->cut_off || !recorder->last)
         return;
     struct changes changes = {0};
     add_for_cluster(&changes, "reach", "off", xasprintf("Cannot read the cluster: %s", problem->message));
-    record(witness, &changes, witness->last_began_ms);
-    witness->cut_off = true;
+    record(recorder, &changes, recorder->last_began_ms);
+    recorder->cut_off = true;
 }

@@ -11,18 +11,12 @@
 #include "core/base/clock.h"
 #include "core/base/encoding.h"
 #include "core/base/files.h"
-#include "core/base/scan.h"
 #include "core/model/unicode.h"
 
 #define WATCHED "watched"
 #define WATCHED_SIZE 96
 /* The holder of the lock may be a dashboard that was suspended. */
 #define LOCK_PATIENCE_MS SECOND_MS
-
-char *events_folder(const struct settings *settings)
-{
-    return settings_cluster_dir(settings, "events");
-}
 
 void event_store_close(struct event_store *store)
 {
@@ -36,7 +30,7 @@ void event_store_close(struct event_store *store)
 int event_store_open(struct event_store *store, const struct settings *settings, bool writing,
                      struct error *err)
 {
-    char *folder = events_folder(settings), *watched = xasprintf("%s/" WATCHED, folder);
+    char *folder = settings_cluster_dir(settings, "events"), *watched = xasprintf("%s/" WATCHED, folder);
     *store = (struct event_store){
         .folder = folder,
         .paths = {xasprintf("%s/older.ndjson", folder), xasprintf("%s/current.ndjson", folder)},

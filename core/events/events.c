@@ -7,7 +7,7 @@
 #include "core/events/event_store.h"
 
 #define LONGEST_TEXT 1000
-/* A watcher that is later than three polls and this has stopped. */
+/* A watcher counts as stopped once it is late by three polls and this much more. */
 #define GAP_SLACK_MS (2 * SECOND_MS)
 
 static const char *const kind_names[] = {
@@ -72,7 +72,7 @@ int events_record_changes(const struct settings *settings, const struct seen_cha
     return rc;
 }
 
-/* Filed under its end, so that it is found by whoever asks for any part of it. */
+/* A gap is dated by its end, so that a reader who starts in the middle of it still finds it. */
 static json_t *gap_new(const char *scope, struct watched last)
 {
     json_t *line = line_new(EVENT_GAP, clock_now_ms(), NULL, "");
@@ -82,7 +82,7 @@ static json_t *gap_new(const char *scope, struct watched last)
     return line;
 }
 
-/* A data source that has had a watcher of its own has another gap than the rest, or none. */
+/* A data source that has had a watcher of its own gets a gap of its own, or none. */
 static int end_gap_of_all(const struct event_store *store, int64_t began_ms, struct error *err)
 {
     struct text_list scopes = {0};

@@ -10,23 +10,23 @@
 #include "core/store/document.h"
 #include "core/store/schedule.h"
 
-/* Want of permission leaves a fact unknown; any other error ends the survey. */
-static int tolerate(struct index_lookup *survey, int rc, const struct error *err)
+/* Want of permission leaves a fact unknown; any other error ends the lookup. */
+static int tolerate(struct index_lookup *lookup, int rc, const struct error *err)
 {
     if (rc == 0 || err->kind != ERROR_FORBIDDEN)
         return rc;
-    if (!survey->unreadable)
-        survey->unreadable = xstrdup(err->message);
+    if (!lookup->unreadable)
+        lookup->unreadable = xstrdup(err->message);
     return 0;
 }
 
-static int read_data(struct index_lookup *survey, struct http_client *http, struct error *err)
+static int read_data(struct index_lookup *lookup, struct http_client *http, struct error *err)
 {
-    struct index_row *row = &survey->row;
+    struct index_row *row = &lookup->row;
     definition_unref(row->definition);
     row->definition = NULL;
     row->data = (struct data_index){.docs = -1, .bytes = -1};
-    return tolerate(survey, catalog_read(&row->data, &row->definition, http, survey->name, err), err);
+    return tolerate(lookup, catalog_read(&row->data, &row->definition, http, lookup->name, err), err);
 }
 
 /* A copy of an index keeps the original's latestId, and must not be mistaken for it. */
@@ -41,26 +41,26 @@ static bool id_is_of_another_index(struct http_client *http, const char *name, c
     return other;
 }
 
-/* The likeliest first; the last is the one that Flint would compute today. */
-static void list_ids(struct text_list *ids, const struct index_lookup *survey, struct http_client *http,
+/* The ids that its entry may have. The last is the one that Flint would compute today. */
+static void list_ids(struct text_list *ids, const struct index_lookup *lookup, struct http_client *http,
                      const struct target *target)
 {
-    const struct definition *definition = survey->row.definition;
+    const struct definition *definition = lookup->row.definition;
     const char *named = text_or(target->id, definition ? definition->latest_id : NULL);
-    char *computed = name_to_entry_id(survey->name);
+    char *computed = name_to_entry_id(lookup->name);
     if (!text_is_empty(named) && !text_equal(named, computed) &&
-        !id_is_of_another_index(http, survey->name, named))
+        !id_is_of_another_index(http, lookup->name, named))
         text_list_add(ids, named);
     text_list_take(ids, computed);
 }
 
-static char *expected_log(const struct index_lookup *survey, const struct target *target)
+static char *expected_log(const struct index_lookup *lookup, const struct target *target)
 {
     if (target->log)
         return xstrdup(target->log);
     if (target->datasource)
         return name_of_log(target->datasource);
-    char *catalog = definition_catalog(survey->row.definition);
+    char *catalog = definition_catalog(lookup->row.definition);
     char *log = catalog ? name_of_log(catalog) : NULL;
     free(catalog);
     return log;
@@ -86,8 +86,8 @@ static bool is_empty_entry(const json_t *candidate)
     return state_parse(json_text_at(candidate, "_source.state")) == STATE_EMPTY;
 }
 
-/* Flint leaves an empty entry in the wrong log when it is given the wrong data source. Of such twins, keeps
- * the real entries, or else one empty one. */
+/* Given the wrong data source, Flint leaves an empty entry in that log: a twin of the real one. If there are
+ * both kinds, this keeps the real entries, or with `keep_empty` one empty entry. */
 static void drop_twins(json_t *candidates, bool keep_empty)
 {
     size_t real = 0, empty = 0;
@@ -104,7 +104,7 @@ static void drop_twins(json_t *candidates, bool keep_empty)
 }
 
 /* `pinned`: the caller named the log, so no other will do. */
-static int choose_entry(struct index_lookup *survey, const json_t *candidates, bool pinned, struct error *err)
+static int choose_entry(struct index_lookup *lookup, const json_t *candidates, bool pinned, struct error *err)
 {
     const json_t *own = NULL;
     const json_t *other = NULL;
@@ -114,12 +114,12 @@ static int choose_entry(struct index_lookup *survey, const json_t *candidates, b
         const json_t *candidate = json_array_get(candidates, i);
         const char *log = json_text_at(candidate, "_index");
         int found = document_found(candidate, err);
-        if (found > 0 && text_equal(log, survey->log)) {
+        if (found > 0 && text_equal(log, lookup->log)) {
             own = candidate;
         } else if (found > 0) {
             several = several || (other && !text_equal(log, json_text_at(other, "_index")));
             other = candidate;
-        } else if (found < 0 && (!pinned || text_equal(log, survey->log))) {
+        } else if (found < 0 && (!pinned || text_equal(log, lookup->log))) {
             unread = candidate;
         }
     }
@@ -127,114 +127,114 @@ static int choose_entry(struct index_lookup *survey, const json_t *candidates, b
         return error_set(err, ERROR_REFUSED,
                          "several data sources have an entry for it: name one with --datasource");
     if (own || (other && !pinned))
-        survey->record = record_new(own ? own : other);
+        lookup->record = record_new(own ? own : other);
     else if (unread)
         return document_found(unread, err);
-    else if (other && survey->row.data.presence == PRESENCE_PRESENT)
+    else if (other && lookup->row.data.presence == PRESENCE_PRESENT)
         return error_set(err, ERROR_REFUSED, "its entry is in another data source: use --datasource '%s'",
                          log_datasource(text_or(json_text_at(other, "_index"), LOG_PREFIX)));
     return 0;
 }
 
-static void settle_on_entry(struct index_lookup *survey)
+static void take_entry_place(struct index_lookup *lookup)
 {
-    free(survey->log);
-    free(survey->id);
-    survey->log = xstrdup(survey->record.entry->log);
-    survey->id = xstrdup(survey->record.entry->id);
+    free(lookup->log);
+    free(lookup->id);
+    lookup->log = xstrdup(lookup->record.entry->log);
+    lookup->id = xstrdup(lookup->record.entry->id);
 }
 
-static int read_entry(struct index_lookup *survey, struct http_client *http, const struct target *target,
+static int read_entry(struct index_lookup *lookup, struct http_client *http, const struct target *target,
                       struct error *err)
 {
     struct text_list ids = {0};
-    list_ids(&ids, survey, http, target);
-    survey->id = xstrdup(ids.items[ids.count - 1]);
-    survey->log = expected_log(survey, target);
+    list_ids(&ids, lookup, http, target);
+    lookup->id = xstrdup(ids.items[ids.count - 1]);
+    lookup->log = expected_log(lookup, target);
 
     json_t *logs = NULL;
     json_t *candidates = NULL;
     int rc = log_list(&logs, http, err);
-    if (rc < 0 && err->kind == ERROR_FORBIDDEN && survey->log) {
+    if (rc < 0 && err->kind == ERROR_FORBIDDEN && lookup->log) {
         logs = json_object();
         rc = 0;
     }
     /* By its exact name too, since a wildcard leaves out what this user may not see. */
-    if (rc == 0 && survey->log && !json_object_get(logs, survey->log))
-        json_object_set_new(logs, survey->log, json_null());
+    if (rc == 0 && lookup->log && !json_object_get(logs, lookup->log))
+        json_object_set_new(logs, lookup->log, json_null());
     if (rc == 0)
         rc = fetch_candidates(&candidates, logs, http, &ids, err);
     bool pinned = target->log || target->datasource;
     if (rc == 0 && !pinned)
         drop_twins(candidates, target->prefers_twin);
     if (rc == 0)
-        rc = choose_entry(survey, candidates, pinned, err);
-    if (rc == 0 && survey->record.entry)
-        settle_on_entry(survey);
-    else if (rc == 0 && survey->log)
-        rc = log_check_visible(http, survey->log, err);
+        rc = choose_entry(lookup, candidates, pinned, err);
+    if (rc == 0 && lookup->record.entry)
+        take_entry_place(lookup);
+    else if (rc == 0 && lookup->log)
+        rc = log_check_visible(http, lookup->log, err);
     if (rc == 0) {
-        survey->row.entry_presence = survey->record.entry ? PRESENCE_PRESENT : PRESENCE_ABSENT;
-        if (survey->log)
-            survey->row.log_blocks = catalog_parse_index(json_object_get(logs, survey->log)).blocks;
+        lookup->row.entry_presence = lookup->record.entry ? PRESENCE_PRESENT : PRESENCE_ABSENT;
+        if (lookup->log)
+            lookup->row.log_blocks = catalog_parse_index(json_object_get(logs, lookup->log)).blocks;
     }
     json_decref(candidates);
     json_decref(logs);
     text_list_free(&ids);
-    return tolerate(survey, rc, err);
+    return tolerate(lookup, rc, err);
 }
 
 /* A job writes its last state before it lets go of its lock, so a dead job's entry is read once more. */
-static int read_liveness(struct index_lookup *survey, struct http_client *http, struct error *err)
+static int read_liveness(struct index_lookup *lookup, struct http_client *http, struct error *err)
 {
     char installation[RANDOM_ID_SIZE] = "";
-    const struct entry *entry = survey->record.entry;
-    if (!entry || !entry_has_local_job(entry))
+    const struct entry *entry = lookup->record.entry;
+    if (!entry || !entry->job.home)
         return 0;
     if (installation_id(installation, http_settings(http), false, err) < 0)
         return -1;
-    survey->row.liveness = job_liveness(http_settings(http), installation, entry);
-    if (survey->row.liveness != LIVENESS_DEAD ||
+    lookup->row.liveness = job_liveness(http_settings(http), installation, entry);
+    if (lookup->row.liveness != LIVENESS_DEAD ||
         (entry->state != STATE_REFRESHING && !state_is_transient(entry->state)))
         return 0;
     struct record again;
-    if (log_read(&again, http, survey->log, survey->id, err) < 0)
+    if (log_read(&again, http, lookup->log, lookup->id, err) < 0)
         return -1;
     if (!again.entry || again.entry->seq_no != entry->seq_no)
-        survey->row.liveness = LIVENESS_UNKNOWN;
-    record_clear(&survey->record);
-    survey->record = again;
-    survey->row.entry_presence = again.entry ? PRESENCE_PRESENT : PRESENCE_ABSENT;
+        lookup->row.liveness = LIVENESS_UNKNOWN;
+    record_clear(&lookup->record);
+    lookup->record = again;
+    lookup->row.entry_presence = again.entry ? PRESENCE_PRESENT : PRESENCE_ABSENT;
     return 0;
 }
 
-static int read_schedule(struct index_lookup *survey, struct http_client *http, struct error *err)
+static int read_schedule(struct index_lookup *lookup, struct http_client *http, struct error *err)
 {
-    struct index_row *row = &survey->row;
+    struct index_row *row = &lookup->row;
     if (row->definition && row->definition->local) {
         row->schedule.presence = PRESENCE_ABSENT;
         return 0;
     }
-    int rc = schedule_read(&row->schedule, http, survey->name, err);
-    return row_mode(row) == MODE_SCHEDULED ? tolerate(survey, rc, err) : 0;
+    int rc = schedule_read(&row->schedule, http, lookup->name, err);
+    return row_mode(row) == MODE_SCHEDULED ? tolerate(lookup, rc, err) : 0;
 }
 
-static int gather(struct index_lookup *survey, struct http_client *http, const struct target *target,
-                  struct error *err)
+static int read_all(struct index_lookup *lookup, struct http_client *http, const struct target *target,
+                    struct error *err)
 {
-    struct index_row *row = &survey->row;
-    if (read_data(survey, http, err) < 0 || read_entry(survey, http, target, err) < 0 ||
-        read_liveness(survey, http, err) < 0)
+    struct index_row *row = &lookup->row;
+    if (read_data(lookup, http, err) < 0 || read_entry(lookup, http, target, err) < 0 ||
+        read_liveness(lookup, http, err) < 0)
         return -1;
     /* What is missing counts only if it is still missing after the entry was read. */
-    bool whole = survey->record.entry && row->definition;
-    if (!whole && read_data(survey, http, err) < 0)
+    bool whole = lookup->record.entry && row->definition;
+    if (!whole && read_data(lookup, http, err) < 0)
         return -1;
     if (row->data.presence == PRESENCE_PRESENT)
-        catalog_measure(&row->data, http, survey->name);
-    if (survey->record.entry)
-        row->clock_offset_ms = cluster_clock_offset_ms(http, survey->log);
-    return read_schedule(survey, http, err);
+        catalog_measure(&row->data, http, lookup->name);
+    if (lookup->record.entry)
+        row->clock_offset_ms = cluster_clock_offset_ms(http, lookup->log);
+    return read_schedule(lookup, http, err);
 }
 
 static bool has_disabled_source(const struct index_row *row, struct http_client *http)
@@ -251,43 +251,34 @@ static bool has_disabled_source(const struct index_row *row, struct http_client 
 int index_lookup_read(struct index_lookup *out, struct http_client *http, const struct target *target,
                       struct error *err)
 {
-    struct index_lookup survey = {.name = name_sanitise(target->name)};
-    if (gather(&survey, http, target, err) < 0) {
-        index_lookup_free(&survey);
+    struct index_lookup lookup = {.name = name_sanitise(target->name)};
+    if (read_all(&lookup, http, target, err) < 0) {
+        index_lookup_free(&lookup);
         return -1;
     }
-    survey.datasource = survey.log ? xstrdup(log_datasource(survey.log)) : NULL;
-    survey.row.name = survey.name;
-    survey.row.datasource = survey.datasource;
-    survey.row.unreadable = survey.unreadable;
-    survey.row.entry = survey.record.entry;
-    survey.row.source_disabled = has_disabled_source(&survey.row, http);
-    *out = survey;
+    lookup.datasource = lookup.log ? xstrdup(log_datasource(lookup.log)) : NULL;
+    lookup.row.name = lookup.name;
+    lookup.row.datasource = lookup.datasource;
+    lookup.row.unreadable = lookup.unreadable;
+    lookup.row.entry = lookup.record.entry;
+    lookup.row.source_disabled = has_disabled_source(&lookup.row, http);
+    *out = lookup;
     return 0;
 }
 
-void index_lookup_free(struct index_lookup *survey)
+void index_lookup_free(struct index_lookup *lookup)
 {
-    definition_unref(survey->row.definition);
-    record_clear(&survey->record);
-    free(survey->log);
-    free(survey->id);
-    free(survey->name);
-    free(survey->datasource);
-    free(survey->unreadable);
-    *survey = (struct index_lookup){0};
+    definition_unref(lookup->row.definition);
+    record_clear(&lookup->record);
+    free(lookup->log);
+    free(lookup->id);
+    free(lookup->name);
+    free(lookup->datasource);
+    free(lookup->unreadable);
+    *lookup = (struct index_lookup){0};
 }
 
-bool index_lookup_found(const struct index_lookup *survey)
+bool index_lookup_found(const struct index_lookup *lookup)
 {
-    return survey->row.entry_presence != PRESENCE_ABSENT || survey->row.data.presence != PRESENCE_ABSENT;
-}
-
-struct limits limits_from_settings(const struct settings *settings)
-{
-    return (struct limits){
-        .stale_after_ms = settings->watch.stale_after,
-        .stuck_after_ms = settings->watch.stuck_after,
-        .long_refresh_after_ms = settings->watch.long_refresh_after,
-    };
+    return lookup->row.entry_presence != PRESENCE_ABSENT || lookup->row.data.presence != PRESENCE_ABSENT;
 }

@@ -2,13 +2,13 @@
 #ifndef FLINTOP_INSPECT_INDEX_LOOKUP_H
 #define FLINTOP_INSPECT_INDEX_LOOKUP_H
 
-#include "core/model/condition.h"
+#include "core/poll/snapshot.h"
 #include "core/store/log.h"
 
 /* `log` and `id` pick the entry where the caller knows it, as the dashboard does; else they are NULL. */
 struct target {
     const char *name, *datasource, *log, *id;
-    bool prefers_twin; /* an empty entry in another log, if there is one, to the real entry */
+    bool prefers_twin; /* pick an empty entry in another log, if there is one, over the real entry */
 };
 
 struct index_lookup {
@@ -22,10 +22,8 @@ struct index_lookup {
  * not an error: see index_lookup_found. */
 int index_lookup_read(struct index_lookup *out, struct http_client *http, const struct target *target,
                       struct error *err);
-void index_lookup_free(struct index_lookup *survey);
+void index_lookup_free(struct index_lookup *lookup);
 /* False when both entry and data index are proved absent. */
-bool index_lookup_found(const struct index_lookup *survey);
-
-struct limits limits_from_settings(const struct settings *settings);
+bool index_lookup_found(const struct index_lookup *lookup);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "core/inspect/index_lookup.h"
 #include "core/local/table.h"
-#include "core/poll/snapshot.h"
+#include "core/poll/poller.h"
 
 enum {
     CATALOG,
@@ -211,13 +211,13 @@ static int describe(json_t **out, struct http_client *http, struct statement *st
     char *name = statement_index_name(statement);
     const struct target target = {.name = name,
                                   .datasource = text_or(datasource, statement->subject.items[CATALOG])};
-    struct index_lookup survey;
-    int rc = index_lookup_read(&survey, http, &target, err);
+    struct index_lookup lookup;
+    int rc = index_lookup_read(&lookup, http, &target, err);
     if (rc == 0) {
-        rc = check_describable(&survey.row, statement->kind, err);
+        rc = check_describable(&lookup.row, statement->kind, err);
         if (rc == 0)
-            *out = description_new(survey.row.definition);
-        index_lookup_free(&survey);
+            *out = description_new(lookup.row.definition);
+        index_lookup_free(&lookup);
     }
     free(name);
     return rc;

@@ -4,7 +4,7 @@
 #include "core/base/clock.h"
 #include "core/model/cause.h"
 #include "core/operation/planners.h"
-#include "core/poll/snapshot.h"
+#include "core/poll/poller.h"
 
 /* Old Flint made ids from unsanitised names. Without a data index to name it, only a listing finds one. */
 static int survey_by_listing(struct index_lookup *survey, struct http_client *http, const char *datasource,

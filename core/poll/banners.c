@@ -1,11 +1,11 @@
-/* What is wrong with many indices at once, or with none in particular. */
-#include "core/poll/fleet_parts.h"
+#include "core/poll/banners.h"
 
 #include <stdlib.h>
 
-#include "core/base/clock.h"
-
-#define MANY_STALE 3
+/* The banner is shown when nine or more jobs fall silent together. In a small fleet, three are enough if they
+ * are at least half of the running jobs. */
+#define MANY_SILENT 9
+#define FEW_SILENT 3
 
 struct group {
     const struct cause *cause;
@@ -17,14 +17,15 @@ static void add(struct snapshot *snapshot, enum banner_kind kind, enum severity 
     *ARRAY_PUSH(snapshot->banners, snapshot->banner_count) = (struct banner){severity, text, kind};
 }
 
-static void add_unreadable_logs(struct snapshot *snapshot, const struct fleet *fleet)
+static void add_unreadable_logs(struct snapshot *snapshot, const struct log_reader *logs,
+                                const char *list_problem)
 {
-    const struct ledger *first = NULL;
+    const struct log_cache *first = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < fleet->ledgers.count; i++) {
-        const struct ledger *ledger = fleet->ledgers.items[i].value;
-        if (ledger->problem && count++ == 0)
-            first = ledger;
+    for (size_t i = 0; i < logs->caches.count; i++) {
+        const struct log_cache *log = logs->caches.items[i].value;
+        if (log->problem && count++ == 0)
+            first = log;
     }
     const char *remedy = "grant this user read and system:admin/system_index on " LOG_PREFIX "*";
     if (first) {
@@ -36,25 +37,25 @@ static void add_unreadable_logs(struct snapshot *snapshot, const struct fleet *f
             add(snapshot, BANNER_UNREADABLE, SEVERITY_UNKNOWN,
                 xasprintf("Cannot read %s: %s", which, first->problem));
         free(which);
-    } else if (fleet->logs_problem && !fleet->own_log) {
+    } else if (logs->problem && !logs->own_log) {
         add(snapshot, BANNER_UNREADABLE, SEVERITY_UNKNOWN,
-            xasprintf("Cannot list the logs: %s, or name a data source. %s", remedy, fleet->logs_problem));
+            xasprintf("Cannot list the logs: %s, or name a data source. %s", remedy, logs->problem));
     }
-    if (fleet->list_problem)
+    if (list_problem)
         add(snapshot, BANNER_UNREADABLE, SEVERITY_UNKNOWN,
-            xasprintf("Cannot list the data indices: %s", fleet->list_problem));
+            xasprintf("Cannot list the data indices: %s", list_problem));
     snapshot->incomplete = snapshot->banner_count > 0;
 }
 
-static void add_blocked_logs(struct snapshot *snapshot, const struct fleet *fleet)
+static void add_blocked_logs(struct snapshot *snapshot, const struct log_reader *logs)
 {
     size_t readable = 0, blocked = 0;
-    const struct ledger *example = NULL;
-    for (size_t i = 0; i < fleet->ledgers.count; i++) {
-        const struct ledger *ledger = fleet->ledgers.items[i].value;
-        readable += !ledger->problem;
-        if (!ledger->problem && ledger->index.blocks && blocked++ == 0)
-            example = ledger;
+    const struct log_cache *example = NULL;
+    for (size_t i = 0; i < logs->caches.count; i++) {
+        const struct log_cache *log = logs->caches.items[i].value;
+        readable += !log->problem;
+        if (!log->problem && log->index.blocks && blocked++ == 0)
+            example = log;
     }
     if (example)
         add(snapshot, BANNER_LOG_BLOCKED, SEVERITY_CRITICAL,
@@ -65,15 +66,15 @@ static void add_blocked_logs(struct snapshot *snapshot, const struct fleet *flee
                 blocked > 1 ? " and others" : ""));
     if (blocked && blocked == readable)
         snapshot->watch_only = "the log is write-blocked";
-    else if (!readable && (fleet->ledgers.count || fleet->logs_problem))
+    else if (!readable && (logs->caches.count || logs->problem))
         snapshot->watch_only = "the log cannot be read";
 }
 
-static void add_disabled_sources(struct snapshot *snapshot, const struct fleet *fleet)
+static void add_disabled_sources(struct snapshot *snapshot, const struct join *join)
 {
     struct text_list names = {0};
-    for (size_t i = 0; i < fleet->row_count; i++) {
-        const struct index_row *row = &fleet->rows[i].index;
+    for (size_t i = 0; i < join->count; i++) {
+        const struct index_row *row = &join->rows[i].index;
         if (row->source_disabled && row->entry->state != STATE_DELETED &&
             !text_list_has(&names, row->datasource))
             text_list_add(&names, row->datasource);
@@ -111,12 +112,12 @@ static char *describe_group(const struct group *group)
     return buffer_take(&text);
 }
 
-static void add_failures(struct snapshot *snapshot, const struct fleet *fleet)
+static void add_failures(struct snapshot *snapshot, const struct join *join)
 {
     struct group *groups = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < fleet->row_count; i++) {
-        const struct snapshot_row *row = &fleet->rows[i];
+    for (size_t i = 0; i < join->count; i++) {
+        const struct snapshot_row *row = &join->rows[i];
         if (row->verdict.condition != CONDITION_FAILED || row->verdict.acked)
             continue;
         size_t at = 0;
@@ -135,27 +136,27 @@ static void add_failures(struct snapshot *snapshot, const struct fleet *fleet)
     free(groups);
 }
 
-/* Jobs that fell silent within one stale_after of each other: three if they were half of all, else nine. */
-static void add_common_silence(struct snapshot *snapshot, const struct fleet *fleet, int64_t now_ms)
+/* Jobs fell silent together if their last heartbeats lie within watch.stale_after of each other. */
+static void add_common_silence(struct snapshot *snapshot, const struct join *join, int64_t stale_after_ms)
 {
     int64_t *ages = NULL;
     size_t count = 0, beating = 0, together = 0;
-    for (size_t i = 0; i < fleet->row_count; i++) {
-        const struct snapshot_row *row = &fleet->rows[i];
+    for (size_t i = 0; i < join->count; i++) {
+        const struct snapshot_row *row = &join->rows[i];
         if (row->verdict.condition == CONDITION_STALE && !row->verdict.acked)
-            *ARRAY_PUSH(ages, count) = row_silence_ms(&row->index, now_ms);
+            *ARRAY_PUSH(ages, count) = row_silence_ms(&row->index, snapshot->taken_ms);
         else if (row->verdict.condition == CONDITION_OK && row->index.entry->state == STATE_REFRESHING)
             beating++;
     }
     if (count)
         qsort(ages, count, sizeof *ages, compare_int64);
     for (size_t from = 0, to = 0; to < count; to++) {
-        while (ages[to] - ages[from] > fleet->limits.stale_after_ms)
+        while (ages[to] - ages[from] > stale_after_ms)
             from++;
         if (to - from + 1 > together)
             together = to - from + 1;
     }
-    if (together >= MANY_STALE && (together >= beating || together >= (size_t)3 * MANY_STALE))
+    if (together >= MANY_SILENT || (together >= FEW_SILENT && together >= beating))
         add(snapshot, BANNER_SILENCE, SEVERITY_WARNING,
             xasprintf(
                 "%zu heartbeats stopped together: look for a common cause (the cluster, the log, Spark, a "
@@ -164,29 +165,32 @@ static void add_common_silence(struct snapshot *snapshot, const struct fleet *fl
     free(ages);
 }
 
-static void add_remarks(struct snapshot *snapshot, const struct fleet *fleet)
+static void add_remarks(struct snapshot *snapshot, const struct join *join,
+                        const struct cluster_reader *cluster)
 {
-    int64_t offset_ms = fleet->clock_offset_ms;
+    int64_t offset_ms = cluster->clock_offset_ms;
     if (llabs(offset_ms) > NOTABLE_SKEW_MS)
         add(snapshot, BANNER_CLOCK, SEVERITY_WARNING,
             xasprintf("This machine's clock is %s %s the cluster's; ages allow for that",
                       duration_text(llabs(offset_ms)).text, offset_ms > 0 ? "behind" : "ahead of"));
-    if (fleet->sizes_problem)
-        add(snapshot, BANNER_REMARK, SEVERITY_OK, xasprintf("No sizes or rates: %s", fleet->sizes_problem));
-    if (fleet->health_problem)
-        add(snapshot, BANNER_REMARK, SEVERITY_OK, xasprintf("No shard health: %s", fleet->health_problem));
-    if (fleet->elsewhere)
+    if (cluster->indices.sizes_problem)
+        add(snapshot, BANNER_REMARK, SEVERITY_OK,
+            xasprintf("No sizes or rates: %s", cluster->indices.sizes_problem));
+    if (cluster->indices.health_problem)
+        add(snapshot, BANNER_REMARK, SEVERITY_OK,
+            xasprintf("No shard health: %s", cluster->indices.health_problem));
+    if (join->elsewhere)
         add(snapshot, BANNER_REMARK, SEVERITY_OK,
             xasprintf("Not shown: %zu of this catalog's indices, tracked in another data source's log",
-                      fleet->elsewhere));
+                      join->elsewhere));
 }
 
-void fleet_add_banners(struct snapshot *snapshot, const struct fleet *fleet, int64_t now_ms)
+void banners_add(struct snapshot *snapshot, const struct join *join, const struct cluster_reader *cluster)
 {
-    add_unreadable_logs(snapshot, fleet);
-    add_failures(snapshot, fleet);
-    add_blocked_logs(snapshot, fleet);
-    add_disabled_sources(snapshot, fleet);
-    add_common_silence(snapshot, fleet, now_ms);
-    add_remarks(snapshot, fleet);
+    add_unreadable_logs(snapshot, &cluster->logs, cluster->indices.list_problem);
+    add_failures(snapshot, join);
+    add_blocked_logs(snapshot, &cluster->logs);
+    add_disabled_sources(snapshot, join);
+    add_common_silence(snapshot, join, http_settings(cluster->client.http)->watch.stale_after);
+    add_remarks(snapshot, join, cluster);
 }

@@ -1,229 +1,194 @@
-/* Pairs entries with data indices, and judges the rows. */
-#include "core/poll/fleet_parts.h"
+#include "core/poll/join.h"
 
 #include <stdlib.h>
 
 #include "core/job/job.h"
-#include "core/local/registry.h"
 #include "core/poll/notes.h"
 #include "core/store/datasources.h"
 
-static const char *latest_id(const struct stock *stock)
+struct joining {
+    struct join *join;
+    const struct cluster_reader *cluster;
+    const struct join_facts *facts;
+    int64_t now_ms;
+};
+
+static const char *latest_id(const struct cached_index *index)
 {
-    return stock && stock->definition ? stock->definition->latest_id : NULL;
+    return index && index->definition ? index->definition->latest_id : NULL;
 }
 
-static struct stock *find_stock(const struct inventory *inventory, const struct slot *slot)
+/* The name comes first: a restored copy has the original's latestId, and must not hide a hollow original. */
+static struct cached_index *find_index(const struct index_cache *cache, const struct cached_entry *cached)
 {
-    struct stock *named = map_get(&inventory->stocks, slot->name);
-    if (named && text_equal(latest_id(named), slot->id))
-        return named;
-    if (!named)
-        named = map_get(&inventory->by_alias, slot->name);
-    /* A restored copy carries the original's latestId, and must not hide that the original is hollow. */
-    return named ? named : map_get(&inventory->by_entry_id, slot->id);
+    struct cached_index *index = map_get(&cache->by_name, cached->name);
+    if (!index)
+        index = map_get(&cache->by_alias, cached->name);
+    return index ? index : map_get(&cache->by_entry_id, cached->id);
 }
 
-/* Old and new Flint make different ids from one name. Where a log has both, the definition says which counts.
- */
-static bool is_superseded(const struct ledger *ledger, const struct slot *slot, const struct stock *stock)
+/* Old and new Flint make different ids from one name. If a log has both, the definition says which counts. */
+static bool is_superseded(struct row_origin origin)
 {
-    const char *id = latest_id(stock);
-    if (text_equal(id, slot->id))
+    const char *id = latest_id(origin.index);
+    if (text_equal(id, origin.entry->id))
         return false;
-    const struct slot *rival = map_get(&ledger->slots, id);
-    if (rival && text_equal(rival->name, slot->name))
+    const struct cached_entry *rival = map_get(&origin.log->entries, id);
+    if (rival && text_equal(rival->name, origin.entry->name))
         return true;
-    char *newer = slot->old_id ? name_to_entry_id(slot->name) : NULL;
-    bool superseded = map_get(&ledger->slots, newer) != NULL;
+    char *newer = origin.entry->old_id ? name_to_entry_id(origin.entry->name) : NULL;
+    bool superseded = map_get(&origin.log->entries, newer) != NULL;
     free(newer);
     return superseded;
 }
 
-static struct snapshot_row *add_row(struct fleet *fleet, struct origin origin)
+static struct snapshot_row *add_row(const struct joining *joining, struct row_origin origin)
 {
-    fleet->origins[fleet->row_count] = origin;
-    struct snapshot_row *row = &fleet->rows[fleet->row_count++];
-    const struct stock *stock = origin.stock;
+    struct join *join = joining->join;
+    join->origins[join->count] = origin;
+    struct snapshot_row *row = &join->rows[join->count++];
     *row = (struct snapshot_row){.index = {
                                      .data = {.docs = -1, .bytes = -1},
-                                     .log_blocks = origin.ledger ? origin.ledger->index.blocks : 0,
-                                     .clock_offset_ms = fleet->clock_offset_ms,
+                                     .log_blocks = origin.log ? origin.log->index.blocks : 0,
+                                     .clock_offset_ms = joining->cluster->clock_offset_ms,
                                  }};
-    if (stock) {
-        row->index.name = stock->name;
-        row->index.data = stock->data;
-        row->index.definition = stock->definition;
-        row->index.schedule = stock->schedule;
-        if (row_mode(&row->index) == MODE_SCHEDULED && stock->schedule.presence == PRESENCE_UNKNOWN)
-            row->index.unreadable = stock->refusal;
+    const struct cached_index *index = origin.index;
+    if (index) {
+        row->index.name = index->name;
+        row->index.data = index->data;
+        row->index.definition = index->definition;
+        row->index.schedule = index->schedule;
+        if (row_mode(&row->index) == MODE_SCHEDULED && index->schedule.presence == PRESENCE_UNKNOWN)
+            row->index.unreadable = index->refusal;
     }
     return row;
 }
 
-static void judge(struct snapshot_row *row, const struct fleet *fleet, const struct stock *stock,
-                  int64_t now_ms)
+static void judge(struct snapshot_row *row, const struct joining *joining, const struct cached_index *index)
 {
-    row->verdict = row_judge(&row->index, &fleet->limits, now_ms);
-    row->notes = notes_of(row, stock, &fleet->limits, fleet->retention_ms, now_ms);
+    const struct join_facts *facts = joining->facts;
+    row->verdict = row_judge(&row->index, &facts->limits, joining->now_ms);
+    row->notes = notes_of(row, index, &facts->limits, facts->settings->watch.retention, joining->now_ms);
 }
 
-static const char *why_no_data(const struct fleet *fleet, const struct slot *slot)
+static const char *why_no_index(const struct cached_entry *cached, const char *list_problem)
 {
-    if (slot->nameless)
+    if (cached->nameless)
         return "the entry's id is not the name of a Flint index";
-    if (slot->proof == PROOF_EXISTS && !fleet->list_problem)
+    if (cached->proof == PROOF_EXISTS && !list_problem)
         return "it exists, but this user is not shown its definition";
-    return text_or(fleet->list_problem, "this user may not ask whether it exists");
+    return text_or(list_problem, "this user may not ask whether it exists");
 }
 
-static enum liveness find_liveness(struct fleet *fleet, const struct entry *entry, bool *looked)
+static void add_job_facts(struct index_row *row, const struct joining *joining, struct cached_entry *cached)
 {
-    if (!entry_has_local_job(entry) ||
-        (entry->state != STATE_REFRESHING && !state_is_transient(entry->state)))
-        return LIVENESS_UNKNOWN;
-    /* This machine may get its id while we watch. */
-    struct error ignored;
-    if (!*fleet->installation && !*looked &&
-        installation_id(fleet->installation, fleet->settings, false, &ignored))
-        *fleet->installation = '\0';
-    *looked = true;
-    return job_liveness(fleet->settings, fleet->installation, entry);
+    const struct join_facts *facts = joining->facts;
+    row->source_disabled =
+        text_list_has(&facts->disabled_sources, row->datasource) && datasources_may_manage(row);
+    if (row->entry->state == STATE_REFRESHING || state_is_transient(row->entry->state))
+        row->liveness = job_liveness(facts->settings, facts->installation, row->entry);
+    if (joining->cluster->client.watching) {
+        cached_entry_observe(cached, row, facts->settings->watch.interval, facts->previous_poll_ms,
+                             joining->now_ms);
+        /* Silence counts against a job only while it could write heartbeats and we could see them. */
+        if (row->log_blocks || facts->needs_resync)
+            cached->still_ms = joining->now_ms;
+        row->seen_still_ms = cached->still_ms;
+    }
+    row->seen_changing_ms = cached->changing_ms;
 }
 
-static void observe(struct index_row *row, const struct fleet *fleet, struct slot *slot, int64_t now_ms)
+static void join_entry(const struct joining *joining, struct log_cache *log, struct cached_entry *cached)
 {
-    slot_observe(slot, row, fleet->poll_ms, fleet->previous_ms, now_ms);
-    /* Stillness proves a job dead only while its beats could have been written, and seen. */
-    if (row->log_blocks || fleet->shaken)
-        slot->still_ms = now_ms;
-    row->seen_still_ms = slot->still_ms;
-}
-
-static void follow_verdict(struct snapshot_row *row, const struct fleet *fleet, struct slot *slot)
-{
-    const struct entry *entry = slot->entry;
+    struct cached_index *index = find_index(&joining->cluster->indices.cache, cached);
+    struct row_origin origin = {log, cached, index};
+    if (is_superseded(origin))
+        return;
+    struct snapshot_row *row = add_row(joining, origin);
+    row->index.datasource = log_datasource(log->name);
+    row->index.entry_presence = PRESENCE_PRESENT;
+    row->index.entry = cached->entry;
+    if (!index || text_list_has(&index->aliases, cached->name))
+        row->index.name = cached->name;
+    if (index) {
+        index->joined = true;
+        index->entry_search = ENTRY_NOT_ASKED;
+        cached->proof = PROOF_NONE;
+    } else if (cached->proof == PROOF_ABSENT) {
+        row->index.data.presence = PRESENCE_ABSENT;
+    } else {
+        row->index.unreadable = why_no_index(cached, joining->cluster->indices.list_problem);
+    }
+    add_job_facts(&row->index, joining, cached);
+    judge(row, joining, index);
     if (condition_has_cause(row->verdict.condition)) {
-        if (!slot->cause)
-            slot->cause = cause_of_entry(fleet->causes, entry);
-        row->cause = slot->cause;
+        if (!cached->cause)
+            cached->cause = cause_of_entry(joining->facts->causes, cached->entry);
+        row->cause = cached->cause;
         row->verdict.fix = cause_fix(row->cause, row->verdict.fix);
     }
-    row->verdict.acked &= slot->lapsed_ack_ms != entry->ack.until_ms;
+    row->verdict.acked &= cached->expired_ack_ms != cached->entry->ack.until_ms;
 }
 
-static void join_slot(struct fleet *fleet, struct ledger *ledger, struct slot *slot, bool *looked,
-                      int64_t now_ms)
+/* The problem of a log that may hold the index's entry and cannot be read, or NULL. */
+static const char *why_no_entry(const struct log_reader *logs, const struct log_cache *home)
 {
-    struct stock *stock = find_stock(&fleet->inventory, slot);
-    if (is_superseded(ledger, slot, stock))
+    for (size_t i = 0; i < logs->caches.count; i++) {
+        const struct log_cache *log = logs->caches.items[i].value;
+        if (log->problem && (log == home || !home || !*log_datasource(log->name)))
+            return log->problem;
+    }
+    return home ? NULL : logs->problem;
+}
+
+static void join_index_without_entry(const struct joining *joining, struct cached_index *index)
+{
+    const struct log_reader *logs = &joining->cluster->logs;
+    char *home_name = log_reader_home_of(logs, index->name, index->catalog);
+    struct log_cache *home = map_get(&logs->caches, home_name);
+    bool ours =
+        logs->own_log ? text_equal(home_name, logs->own_log) : text_has_prefix(index->name, INDEX_PREFIX);
+    free(home_name);
+    joining->join->elsewhere += ours && index->entry_search == ENTRY_ELSEWHERE;
+    if (!ours || index->entry_search == ENTRY_ELSEWHERE)
         return;
-    struct snapshot_row *row = add_row(fleet, (struct origin){ledger, slot, stock});
-    struct index_row *index = &row->index;
-    index->datasource = log_datasource(ledger->name);
-    index->entry_presence = PRESENCE_PRESENT;
-    index->entry = slot->entry;
-    if (!stock || text_list_has(&stock->aliases, slot->name))
-        index->name = slot->name;
-    if (stock) {
-        stock->joined = fleet->joins;
-        stock->lookup = LOOKUP_NONE;
-        slot->proof = PROOF_NONE;
-    } else if (slot->proof == PROOF_ABSENT) {
-        index->data.presence = PRESENCE_ABSENT;
-    } else {
-        index->unreadable = why_no_data(fleet, slot);
-    }
-    index->source_disabled =
-        text_list_has(&fleet->disabled_sources, index->datasource) && datasources_may_manage(index);
-    index->liveness = find_liveness(fleet, slot->entry, looked);
-    if (fleet->watching)
-        observe(index, fleet, slot, now_ms);
-    index->seen_changing_ms = slot->changing_ms;
-    judge(row, fleet, stock, now_ms);
-    follow_verdict(row, fleet, slot);
-}
-
-/* The log whose data source begins the name; of several, the longest. */
-static const char *log_by_prefix(const struct fleet *fleet, const char *name)
-{
-    const char *best = text_has_prefix(name, text_or(fleet->own_prefix, " ")) ? fleet->own_log : NULL;
-    for (size_t i = 0; i < fleet->logs.count; i++) {
-        const char *log = fleet->logs.items[i], *datasource = log_datasource(log);
-        const char *rest = name + strlen(INDEX_PREFIX);
-        if (text_has_prefix(rest, datasource) && rest[strlen(datasource)] == '_' &&
-            (!best || strlen(log) > strlen(best)))
-            best = log;
-    }
-    return best;
-}
-
-char *fleet_home_log(const struct fleet *fleet, const struct stock *stock)
-{
-    if (!text_has_prefix(stock->name, INDEX_PREFIX))
-        return NULL;
-    return stock->catalog ? name_of_log(stock->catalog) : xstrdup(log_by_prefix(fleet, stock->name));
-}
-
-/* Why the entry may be where it cannot be seen, or NULL. */
-static const char *why_no_entry(const struct fleet *fleet, const struct ledger *home)
-{
-    for (size_t i = 0; i < fleet->ledgers.count; i++) {
-        const struct ledger *ledger = fleet->ledgers.items[i].value;
-        if (ledger->problem && (ledger == home || !home || !*log_datasource(ledger->name)))
-            return ledger->problem;
-    }
-    return home ? NULL : fleet->logs_problem;
-}
-
-static void join_stock(struct fleet *fleet, struct stock *stock, int64_t now_ms)
-{
-    char *log = fleet_home_log(fleet, stock);
-    struct ledger *home = map_get(&fleet->ledgers, log);
-    bool ours = fleet->own_log ? text_equal(log, fleet->own_log) : text_has_prefix(stock->name, INDEX_PREFIX);
-    free(log);
-    fleet->elsewhere += ours && stock->lookup == LOOKUP_ELSEWHERE;
-    if (!ours || stock->lookup == LOOKUP_ELSEWHERE)
-        return;
-    struct snapshot_row *row = add_row(fleet, (struct origin){home, NULL, stock});
-    const char *log_name = home ? home->name : fleet->own_log;
-    row->index.datasource = log_name ? log_datasource(log_name) : stock->catalog;
-    row->index.unreadable = why_no_entry(fleet, home);
+    struct snapshot_row *row = add_row(joining, (struct row_origin){home, NULL, index});
+    const char *log_name = home ? home->name : logs->own_log;
+    row->index.datasource = log_name ? log_datasource(log_name) : index->catalog;
+    row->index.unreadable = why_no_entry(logs, home);
     if (row->index.unreadable)
-        stock->lookup = LOOKUP_NONE;
-    else if (stock->lookup == LOOKUP_ABSENT)
+        index->entry_search = ENTRY_NOT_ASKED;
+    else if (index->entry_search == ENTRY_ABSENT)
         row->index.entry_presence = PRESENCE_ABSENT;
-    else if (stock->lookup == LOOKUP_REFUSED)
-        row->index.unreadable = stock->refusal;
-    judge(row, fleet, stock, now_ms);
+    else if (index->entry_search == ENTRY_REFUSED)
+        row->index.unreadable = index->refusal;
+    judge(row, joining, index);
 }
 
-static void make_room(struct fleet *fleet)
+void join_rows(struct join *join, struct cluster_reader *cluster, const struct join_facts *facts)
 {
-    size_t most = fleet->inventory.stocks.count;
-    for (size_t i = 0; i < fleet->ledgers.count; i++)
-        most += ((const struct ledger *)fleet->ledgers.items[i].value)->slots.count;
-    if (most <= fleet->row_room)
-        return;
-    fleet->row_room = most;
-    fleet->rows = xreallocarray(fleet->rows, most, sizeof *fleet->rows);
-    fleet->origins = xreallocarray(fleet->origins, most, sizeof *fleet->origins);
+    const struct map *logs = &cluster->logs.caches, *indices = &cluster->indices.cache.by_name;
+    size_t most = indices->count;
+    for (size_t i = 0; i < logs->count; i++)
+        most += ((const struct log_cache *)logs->items[i].value)->entries.count;
+    *join = (struct join){.rows = xreallocarray(join->rows, most, sizeof *join->rows),
+                          .origins = xreallocarray(join->origins, most, sizeof *join->origins)};
+    const struct joining joining = {join, cluster, facts, clock_now_ms()};
+    for (size_t i = 0; i < logs->count; i++) {
+        struct log_cache *log = logs->items[i].value;
+        for (size_t j = 0; j < log->entries.count; j++)
+            join_entry(&joining, log, log->entries.items[j].value);
+    }
+    for (size_t i = 0; i < indices->count; i++) {
+        struct cached_index *index = indices->items[i].value;
+        if (!index->joined)
+            join_index_without_entry(&joining, index);
+        index->joined = false;
+    }
 }
 
-void fleet_join(struct fleet *fleet, int64_t now_ms)
+void join_clear(struct join *join)
 {
-    make_room(fleet);
-    fleet->row_count = fleet->elsewhere = 0;
-    fleet->joins++;
-    bool looked_for_installation = false;
-    for (size_t i = 0; i < fleet->ledgers.count; i++) {
-        struct ledger *ledger = fleet->ledgers.items[i].value;
-        for (size_t j = 0; j < ledger->slots.count; j++)
-            join_slot(fleet, ledger, ledger->slots.items[j].value, &looked_for_installation, now_ms);
-    }
-    for (size_t i = 0; i < fleet->inventory.stocks.count; i++) {
-        struct stock *stock = fleet->inventory.stocks.items[i].value;
-        if (stock->joined != fleet->joins)
-            join_stock(fleet, stock, now_ms);
-    }
+    free(join->rows);
+    free(join->origins);
 }

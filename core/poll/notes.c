@@ -1,10 +1,6 @@
 #include "core/poll/notes.h"
 
-#include <stdlib.h>
-
-#include "core/base/clock.h"
 #include "core/model/interval.h"
-#include "core/model/location.h"
 #include "core/model/note.h"
 
 #define RELAPSE_WITHIN_MS HOUR_MS
@@ -37,18 +33,18 @@ static int64_t quiet_limit_ms(const struct definition *definition, const struct 
     return interval_ms < INT64_MAX / QUIET_INTERVALS ? interval_ms * QUIET_INTERVALS : INT64_MAX;
 }
 
-/* Of a job that is beating: alive is not writing. */
-static unsigned note_on_growth(const struct index_row *row, const struct stock *stock,
+/* A job can have a heartbeat and still write nothing. */
+static unsigned note_on_growth(const struct index_row *row, const struct cached_index *cached,
                                const struct limits *limits, int64_t now_ms)
 {
     const struct entry *entry = row->entry;
-    const struct trend *trend = &stock->trend;
+    const struct trend *trend = &cached->trend;
     if (row->data.docs < 0)
         return 0;
     if (was_recovered(entry) && row->data.docs == entry->last.docs && trend->grew_ms < entry->last.at_ms)
         return 1U << NOTE_NO_ROWS_YET;
     int64_t running_ms = row_age_ms(row, entry->job_start_ms, now_ms);
-    if (row->data.docs == 0 && stock->writes <= 0)
+    if (row->data.docs == 0 && cached->writes <= 0)
         return running_ms > limits->stale_after_ms ? 1U << NOTE_BEATING_EMPTY : 0;
     int64_t quiet_ms = now_ms - (trend->grew_ms ? trend->grew_ms : trend->since_ms);
     if (running_ms < quiet_ms)
@@ -66,16 +62,16 @@ static bool was_auto(const struct index_row *row)
            definition_option(row->definition, "scheduler_mode");
 }
 
-unsigned notes_of(const struct snapshot_row *row, const struct stock *stock, const struct limits *limits,
-                  int64_t retention_ms, int64_t now_ms)
+unsigned notes_of(const struct snapshot_row *row, const struct cached_index *cached,
+                  const struct limits *limits, int64_t retention_ms, int64_t now_ms)
 {
     const struct index_row *index = &row->index;
     const struct entry *entry = index->entry;
     unsigned notes = 0;
-    if (stock && stock->shares_checkpoint)
+    if (cached && cached->shares_checkpoint)
         notes |= 1U << NOTE_SHARED_CHECKPOINT;
     if (index->data.shards > 0 &&
-        (index->data.docs + (stock ? stock->deleted_docs : 0)) / index->data.shards > NEARLY_FULL_SHARD)
+        (index->data.docs + (cached ? cached->deleted_docs : 0)) / index->data.shards > NEARLY_FULL_SHARD)
         notes |= 1U << NOTE_SHARD_NEARLY_FULL;
     if (!entry || entry->malformed)
         return notes;
@@ -85,45 +81,11 @@ unsigned notes_of(const struct snapshot_row *row, const struct stock *stock, con
         notes |= 1U << NOTE_WAS_AUTO;
     if (has_relapsed(row))
         notes |= 1U << NOTE_RELAPSED;
-    if (!stock)
+    if (!cached)
         return notes;
     if (entry->last_update_ms && row_age_ms(index, entry->last_update_ms, now_ms) > retention_ms / 6 * 5)
         notes |= 1U << NOTE_NEAR_RETENTION;
     if (row->verdict.condition == CONDITION_OK && entry->state == STATE_REFRESHING)
-        notes |= note_on_growth(index, stock, limits, now_ms);
+        notes |= note_on_growth(index, cached, limits, now_ms);
     return notes;
-}
-
-struct located {
-    char *folder;
-    struct stock *stock;
-};
-
-static int compare_folders(const void *a, const void *b)
-{
-    return strcmp(((const struct located *)a)->folder, ((const struct located *)b)->folder);
-}
-
-void notes_mark_shared_checkpoints(struct inventory *inventory)
-{
-    struct located *all = xcalloc(inventory->stocks.count, sizeof *all);
-    size_t count = 0;
-    for (size_t i = 0; i < inventory->stocks.count; i++) {
-        struct stock *stock = inventory->stocks.items[i].value;
-        const char *location = definition_option(stock->definition, "checkpoint_location");
-        stock->shares_checkpoint = false;
-        if (!text_is_empty(location))
-            all[count++] = (struct located){location_key(location), stock};
-    }
-    /* Sorted, a folder is followed at once by all that lie inside it. */
-    qsort(all, count, sizeof *all, compare_folders);
-    for (size_t outer = 0, i = 1; i < count; i++) {
-        if (text_has_prefix(all[i].folder, all[outer].folder))
-            all[outer].stock->shares_checkpoint = all[i].stock->shares_checkpoint = true;
-        else
-            outer = i;
-    }
-    for (size_t i = 0; i < count; i++)
-        free(all[i].folder);
-    free(all);
 }

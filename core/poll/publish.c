@@ -1,7 +1,8 @@
-/* Turns the fleet's rows, which lend from it, into a snapshot that stands alone. */
-#include "core/poll/fleet_parts.h"
+#include "core/poll/publish.h"
 
 #include <stdlib.h>
+
+#include "core/poll/banners.h"
 
 #define TEXT_BLOCK_SIZE ((size_t)64 << 10)
 
@@ -38,32 +39,35 @@ static const char *pack_shared(struct packer *packer, struct last_text *last, co
     return text ? last->copy : NULL;
 }
 
-static bool has_trend(const struct fleet *fleet, size_t position)
+/* Only a watcher has trends, and only for rows with a data index. */
+static void add_trends(struct snapshot *snapshot, struct join *join, int64_t poll_ms)
 {
-    return fleet->watching && fleet->origins[position].stock;
+    size_t count = 0;
+    for (size_t i = 0; i < join->count; i++)
+        count += join->origins[i].index != NULL;
+    struct trend *trend = snapshot->trends = xreallocarray(NULL, count, sizeof *trend);
+    for (size_t i = 0; i < join->count; i++) {
+        struct row_origin origin = join->origins[i];
+        if (!origin.index)
+            continue;
+        *trend = origin.index->trend;
+        memset(trend->beats, -1, sizeof trend->beats);
+        if (origin.entry)
+            cached_entry_beats(trend->beats, origin.entry, &join->rows[i].index, poll_ms, snapshot->taken_ms);
+        join->rows[i].trend = trend++;
+    }
 }
 
-static void draw_trend(struct trend *trend, const struct fleet *fleet, size_t position, int64_t now_ms)
+/* Covers all that a viewer can see of a row, except for ages, which the viewer works out itself. */
+static uint64_t digest_row(const struct snapshot_row *row, const struct cached_index *cached, int64_t now_ms)
 {
-    const struct origin *origin = &fleet->origins[position];
-    *trend = origin->stock->trend;
-    memset(trend->beats, -1, sizeof trend->beats);
-    if (origin->slot)
-        slot_draw_beats(trend->beats, origin->slot, &fleet->rows[position].index, fleet->poll_ms, now_ms);
-}
-
-/* Of all that a viewer can see of a row, but for ages, which it works out itself. */
-static uint64_t digest_row(const struct fleet *fleet, size_t position, int64_t now_ms)
-{
-    const struct snapshot_row *row = &fleet->rows[position];
     const struct index_row *index = &row->index;
-    const struct stock *stock = fleet->origins[position].stock;
     const struct entry *entry = index->entry;
     const int64_t facts[] = {
         entry ? entry->seq_no : -1,
         entry ? entry->primary_term : -1,
         entry ? entry->last_update_ms : -1,
-        stock ? (int64_t)stock->digest : 0,
+        cached ? (int64_t)cached->digest : 0,
         index->entry_presence | index->data.presence << 4 | index->data.health << 8 | index->liveness << 12 |
             index->log_blocks << 16 | index->schedule.presence << 20 | index->source_disabled << 24,
         row->verdict.condition | row->verdict.severity << 8 | row->notes << 12,
@@ -74,82 +78,65 @@ static uint64_t digest_row(const struct fleet *fleet, size_t position, int64_t n
         index->schedule.interval_ms,
     };
     uint64_t digest = hash_text(hash_text(hash_text(0, index->name), index->datasource), index->unreadable);
-    if (has_trend(fleet, position)) {
-        struct trend trend;
-        draw_trend(&trend, fleet, position, now_ms);
-        digest = hash_bytes(hash_bytes(digest, trend.growth, sizeof trend.growth), trend.beats,
-                            sizeof trend.beats);
+    if (row->trend) {
+        digest = hash_bytes(digest, row->trend->growth, sizeof row->trend->growth);
+        digest = hash_bytes(digest, row->trend->beats, sizeof row->trend->beats);
     }
     return hash_bytes(digest, facts, sizeof facts);
 }
 
-static uint64_t digest_all(const struct fleet *fleet, const struct snapshot *snapshot, int64_t now_ms)
+static uint64_t digest_all(const struct snapshot *snapshot, const struct join *join, const struct map *logs)
 {
-    const int64_t facts[] = {fleet->health, fleet->clock_offset_ms};
-    uint64_t digest = hash_bytes(hash_text(0, fleet->cluster_name), facts, sizeof facts);
+    const int64_t facts[] = {snapshot->health, snapshot->clock_offset_ms};
+    uint64_t digest = hash_bytes(hash_text(0, snapshot->cluster_name), facts, sizeof facts);
     for (size_t i = 0; i < snapshot->banner_count; i++)
         digest = hash_text(digest, snapshot->banners[i].text);
-    for (size_t i = 0; i < fleet->row_count; i++)
-        digest += digest_row(fleet, i, now_ms);
+    /* A log that was created again may have other entries under the same sequence numbers. */
+    for (size_t i = 0; i < logs->count; i++)
+        digest += hash_text(0, ((const struct log_cache *)logs->items[i].value)->index.uuid);
+    for (size_t i = 0; i < join->count; i++)
+        digest += digest_row(&join->rows[i], join->origins[i].index, snapshot->taken_ms);
     return digest;
 }
 
-/* An ack is for one spell of a condition. Nothing in the entry says that a block came and went. */
-static void lapse_acks(struct fleet *fleet)
+static void copy_rows(struct snapshot *snapshot, const struct join *join)
 {
-    for (size_t i = 0; i < fleet->row_count; i++) {
-        struct slot *slot = fleet->origins[i].slot;
-        enum condition condition = fleet->rows[i].verdict.condition;
-        if (slot && slot->entry->ack.condition && condition == CONDITION_OK)
-            slot->lapsed_ack_ms = slot->entry->ack.until_ms;
-    }
-}
-
-static void copy_rows(struct snapshot *snapshot, const struct fleet *fleet, int64_t now_ms)
-{
-    size_t trends = 0;
-    for (size_t i = 0; i < fleet->row_count; i++)
-        trends += has_trend(fleet, i);
-    struct trend *trend = snapshot->trends = xreallocarray(NULL, trends, sizeof *trend);
-    snapshot->rows = xreallocarray(NULL, fleet->row_count, sizeof *snapshot->rows);
-    snapshot->row_count = fleet->row_count;
+    snapshot->rows = xreallocarray(NULL, join->count, sizeof *snapshot->rows);
+    snapshot->row_count = join->count;
     struct packer packer = {.blocks = &snapshot->texts};
     struct last_text datasource = {0}, unreadable = {0};
-    for (size_t i = 0; i < fleet->row_count; i++) {
+    for (size_t i = 0; i < join->count; i++) {
         struct snapshot_row *row = &snapshot->rows[i];
-        *row = fleet->rows[i];
+        *row = join->rows[i];
         row->index.name = pack(&packer, row->index.name);
         row->index.datasource = pack_shared(&packer, &datasource, row->index.datasource);
         row->index.unreadable = pack_shared(&packer, &unreadable, row->index.unreadable);
         entry_ref(row->index.entry);
         definition_ref(row->index.definition);
-        if (has_trend(fleet, i)) {
-            draw_trend(trend, fleet, i, now_ms);
-            row->trend = trend++;
-        }
     }
 }
 
-struct snapshot *fleet_publish(struct fleet *fleet, int64_t now_ms)
+struct snapshot *publish_snapshot(uint64_t *digest, struct join *join, const struct cluster_reader *cluster,
+                                  struct team_causes *causes)
 {
-    struct snapshot *snapshot = xcalloc(1, sizeof *snapshot);
-    snapshot->references = 1;
-    fleet_add_banners(snapshot, fleet, now_ms);
-    if (fleet->watching) {
-        lapse_acks(fleet);
-        uint64_t digest = digest_all(fleet, snapshot, now_ms);
-        if (digest == fleet->digest && !fleet->shaken) {
+    struct snapshot *snapshot = xmalloc(sizeof *snapshot);
+    *snapshot = (struct snapshot){.cluster_name = xstrdup(cluster->indices.cluster_name),
+                                  .health = cluster->indices.cluster_health,
+                                  .taken_ms = clock_now_ms(),
+                                  .clock_offset_ms = cluster->clock_offset_ms,
+                                  .causes = team_causes_ref(causes),
+                                  .references = 1};
+    banners_add(snapshot, join, cluster);
+    if (cluster->client.watching) {
+        add_trends(snapshot, join, http_settings(cluster->client.http)->watch.interval);
+        uint64_t before = *digest;
+        *digest = digest_all(snapshot, join, &cluster->logs.caches);
+        if (*digest == before) {
             snapshot_unref(snapshot);
             return NULL;
         }
-        fleet->digest = digest;
     }
-    snapshot->cluster_name = xstrdup(fleet->cluster_name);
-    snapshot->causes = team_causes_ref(fleet->causes);
-    snapshot->health = fleet->health;
-    snapshot->taken_ms = now_ms;
-    snapshot->clock_offset_ms = fleet->clock_offset_ms;
-    copy_rows(snapshot, fleet, now_ms);
+    copy_rows(snapshot, join);
     snapshot_arrange(snapshot);
     return snapshot;
 }

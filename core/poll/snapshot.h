@@ -30,7 +30,7 @@ enum banner_kind {
     BANNER_UNREADABLE,
     BANNER_FAILURES, /* one for each cause */
     BANNER_LOG_BLOCKED,
-    BANNER_SILENCE, /* many going stale together */
+    BANNER_SILENCE, /* many heartbeats stopped together */
     BANNER_CLOCK,
     BANNER_DISABLED, /* data sources */
     BANNER_KIND_COUNT,
@@ -46,7 +46,7 @@ struct snapshot {
     struct snapshot_row *rows; /* worst first, then by name; name and datasource together are unique */
     size_t row_count;
     size_t counts[CONDITION_COUNT];
-    struct banner *banners; /* failures by cause, unreadable logs, many going stale together, clock skew */
+    struct banner *banners;
     size_t banner_count;
     char *cluster_name; /* NULL when not known */
     enum health health;
@@ -62,13 +62,8 @@ struct snapshot {
     _Atomic int references;
 };
 
-/* Reads everything once; of cluster.datasource alone, if that is set. */
-int snapshot_read(struct snapshot **out, struct http_client *http, struct error *err);
-/* The same for a monitoring check. If an index that matches `glob` (NULL: any) is in a state without a time
- * and may be stuck, waits for watch.confirm_after and reads again: it is stuck if its entry has not changed.
- */
-int snapshot_read_confirmed(struct snapshot **out, struct http_client *http, const char *glob,
-                            struct error *err);
+struct limits limits_from_settings(const struct settings *settings);
+
 /* Sorts the rows and counts them, before it is shared. */
 void snapshot_arrange(struct snapshot *snapshot);
 struct snapshot *snapshot_ref(struct snapshot *snapshot);

@@ -144,11 +144,11 @@ static void measure_listing(struct sandbox *box, const char *size, bool has_targ
     report("dashboard's peak resident memory, MB", screen_cost.mb, NO_TARGET);
 }
 
-static void report_poll(const char *what, struct lookout *lookout, struct tap *tap, bool idle)
+static void report_poll(const char *what, struct polling *polling, struct tap *tap, bool idle)
 {
     tap_take(tap);
     int64_t began_ms = test_steady_ms();
-    lookout_poll(lookout);
+    polling_next(polling);
     int64_t took_ms = test_steady_ms() - began_ms;
     struct traffic traffic = tap_take(tap);
     double kb = (double)(traffic.sent + traffic.received) / 1e3;
@@ -170,30 +170,30 @@ static size_t count_beats(const struct snapshot *snapshot, int64_t at_ms)
 static void measure_polls(struct sandbox *box, int entries)
 {
     struct tap *tap = tap_start(box);
-    struct lookout *lookout = lookout_open(box, OWN_CLIENT(box, "watch.sizes_interval=1h"));
-    lookout_poll(lookout);
-    lookout_poll(lookout);
+    struct polling *polling = polling_open(box, OWN_CLIENT(box, "watch.sizes_interval=1h"));
+    polling_next(polling);
+    polling_next(polling);
     printf("One poll of %d entries, both ways on the wire; each change showed after that poll\n", entries);
-    report_poll("nothing changed", lookout, tap, true);
-    assert_false(lookout->published);
+    report_poll("nothing changed", polling, tap, true);
+    assert_false(polling->published);
     for (int beats = 1; beats <= 100; beats *= 10) {
         int64_t now_ms = test_now_ms();
         plant_entries(
             box, 0, beats,
             sandbox_text(box, "{\"state\":\"refreshing\",\"lastUpdateTime\":%lld}", (long long)now_ms));
-        report_poll(sandbox_text(box, "heartbeats: %d", beats), lookout, tap, false);
-        assert_int_equal(count_beats(lookout->snapshot, now_ms), beats);
+        report_poll(sandbox_text(box, "heartbeats: %d", beats), polling, tap, false);
+        assert_int_equal(count_beats(polling->snapshot, now_ms), beats);
     }
     const char *index = sandbox_index(box, "n005000");
     os_entry_delete(box, index);
-    report_poll("an entry deleted", lookout, tap, false);
-    assert_string_equal(seen_condition(lookout->snapshot, index), "absent");
+    report_poll("an entry deleted", polling, tap, false);
+    assert_string_equal(seen_condition(polling->snapshot, index), "absent");
     plant_entries(box, 5000, 5001, "{}");
-    report_poll("an entry created", lookout, tap, false);
-    assert_string_equal(seen_condition(lookout->snapshot, index), "corrupted");
+    report_poll("an entry created", polling, tap, false);
+    assert_string_equal(seen_condition(polling->snapshot, index), "corrupted");
 
-    struct lookout *measuring = lookout_open(box, OWN_CLIENT(box, "watch.sizes_interval=100ms"));
-    lookout_poll(measuring);
+    struct polling *measuring = polling_open(box, OWN_CLIENT(box, "watch.sizes_interval=100ms"));
+    polling_next(measuring);
     clock_sleep_ms(200);
     report_poll("nothing changed, with sizes and rates", measuring, tap, false);
     box->url = test_node_url();
@@ -202,12 +202,12 @@ static void measure_polls(struct sandbox *box, int entries)
 static void measure_new_log(struct sandbox *box, int entries)
 {
     struct tap *tap = tap_start(box);
-    struct lookout *lookout = lookout_open(box, OWN_CLIENT(box, "watch.sizes_interval=1h"));
-    lookout_poll(lookout);
+    struct polling *polling = polling_open(box, OWN_CLIENT(box, "watch.sizes_interval=1h"));
+    polling_next(polling);
     os_index_delete(box, box->log);
     plant_entries(box, 0, entries, "{\"state\":\"failed\"}");
-    report_poll("the log created again", lookout, tap, false);
-    assert_int_equal(lookout->snapshot->counts[CONDITION_FAILED], INDICES);
+    report_poll("the log created again", polling, tap, false);
+    assert_int_equal(polling->snapshot->counts[CONDITION_FAILED], INDICES);
     box->url = test_node_url();
 }
 

@@ -1,5 +1,4 @@
 /* A line for the file `watched`, then a file of events. However damaged, they can be read and added to. */
-#include "core/events/event_store.h"
 #include "core/events/events.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/world.h"
@@ -22,7 +21,7 @@ static void read_texts(struct text_list *texts)
 
 void fuzz_one(char *text, size_t size)
 {
-    char *folder = events_folder(world_settings());
+    char *folder = settings_cluster_dir(world_settings(), "events");
     const char *watched = fuzz_take_line(&text, &size);
     world_write(watched, strlen(watched), "%s/watched", folder);
     world_write(text, size, "%s/current.ndjson", folder);

@@ -1,10 +1,9 @@
 /* A line for the heartbeats kept from an earlier run, then the cluster's answers to a watcher's polls.
  * Whatever they are, it only reads, and each row that it shows can be explained. */
 #include "core/base/clock.h"
-#include "core/events/event_store.h"
 #include "core/events/events.h"
 #include "core/inspect/describe.h"
-#include "core/poll/fleet.h"
+#include "core/poll/poller.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/world.h"
 
@@ -35,22 +34,22 @@ static void check_snapshot(const struct snapshot *snapshot)
 
 void fuzz_one(char *text, size_t size)
 {
-    char *folder = events_folder(world_settings());
+    char *folder = settings_cluster_dir(world_settings(), "events");
     const char *beats = fuzz_take_line(&text, &size);
     world_write(beats, strlen(beats), "%s/beats.json", folder);
     free(folder);
     world_script(text, size);
-    struct fleet *fleet = fleet_new(world_client(), true);
+    struct poller *poller = poller_new(world_client(), true);
     for (int i = 0; i < POLLS; i++) {
         struct snapshot *snapshot = NULL;
         struct error err = {0};
-        if (fleet_poll(&snapshot, fleet, false, &err) < 0)
+        if (poller_poll(&snapshot, poller, false, &err) < 0)
             fuzz_check_error(&err);
         else if (snapshot)
             check_snapshot(snapshot);
         snapshot_unref(snapshot);
         clock_sleep_ms(MINUTE_MS);
     }
-    fleet_free(fleet);
+    poller_free(poller);
     REQUIRE(world_changes() == 0);
 }

@@ -9,9 +9,9 @@
 #define RANDOM_NAMES 700
 #define RANDOM_ROUNDS 25
 
-static bool becomes(struct lookout *lookout, const char *index, const char *condition)
+static bool becomes(struct polling *polling, const char *index, const char *condition)
 {
-    return text_equal(seen_condition(lookout_poll(lookout), index), condition);
+    return text_equal(seen_condition(polling_next(polling), index), condition);
 }
 
 static const char *outline(struct sandbox *box, const struct snapshot *snapshot)
@@ -72,7 +72,7 @@ static void the_incremental_view_equals_a_full_read(void **state)
     for (int i = 0; i < 3; i++)
         plant_index(box, sandbox_text(box, "n%06d", i), MANUAL_OPTIONS);
     struct http_client *http = OWN_CLIENT(box, "watch.sizes_interval=1h");
-    struct lookout *lookout = lookout_open(box, http);
+    struct polling *polling = polling_open(box, http);
     for (int round = 0; round < RANDOM_ROUNDS; round++) {
         if (round % 10 == 9) {
             os_index_delete(box, box->log);
@@ -80,7 +80,7 @@ static void the_incremental_view_equals_a_full_read(void **state)
             change_at_random(box, &seed, RANDOM_NAMES);
         }
         change_at_random(box, &seed, 1 << rand_r(&seed) % 8);
-        const char *watched = outline(box, lookout_poll(lookout));
+        const char *watched = outline(box, polling_next(polling));
         assert_same_lines(round, watched, outline(box, look_once(box, http)));
     }
 }
@@ -89,23 +89,23 @@ static void a_new_log_with_the_same_totals_is_noticed(void **state)
 {
     struct sandbox *box = *state;
     const char *index = plant(box, "a", MANUAL_OPTIONS, "{\"lastUpdateTime\":5}");
-    struct lookout *lookout = lookout_open(box, OWN_CLIENT(box, "watch.sizes_interval=1h"));
-    assert_true(becomes(lookout, index, "ok"));
+    struct polling *polling = polling_open(box, OWN_CLIENT(box, "watch.sizes_interval=1h"));
+    assert_true(becomes(polling, index, "ok"));
     os_index_delete(box, box->log);
     os_entry_put(box, index, "{\"state\":\"failed\",\"lastUpdateTime\":5}");
-    assert_true(becomes(lookout, index, "failed"));
+    assert_true(becomes(polling, index, "failed"));
     os_index_delete(box, box->log);
-    assert_true(becomes(lookout, index, "untracked"));
+    assert_true(becomes(polling, index, "untracked"));
     os_entry_put(box, index, "{}");
-    assert_true(becomes(lookout, index, "ok"));
+    assert_true(becomes(polling, index, "ok"));
 }
 
 /* The cluster's health is news too, and other tests on the node change it. */
-static void assert_poll_is_quiet(struct lookout *lookout)
+static void assert_poll_is_quiet(struct polling *polling)
 {
-    enum health before = lookout->snapshot->health;
-    lookout_poll(lookout);
-    assert_int_equal(lookout->published, lookout->snapshot->health != before);
+    enum health before = polling->snapshot->health;
+    polling_next(polling);
+    assert_int_equal(polling->published, polling->snapshot->health != before);
 }
 
 static void nothing_is_published_while_nothing_changes(void **state)
@@ -114,17 +114,17 @@ static void nothing_is_published_while_nothing_changes(void **state)
     plant_entries(box, 0, 300, "{}");
     const char *index = plant_index(box, "n000007", MANUAL_OPTIONS);
     nginx_start(box, &(struct nginx){0});
-    struct lookout *lookout = lookout_open(box, OWN_CLIENT(box, "watch.sizes_interval=1h"));
-    lookout_poll(lookout);
-    assert_true(lookout->published);
+    struct polling *polling = polling_open(box, OWN_CLIENT(box, "watch.sizes_interval=1h"));
+    polling_next(polling);
+    assert_true(polling->published);
     /* nginx logs a request after answering it, so only a later answer shows that the log has caught up. */
-    assert_poll_is_quiet(lookout);
+    assert_poll_is_quiet(polling);
     size_t before = strlen(nginx_requests(box));
     for (int i = 0; i < 3; i++)
-        assert_poll_is_quiet(lookout);
+        assert_poll_is_quiet(polling);
     ASSERT_LACKS(nginx_requests(box) + before, "_mget");
     os_entry_patch(box, index, "{\"error\":\"new\"}");
-    assert_string_equal(seen_row(lookout_poll(lookout), index)->index.entry->error, "new");
+    assert_string_equal(seen_row(polling_next(polling), index)->index.entry->error, "new");
 }
 
 static void changes_to_indices_and_schedules_are_followed(void **state)
@@ -132,49 +132,49 @@ static void changes_to_indices_and_schedules_are_followed(void **state)
     struct sandbox *box = *state;
     const char *index = plant(box, "a", AUTO_OPTIONS, "{\"state\":\"refreshing\"}");
     const char *scheduled = recording_load(box, "covering-people-external");
-    struct lookout *lookout = lookout_open(box, OWN_CLIENT(box, "watch.sizes_interval=1h"));
-    assert_true(becomes(lookout, index, "ok"));
+    struct polling *polling = polling_open(box, OWN_CLIENT(box, "watch.sizes_interval=1h"));
+    assert_true(becomes(polling, index, "ok"));
 
     /* A pause: with the old definition, the new entry would read as stopped. */
     os_ok(box, "PUT", sandbox_text(box, "{\"_meta\":%s}", plant_meta(box, "a", MANUAL_OPTIONS)),
           "/%s/_mapping", index);
     os_ok(box, "POST", "{}", "/%s/_doc?refresh=true", index);
     os_entry_patch(box, index, "{\"state\":\"active\",\"flintopPaused\":true}");
-    assert_true(becomes(lookout, index, "paused"));
-    assert_int_equal(seen_row(lookout->snapshot, index)->index.data.docs, 1);
+    assert_true(becomes(polling, index, "paused"));
+    assert_int_equal(seen_row(polling->snapshot, index)->index.data.docs, 1);
 
     os_ok(box, "DELETE", NULL, OS_SCHEDULE "?refresh=true", scheduled);
-    assert_true(becomes(lookout, scheduled, "unscheduled"));
+    assert_true(becomes(polling, scheduled, "unscheduled"));
     os_index_delete(box, index);
-    WAIT_UNTIL(becomes(lookout, index, "corrupted"));
+    WAIT_UNTIL(becomes(polling, index, "corrupted"));
     os_entry_delete(box, index);
-    assert_true(becomes(lookout, index, "absent"));
+    assert_true(becomes(polling, index, "absent"));
 }
 
 static void an_entry_without_a_type_is_found_by_its_id(void **state)
 {
     struct sandbox *box = *state;
     const char *index = plant(box, "a", MANUAL_OPTIONS, "{\"type\":null}");
-    struct lookout *lookout = lookout_open(box, OWN_CLIENT(box, NULL));
-    assert_true(becomes(lookout, index, "ok"));
+    struct polling *polling = polling_open(box, OWN_CLIENT(box, NULL));
+    assert_true(becomes(polling, index, "ok"));
     os_entry_patch(box, index, "{\"state\":\"failed\"}");
-    assert_true(becomes(lookout, index, "failed"));
+    assert_true(becomes(polling, index, "failed"));
     os_entry_delete(box, index);
-    assert_true(becomes(lookout, index, "untracked"));
+    assert_true(becomes(polling, index, "untracked"));
 }
 
 static void a_job_whose_clock_is_behind_is_well_while_it_is_seen_to_beat(void **state)
 {
     struct sandbox *box = *state;
     const char *index = plant(box, "a", AUTO_OPTIONS, "{\"state\":\"refreshing\",\"lastUpdateTime\":1000}");
-    struct lookout *lookout = lookout_open(box, OWN_CLIENT(box, NULL));
-    assert_true(becomes(lookout, index, "stale"));
+    struct polling *polling = polling_open(box, OWN_CLIENT(box, NULL));
+    assert_true(becomes(polling, index, "stale"));
     os_entry_patch(box, index, "{\"flintopClaimId\":\"not a beat\"}");
-    assert_true(becomes(lookout, index, "stale"));
+    assert_true(becomes(polling, index, "stale"));
     os_entry_patch(box, index, "{\"lastUpdateTime\":61000}");
-    assert_true(becomes(lookout, index, "ok"));
+    assert_true(becomes(polling, index, "ok"));
     os_entry_patch(box, index, "{\"lastUpdateTime\":241000}");
-    const int8_t *beats = seen_row(lookout_poll(lookout), index)->trend->beats;
+    const int8_t *beats = seen_row(polling_next(polling), index)->trend->beats;
     assert_memory_equal(beats + TREND_LENGTH - 5, ((int8_t[]){-1, 1, 0, 0, 1}), 5);
 }
 
@@ -185,24 +185,24 @@ static void time_alone_makes_a_job_stale_and_a_state_stuck(void **state)
         plant(box, "a", AUTO_OPTIONS, "{\"state\":\"refreshing\",\"lastUpdateTime\":9000000000000}");
     const char *untimed =
         plant(box, "b", AUTO_OPTIONS, "{\"state\":\"deleting\",\"version\":\"1.0\",\"lastUpdateTime\":1000}");
-    struct lookout *lookout =
-        lookout_open(box, OWN_CLIENT(box, "watch.stale_after=300ms", "watch.stuck_after=300ms"));
-    assert_true(becomes(lookout_open(box, OWN_CLIENT(box, NULL)), untimed, "busy"));
-    WAIT_UNTIL(becomes(lookout, untimed, "stuck"));
-    WAIT_UNTIL(becomes(lookout, ahead, "stale"));
+    struct polling *polling =
+        polling_open(box, OWN_CLIENT(box, "watch.stale_after=300ms", "watch.stuck_after=300ms"));
+    assert_true(becomes(polling_open(box, OWN_CLIENT(box, NULL)), untimed, "busy"));
+    WAIT_UNTIL(becomes(polling, untimed, "stuck"));
+    WAIT_UNTIL(becomes(polling, ahead, "stale"));
 }
 
 static void growth_is_measured_and_its_absence_noted(void **state)
 {
     struct sandbox *box = *state;
     const char *index = plant(box, "a", AUTO_OPTIONS, "{\"state\":\"refreshing\"}");
-    struct lookout *lookout =
-        lookout_open(box, OWN_CLIENT(box, "watch.sizes_interval=100ms", "watch.stuck_after=500ms"));
-    assert_int_equal(seen_row(lookout_poll(lookout), index)->notes, 1U << NOTE_BEATING_EMPTY);
+    struct polling *polling =
+        polling_open(box, OWN_CLIENT(box, "watch.sizes_interval=100ms", "watch.stuck_after=500ms"));
+    assert_int_equal(seen_row(polling_next(polling), index)->notes, 1U << NOTE_BEATING_EMPTY);
     os_ok(box, "POST", "{}", "/%s/_doc?refresh=true", index);
-    WAIT_UNTIL(seen_row(lookout_poll(lookout), index)->trend->rows_per_second > 0);
-    WAIT_UNTIL(seen_row(lookout_poll(lookout), index)->notes == 1U << NOTE_NO_GROWTH);
-    assert_string_equal(seen_condition(lookout->snapshot, index), "ok");
+    WAIT_UNTIL(seen_row(polling_next(polling), index)->trend->rows_per_second > 0);
+    WAIT_UNTIL(seen_row(polling_next(polling), index)->notes == 1U << NOTE_NO_GROWTH);
+    assert_string_equal(seen_condition(polling->snapshot, index), "ok");
 }
 
 static void an_ack_ends_with_its_condition(void **state)
@@ -212,13 +212,13 @@ static void an_ack_ends_with_its_condition(void **state)
                               "{\"flintopAckCondition\":\"blocked\",\"flintopAckJobStart\":0,"
                               "\"flintopAckUntil\":9000000000000}");
     os_write_block(box, index, true);
-    struct lookout *lookout = lookout_open(box, OWN_CLIENT(box, "watch.sizes_interval=100ms"));
-    assert_true(seen_row(lookout_poll(lookout), index)->verdict.acked);
+    struct polling *polling = polling_open(box, OWN_CLIENT(box, "watch.sizes_interval=100ms"));
+    assert_true(seen_row(polling_next(polling), index)->verdict.acked);
     os_write_block(box, index, false);
-    WAIT_UNTIL(becomes(lookout, index, "ok"));
+    WAIT_UNTIL(becomes(polling, index, "ok"));
     os_write_block(box, index, true);
-    WAIT_UNTIL(becomes(lookout, index, "blocked"));
-    assert_false(seen_row(lookout->snapshot, index)->verdict.acked);
+    WAIT_UNTIL(becomes(polling, index, "blocked"));
+    assert_false(seen_row(polling->snapshot, index)->verdict.acked);
 }
 
 int main(void)

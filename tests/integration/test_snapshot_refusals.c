@@ -93,7 +93,7 @@ static void a_missing_monitoring_permission_costs_only_its_columns(void **state)
     const char *index = plant(box, "a", MANUAL_OPTIONS, "{\"state\":\"failed\"}");
     nginx_start(box,
                 &(struct nginx){.server = "location ~ (_cluster|_stats|_cat|_nodes) { " NGINX_DENY " }"});
-    const struct snapshot *snapshot = lookout_poll(lookout_open(box, OWN_CLIENT(box, NULL)));
+    const struct snapshot *snapshot = polling_next(polling_open(box, OWN_CLIENT(box, NULL)));
     assert_string_equal(seen_condition(snapshot, index), "failed");
     assert_int_equal(seen_row(snapshot, index)->index.data.docs, -1);
     assert_int_equal(snapshot->health, HEALTH_UNKNOWN);

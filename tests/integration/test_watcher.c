@@ -2,7 +2,7 @@
 #include <poll.h>
 
 #include "core/events/events.h"
-#include "core/poll/watcher.h"
+#include "core/events/watcher.h"
 #include "tests/support/canned.h"
 #include "tests/support/nginx.h"
 #include "tests/support/support.h"

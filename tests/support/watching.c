@@ -79,32 +79,32 @@ void plant_entries(struct sandbox *box, int first, int end, const char *fields)
     }
 }
 
-static void close_lookout(void *item)
+static void close_polling(void *item)
 {
-    struct lookout *lookout = item;
-    snapshot_unref(lookout->snapshot);
-    fleet_free(lookout->fleet);
-    free(lookout);
+    struct polling *polling = item;
+    snapshot_unref(polling->snapshot);
+    poller_free(polling->poller);
+    free(polling);
 }
 
-struct lookout *lookout_open(struct sandbox *box, struct http_client *http)
+struct polling *polling_open(struct sandbox *box, struct http_client *http)
 {
-    struct lookout *lookout = xcalloc(1, sizeof *lookout);
-    *lookout = (struct lookout){.box = box, .fleet = fleet_new(http, true)};
-    return sandbox_keep(box, lookout, close_lookout);
+    struct polling *polling = xcalloc(1, sizeof *polling);
+    *polling = (struct polling){.box = box, .poller = poller_new(http, true)};
+    return sandbox_keep(box, polling, close_polling);
 }
 
-const struct snapshot *lookout_poll(struct lookout *lookout)
+const struct snapshot *polling_next(struct polling *polling)
 {
     struct snapshot *fresh = NULL;
     struct error err;
-    ASSERT_OK(fleet_poll(&fresh, lookout->fleet, false, &err), &err);
-    lookout->published = fresh != NULL;
+    ASSERT_OK(poller_poll(&fresh, polling->poller, false, &err), &err);
+    polling->published = fresh != NULL;
     if (fresh) {
-        snapshot_unref(lookout->snapshot);
-        lookout->snapshot = fresh;
+        snapshot_unref(polling->snapshot);
+        polling->snapshot = fresh;
     }
-    return lookout->snapshot;
+    return polling->snapshot;
 }
 
 static void release_snapshot(void *snapshot)

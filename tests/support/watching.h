@@ -3,7 +3,7 @@
 #ifndef TESTS_SUPPORT_WATCHING_H
 #define TESTS_SUPPORT_WATCHING_H
 
-#include "core/poll/fleet.h"
+#include "core/poll/poller.h"
 #include "tests/support/client.h"
 
 #define AUTO_OPTIONS "\"auto_refresh\":\"true\""
@@ -27,16 +27,16 @@ const char *aged_fields(struct sandbox *box, const char *state, int64_t age_ms);
 /* Active entries for n000000 and so on, from `first` up to `end`; `fields` goes over each. */
 void plant_entries(struct sandbox *box, int first, int end, const char *fields);
 
-/* A fleet, polled by hand. The sandbox owns it. */
-struct lookout {
+/* A poller that the test drives. The sandbox owns it. */
+struct polling {
     struct sandbox *box;
-    struct fleet *fleet;
+    struct poller *poller;
     struct snapshot *snapshot; /* the last one published */
     bool published;            /* by the last poll */
 };
 
-struct lookout *lookout_open(struct sandbox *box, struct http_client *http);
-const struct snapshot *lookout_poll(struct lookout *lookout);
+struct polling *polling_open(struct sandbox *box, struct http_client *http);
+const struct snapshot *polling_next(struct polling *polling);
 /* One reading; the second with OWN_CLIENT(box, NULL). */
 const struct snapshot *look_once(struct sandbox *box, struct http_client *http);
 const struct snapshot *look_own(struct sandbox *box);

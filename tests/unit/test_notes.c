@@ -13,7 +13,7 @@ static void each_note_has_its_occasion(void **state)
     const struct {
         const char *note;
         struct sketch sketch;
-        struct stock stock;
+        struct cached_index cached;
     } notes[] = {
         {"empty", {BEATING}, {0}},
         {"", {BEATING}, {.writes = 5, .trend.since_ms = NOW}},
@@ -36,7 +36,7 @@ static void each_note_has_its_occasion(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(notes); i++) {
         struct snapshot_row row = judged(*state, &notes[i].sketch);
-        unsigned bits = notes_of(&row, &notes[i].stock, &limits, 30 * DAY_MS, NOW);
+        unsigned bits = notes_of(&row, &notes[i].cached, &limits, 30 * DAY_MS, NOW);
         const char *names = "";
         for (enum note note = 0; note < NOTE_COUNT; note++)
             if (bits & 1U << note)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/poll/filter.h"
+#include "core/poll/poller.h"
 #include "tui/cli/output.h"
 
 bool selection_is_glob(const char *operand)

@@ -6,6 +6,7 @@
 #include "core/inspect/describe.h"
 #include "core/inspect/index_lookup.h"
 #include "core/model/hazard.h"
+#include "core/poll/poller.h"
 #include "tui/cli/output.h"
 #include "tui/cli/selection.h"
 

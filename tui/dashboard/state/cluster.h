@@ -3,7 +3,7 @@
 #define FLINTOP_TUI_DASHBOARD_STATE_CLUSTER_H
 
 #include "core/base/clock.h"
-#include "core/poll/watcher.h"
+#include "core/events/watcher.h"
 #include "tui/dashboard/terminal/canvas.h"
 
 struct cluster {

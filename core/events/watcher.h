@@ -1,7 +1,7 @@
 /* Polls on a thread of its own, publishes snapshots, and records the events it sees. No call here waits for
  * the cluster. */
-#ifndef FLINTOP_POLL_WATCHER_H
-#define FLINTOP_POLL_WATCHER_H
+#ifndef FLINTOP_EVENTS_WATCHER_H
+#define FLINTOP_EVENTS_WATCHER_H
 
 #include "core/poll/snapshot.h"
 
@@ -21,7 +21,7 @@ void watcher_free(struct watcher *watcher);
 int watcher_fd(const struct watcher *watcher);
 /* Takes the news, and drains the descriptor. */
 void watcher_status(struct watch_status *out, struct watcher *watcher);
-/* Entries, definitions and sizes. */
+/* Reads entries, definitions and sizes at once, due or not. */
 void watcher_poll_now(struct watcher *watcher);
 void watcher_pause(struct watcher *watcher, bool paused);
 

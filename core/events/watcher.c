@@ -1,4 +1,4 @@
-#include "core/poll/watcher.h"
+#include "core/events/watcher.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -9,12 +9,12 @@
 #include "core/base/clock.h"
 #include "core/base/spawn.h"
 #include "core/events/event_recorder.h"
-#include "core/poll/fleet.h"
+#include "core/poll/poller.h"
 
 struct watcher {
     struct http_client *http;
-    struct fleet *fleet; /* these two are the thread's */
-    struct witness *witness;
+    struct poller *poller; /* these two are the thread's */
+    struct event_recorder recorder;
     int64_t interval_ms;
     pthread_t thread;
     int news[2];
@@ -22,7 +22,7 @@ struct watcher {
     pthread_mutex_t lock; /* over the rest */
     pthread_cond_t wake;
     struct watch_status status;
-    bool stopping, paused, hurried;
+    bool stopping, paused, poll_now;
 };
 
 static void announce(const struct watcher *watcher)
@@ -36,7 +36,7 @@ static void announce(const struct watcher *watcher)
 static bool await_turn(struct watcher *watcher, int64_t due_ms)
 {
     struct timespec due = {due_ms / SECOND_MS, due_ms % SECOND_MS * 1000000};
-    while (!watcher->stopping && !watcher->hurried) {
+    while (!watcher->stopping && !watcher->poll_now) {
         if (watcher->paused)
             pthread_cond_wait(&watcher->wake, &watcher->lock);
         else if (clock_steady_ms() < due_ms)
@@ -52,11 +52,11 @@ static void poll_once(struct watcher *watcher, bool thorough)
     struct snapshot *fresh = NULL, *old = NULL;
     struct error problem = {0};
     int64_t began_ms = clock_now_ms();
-    if (fleet_poll(&fresh, watcher->fleet, thorough, &problem) == 0) {
+    if (poller_poll(&fresh, watcher->poller, thorough, &problem) == 0) {
         problem = (struct error){0};
-        witness_poll(watcher->witness, fresh, began_ms);
+        event_recorder_poll(&watcher->recorder, fresh, began_ms);
     } else if (problem.kind != ERROR_CANCELLED) {
-        witness_failure(watcher->witness, &problem);
+        event_recorder_failure(&watcher->recorder, &problem);
     }
     pthread_mutex_lock(&watcher->lock);
     if (fresh) {
@@ -78,8 +78,8 @@ static void *watch(void *context)
     int64_t due_ms = 0;
     pthread_mutex_lock(&watcher->lock);
     while (await_turn(watcher, due_ms)) {
-        bool thorough = watcher->hurried;
-        watcher->hurried = false;
+        bool thorough = watcher->poll_now;
+        watcher->poll_now = false;
         watcher->status.polling_since_ms = clock_now_ms();
         pthread_mutex_unlock(&watcher->lock);
         int64_t began_ms = clock_steady_ms();
@@ -96,8 +96,8 @@ static void *watch(void *context)
 static void release(struct watcher *watcher)
 {
     snapshot_unref(watcher->status.snapshot);
-    witness_free(watcher->witness);
-    fleet_free(watcher->fleet);
+    event_recorder_clear(&watcher->recorder);
+    poller_free(watcher->poller);
     http_client_free(watcher->http);
     for (size_t i = 0; i < COUNT_OF(watcher->news); i++)
         if (watcher->news[i] >= 0)
@@ -120,12 +120,6 @@ static struct watcher *watcher_new(void)
     return watcher;
 }
 
-static int start_thread(struct watcher *watcher, struct error *err)
-{
-    int failure = spawn_thread(&watcher->thread, watch, watcher);
-    return failure ? error_set(err, ERROR_FAILED, "cannot start watching: %s", strerror(failure)) : 0;
-}
-
 int watcher_start(struct watcher **out, const struct settings *settings, struct error *err)
 {
     struct watcher *watcher = watcher_new();
@@ -134,9 +128,10 @@ int watcher_start(struct watcher **out, const struct settings *settings, struct 
                  ? error_errno(err, "cannot start watching")
                  : http_client_new(&watcher->http, settings, err);
     if (rc == 0) {
-        watcher->fleet = fleet_new(watcher->http, true);
-        watcher->witness = witness_new(settings);
-        rc = start_thread(watcher, err);
+        watcher->poller = poller_new(watcher->http, true);
+        watcher->recorder.settings = settings;
+        int failure = spawn_thread(&watcher->thread, watch, watcher);
+        rc = failure ? error_set(err, ERROR_FAILED, "cannot start watching: %s", strerror(failure)) : 0;
     }
     if (rc < 0) {
         release(watcher);
@@ -182,7 +177,7 @@ void watcher_status(struct watch_status *out, struct watcher *watcher)
 
 void watcher_poll_now(struct watcher *watcher)
 {
-    set_flag(watcher, &watcher->hurried, true);
+    set_flag(watcher, &watcher->poll_now, true);
 }
 
 void watcher_pause(struct watcher *watcher, bool paused)
