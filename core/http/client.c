@@ -6,7 +6,6 @@
 
 #include "core/base/clock.h"
 #include "core/base/encoding.h"
-#include "core/http/gate.h"
 #include "core/http/transfer.h"
 
 #define MOST_AT_ONCE 8
@@ -151,7 +150,7 @@ static bool has_new_credentials(struct http_client *http, struct call *call)
 }
 
 /* Finishes the call, or sets the time of its next try. */
-static void judge(struct http_client *http, struct call *call)
+static void decide_on_retry(struct http_client *http, struct call *call)
 {
     const struct transfer *transfer = &call->transfer;
     struct http_reply *reply = transfer->reply;
@@ -201,11 +200,11 @@ static void launch(struct http_client *http, struct call *call)
     curl_multi_add_handle(http->multi, call->transfer.easy);
 }
 
-static void land(struct http_client *http, struct call *call, CURLcode code)
+static void finish_transfer(struct http_client *http, struct call *call, CURLcode code)
 {
     curl_multi_remove_handle(http->multi, call->transfer.easy);
     transfer_end(&call->transfer, &http->route, code);
-    judge(http, call);
+    decide_on_retry(http, call);
 }
 
 /* Starts what is due. Gives how long there is nothing more to start, or -1 once every call is finished. */
@@ -240,7 +239,7 @@ static bool advance(struct http_client *http, const struct call *calls, struct h
         void *private = NULL;
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &private);
         struct call *call = private;
-        land(http, call, message->data.result);
+        finish_transfer(http, call, message->data.result);
         if (hook.answered && call->transfer.reply->error.kind == ERROR_NONE)
             hook.answered((size_t)(call - calls), hook.context);
     }
@@ -253,7 +252,7 @@ static void cancel_open(struct http_client *http, struct call *calls, size_t cou
         if (call->finished)
             continue;
         if (call->transfer.easy)
-            land(http, call, CURLE_ABORTED_BY_CALLBACK);
+            finish_transfer(http, call, CURLE_ABORTED_BY_CALLBACK);
         call->transfer.reply->status = 0;
         error_set(&call->transfer.reply->error, ERROR_CANCELLED, "the request was cancelled");
     }

@@ -4,7 +4,8 @@
 
 #include "core/config/endpoint.h"
 #include "core/http/aws.h"
-#include "core/http/client.h"
+#include "core/http/gate.h"
+#include "core/http/reply.h"
 
 struct login;
 

@@ -6,8 +6,6 @@
 #include <unistd.h>
 
 #include "core/base/clock.h"
-#include "core/http/gate.h"
-#include "core/http/reply.h"
 
 /* A change that cannot be repeated avoids a connection that has been idle long enough to have been closed. */
 #define FRESH_CONNECTION_S 1L
@@ -182,7 +180,7 @@ static const char *advice_for(CURLcode code, const char *detail, bool tls)
     return "";
 }
 
-static void explain_silence(const struct transfer *transfer, const struct route *route, CURLcode code)
+static void explain_no_answer(const struct transfer *transfer, const struct route *route, CURLcode code)
 {
     struct error *err = &transfer->reply->error;
     const char *url = route->endpoint.url;
@@ -191,6 +189,9 @@ static void explain_silence(const struct transfer *transfer, const struct route 
         strchr(transfer->detail, '@') || strstr(transfer->detail, "://") || !*transfer->detail
             ? curl_easy_strerror(code)
             : transfer->detail;
+    const char *advice = advice_for(code, detail, route->endpoint.tls);
+    if (!transfer->sent && !*advice)
+        transfer->reply->fault = FAULT_NO_CONNECTION;
     long os_error = 0;
     curl_easy_getinfo(transfer->easy, CURLINFO_OS_ERRNO, &os_error);
     if (transfer->too_large)
@@ -206,8 +207,7 @@ static void explain_silence(const struct transfer *transfer, const struct route 
                   route_proxy(route) ? " or its proxy" : "", strerror((int)os_error));
     else
         error_set(err, ERROR_UNREACHABLE, "%s %s: %s%s",
-                  transfer->sent ? "no answer from" : "cannot connect to", url, detail,
-                  advice_for(code, detail, route->endpoint.tls));
+                  transfer->sent ? "no answer from" : "cannot connect to", url, detail, advice);
 }
 
 static void explain_redirect(const struct transfer *transfer)
@@ -246,7 +246,7 @@ void transfer_end(struct transfer *transfer, const struct route *route, CURLcode
     if (code == CURLE_OK) {
         read_answer(transfer, route);
     } else {
-        explain_silence(transfer, route, code);
+        explain_no_answer(transfer, route, code);
         http_reply_free(transfer->reply);
     }
     curl_easy_cleanup(transfer->easy);

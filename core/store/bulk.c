@@ -1,23 +1,20 @@
 #include "core/store/bulk.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "core/base/encoding.h"
 #include "core/base/spawn.h"
 #include "core/store/bulk_batch.h"
-#include "core/store/bulk_listing.h"
 #include "core/store/fence.h"
 
-#define SENDERS (BULK_LINKS - 1)
+#define SENDERS (BULK_CONNECTIONS - 1)
 /* Batches start small, so that sending begins early, and double. */
 #define FIRST_BATCH_BYTES ((size_t)256 << 10)
 #define LARGEST_BATCH_BYTES ((size_t)2 << 20)
 
 struct sender {
     struct bulk *bulk;
-    struct bulk_link link;
+    struct bulk_connection connection;
     pthread_t thread;
     bool started;
 };
@@ -30,7 +27,7 @@ struct bulk {
     bool fence_each;
 
     /* The calling thread's own. It sends a last, partial batch itself, so a small job starts no thread. */
-    struct bulk_link link;
+    struct bulk_connection connection;
     struct bulk_batch filling;
     size_t batch_bytes;
     bool unpublished, ever_refreshed;
@@ -52,13 +49,14 @@ static bool must_stop(void *context)
            (hooks->stopping && hooks->stopping(hooks->context));
 }
 
-static int open_link(struct bulk_link *link, struct bulk *bulk, int number, struct error *err)
+static int open_connection(struct bulk_connection *connection, struct bulk *bulk, int number,
+                           struct error *err)
 {
-    *link =
-        (struct bulk_link){.shared = &bulk->shared, .number = number, .stopping = must_stop, .context = bulk};
-    if (http_client_new(&link->http, bulk->settings, err) < 0)
+    *connection = (struct bulk_connection){
+        .shared = &bulk->shared, .number = number, .stopping = must_stop, .context = bulk};
+    if (http_client_new(&connection->http, bulk->settings, err) < 0)
         return -1;
-    http_stop_when(link->http, must_stop, bulk);
+    http_stop_when(connection->http, must_stop, bulk);
     return 0;
 }
 
@@ -77,7 +75,7 @@ int bulk_new(struct bulk **out, const struct settings *settings, const char *ind
     bulk->batch_bytes = FIRST_BATCH_BYTES;
     pthread_mutex_init(&bulk->lock, NULL);
     pthread_cond_init(&bulk->changed, NULL);
-    if (open_link(&bulk->link, bulk, SENDERS, err) < 0) {
+    if (open_connection(&bulk->connection, bulk, SENDERS, err) < 0) {
         bulk_free(bulk);
         return -1;
     }
@@ -95,12 +93,12 @@ void bulk_free(struct bulk *bulk)
     pthread_mutex_unlock(&bulk->lock);
     for (struct sender *sender = bulk->senders; sender < bulk->senders + SENDERS; sender++) {
         if (sender->started) {
-            http_cancel(sender->link.http);
+            http_cancel(sender->connection.http);
             pthread_join(sender->thread, NULL);
         }
-        http_client_free(sender->link.http);
+        http_client_free(sender->connection.http);
     }
-    http_client_free(bulk->link.http);
+    http_client_free(bulk->connection.http);
     pthread_cond_destroy(&bulk->changed);
     pthread_mutex_destroy(&bulk->lock);
     buffer_free(&bulk->filling.body);
@@ -134,10 +132,10 @@ static int fail(struct bulk *bulk, const struct error *why, struct error *err)
     return error_copy(err, &bulk->failure);
 }
 
-static void deliver(struct bulk *bulk, struct bulk_batch *batch, const struct bulk_link *link)
+static void deliver(struct bulk *bulk, struct bulk_batch *batch, const struct bulk_connection *connection)
 {
     struct error why;
-    if (bulk_batch_send(batch, link, &why) < 0)
+    if (bulk_batch_send(batch, connection, &why) < 0)
         record_failure(bulk, &why);
     if (batch->body.capacity > 3 * LARGEST_BATCH_BYTES)
         buffer_free(&batch->body); /* a huge row should not raise the job's memory for good */
@@ -165,7 +163,7 @@ static void *run_sender(void *context)
         bulk->in_flight++;
         pthread_cond_broadcast(&bulk->changed);
         pthread_mutex_unlock(&bulk->lock);
-        deliver(bulk, &batch, &sender->link);
+        deliver(bulk, &batch, &sender->connection);
         pthread_mutex_lock(&bulk->lock);
         bulk->in_flight--;
         pthread_cond_broadcast(&bulk->changed);
@@ -178,7 +176,7 @@ static void *run_sender(void *context)
 static int start_sender(struct sender *sender, struct bulk *bulk, struct error *err)
 {
     sender->bulk = bulk;
-    if (open_link(&sender->link, bulk, (int)(sender - bulk->senders), err) < 0)
+    if (open_connection(&sender->connection, bulk, (int)(sender - bulk->senders), err) < 0)
         return -1;
     sender->started = spawn_thread(&sender->thread, run_sender, sender) == 0;
     return sender->started ? 0 : error_set(err, ERROR_FAILED, "cannot start a thread to send rows");
@@ -222,13 +220,13 @@ static int renew_alias(struct bulk *bulk, struct error *err)
 {
     if (bulk_flush(bulk, err) < 0)
         return -1;
-    struct bulk_trouble trouble = {0};
+    struct bulk_retries retries = {0};
     struct error why;
     bulk->renewals++;
-    while (fence_renew(bulk->link.http, bulk->index, bulk->job, bulk->renewals, &why) < 0)
-        if (bulk_link_endure(&bulk->link, &trouble, 0, &why) < 0)
+    while (fence_renew(bulk->connection.http, bulk->index, bulk->job, bulk->renewals, &why) < 0)
+        if (bulk_wait_to_retry(&bulk->connection, &retries, 0, &why) < 0)
             return fail(bulk, &why, err);
-    bulk_link_advance(&bulk->link);
+    bulk_end_stall(&bulk->connection);
     char *alias = fence_alias(bulk->job, bulk->renewals);
     free(bulk->shared.alias);
     bulk->shared.alias = url_escape(alias);
@@ -249,7 +247,7 @@ int bulk_flush(struct bulk *bulk, struct error *err)
     if (outcome(bulk, err) < 0)
         return -1;
     if (bulk->filling.items && !bulk->senders[0].started)
-        deliver(bulk, &bulk->filling, &bulk->link);
+        deliver(bulk, &bulk->filling, &bulk->connection);
     else if (bulk->filling.items && hand_over(bulk, err) < 0)
         return -1;
     pthread_mutex_lock(&bulk->lock);
@@ -267,7 +265,7 @@ int bulk_publish(struct bulk *bulk, struct error *err)
         return 0;
     struct error why;
     json_t *answer = NULL;
-    if (bulk_link_ask(&answer, &bulk->link, "_refresh", &why) < 0) {
+    if (bulk_post(&answer, &bulk->connection, "_refresh", &why) < 0) {
         error_prefix(&why, "cannot make the rows searchable");
         return fail(bulk, &why, err);
     }
@@ -290,7 +288,7 @@ int bulk_count(uint64_t *count, struct bulk *bulk, struct error *err)
         return -1;
     struct error why = {.kind = ERROR_MALFORMED, .message = "the reply holds no count"};
     json_t *answer = NULL;
-    bulk_link_ask(&answer, &bulk->link, "_count", &why);
+    bulk_post(&answer, &bulk->connection, "_count", &why);
     int64_t found = json_int_at(answer, "count", -1);
     json_decref(answer);
     if (found < 0) {
@@ -320,7 +318,7 @@ int bulk_sweep(struct bulk *bulk, bool (*keep)(const char *id, void *context), v
         return -1;
     struct sweep sweep = {bulk, keep, context};
     struct error why;
-    if (bulk_listing_visit(&bulk->link, delete_unless_kept, &sweep, &why) < 0)
+    if (bulk_visit_ids(&bulk->connection, delete_unless_kept, &sweep, &why) < 0)
         return fail(bulk, &why, err);
     return bulk_flush(bulk, err);
 }

@@ -4,26 +4,16 @@
  * batch, an unreachable cluster is waited for. The first other failure fails every later call, with its
  * cause.
  *
- * A request that was given up on may still arrive, and must change nothing. So each carries a higher version
- * than the one before, which OpenSearch checks row by row. It soon forgets the version of a deleted row, so
- * between an unanswered write and a deletion the alias is also exchanged for a new one. */
+ * A request that was given up on may still arrive, and must then change nothing. So each request carries a
+ * higher version than the one before, which OpenSearch checks row by row. But OpenSearch soon forgets the
+ * version of a deleted row. So if a write went unanswered, the alias is exchanged before the next deletion.
+ */
 #ifndef FLINTOP_STORE_BULK_H
 #define FLINTOP_STORE_BULK_H
 
-#include "core/http/client.h"
+#include "core/store/bulk_connection.h"
 
 struct bulk;
-
-/* Each is optional, and is called from any thread. */
-struct bulk_hooks {
-    void *context;
-    /* Asked while waiting; true ends the wait with ERROR_CANCELLED. */
-    bool (*stopping)(void *context);
-    /* OpenSearch turned this row down for what it holds. True goes on without the row; false fails. */
-    bool (*rejected)(void *context, const char *id, const struct error *why);
-    /* A request has failed since `since_ms` on the steady clock, and is being tried again. 0: none is. */
-    void (*stalled)(void *context, int64_t since_ms, const struct error *why);
-};
 
 /* `job` is the id of the job, and so the name of its first alias on `index`. */
 int bulk_new(struct bulk **out, const struct settings *settings, const char *index, const char *job,

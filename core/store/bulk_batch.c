@@ -6,24 +6,24 @@
 #include <string.h>
 
 #include "core/base/clock.h"
-#include "core/store/bulk_result.h"
+#include "core/base/quote.h"
 
 #define LONGEST_ID 512 /* OpenSearch's limit */
 /* A proxy may hang up on a large body without a word, and a slow link may never carry it in time. */
 #define SILENT_TRIES_BEFORE_SPLIT 2
 #define SMALL_BODY_BYTES ((size_t)128 << 10)
-#define WRITE_ACTION "{\"index\":{\"_id\":\""
-#define DELETE_ACTION "{\"delete\":{\"_id\":\""
+#define WRITE_ACTION "{\"index\":{\"_id\":"
+#define DELETE_ACTION "{\"delete\":{\"_id\":"
 #define ACTION_END "}}\n"
 /* Equal versions pass, since one request may change a row twice. */
 #define VERSIONED_END ",\"version\":%" PRId64 ",\"version_type\":\"external_gte\"" ACTION_END
 #define VERSION_BYTES 54
-/* A deletion with a version creates a missing index, and cannot demand an alias. A write in the same request
- * can. This one's condition never holds. */
-#define ALIAS_GUARD                                                                   \
-    WRITE_ACTION "-\",\"require_alias\":true,\"pipeline\":\"_none\",\"if_seq_no\":0," \
+/* A deletion with a version would create a missing index, and cannot demand an alias. So a request of only
+ * deletions gets this write too, which does demand it, and whose condition never holds. */
+#define ALIAS_GUARD                                                                     \
+    WRITE_ACTION "\"-\",\"require_alias\":true,\"pipeline\":\"_none\",\"if_seq_no\":0," \
                  "\"if_primary_term\":9223372036854775807" ACTION_END "{}\n"
-/* A row's version is above ours after the clock was set back. Going above it mends that at once. */
+/* After the clock is set back, a stored row's version can be above ours. The next try goes above it. */
 #define MOST_CONFLICTS 3
 #define BULK_QUERY "require_alias=true&filter_path=errors,items.*._id,items.*.status,items.*.error"
 
@@ -54,27 +54,14 @@ static int trim_row(const char **row, size_t *length, const char *id, struct err
     return 0;
 }
 
-static void add_escaped(struct buffer *body, const char *text)
-{
-    while (*text) {
-        size_t plain = 0;
-        while ((unsigned char)text[plain] >= ' ' && text[plain] != '"' && text[plain] != '\\')
-            plain++;
-        buffer_append(body, text, plain);
-        text += plain;
-        if (*text)
-            buffer_printf(body, "\\u%04x", (unsigned)*text++);
-    }
-}
-
 int bulk_batch_add(struct bulk_batch *batch, const char *id, const char *row, size_t length, bool fence_each,
                    struct error *err)
 {
     if (check_id(id, err) < 0 || (row && trim_row(&row, &length, id, err) < 0))
         return -1;
     buffer_add(&batch->body, row ? WRITE_ACTION : DELETE_ACTION);
-    add_escaped(&batch->body, id);
-    buffer_add(&batch->body, row && fence_each ? "\",\"require_alias\":true" ACTION_END : "\"" ACTION_END);
+    buffer_add_quoted(&batch->body, id);
+    buffer_add(&batch->body, row && fence_each ? ",\"require_alias\":true" ACTION_END : ACTION_END);
     if (row) {
         buffer_append(&batch->body, row, length);
         buffer_add_char(&batch->body, '\n');
@@ -145,49 +132,119 @@ static size_t print_request(struct buffer *body, const struct span *span, struct
     return writes;
 }
 
-static int blame_item(struct error *err, const char *item)
-{
-    char *id = item_id(item);
-    error_prefix(err, "row %s", id);
-    free(id);
-    return -1;
-}
-
 /* 0 if the job can do without the row. */
-static int reject_item(const struct bulk_link *link, const char *item, struct error *err)
+static int reject_item(const struct bulk_connection *connection, const char *item, struct error *err)
 {
-    const struct bulk_hooks *hooks = &link->shared->hooks;
+    const struct bulk_hooks *hooks = &connection->shared->hooks;
     char *id = item_id(item);
     bool excused = is_write(item) && hooks->rejected && hooks->rejected(hooks->context, id, err);
+    int rc = excused ? 0 : error_prefix(err, "row %s", id);
     free(id);
-    return excused ? 0 : blame_item(err, item);
+    return rc;
+}
+
+static bool skip(const char **at, const char *expected)
+{
+    bool found = text_has_prefix(*at, expected);
+    if (found)
+        *at += strlen(expected);
+    return found;
+}
+
+/* Whether the reply says, in the usual words, that all items were applied. Nearly every reply does, and a
+ * JSON tree for each row would cost more than reading the source. */
+static bool is_plain_success(const char *reply, size_t items)
+{
+    const char *at = reply;
+    if (!skip(&at, "{\"errors\":false,\"items\":["))
+        return false;
+    for (size_t i = 0; i < items; i++) {
+        if ((i && !skip(&at, ",")) || (!skip(&at, WRITE_ACTION "\"") && !skip(&at, DELETE_ACTION "\"")))
+            return false;
+        at += strcspn(at, "\"\\");
+        if (!skip(&at, "\",\"status\":201}}") && !skip(&at, "\",\"status\":200}}"))
+            return false;
+    }
+    return strcmp(at, "]}") == 0;
+}
+
+static int status_of(const json_t *result)
+{
+    int64_t stated = json_int_at(result, "status", 0);
+    return stated >= 100 && stated < 600 ? (int)stated : 500;
+}
+
+/* OpenSearch also gives each row a 400 when the fault is the index's. */
+static bool is_rows_fault(int status, const json_t *result)
+{
+    static const char *const index_faults[] = {"pipeline with id [", "no write index is defined"};
+    const char *type = json_text_at(result, "error.type");
+    for (size_t i = 0; i < COUNT_OF(index_faults); i++)
+        if (text_has_prefix(json_text_at(result, "error.reason"), index_faults[i]))
+            return false;
+    if (status == 400)
+        return !text_equal(type, "index_closed_exception") && !text_equal(type, "routing_missing_exception");
+    return text_equal(type, "fail_processor_exception");
+}
+
+/* After a conflict. OpenSearch gives it only in prose. */
+static int64_t stored_version(const json_t *result)
+{
+    static const char opening[] = "current version [";
+    const char *reason = text_or(json_text_at(result, "error.reason"), "");
+    int64_t version = 0;
+    /* The row's id comes first, and may hold anything. */
+    for (const char *at = reason; (at = strstr(at, opening)); at++)
+        version = strtoll(at + strlen(opening), NULL, 10);
+    return version < INT64_MAX / 2 ? version : 0;
+}
+
+static json_t *result_of(const json_t *reply_item)
+{
+    return json_object_iter_value(json_object_iter((json_t *)reply_item));
+}
+
+/* Deleting a row that is not there gives 404. It counts if an earlier, unanswered try may have deleted it. */
+static bool count_if_applied(const struct span *span, const char *item, const json_t *reply_item,
+                             struct bulk_shared *shared)
+{
+    const json_t *result = json_object_get(reply_item, is_write(item) ? "index" : "delete");
+    int status = status_of(result);
+    if (json_at(result, "error") || (status / 100 != 2 && (status != 404 || is_write(item))))
+        return false;
+    if (status != 404 || span->unanswered)
+        atomic_fetch_add(is_write(item) ? &shared->written : &shared->deleted, 1);
+    return true;
 }
 
 /* Shrinks the span to the items that may yet succeed. -1 if any is left, or has failed for good. */
-static int sift_items(struct span *span, int *status, struct bulk_results *results,
-                      const struct bulk_link *link, struct error *err)
+static int sift_items(struct span *span, int *status, const json_t *reply_items, const json_t *failures,
+                      const struct bulk_connection *connection, struct error *err)
 {
-    struct bulk_shared *shared = link->shared;
     struct span left = {.start = span->start, .unanswered = span->unanswered};
     const char *item = span->start;
     for (size_t i = 0, length = 0; i < span->items; i++, item += length) {
         length = item_length(item);
-        int done = bulk_results_success(results, i, is_write(item));
-        if (done) {
-            if (done != 404 || span->unanswered)
-                atomic_fetch_add(is_write(item) ? &shared->written : &shared->deleted, 1);
+        if (count_if_applied(span, item, json_array_get(reply_items, i), connection->shared))
             continue;
-        }
         char *id = item_id(item);
-        struct bulk_failure failure = bulk_results_failure(results, i, id);
+        const json_t *result = json_object_get(failures, id);
         free(id);
-        if (failure.row_at_fault && reject_item(link, item, &failure.why) == 0)
+        if (!result)
+            result = result_of(json_array_get(reply_items, i));
+        struct error why;
+        reply_explain_json(&why, status_of(result), result);
+        bool rows_fault = is_rows_fault(status_of(result), result);
+        if (rows_fault)
+            why.kind = ERROR_FAILED;
+        if (rows_fault && reject_item(connection, item, &why) == 0)
             continue;
-        *status = failure.status;
-        *err = failure.why;
-        if (failure.row_at_fault || (err->kind != ERROR_UNREACHABLE && err->kind != ERROR_CONFLICT))
+        *status = status_of(result);
+        *err = why;
+        if (rows_fault || (err->kind != ERROR_UNREACHABLE && err->kind != ERROR_CONFLICT))
             return -1;
-        raise_version(shared, failure.version);
+        if (*status == 409)
+            raise_version(connection->shared, stored_version(result));
         memmove(left.start + left.length, item, length);
         left.length += length;
         left.items++;
@@ -197,26 +254,39 @@ static int sift_items(struct span *span, int *status, struct bulk_results *resul
 }
 
 static int read_reply(struct span *span, size_t writes, int *status, const struct http_reply *reply,
-                      const struct bulk_link *link, struct error *err)
+                      const struct bulk_connection *connection, struct error *err)
 {
-    if (writes && bulk_results_are_plain(buffer_text(&reply->body), span->items)) {
-        atomic_fetch_add(&link->shared->written, writes);
-        atomic_fetch_add(&link->shared->deleted, span->items - writes);
+    if (writes && is_plain_success(buffer_text(&reply->body), span->items)) {
+        atomic_fetch_add(&connection->shared->written, writes);
+        atomic_fetch_add(&connection->shared->deleted, span->items - writes);
         return 0;
     }
-    struct bulk_results results;
-    int rc = bulk_results_open(&results, reply, span->items + !writes, err);
-    if (rc == 0)
-        rc = sift_items(span, status, &results, link, err);
-    bulk_results_close(&results);
+    json_t *root = NULL;
+    if (http_reply_json(&root, reply, err) < 0)
+        return -1;
+    /* Rows that fail in an ingest pipeline come back in each other's places, so failures are found by id. */
+    json_t *items = json_at(root, "items"), *failures = json_object();
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        json_t *result = result_of(json_array_get(items, i));
+        if (json_at(result, "error") && json_text_at(result, "_id"))
+            json_object_set(failures, json_text_at(result, "_id"), result);
+    }
+    size_t sent = span->items + !writes; /* with the ALIAS_GUARD */
+    int rc = json_array_size(items) == sent
+                 ? sift_items(span, status, items, failures, connection, err)
+                 : error_set(err, ERROR_MALFORMED, "the reply has %zu results for %zu rows",
+                             json_array_size(items), sent);
+    json_decref(failures);
+    json_decref(root);
     return rc;
 }
 
-static int try_span(struct span *span, int *status, const struct bulk_link *link, struct error *err)
+static int try_span(struct span *span, int *status, const struct bulk_connection *connection,
+                    struct error *err)
 {
-    char *path = xasprintf("/%s/_bulk?" BULK_QUERY, link->shared->alias);
+    char *path = xasprintf("/%s/_bulk?" BULK_QUERY, connection->shared->alias);
     struct buffer body = {0};
-    size_t writes = print_request(&body, span, link->shared);
+    size_t writes = print_request(&body, span, connection->shared);
     const struct http_request request = {.method = "POST",
                                          .path = path,
                                          .body = body.data,
@@ -224,17 +294,17 @@ static int try_span(struct span *span, int *status, const struct bulk_link *link
                                          .repeatable = true,
                                          .once = true};
     struct http_reply reply;
-    int rc = http_send(&reply, link->http, &request);
+    int rc = http_send(&reply, connection->http, &request);
     buffer_free(&body);
     *status = reply.status;
     if (rc < 0)
         *err = reply.error;
     else
-        rc = read_reply(span, writes, status, &reply, link, err);
+        rc = read_reply(span, writes, status, &reply, connection, err);
     if (rc < 0 && (reply.maybe_applied || err->kind == ERROR_MALFORMED)) {
         span->unanswered = true;
         if (writes)
-            atomic_store(&link->shared->unanswered, true);
+            atomic_store(&connection->shared->unanswered, true);
     }
     http_reply_free(&reply);
     free(path);
@@ -253,37 +323,38 @@ static struct span take_first_half(struct span *span)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): each level halves the span */
-static int send_span(struct span span, const struct bulk_link *link, struct error *err)
+static int send_span(struct span span, const struct bulk_connection *connection, struct error *err)
 {
-    struct bulk_trouble trouble = {0};
+    struct bulk_retries retries = {0};
     for (int conflicts = 0;;) {
         size_t items_before = span.items;
         int status = 0;
-        if (try_span(&span, &status, link, err) == 0) {
-            bulk_link_advance(link);
+        if (try_span(&span, &status, connection, err) == 0) {
+            bulk_end_stall(connection);
             return 0;
         }
         if (span.items < items_before)
-            trouble = (struct bulk_trouble){0};
+            retries = (struct bulk_retries){0};
         if (err->kind == ERROR_CONFLICT && ++conflicts <= MOST_CONFLICTS)
             continue;
         if (status == 413 && span.items == 1) {
-            bulk_link_advance(link);
+            bulk_end_stall(connection);
             error_prefix(err, "%zu bytes are more than the cluster or its proxy takes", span.length);
-            return reject_item(link, span.start, err);
+            return reject_item(connection, span.start, err);
         }
         bool never_arrives = status == 0 && err->kind == ERROR_UNREACHABLE && span.items > 1 &&
-                             span.length > SMALL_BODY_BYTES && trouble.tries >= SILENT_TRIES_BEFORE_SPLIT;
-        int rc = status == 413 || never_arrives ? send_span(take_first_half(&span), link, err)
-                                                : bulk_link_endure(link, &trouble, status, err);
+                             span.length > SMALL_BODY_BYTES && retries.tries >= SILENT_TRIES_BEFORE_SPLIT;
+        int rc = status == 413 || never_arrives ? send_span(take_first_half(&span), connection, err)
+                                                : bulk_wait_to_retry(connection, &retries, status, err);
         if (rc < 0)
             return -1;
     }
 }
 
-int bulk_batch_send(struct bulk_batch *batch, const struct bulk_link *link, struct error *err)
+int bulk_batch_send(struct bulk_batch *batch, const struct bulk_connection *connection, struct error *err)
 {
-    int rc = send_span((struct span){batch->body.data, batch->body.length, batch->items, false}, link, err);
+    int rc =
+        send_span((struct span){batch->body.data, batch->body.length, batch->items, false}, connection, err);
     buffer_reset(&batch->body);
     batch->items = 0;
     return rc < 0 ? error_prefix(err, "cannot write rows") : 0;

@@ -2,7 +2,7 @@
 #ifndef FLINTOP_STORE_BULK_BATCH_H
 #define FLINTOP_STORE_BULK_BATCH_H
 
-#include "core/store/bulk_link.h"
+#include "core/store/bulk_connection.h"
 
 /* Start from {0}. */
 struct bulk_batch {
@@ -17,6 +17,6 @@ int bulk_batch_add(struct bulk_batch *batch, const char *id, const char *row, si
 size_t bulk_batch_bytes(const struct bulk_batch *batch);
 /* 0 once every item is acknowledged, or rejected with the consent of the hook. Leaves the batch empty either
  * way. */
-int bulk_batch_send(struct bulk_batch *batch, const struct bulk_link *link, struct error *err);
+int bulk_batch_send(struct bulk_batch *batch, const struct bulk_connection *connection, struct error *err);
 
 #endif

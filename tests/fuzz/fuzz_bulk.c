@@ -62,8 +62,8 @@ void fuzz_one(char *text, size_t size)
         REQUIRE(bulk_batch_add(&batch, ids[i], i + 1 < COUNT_OF(ids) ? "{}" : NULL, 2, false, NULL) == 0);
     world_script(text, size);
     struct bulk_shared shared = {.alias = (char[]){"alias"}};
-    const struct bulk_link link = {.http = world_client(), .shared = &shared, .stopping = never};
-    if (bulk_batch_send(&batch, &link, &err) == 0)
+    const struct bulk_connection connection = {.http = world_client(), .shared = &shared, .stopping = never};
+    if (bulk_batch_send(&batch, &connection, &err) == 0)
         check_acknowledged(ids, COUNT_OF(ids));
     else
         fuzz_check_error(&err);

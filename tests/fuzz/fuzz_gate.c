@@ -2,6 +2,7 @@
  * gate makes of it, and neither does its query. */
 #include <ctype.h>
 
+#include "core/base/buffer.h"
 #include "core/http/gate.h"
 #include "tests/fuzz/harness.h"
 
