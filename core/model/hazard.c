@@ -19,18 +19,27 @@ static bool has_note(const struct hazard_facts *facts, enum note note)
     return (facts->notes & 1U << note) != 0;
 }
 
+/* A Spark stream cannot change its checkpoint, and its vacuum would delete the other index's too. */
+static const char *way_to_part(const struct hazard_facts *facts)
+{
+    const struct definition *definition = facts->row->definition;
+    if (facts->local || !definition ||
+        !text_equal(checkpoint_of(facts), definition_option(definition, "checkpoint_location")))
+        return "give each its own checkpoint_location";
+    return "drop one without vacuuming it, and create it under another name with its own checkpoint_location";
+}
+
 static char *shared_checkpoint(const struct hazard_facts *facts)
 {
     if (!has_note(facts, NOTE_SHARED_CHECKPOINT))
         return NULL;
-    return xasprintf(
-        "its checkpoint is the same as that of %s, or one lies inside the other: %s; give each its "
-        "own checkpoint_location",
-        text_or(facts->sharer, "another index"),
-        facts->local ? "local indices keep their files apart, but a vacuum on Spark deletes the "
-                       "whole folder"
-                     : "jobs on one checkpoint skip each other's files or fail, and vacuuming "
-                       "either index deletes it");
+    return xasprintf("its checkpoint is the same as that of %s, or one lies inside the other: %s; %s",
+                     text_or(facts->sharer, "another index"),
+                     facts->local ? "local indices keep their files apart, but a vacuum on Spark deletes the "
+                                    "whole folder"
+                                  : "jobs on one checkpoint skip each other's files or fail, and vacuuming "
+                                    "either index deletes it",
+                     way_to_part(facts));
 }
 
 static char *used_checkpoint(const struct hazard_facts *facts)

@@ -107,6 +107,22 @@ static void a_checkpoint_in_use_is_refused(void **state)
                     "1 recover, 1 skipped");
 }
 
+static void the_advice_parts_two_streams_on_one_checkpoint(void **state)
+{
+    struct sandbox *box = *state;
+    const char *checkpoint = staged_checkpoint(box, "one");
+    const char *kept = stream(box, "kept", checkpoint, STAGED_FAILED);
+    const char *other = stream(box, "other", checkpoint, STAGED_FAILED);
+    ASSERT_CONTAINS(plan(box, "recover", other, 0), "drop one without vacuuming it");
+    ASSERT_CONTAINS(plan_create(box, checkpoint, 1), "give each its own");
+
+    plan(box, "drop", other, 0);
+    os_entry_patch(box, other, "{\"state\": \"deleted\"}");
+    ASSERT_CONTAINS(plan(box, "vacuum", other, 1), kept);
+    ASSERT_LACKS(plan_create(box, staged_checkpoint(box, "two"), 0), "[shared_checkpoint]");
+    plan(box, "recover", kept, 0);
+}
+
 static void a_new_index_does_not_take_over_an_old_checkpoint(void **state)
 {
     struct sandbox *box = *state;
@@ -147,6 +163,7 @@ int main(void)
         STAGED_TEST(every_restart_without_row_ids_may_double),
         STAGED_TEST(describe_shows_what_plans_warn_of),
         STAGED_TEST(a_checkpoint_in_use_is_refused),
+        STAGED_TEST(the_advice_parts_two_streams_on_one_checkpoint),
         STAGED_TEST(a_new_index_does_not_take_over_an_old_checkpoint),
         STAGED_TEST(local_indices_that_share_a_folder_are_told_and_lose_nothing),
     };
