@@ -135,6 +135,8 @@ static const struct {
     {"time-limit", OUTLOOK_FUTILE, "Job run exceeded the execution timeout of 720 minutes"},
     {"tls", OUTLOOK_FUTILE, "unable to find valid certification path to requested target"},
     {"network", OUTLOOK_HELPS, "search-logs.example.com: Name or service not known"},
+    {"network", OUTLOOK_HELPS, "listener timeout after waiting for [30000] ms"},
+    {"killed", OUTLOOK_HELPS, "Container exited with a non-zero exit code 137"},
     {"location", OUTLOOK_HELPS, "/mnt/logs is gone, so the index is left as it is"},
     {"wrong-log", OUTLOOK_FUTILE, "Index state [empty] doesn't satisfy precondition"},
     {"source", OUTLOOK_FUTILE, "cannot read file:///srv/a.csv: odd"},
