@@ -114,7 +114,8 @@ static void refuse_row(struct running *running, const struct rejection *rejectio
     if (running->refusal)
         return;
     char *text = describe(running, rejection);
-    running->refusal = heap_format("%s. To skip such rows, set mode 'DROPMALFORMED'", text);
+    running->refusal = heap_format("%s%s To skip such rows, set mode 'DROPMALFORMED'", text,
+                                   text[strlen(text) - 1] == '.' ? "" : ".");
     free(text);
 }
 
