@@ -3,7 +3,7 @@
 Usage: sigv4_gate.py NODE_URL REGION KEYS_FILE
 
 KEYS_FILE has a line "KEY_ID SECRET [TOKEN]" for each valid key, and is read for every request.
-While there is a file named throttle beside it, each request is throttled the first time it comes.
+While there is a file named throttle beside it, the first request with each method and target is throttled.
 Prints its port, then "ok", "refused" or "throttled" with each request's key, method and target.
 """
 
@@ -77,7 +77,7 @@ class Gate(http.server.BaseHTTPRequestHandler):
         claim = AUTHORIZATION.fullmatch(self.headers["authorization"] or "")
         objection = self.objection(claim, body)
         verdict = "refused" if objection else "ok"
-        if not objection and throttles((self.command, self.path, body)):
+        if not objection and throttles((self.command, self.path)):
             verdict, objection = "throttled", "Request throttled due to too many requests"
         sys.stdout.write(f"{verdict} {claim and claim[1]} {self.command} {self.path}\n")
         sys.stdout.flush()

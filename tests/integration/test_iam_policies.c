@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tests/integration/aws_gate.h"
+#include "tests/integration/emr_marks.h"
 #include "tests/integration/spark_rig.h"
 #include "tests/support/tour.h"
 
@@ -85,6 +86,7 @@ static void the_second_covers_spark_indices(void **state)
 static void recover_and_drop(struct sandbox *box)
 {
     const char *index = rig_failed_stream(box);
+    mark_as_from_emr(box, index, "00application", "00job");
     FLINTOP_OK(box, "recover", index, "--yes");
     FLINTOP_OK(box, "drop", index, "--yes");
     assert_string_equal(os_state(box, index), "deleted");

@@ -128,7 +128,7 @@ static void credentials_in_the_environment_are_not_used_past_their_time(void **s
     ASSERT_CONTAINS(FLINTOP_OK(box, "doctor")->out, future);
 }
 
-static void an_index_is_built_although_every_request_is_throttled_once(void **state)
+static void an_index_is_built_although_each_kind_of_request_is_throttled(void **state)
 {
     struct sandbox *box = *state;
     struct program *gate = gate_start(box, "ENVKEY " SECRET " " TOKEN "\n");
@@ -154,7 +154,7 @@ int main(void)
         SANDBOX_TEST(a_wrong_secret_is_refused_and_the_echoed_token_blanked),
         SANDBOX_TEST(credentials_are_read_again_when_they_expire_or_are_refused),
         SANDBOX_TEST(credentials_in_the_environment_are_not_used_past_their_time),
-        SANDBOX_TEST(an_index_is_built_although_every_request_is_throttled_once),
+        SANDBOX_TEST(an_index_is_built_although_each_kind_of_request_is_throttled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -236,16 +236,13 @@ int main(void)
         SANDBOX_TEST(a_watcher_sees_everything),
         SANDBOX_TEST(an_operator_mends_spark_indices),
         SANDBOX_TEST(a_builder_runs_local_indices),
-        SANDBOX_TEST(a_watcher_needs_nothing_optional),
-        SANDBOX_TEST(an_operator_needs_nothing_optional),
-        SANDBOX_TEST(a_builder_needs_nothing_optional),
         SANDBOX_TEST(no_role_can_do_more),
         SANDBOX_TEST(a_create_without_its_role_leaves_nothing_behind),
         SANDBOX_TEST(all_access_is_shut_out),
     };
     const struct CMUnitTest open[] = {
-        SANDBOX_TEST(a_watcher_sees_everything),           SANDBOX_TEST(an_operator_mends_spark_indices),
-        SANDBOX_TEST(a_builder_runs_local_indices),        SANDBOX_TEST(no_role_can_do_more),
+        SANDBOX_TEST(a_watcher_needs_nothing_optional),    SANDBOX_TEST(an_operator_needs_nothing_optional),
+        SANDBOX_TEST(a_builder_needs_nothing_optional),    SANDBOX_TEST(no_role_can_do_more),
         SANDBOX_TEST(doctor_vouches_for_all_access_alone),
     };
     const struct CMUnitTest hidden[] = {
