@@ -30,7 +30,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-pr
 WARNINGS += $(if $(findstring clang,$(CC)),,-Wno-format-truncation)
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DNCURSES_WIDECHAR=1 -DFLINTOP_VERSION='"$(VERSION)"'
 PROGRAM_INCLUDES := -I. -Iplugins/include
-PLUGIN_INCLUDES := -Iplugins/include -Iplugins
+PLUGIN_INCLUDES := -I. -Iplugins/include -Iplugins
 
 ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) -pthread $(VARIANT_CFLAGS) '-ffile-prefix-map=$(CURDIR)=.' \
 	$(CPPFLAGS) $(CFLAGS)
@@ -51,10 +51,13 @@ remember = @mkdir -p $(@D); text='$(subst ','\'',$1)'; \
 # $(call only_known,VARIABLE,NAMES) stops make if the variable holds a word that is not one of the names.
 only_known = $(if $(filter-out $2,$($1)),$(error No such name in $1: $(filter-out $2,$($1)). It takes $2))
 
+# The folders of core that the bundled plugins link too. scripts/check-dependencies has the same list.
+SHARED_FOLDERS := core/base
+
 # The archive $(BUILD)/lib/NAME.a is made of NAME_SOURCES.
 core_SOURCES := $(call sources,core)
 tui_SOURCES := $(filter-out tui/main.c,$(call sources,tui))
-plugin_SOURCES := $(call sources,plugins/lib plugins/command)
+plugin_SOURCES := $(call sources,$(SHARED_FOLDERS) plugins/lib plugins/command)
 
 PLUGIN_NAMES := $(filter-out include lib command example,\
 	$(sort $(patsubst plugins/%/,%,$(dir $(wildcard plugins/*/*.c)))))
@@ -75,13 +78,14 @@ help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' Makefile mk/*.mk | awk -F'|' '{ printf "  %-12s %s\n", $$1, $$2 }'
 
 $(BUILD)/obj/flags: FORCE
-	$(call remember,$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS))
+	$(call remember,$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) $(SHARED_FOLDERS))
 
 $(BUILD)/obj/libraries-found: scripts/packages.txt
 	@CC='$(CC) $(CPPFLAGS)' scripts/packages check build
 	@mkdir -p $(@D) && touch $@
 
 OBJECT_FLAGS = $(PROGRAM_INCLUDES) -fPIE
+$(foreach folder,$(SHARED_FOLDERS),$(BUILD)/obj/$(folder)/%.o): OBJECT_FLAGS = $(PROGRAM_INCLUDES) -fPIC -fvisibility=hidden
 $(BUILD)/obj/plugins/%.o: OBJECT_FLAGS = $(PLUGIN_INCLUDES) -fPIC -fvisibility=hidden
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/obj/flags | $(BUILD)/obj/libraries-found

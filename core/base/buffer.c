@@ -3,16 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-void buffer_append(struct buffer *buffer, const void *bytes, size_t length)
+void buffer_grow(struct buffer *buffer, size_t extra)
 {
-    size_t needed = buffer->length + length + 1;
-    if (!buffer->data || needed > buffer->capacity) {
-        buffer->capacity = needed > buffer->capacity * 2 ? needed + 32 : buffer->capacity * 2;
-        buffer->data = xreallocarray(buffer->data, buffer->capacity, 1);
-    }
-    if (length)
-        memcpy(buffer->data + buffer->length, bytes, length);
-    buffer->length += length;
+    size_t needed = buffer->length + extra + 1;
+    buffer->capacity = needed > buffer->capacity * 2 ? needed + 32 : buffer->capacity * 2;
+    buffer->data = xreallocarray(buffer->data, buffer->capacity, 1);
     buffer->data[buffer->length] = '\0';
 }
 
@@ -21,9 +16,15 @@ void buffer_add(struct buffer *buffer, const char *text)
     buffer_append(buffer, text, strlen(text));
 }
 
-void buffer_add_char(struct buffer *buffer, char c)
+void buffer_add_digits(struct buffer *buffer, uint64_t number, int width)
 {
-    buffer_append(buffer, &c, 1);
+    char digits[40];
+    char *end = digits + sizeof digits, *at = end;
+    do {
+        *--at = (char)('0' + number % 10);
+        number /= 10;
+    } while (at > digits && (number || end - at < width));
+    buffer_append(buffer, at, (size_t)(end - at));
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)
@@ -48,9 +49,7 @@ char *buffer_take(struct buffer *buffer)
 
 void buffer_reset(struct buffer *buffer)
 {
-    buffer->length = 0;
-    if (buffer->data)
-        buffer->data[0] = '\0';
+    buffer_set_length(buffer, 0);
 }
 
 void buffer_free(struct buffer *buffer)

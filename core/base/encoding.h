@@ -1,4 +1,4 @@
-/* Bytes as text. The caller frees every `char *` returned. */
+/* Base64, hex, URL escapes and random ids. The caller frees every `char *` returned. */
 #ifndef FLINTOP_BASE_ENCODING_H
 #define FLINTOP_BASE_ENCODING_H
 

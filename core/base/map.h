@@ -1,4 +1,4 @@
-/* Values by text. It owns neither: a key must last as long as its item. Start from {0}. */
+/* A hash map from text to pointers. It owns neither: a key must last as long as its item. Start from {0}. */
 #ifndef FLINTOP_BASE_MAP_H
 #define FLINTOP_BASE_MAP_H
 
@@ -26,7 +26,7 @@ void map_put(struct map *map, const char *key, void *value);
 void map_remove(struct map *map, const char *key);
 void map_free(struct map *map);
 
-/* Not for secrets, and not the same on every machine. */
+/* XXH3. It is not for secrets. Checkpoints store such hashes, so the function cannot change. */
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t length);
 /* NULL hashes as "" does. */
 uint64_t hash_text(uint64_t seed, const char *text);

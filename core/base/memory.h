@@ -9,6 +9,8 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define NEVER_NULL __attribute__((returns_nonnull))
+/* Keeps a function that seldom runs out of a hot loop's code. */
+#define RARELY __attribute__((cold, noinline))
 
 /* Grows `array` by one zeroed element, raises `count`, and gives the element's address. */
 #define ARRAY_PUSH(array, count) \

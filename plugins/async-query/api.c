@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "lib/base/heap.h"
+#include "core/base/memory.h"
 
 const char *api_text(const json_t *object, const char *key)
 {
@@ -23,7 +23,7 @@ static const char *remedy(int status, const char *text)
     return "";
 }
 
-static void describe_problem(struct api_reply *reply)
+static void describe_failure(struct api_reply *reply)
 {
     const json_t *error = json_object_get(reply->body, "error");
     /* The SQL plugin's, OpenSearch's, a missing handler's, and Amazon's. */
@@ -32,12 +32,12 @@ static void describe_problem(struct api_reply *reply)
                            api_text(reply->body, "Message")};
     const char *text = "";
 
-    for (size_t i = 0; !*text && i < LENGTH_OF(texts); i++)
+    for (size_t i = 0; !*text && i < COUNT_OF(texts); i++)
         text = texts[i];
     if (reply->status == 0)
-        snprintf(reply->problem, sizeof reply->problem, "no answer");
+        snprintf(reply->failure, sizeof reply->failure, "no answer");
     else
-        snprintf(reply->problem, sizeof reply->problem, "HTTP %d%s%.800s%s", reply->status, *text ? ": " : "",
+        snprintf(reply->failure, sizeof reply->failure, "HTTP %d%s%.800s%s", reply->status, *text ? ": " : "",
                  text, remedy(reply->status, text));
 }
 
@@ -55,7 +55,7 @@ int api_call(struct api_reply *reply, struct flintop_job *job, const char *metho
     if (response.body)
         reply->body = json_loadb(response.body, response.length, 0, NULL);
     if (reply->status / 100 != 2)
-        describe_problem(reply);
+        describe_failure(reply);
     return 0;
 }
 
@@ -134,10 +134,10 @@ int api_find_datasource(char name[API_TEXT_SIZE], struct flintop_job *job)
     if (reply.status == 200 && json_is_array(reply.body))
         result = check_datasource(name, job, reply.body);
     else if (reply.status == 403 && *name)
-        job->host->log(job, "cannot tell whether the data source is enabled: %s", reply.problem);
+        job->host->log(job, "cannot tell whether the data source is enabled: %s", reply.failure);
     else
         result = job->host->fail(job, FLINTOP_RETRY_UNKNOWN, "cannot list the data sources: %s",
-                                 reply.problem[0] ? reply.problem : "the reply is not a list");
+                                 reply.failure[0] ? reply.failure : "the reply is not a list");
     json_decref(reply.body);
     return result;
 }

@@ -5,14 +5,14 @@
 #include <flintop/plugin.h>
 #include <jansson.h>
 
-#include "lib/base/cluster.h"
+#include "lib/spark/cluster.h"
 
 #define API_TEXT_SIZE 1024
 
 struct api_reply {
     int status;                  /* 0 when none came */
     json_t *body;                /* NULL unless it is JSON; the caller releases it */
-    char problem[API_TEXT_SIZE]; /* unless the status is 2xx */
+    char failure[API_TEXT_SIZE]; /* unless the status is 2xx */
 };
 
 /* -1 only when the host would not send it. `body` may be NULL. */

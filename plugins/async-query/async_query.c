@@ -6,7 +6,7 @@
 #include "async-query/api.h"
 #include "async-query/query.h"
 #include "async-query/slots.h"
-#include "lib/base/job.h"
+#include "lib/job.h"
 
 static const char *option(struct flintop_job *job, const char *name)
 {
@@ -36,7 +36,7 @@ static int validate(struct flintop_job *job)
     if (has_backtick_in_name(job))
         return job->host->fail(job, FLINTOP_RETRY_FUTILE,
                                "the SQL plugin would take a name with a backtick for another index's");
-    if (word_is(job->operation, "pause") && sets_mixed_case_checkpoint(job->statement))
+    if (text_equal(job->operation, "pause") && sets_mixed_case_checkpoint(job->statement))
         return job->host->fail(job, FLINTOP_RETRY_FUTILE,
                                "the SQL plugin would store this checkpoint_location in lower case");
     return api_find_datasource(datasource, job);
@@ -55,7 +55,7 @@ static int add_alter(struct flintop_job *job, const char *options)
 /* The API takes nothing from `failed`. */
 static void leave_failed(struct flintop_job *job)
 {
-    if (word_is(job->index->state, "failed"))
+    if (text_equal(job->index->state, "failed"))
         job->host->add_step(job, FLINTOP_STEP_WRITE_STATE, "active");
 }
 
@@ -71,14 +71,14 @@ static const char *scheduler_clause(struct flintop_job *job, const struct flint_
 
     if (!scheduler && is_before(origin, 5))
         return "";
-    return word_is(scheduler, "external") ? ", scheduler_mode = \"external\""
-                                          : ", scheduler_mode = \"internal\"";
+    return text_equal(scheduler, "external") ? ", scheduler_mode = \"external\""
+                                             : ", scheduler_mode = \"internal\"";
 }
 
 /* Half a restart has turned auto refresh off, and seen the old job cancelled. */
 static bool is_stopped(const struct flintop_job *job)
 {
-    return !word_is(job->index->mode, "auto") && !word_is(job->index->state, "refreshing");
+    return !text_equal(job->index->mode, "auto") && !text_equal(job->index->state, "refreshing");
 }
 
 /* It refuses RECOVER. Turning auto refresh off cancels the old job, and turning it on starts a new one. */
@@ -104,37 +104,37 @@ static int plan_restart(struct flintop_job *job, const struct flint_origin *orig
 
 static bool cannot_become_incremental(struct flintop_job *job)
 {
-    return word_is(job->index->kind, "mv") && !option(job, "watermark_delay") &&
+    return text_equal(job->index->kind, "mv") && !option(job, "watermark_delay") &&
            strstr(job->statement, "incremental_refresh = true") && !strstr(job->statement, "watermark_delay");
 }
 
 static bool needs_slot(const struct flintop_job *job)
 {
-    if (word_is(job->operation, "create"))
-        return word_is(job->index->mode, "auto") || word_is(job->index->mode, "scheduled");
-    return !word_is(job->operation, "pause") && !word_is(job->operation, "drop") &&
-           !word_is(job->operation, "vacuum");
+    if (text_equal(job->operation, "create"))
+        return text_equal(job->index->mode, "auto") || text_equal(job->index->mode, "scheduled");
+    return !text_equal(job->operation, "pause") && !text_equal(job->operation, "drop") &&
+           !text_equal(job->operation, "vacuum");
 }
 
 /* The SQL plugin carries out DROP, and ALTER to manual, by itself. */
 static int check_from_emr(struct flintop_job *job, const struct flint_origin *origin)
 {
-    static const char problem[] =
+    static const char cause[] =
         "the SQL plugin cannot find this index, since no job on EMR Serverless wrote its "
         "definition (its _meta has no properties.env); use the spark or exec plugin";
 
-    if (!origin->known || origin->on_emr || (word_is(job->operation, "recover") && is_stopped(job)))
+    if (!origin->known || origin->on_emr || (text_equal(job->operation, "recover") && is_stopped(job)))
         return 0;
     if (!job->force)
-        return job->host->fail(job, FLINTOP_RETRY_FUTILE, "%s, or --force to try", problem);
-    job->host->warn(job, "%s", problem);
+        return job->host->fail(job, FLINTOP_RETRY_FUTILE, "%s, or --force to try", cause);
+    job->host->warn(job, "%s", cause);
     return 0;
 }
 
 static int plan(struct flintop_job *job)
 {
     /* The API refuses RECOVER, and itself tells Flint which log to use. */
-    if (word_is(job->operation, "probe"))
+    if (text_equal(job->operation, "probe"))
         job->host->add_step(job, FLINTOP_STEP_STATEMENT, job->statement);
     if (!job->index)
         return 0;
@@ -142,14 +142,14 @@ static int plan(struct flintop_job *job)
         return -1;
 
     struct flint_origin origin = {0};
-    bool stops_job = word_is(job->operation, "recover") || word_is(job->operation, "pause") ||
-                     word_is(job->operation, "drop");
+    bool stops_job = text_equal(job->operation, "recover") || text_equal(job->operation, "pause") ||
+                     text_equal(job->operation, "drop");
     if (stops_job && (cluster_read_origin(&origin, job) < 0 || check_from_emr(job, &origin) < 0))
         return -1;
-    if (word_is(job->operation, "recover"))
+    if (text_equal(job->operation, "recover"))
         return plan_restart(job, &origin);
     leave_failed(job);
-    if (word_is(job->operation, "pause") && cannot_become_incremental(job)) {
+    if (text_equal(job->operation, "pause") && cannot_become_incremental(job)) {
         job->host->warn(job, "the SQL plugin makes no view incremental without watermark_delay, so this one "
                              "becomes a full-refresh index; resuming goes on from its checkpoint");
         return add_alter(job, "auto_refresh = false");

@@ -6,8 +6,8 @@
 
 #include "async-query/api.h"
 #include "async-query/session.h"
-#include "lib/base/heap.h"
-#include "lib/base/job.h"
+#include "core/base/memory.h"
+#include "lib/job.h"
 
 #define ENDPOINT "/_plugins/_async_query"
 #define FIRST_POLL_MS 50
@@ -48,7 +48,7 @@ static bool runs_in_sql_plugin(const char *statement)
 
 static bool runs_in_session(const struct flintop_job *job)
 {
-    return word_is(job->operation, "vacuum") || word_is(job->operation, "probe");
+    return text_equal(job->operation, "vacuum") || text_equal(job->operation, "probe");
 }
 
 /* With no index, there is no entry that could tell the outcome instead. */
@@ -69,10 +69,11 @@ static bool is_refusal(const struct api_reply *reply)
 {
     const char *type = api_text(json_object_get(reply->body, "error"), "type");
 
-    if (word_is(type, "ClusterBlockException") || word_is(type, "OpenSearchRejectedExecutionException") ||
-        word_is(type, "CircuitBreakingException"))
+    if (text_equal(type, "ClusterBlockException") ||
+        text_equal(type, "OpenSearchRejectedExecutionException") ||
+        text_equal(type, "CircuitBreakingException"))
         return false;
-    return reply->status / 100 == 4 || word_is(type, "SyntaxCheckException");
+    return reply->status / 100 == 4 || text_equal(type, "SyntaxCheckException");
 }
 
 static int read_submission(struct query *query, const struct api_reply *reply)
@@ -82,14 +83,14 @@ static int read_submission(struct query *query, const struct api_reply *reply)
 
     if (is_refusal(reply))
         return job->host->fail(job, reply->status == 429 ? FLINTOP_RETRY_HELPS : FLINTOP_RETRY_UNKNOWN,
-                               "the async query API refused the statement: %s", reply->problem);
+                               "the async query API refused the statement: %s", reply->failure);
     if (reply->status / 100 != 2 || !*id)
         return lose_track(
             query,
             reply->status
                 ? "the statement may have started a job, so it is not sent again"
                 : "the reply to the statement was lost, and a second submit would start a second job",
-            reply->problem[0] ? reply->problem : "the reply has no queryId");
+            reply->failure[0] ? reply->failure : "the reply has no queryId");
     cluster_path(query->path, ENDPOINT "/", id, "");
     job->host->log(job, "query %s: %s", id, job->statement);
     return 0;
@@ -126,7 +127,7 @@ static void cancel(const struct query *query)
     if (reply.status / 100 == 2)
         job->host->warn(job, "the query was cancelled");
     else
-        job->host->warn(job, "the query could not be cancelled: %s", reply.problem);
+        job->host->warn(job, "the query could not be cancelled: %s", reply.failure);
     json_decref(reply.body);
 }
 
@@ -144,7 +145,7 @@ static int read_failure(struct query *query, const char *status, const json_t *b
         job->host->log(job, "the SQL plugin will be asked again: %s", error);
         return 0;
     }
-    if (own && (strstr(error, CANCEL_TIMED_OUT) || word_is(error, EMR_CALL_FAILED)))
+    if (own && (strstr(error, CANCEL_TIMED_OUT) || text_equal(error, EMR_CALL_FAILED)))
         return job->host->fail(job, FLINTOP_RETRY_HELPS,
                                "the SQL plugin could not have EMR Serverless cancel the index's job, and "
                                "OpenSearch's log says why; then run this again: %s",
@@ -159,7 +160,7 @@ static bool job_has_ended(struct query *query)
     if (query->session.id[0])
         return session_is_over(&query->session, query->job, query->datasource);
     query->saw_emr_state = query->saw_emr_state || (query->status[0] >= 'A' && query->status[0] <= 'Z');
-    return query->saw_emr_state && word_is(query->status, "running");
+    return query->saw_emr_state && text_equal(query->status, "running");
 }
 
 static int check_job(struct query *query)
@@ -169,7 +170,7 @@ static int check_job(struct query *query)
     if (!query->job_ended_ms || query->polled_ms - query->job_ended_ms < RESULT_DELAY_MS)
         return 0;
     /* A session that was only silent must not run it later. */
-    if (word_is(query->status, "waiting"))
+    if (text_equal(query->status, "waiting"))
         cancel(query);
     return query->job->host->fail(query->job, FLINTOP_RETRY_UNKNOWN,
                                   "the query's job ended without a result; its log on EMR has the cause");
@@ -185,7 +186,7 @@ static int read_status(struct query *query, const json_t *body)
         query->job->host->log(query->job, "the query is %s", status);
     snprintf(query->status, sizeof query->status, "%s", status);
     query->failed_polls = 0;
-    for (size_t i = 0; i < LENGTH_OF(failures); i++)
+    for (size_t i = 0; i < COUNT_OF(failures); i++)
         if (strcasecmp(status, failures[i]) == 0)
             return read_failure(query, failures[i], body);
     query->ended = strcasecmp(status, "success") == 0;
@@ -203,7 +204,7 @@ static int poll_once(struct query *query)
         result = read_status(query, reply.body);
     else if (result == 0 && (lasting || ++query->failed_polls >= MOST_FAILED_POLLS))
         result =
-            lose_track(query, "the query cannot be polled", reply.problem[0] ? reply.problem : "no status");
+            lose_track(query, "the query cannot be polled", reply.failure[0] ? reply.failure : "no status");
     if (result == 0 && !query->ended && query->polled_ms > LONGEST_POLLING_MS)
         result = lose_track(query, "the query has had no result for three hours", query->status);
     json_decref(reply.body);

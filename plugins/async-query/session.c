@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "async-query/api.h"
-#include "lib/base/heap.h"
-#include "lib/base/job.h"
+#include "core/base/memory.h"
+#include "lib/job.h"
 
 #define TURN_INTERVAL_MS 20
 /* A session beats once a minute, from when EMR has started it. */
@@ -28,7 +28,7 @@ static int open_file(struct flintop_job *job, const char *datasource)
         return -1;
     cluster_path(name, "async-query-session-", datasource, "");
 
-    char *path = heap_format("%s/%s", folder, name);
+    char *path = xasprintf("%s/%s", folder, name);
     int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (file < 0)
         job->host->warn(job, "it starts a session of its own, since %s cannot be opened: %s", path,
@@ -84,9 +84,9 @@ bool session_is_over(const struct session *session, struct flintop_job *job, con
     const json_t *document = json_object_get(reply.body, "_source");
     const char *state = api_text(document, "state");
     json_int_t written = json_integer_value(json_object_get(document, "lastUpdateTime")) / 1000;
-    json_int_t limit = word_is(state, "running") ? SILENT_AFTER_SECONDS : NEVER_STARTED_AFTER_SECONDS;
-    bool over =
-        word_is(state, "dead") || word_is(state, "fail") || (written > 0 && time(NULL) - written > limit);
+    json_int_t limit = text_equal(state, "running") ? SILENT_AFTER_SECONDS : NEVER_STARTED_AFTER_SECONDS;
+    bool over = text_equal(state, "dead") || text_equal(state, "fail") ||
+                (written > 0 && time(NULL) - written > limit);
     json_decref(reply.body);
     return over;
 }

@@ -1,22 +1,20 @@
 #include "async-query/slots.h"
 
-#include <openssl/evp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "async-query/api.h"
-#include "lib/base/heap.h"
+#include "core/base/clock.h"
+#include "core/base/encoding.h"
+#include "core/base/memory.h"
 
 #define LIMIT_KEY "plugins.query.executionengine.spark.refresh_job.limit"
 #define DEFAULT_LIMIT 5
-#define MINUTE_MS 60000
 #define DEAD_AFTER_MINUTES 6
 /* A one-shot refresh does not beat, but the SQL plugin gives its job two hours. */
 #define ONE_SHOT_DEAD_AFTER_MINUTES 125
 #define MOST_ENTRIES 10000
-#define NAME_SIZE 512
 
 struct slots {
     long limit;
@@ -35,7 +33,7 @@ static int read_limit(struct slots *slots, struct flintop_job *job)
     if (!own &&
         api_call(&reply, job, "GET", "/_cluster/settings?flat_settings=true&include_defaults=true", NULL) < 0)
         return -1;
-    for (size_t i = 0; !*text && i < LENGTH_OF(layers); i++)
+    for (size_t i = 0; !*text && i < COUNT_OF(layers); i++)
         text = api_text(json_object_get(reply.body, layers[i]), LIMIT_KEY);
     slots->limit = strtol(text, &end, 10);
     slots->limit_assumed = end == text || *end || slots->limit < 0;
@@ -45,16 +43,6 @@ static int read_limit(struct slots *slots, struct flintop_job *job)
     if (slots->limit_assumed)
         slots->limit = DEFAULT_LIMIT;
     return 0;
-}
-
-static void name_from_id(char name[NAME_SIZE], const char *id)
-{
-    size_t length = strlen(id);
-
-    memset(name, 0, NAME_SIZE);
-    if (length >= NAME_SIZE ||
-        EVP_DecodeBlock((unsigned char *)name, (const unsigned char *)id, (int)length) < 0)
-        snprintf(name, NAME_SIZE, "%s", id);
 }
 
 /* Never negative, so that an age cannot overflow. */
@@ -89,12 +77,12 @@ static bool is_promised(const json_t *entry, json_int_t now_ms)
 static void count_entry(struct slots *slots, const json_t *hit, const char *own_name)
 {
     const json_t *entry = json_object_get(hit, "_source");
-    json_int_t now_ms = (json_int_t)time(NULL) * 1000, silent_ms = now_ms - time_of(entry, "lastUpdateTime");
+    json_int_t now_ms = clock_now_ms(), silent_ms = now_ms - time_of(entry, "lastUpdateTime");
     bool refreshing = strcmp(api_text(entry, "state"), "refreshing") == 0;
     bool beats = time_of(entry, "jobStartTime") != time_of(entry, "lastRefreshStartTime");
-    char name[NAME_SIZE];
+    char *decoded = base64_decode_text(api_text(hit, "_id"));
+    const char *name = decoded ? decoded : api_text(hit, "_id");
 
-    name_from_id(name, api_text(hit, "_id"));
     slots->used += refreshing;
     if (strcasecmp(name, own_name) == 0)
         slots->own += refreshing;
@@ -102,6 +90,7 @@ static void count_entry(struct slots *slots, const json_t *hit, const char *own_
         slots->promised += is_promised(entry, now_ms);
     else if (silent_ms > (json_int_t)(beats ? DEAD_AFTER_MINUTES : ONE_SHOT_DEAD_AFTER_MINUTES) * MINUTE_MS)
         note_dead(slots, name, silent_ms);
+    free(decoded);
 }
 
 /* Claims cannot be searched for, so all entries are read: those in `refreshing` first, if there are too many.
@@ -118,7 +107,7 @@ static int count_entries(struct slots *slots, struct flintop_job *job)
                           "/.query_execution_request*/_search?expand_wildcards=open,hidden", search);
     if (result == 0 && reply.status != 200)
         result =
-            job->host->fail(job, FLINTOP_RETRY_HELPS, "cannot count the refresh slots: %s", reply.problem);
+            job->host->fail(job, FLINTOP_RETRY_HELPS, "cannot count the refresh slots: %s", reply.failure);
 
     const json_t *hits = json_object_get(json_object_get(reply.body, "hits"), "hits");
     for (size_t i = 0; i < json_array_size(hits); i++)

@@ -1,7 +1,6 @@
 #include "command/command.h"
 
 #include <limits.h>
-#include <openssl/evp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,17 +8,18 @@
 #include <unistd.h>
 
 #include "command/child.h"
-#include "command/words.h"
-#include "lib/base/cluster.h"
-#include "lib/base/heap.h"
-#include "lib/base/job.h"
+#include "core/base/command_line.h"
+#include "core/base/encoding.h"
+#include "core/base/memory.h"
+#include "lib/job.h"
+#include "lib/spark/cluster.h"
 
 /* RECOVER and ALTER write the definition anew, with the ids of the job on EMR or none. */
 static int warn_of_leaving_emr(struct flintop_job *job)
 {
     struct flint_origin origin;
 
-    if (!word_is(job->operation, "recover") && strncmp(job->statement, "ALTER ", strlen("ALTER ")) != 0)
+    if (!text_equal(job->operation, "recover") && strncmp(job->statement, "ALTER ", strlen("ALTER ")) != 0)
         return 0;
     if (cluster_read_origin(&origin, job) < 0)
         return -1;
@@ -37,19 +37,19 @@ int command_plan(struct flintop_job *job)
 
     if (!index || !index->state)
         return 0;
-    if (word_is(job->operation, "pause") && !word_is(index->state, "refreshing"))
+    if (text_equal(job->operation, "pause") && !text_equal(index->state, "refreshing"))
         return job->host->fail(
             job, FLINTOP_RETRY_FUTILE,
             "Flint turns auto refresh off only while a stream runs, and this index is %s%s; "
             "the async-query plugin can pause it",
-            index->state, word_is(index->mode, "scheduled") ? " and scheduled" : "");
-    if (word_is(job->operation, "pause") && !word_is(index->mode, "auto"))
+            index->state, text_equal(index->mode, "scheduled") ? " and scheduled" : "");
+    if (text_equal(job->operation, "pause") && !text_equal(index->mode, "auto"))
         return job->host->fail(
             job, FLINTOP_RETRY_FUTILE,
             "to Flint, auto refresh is off already; the async-query plugin can finish the pause, "
             "and so can repair --force");
-    if (word_is(job->operation, "recover") && !word_is(index->mode, "auto") &&
-        !word_is(index->state, "active")) {
+    if (text_equal(job->operation, "recover") && !text_equal(index->mode, "auto") &&
+        !text_equal(index->state, "active")) {
         job->host->add_step(job, FLINTOP_STEP_WRITE_STATE, "active");
         job->host->add_step(job, FLINTOP_STEP_STATEMENT, job->statement);
     }
@@ -89,25 +89,23 @@ static const char *datasource(const struct flintop_job *job)
     return job->index && job->index->datasource ? job->index->datasource : "";
 }
 
-static int read_command(struct words *words, struct flintop_job *job, const char *plugin)
+static int read_command(struct text_list *words, struct flintop_job *job, const char *plugin)
 {
-    const char *line = job->host->lookup(&job->settings, "command");
-    const struct flintop_pair items[] = {
+    const char *line = text_or(job->host->lookup(&job->settings, "command"), "");
+    const struct placeholder placeholders[] = {
         {"{operation}", job->operation}, {"{index}", index_name(job)}, {"{datasource}", datasource(job)}};
-    const struct flintop_pairs fillings = {items, LENGTH_OF(items)}, none = {0};
-    struct words plain = {0};
+    struct text_list plain = {0};
+    struct error err;
 
-    line = line ? line : "";
-    const char *problem = words_split(words, line, &fillings);
-    if (problem)
-        return job->host->fail(job, FLINTOP_RETRY_FUTILE, "plugin.%s.command: %s", plugin, problem);
+    if (command_line_split(words, line, placeholders, COUNT_OF(placeholders), &err) < 0)
+        return job->host->fail(job, FLINTOP_RETRY_FUTILE, "plugin.%s.command: %s", plugin, err.message);
     if (words->count == 0)
         return job->host->fail(job, FLINTOP_RETRY_FUTILE, "plugin.%s.command is not set", plugin);
 
     /* The cluster's text must not choose the program. */
-    bool literal =
-        !words_split(&plain, line, &none) && plain.count > 0 && word_is(plain.items[0], words->items[0]);
-    words_free(&plain);
+    bool literal = command_line_split(&plain, line, NULL, 0, NULL) == 0 && plain.count > 0 &&
+                   text_equal(plain.items[0], words->items[0]);
+    text_list_free(&plain);
     if (!literal)
         return job->host->fail(job, FLINTOP_RETRY_FUTILE,
                                "plugin.%s.command may have placeholders in its arguments only", plugin);
@@ -119,10 +117,10 @@ static int read_command(struct words *words, struct flintop_job *job, const char
 
 int command_validate(struct flintop_job *job, const char *plugin)
 {
-    struct words words = {0};
+    struct text_list words = {0};
     int result = read_command(&words, job, plugin);
 
-    words_free(&words);
+    text_list_free(&words);
     return result;
 }
 
@@ -130,13 +128,10 @@ int command_validate(struct flintop_job *job, const char *plugin)
  * still SQL, so that a driver from flintop 0.1.0, which cannot decode it, fails with this message. */
 char *command_encode_statement(const char *statement)
 {
-    size_t length = strlen(statement);
-    unsigned char *encoded = heap_resize(NULL, (length + 2) / 3 * 4 + 1);
-
-    EVP_EncodeBlock(encoded, (const unsigned char *)statement, (int)length);
-    char *argument = heap_format("SELECT raise_error('this copy of flintop_driver.py is older than flintop: "
-                                 "copy it again') -- " COMMAND_ENCODED_MARK "%s",
-                                 encoded);
+    char *encoded = base64_encode(statement, strlen(statement));
+    char *argument = xasprintf("SELECT raise_error('this copy of flintop_driver.py is older than flintop: "
+                               "copy it again') -- " COMMAND_ENCODED_MARK "%s",
+                               encoded);
     free(encoded);
     return argument;
 }
@@ -149,18 +144,19 @@ int command_run(struct flintop_job *job, const char *plugin, const char *const *
         {"FLINTOP_DATASOURCE", datasource(job)}, {"FLINTOP_STATEMENT", job->statement},
         {"FLINTOP_DRIVER_ARGUMENT", encoded},
     };
-    const struct flintop_pairs environment = {variables, LENGTH_OF(variables)};
-    struct words words = {0};
+    const struct flintop_pairs environment = {variables, COUNT_OF(variables)};
+    struct text_list words = {0};
     int result = read_command(&words, job, plugin);
 
     if (result == 0) {
         for (; *arguments; arguments++)
-            words_add(&words, *arguments);
+            text_list_add(&words, *arguments);
+        text_list_take(&words, NULL);
         /* Its options may hold secrets. */
         job->host->log(job, "running %s for: %s", words.items[0], job->statement);
         result = child_run(job, words.items, &environment);
     }
     free(encoded);
-    words_free(&words);
+    text_list_free(&words);
     return result;
 }

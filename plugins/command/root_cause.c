@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/base/heap.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
 
 /* Best first. Among lines of one kind the last wins, as it does in a Java stack trace. */
 static const struct sign {
@@ -22,7 +23,7 @@ static const struct sign {
 };
 
 /* The error that ended a stream beats all the noise around it, and the mark beats that. */
-#define SIGN_COUNT ((int)LENGTH_OF(signs))
+#define SIGN_COUNT ((int)COUNT_OF(signs))
 #define STREAM_BONUS SIGN_COUNT
 #define MARK_RANK (2 * SIGN_COUNT + 1)
 /* A log record's level stands after its time. */
@@ -32,7 +33,7 @@ static bool opens_log_record(const char *line)
 {
     static const char *const levels[] = {" ERROR ", " WARN ", " INFO "};
 
-    for (size_t i = 0; i < LENGTH_OF(levels); i++)
+    for (size_t i = 0; i < COUNT_OF(levels); i++)
         if (memmem(line, strnlen(line, LEVEL_WITHIN), levels[i], strlen(levels[i])))
             return true;
     return false;
@@ -55,7 +56,7 @@ static void note_file(struct root_cause *cause, const char *line)
     static const char *const leads[] = {"while reading file ", "Failed to read log file "};
 
     cause->malformed = cause->malformed || strstr(line, "Malformed records");
-    for (size_t i = 0; i < LENGTH_OF(leads); i++) {
+    for (size_t i = 0; i < COUNT_OF(leads); i++) {
         const char *name = strstr(line, leads[i]);
 
         if (!name)
@@ -82,12 +83,12 @@ static void choose(struct root_cause *cause, const char *text, int rank)
 
 static void weigh_line(struct root_cause *cause, const char *line)
 {
-    if (strncmp(line, ROOT_CAUSE_MARK, strlen(ROOT_CAUSE_MARK)) == 0) {
+    if (text_has_prefix(line, ROOT_CAUSE_MARK)) {
         cause->marked = true;
         choose(cause, line + strlen(ROOT_CAUSE_MARK), MARK_RANK);
         return;
     }
-    if (cause->continues && strncmp(line, "at ", strlen("at ")) != 0) {
+    if (cause->continues && !text_has_prefix(line, "at ")) {
         size_t used = strlen(cause->text);
         snprintf(cause->text + used, sizeof cause->text - used, " %s", line);
     }

@@ -1,6 +1,6 @@
 /* Hands statements to any command: COMMAND OPERATION INDEX STATEMENT. */
 #include "command/command.h"
-#include "lib/base/job.h"
+#include "lib/job.h"
 
 #define NAME "exec"
 

@@ -1,9 +1,9 @@
 #include "lib/refresh/hooks.h"
-#include "lib/refresh/refresher.h"
+#include "lib/refresh/refresh.h"
 
 static int run(struct flintop_job *job)
 {
-    return refresher_run_once(job, REFRESHER_INCREMENTAL);
+    return refresh_once(job, REFRESHER_INCREMENTAL);
 }
 
 const struct flintop_plugin flintop_plugin = {

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "command/command.h"
-#include "lib/base/job.h"
+#include "lib/job.h"
 
 #define NAME "spark"
 #define DRIVER "flintop_driver.py"

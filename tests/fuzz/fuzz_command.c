@@ -1,16 +1,15 @@
 /* Splitting a command line, which is never run; and picking the cause from a command's output. */
 #include "command/root_cause.h"
-#include "command/words.h"
+#include "core/base/command_line.h"
 #include "core/config/command.h"
 #include "tests/fuzz/harness.h"
 
 void fuzz_one(char *text, size_t size)
 {
-    static const struct flintop_pair filling = {"{index}", "a 'b' {index}"};
-    struct words words = {0};
-    words_split(&words, text, &(struct flintop_pairs){&filling, 1});
-    REQUIRE(!words.items || !words.items[words.count]);
-    words_free(&words);
+    static const struct placeholder filling = {"{index}", "a 'b' {index}"};
+    struct text_list words = {0};
+    REQUIRE(command_line_split(&words, text, &filling, 1, NULL) == 0 || words.count == 0);
+    text_list_free(&words);
 
     struct text_list arguments = {0};
     REQUIRE(command_split(&arguments, text, NULL) < 0 || arguments.count > 0);

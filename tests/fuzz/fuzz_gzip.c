@@ -3,7 +3,7 @@
 #include <zlib.h>
 
 #include "core/base/buffer.h"
-#include "lib/table/intake.h"
+#include "lib/table/input_stream.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/world.h"
 
@@ -20,23 +20,25 @@ enum ending {
 
 static enum ending take_in(struct buffer *out, const char *file, size_t size)
 {
-    struct intake intake;
-    struct problem problem = {0};
-    int rc = intake_open(&intake, world_file(file, size), "input", size, "UTF-8", 0, &problem);
-    intake.start = 0; /* a byte order mark is part of what was zipped */
-    for (; rc == 0; rc = intake_more(&intake, &problem)) {
-        buffer_append(out, intake_window(&intake).data, intake_window(&intake).length);
-        intake.start = intake.end;
-        if (intake.ended || out->length > LONGEST_TEXT)
+    struct input_stream input;
+    struct error err = {0};
+    struct table_file zipped = table_file_local(world_file(file, size), "input", size);
+    int rc = input_open(&input, &zipped, "UTF-8", 0, &err);
+    input.start = 0; /* a byte order mark is part of what was zipped */
+    for (; rc == 0; rc = input_more(&input, &err)) {
+        buffer_append(out, input_window(&input).data, input_window(&input).length);
+        input.start = input.end;
+        if (input.ended || out->length > LONGEST_TEXT)
             break;
     }
-    REQUIRE(rc == 0 || problem.text[0]);
-    bool not_plain = intake.converts || out->length > LONGEST_TEXT || strstr(problem.text, "reads text");
-    enum ending ending = not_plain          ? ENDING_NOT_PLAIN
-                         : rc < 0           ? ENDING_REFUSED
-                         : intake.cut_short ? ENDING_CUT_SHORT
-                                            : ENDING_WHOLE;
-    intake_close(&intake);
+    REQUIRE(rc == 0 || err.message[0]);
+    bool not_plain =
+        input.decoder.converts || out->length > LONGEST_TEXT || strstr(err.message, "reads text");
+    enum ending ending = not_plain         ? ENDING_NOT_PLAIN
+                         : rc < 0          ? ENDING_REFUSED
+                         : input.cut_short ? ENDING_CUT_SHORT
+                                           : ENDING_WHOLE;
+    input_close(&input);
     return ending;
 }
 

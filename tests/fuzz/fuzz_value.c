@@ -2,25 +2,24 @@
  */
 #include "core/model/type.h"
 #include "lib/values/calendar.h"
-#include "lib/values/datum.h"
-#include "lib/values/datum_print.h"
+#include "lib/values/value.h"
 #include "tests/fuzz/harness.h"
 
 static void check_value(const struct flintop_type *type, const char *pattern, struct slice text)
 {
     const struct time_style style = {pattern, pattern, pattern, 0}, iso = {0};
-    struct scratch scratch = {0};
-    struct bytes printed = {0};
-    struct datum first = {0}, second = {0};
-    if (!datum_parse(&first, type, text, &style, &scratch) && first.present) {
-        datum_print(&printed, &first, type, &style);
+    struct arena arena = {0};
+    struct buffer printed = {0};
+    struct value first = {0}, second = {0};
+    if (!value_parse(&first, type, text, &style, &arena) && first.present) {
+        value_print(&printed, &first, type, &style);
         printed.length = 0;
-        datum_print(&printed, &first, type, &iso);
-        REQUIRE(!datum_parse(&second, type, bytes_slice(&printed), &iso, &scratch));
-        REQUIRE(second.present && datum_compare(&first, &second, type) == 0);
+        value_print(&printed, &first, type, &iso);
+        REQUIRE(!value_parse(&second, type, buffer_slice(&printed), &iso, &arena));
+        REQUIRE(second.present && value_compare(&first, &second, type) == 0);
     }
-    bytes_release(&printed);
-    scratch_release(&scratch);
+    buffer_free(&printed);
+    arena_free(&arena);
 }
 
 void fuzz_one(char *text, size_t size)
@@ -32,7 +31,7 @@ void fuzz_one(char *text, size_t size)
     /* Without the NUL after it, so that reading past the end is seen. */
     char *value = xmalloc(size ? size : 1);
     memcpy(value, text, size);
-    if (datum_is_scalar(&type) && (!pattern || !calendar_check_pattern(pattern).length))
+    if (value_is_scalar(&type) && (!pattern || !calendar_check_pattern(pattern).length))
         check_value(&type, pattern, (struct slice){value, size});
     free(value);
     type_clear(&type);

@@ -1,8 +1,9 @@
 #include "tests/fuzz/rows.h"
 
 #include "core/model/type.h"
+#include "lib/formats/formats.h"
 #include "lib/table/reader.h"
-#include "lib/values/datum_print.h"
+#include "lib/values/value.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/world.h"
 
@@ -24,15 +25,15 @@ static size_t split_options(struct flintop_pair *pairs, char *line)
 static void check_row(const struct reader *reader, const struct flintop_table *table)
 {
     for (size_t i = 0; i < table->column_count; i++) {
-        struct bytes json = {0};
-        datum_print_json(&json, &reader->row[i], &table->columns[i], NULL);
+        struct buffer json = {0};
+        value_print_json(&json, &reader->row[i], &table->columns[i], NULL);
         json_error_t why;
         json_t *value = json_loadb(json.data, json.length,
                                    JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &why);
         REQUIRE(value || json_error_code(&why) == json_error_null_byte_in_key);
         REQUIRE(!memchr(json.data, '\n', json.length));
         json_decref(value);
-        bytes_release(&json);
+        buffer_free(&json);
     }
 }
 
@@ -45,7 +46,7 @@ static size_t count_rest(struct reader *reader, const struct flintop_table *tabl
             check_row(reader, table);
         rows += result == READ_ROW;
     }
-    REQUIRE(result == READ_END || reader->problem.text[0]);
+    REQUIRE(result == READ_END || reader->err.message[0]);
     return rows;
 }
 
@@ -56,7 +57,7 @@ static void read_file(const struct source *source, int fd, size_t size)
     bool resumable = false;
     struct read_position position = {0};
     size_t rest = 0;
-    if (reader_open(&reader, source, fd, "input", size) == 0) {
+    if (reader_open(&reader, source, table_file_local(fd, "input", size)) == 0) {
         enum read_result first = reader_next(&reader);
         resumable = first == READ_ROW && !reader.unterminated;
         if (first == READ_ROW)
@@ -69,7 +70,7 @@ static void read_file(const struct source *source, int fd, size_t size)
     reader_close(&reader);
     if (!resumable)
         return;
-    REQUIRE(reader_open(&reader, source, fd, "input", size) == 0);
+    REQUIRE(reader_open(&reader, source, table_file_local(fd, "input", size)) == 0);
     REQUIRE(reader_resume(&reader, &position));
     REQUIRE(count_rest(&reader, source->table) == rest);
     reader_close(&reader);
@@ -92,9 +93,9 @@ void fuzz_read_rows(const char *format, const char *columns, char *text, size_t 
         .options = {options, option_count},
     };
     struct source source;
-    struct problem problem = {0};
-    int rc = source_open(&source, &table, &problem);
-    REQUIRE(rc == 0 || (option_count > 0 && problem.text[0]));
+    struct error err = {0};
+    int rc = formats_open_source(&source, &table, &err);
+    REQUIRE(rc == 0 || (option_count > 0 && err.message[0]));
     if (rc == 0)
         read_file(&source, world_file(text, size), size);
     source_close(&source);

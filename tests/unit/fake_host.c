@@ -1,10 +1,5 @@
 #include "tests/unit/fake_host.h"
 
-#include "core/model/type.h"
-#include "lib/base/heap.h"
-#include "lib/refresh/host_keys.h"
-#include "lib/refresh/stream.h"
-
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
@@ -12,6 +7,11 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <zlib.h>
+
+#include "core/base/memory.h"
+#include "core/model/type.h"
+#include "lib/job.h"
+#include "lib/refresh/refresh.h"
 
 static struct fake *fake_of(struct flintop_job *job)
 {
@@ -225,7 +225,7 @@ static void release(void *fake)
 
 struct fake *fake_new(struct sandbox *box, const char *format, const char *columns, const char *options)
 {
-    struct fake *fake = sandbox_keep(box, heap_zeroed(1, sizeof *fake), release);
+    struct fake *fake = sandbox_keep(box, xcalloc(1, sizeof *fake), release);
     struct error err;
     if (type_parse(&fake->schema, NULL, sandbox_text(box, "struct<%s>", columns), &err) < 0)
         FAIL_TEST("cannot parse the columns %s", columns);
@@ -334,7 +334,7 @@ int fake_run(struct fake *fake, enum refresher_mode mode)
     fake->unanswered = 0;
     json_object_clear(fake->staged);
     json_object_update(fake->staged, fake->checkpoint);
-    int result = mode == REFRESHER_STREAMING ? stream_run(&fake->job) : refresher_run_once(&fake->job, mode);
+    int result = mode == REFRESHER_STREAMING ? refresh_stream(&fake->job) : refresh_once(&fake->job, mode);
     fake->calls_left = 0;
     return result;
 }

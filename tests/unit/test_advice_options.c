@@ -1,7 +1,7 @@
 /* Where a file cannot be read, the option that the error advises makes it readable. */
 #include <string.h>
 
-#include "lib/base/heap.h"
+#include "core/base/memory.h"
 #include "tests/unit/fake_host.h"
 
 #define PEOPLE "id int, name string"
@@ -59,7 +59,7 @@ static struct fake *table_of(struct sandbox *box, const struct remedy *remedy, c
 static void the_advised_option_makes_the_file_readable(void **state)
 {
     struct sandbox *box = *state;
-    for (const struct remedy *remedy = remedies; remedy < remedies + LENGTH_OF(remedies); remedy++) {
+    for (const struct remedy *remedy = remedies; remedy < remedies + COUNT_OF(remedies); remedy++) {
         struct fake *fake = table_of(box, remedy, remedy->options);
         assert_int_not_equal(fake_run(fake, REFRESHER_FULL), 0);
         ASSERT_CONTAINS(fake->failure, remedy->option);
@@ -82,7 +82,7 @@ static void every_option_that_an_error_says_to_set_is_tried_above(void **state)
     assert_true(count_in(found, "\n") > 10);
     for (size_t length = 0; (length = strcspn(found, "\n")); found += length + 1) {
         bool tried = false;
-        for (size_t i = 0; i < LENGTH_OF(remedies); i++)
+        for (size_t i = 0; i < COUNT_OF(remedies); i++)
             tried |= strlen(remedies[i].option) == length && strncmp(remedies[i].option, found, length) == 0;
         if (!tried)
             FAIL_TEST("no case follows the advice to set %.*s", (int)length, found);

@@ -3,27 +3,30 @@
 #include <string.h>
 
 #include "command/root_cause.h"
-#include "command/words.h"
+#include "core/base/command_line.h"
 #include "tests/support/support.h"
 
 static void a_command_is_split_without_a_shell(void **state)
 {
     static const char *const expected[] = {"/home/x/run", "a b",           "c\"d\\e", "$F", "",
                                            "g h",         "--in=i 'j'; k", "~x"};
-    const struct flintop_pair filling = {"{index}", "i 'j'; k"};
-    struct words words = {0};
+    const struct placeholder filling = {"{index}", "i 'j'; k"};
+    struct text_list words = {0};
+    struct error err;
 
     (void)state;
     setenv("HOME", "/home/x", 1);
-    assert_null(words_split(&words, " ~/run 'a b'\n\t\"c\\\"d\\e\" $F '' g\\ h --in={index} ~x ",
-                            &(struct flintop_pairs){&filling, 1}));
+    assert_int_equal(command_line_split(&words, " ~/run 'a b'\n\t\"c\\\"d\\e\" $F '' g\\ h --in={index} ~x ",
+                                        &filling, 1, &err),
+                     0);
     assert_int_equal(words.count, sizeof expected / sizeof expected[0]);
     for (size_t i = 0; i < words.count; i++)
         assert_string_equal(words.items[i], expected[i]);
-    assert_null(words.items[words.count]);
-    ASSERT_CONTAINS(words_split(&words, "a 'b", &(struct flintop_pairs){0}), "quote");
-    ASSERT_CONTAINS(words_split(&words, "a && b", &(struct flintop_pairs){0}), "shell");
-    words_free(&words);
+    text_list_free(&words);
+    assert_int_equal(command_line_split(&words, "a 'b", NULL, 0, &err), -1);
+    ASSERT_CONTAINS(err.message, "quote");
+    assert_int_equal(command_line_split(&words, "a && b", &filling, 1, &err), -1);
+    ASSERT_CONTAINS(err.message, "needs a shell: put the command in a script");
 }
 
 #define STREAM_ERROR "1 2 ERROR MicroBatchExecution: Query q terminated with error\n"

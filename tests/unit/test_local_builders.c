@@ -1,9 +1,9 @@
 /* Documents of kinds and types that were not recorded from Flint. */
-#include "lib/base/heap.h"
+#include <stdlib.h>
+
+#include "core/base/memory.h"
 #include "lib/table/file_uri.h"
 #include "tests/unit/fake_host.h"
-
-#include <stdlib.h>
 
 #define REQUEST "id int, req struct<method:string,peer:struct<port:int,host:string>>"
 
@@ -51,12 +51,12 @@ static void bounds_order_each_type_as_spark_does(void **state)
 static json_t *summary_of_numbers(struct sandbox *box, int count, const char *index)
 {
     struct fake *fake = fake_new(box, "csv", "n string", "");
-    struct bytes text = {0};
+    struct buffer text = {0};
     for (int i = 0; i < 2 * count; i++) {
-        bytes_add_digits(&text, (uint64_t)(i % count), 1);
-        bytes_add_char(&text, '\n');
+        buffer_add_digits(&text, (uint64_t)(i % count), 1);
+        buffer_add_char(&text, '\n');
     }
-    fake_write(fake, "a", sandbox_keep(box, bytes_text(&text), free));
+    fake_write(fake, "a", sandbox_keep(box, buffer_take(&text), free));
     fake_index(fake, index);
     return json_object_get(only_document(fake), "n");
 }
@@ -70,7 +70,7 @@ static void a_value_set_is_left_out_above_its_size(void **state)
 static void an_adaptive_filter_is_the_smallest_classic_one_that_fits(void **state)
 {
     static const int cases[][3] = {{1024, 10, 1024}, {1025, 10, 2048}, {9000, 10, 16384}, {9000, 2, 2048}};
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *adaptive = sandbox_text(*state, "n:BLOOM_FILTER:num_candidates=%d", cases[i][1]);
         const char *classic = sandbox_text(*state, "n:BLOOM_FILTER:adaptive=false&num_items=%d", cases[i][2]);
         ASSERT_JSON_EQUAL(summary_of_numbers(*state, cases[i][0], adaptive),
@@ -99,7 +99,7 @@ static void each_type_is_hashed_as_sparks_bytes(void **state)
         {"decimal(19,2)", "-1.29", "/38="},
         {"string", "\"a\"", "YQ=="},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct fake *fake =
             fake_new(*state, "json", sandbox_text(*state, "typed %s, raw binary", cases[i][0]), "");
         fake_write(fake, "a",

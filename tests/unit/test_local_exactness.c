@@ -1,11 +1,11 @@
 /* The index ends up equal to the files, whatever happens to them and to the job. */
-#include "lib/base/heap.h"
-#include "tests/unit/fake_host.h"
-
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#include "core/base/memory.h"
+#include "tests/unit/fake_host.h"
 
 static struct fake *numbers(void **state)
 {
@@ -95,11 +95,11 @@ static void a_header_is_noticed_in_a_file_that_was_first_seen_empty(void **state
 /* More than the reader's window. */
 static void write_many(struct fake *fake, const char *line)
 {
-    struct bytes text = {0};
+    struct buffer text = {0};
     for (int i = 0; i < 70; i++)
-        bytes_add_text(&text, line);
-    fake_write(fake, "a", bytes_text(&text));
-    bytes_release(&text);
+        buffer_add(&text, line);
+    fake_write(fake, "a", buffer_text(&text));
+    buffer_free(&text);
 }
 
 static void rewrite_once(struct fake *fake)
@@ -133,11 +133,11 @@ static void a_file_rewritten_under_the_reader_is_read_again(void **state)
     ASSERT_CONTAINS(fake->failure, "line 72");
 }
 
-/* The folder is moved whole, so the old file returns with the very stamp that the ledger has. */
+/* The folder is moved whole, so the old file returns with the very stamp that the checkpoint has. */
 static void a_kill_then_the_old_files_return(void **state)
 {
     static const char *const indices[] = {"n", "n:MIN_MAX"};
-    for (size_t kind = 0; kind < LENGTH_OF(indices); kind++) {
+    for (size_t kind = 0; kind < COUNT_OF(indices); kind++) {
         for (int call = 1; call <= 6; call++) {
             struct fake *fake = numbers(state);
             const char *aside = sandbox_path(*state, "aside");
@@ -181,7 +181,7 @@ static void random_changes_and_kills_end_like_a_fresh_build(void **state)
 {
     static const char *const indices[] = {"n", "n:VALUE_SET"};
     unsigned short seed[3] = {6, 6, 6};
-    for (size_t kind = 0; kind < LENGTH_OF(indices); kind++) {
+    for (size_t kind = 0; kind < COUNT_OF(indices); kind++) {
         struct fake *fresh = fake_new(*state, "csv", "n string", ""),
                     *fake = fake_new(*state, "csv", "n string", "");
         fake_index(fresh, indices[kind]);

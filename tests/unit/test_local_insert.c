@@ -1,11 +1,11 @@
 /* The files that INSERT writes. */
-#include "lib/base/heap.h"
+#include "core/base/memory.h"
 #include "lib/refresh/hooks.h"
 #include "tests/unit/fake_host.h"
 
-#define INSERT(fake, ...)                                                                          \
-    hooks_insert(&(fake)->job, &(struct flintop_rows){(const char *[]){__VA_ARGS__},               \
-                                                      LENGTH_OF(((const char *[]){__VA_ARGS__})) / \
+#define INSERT(fake, ...)                                                                         \
+    hooks_insert(&(fake)->job, &(struct flintop_rows){(const char *[]){__VA_ARGS__},              \
+                                                      COUNT_OF(((const char *[]){__VA_ARGS__})) / \
                                                           (fake)->table.column_count})
 
 static void inserted_rows_read_back(void **state)
@@ -16,7 +16,7 @@ static void inserted_rows_read_back(void **state)
         {"csv", "multiLine=true&encoding=UTF-16&timeZone=UTC&timestampFormat=d MMM yyyy, hh:mm:ss a XXX"},
         {"json", "timestampFormat=dd/MM/yy \"HH:mm:ss\""},
     };
-    for (size_t i = 0; i < LENGTH_OF(tables); i++) {
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
         struct fake *fake = fake_new(*state, tables[i][0], "s string, at timestamp, p string", tables[i][1]);
         fake->table.partition_count = 1;
         assert_int_equal(
@@ -45,7 +45,7 @@ static void a_bad_value_inserts_nothing(void **state)
         {"csv", "v timestamp", "timestampFormat=yyyy-MM-dd", "2024-01-01 10:00:00", "timestampFormat"},
         {"json", "v struct<a:int>", "", "{\"b\":1}", "no field 'b'"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct fake *fake = fake_new(*state, cases[i][0], cases[i][1], cases[i][2]);
         assert_int_equal(INSERT(fake, NULL, cases[i][3]), -1);
         ASSERT_CONTAINS(fake->failure, cases[i][4]);

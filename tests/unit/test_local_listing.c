@@ -1,9 +1,9 @@
 /* Which files make up a table. */
-#include "lib/base/heap.h"
-#include "tests/unit/fake_host.h"
-
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "core/base/memory.h"
+#include "tests/unit/fake_host.h"
 
 static void a_checkpoint_among_the_files_is_not_read(void **state)
 {
@@ -23,7 +23,7 @@ static void files_are_chosen_as_spark_does(void **state)
     static const char *const others[] = {
         "_SUCCESS",  "day=2024-01-01/.a.crc", "day=2024-01-01/a._COPYING_", "_temporary/day=2024-01-01/a",
         "stray.csv", "old/day=2024-01-01/a"};
-    for (size_t i = 0; i < LENGTH_OF(others); i++)
+    for (size_t i = 0; i < COUNT_OF(others); i++)
         fake_write(fake, others[i], "9\n");
     fake_write(fake, "DAY=2024-01-02/a.csv", "1\n");
     fake_write(fake, "day=2024-01-03/empty.csv", "");

@@ -1,12 +1,13 @@
 /* CSV and JSON Lines as people save them: the clean result, or an error that says where and what to do. */
-#include "lib/base/heap.h"
-#include "lib/documents/keyword.h"
-#include "lib/table/reader.h"
-#include "tests/unit/fake_host.h"
-
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "core/base/memory.h"
+#include "lib/documents/document.h"
+#include "lib/formats/csv_syntax.h"
+#include "lib/table/reader.h"
+#include "tests/unit/fake_host.h"
 
 #define PEOPLE "id int, name string"
 #define CLEAN "[{`id`:1,`name`:`Zoë`},{`id`:2,`name`:`b`}]"
@@ -56,7 +57,7 @@ static void csv_variants_give_the_clean_result(void **state)
         {"nullValue=NA", "NA,NA\n,``\n", "[{},{`name`:``}]", NULL},
         {"multiLine=true", "1,`a\r\n\nb`\n", "[{`id`:1,`name`:`a\\r\\n\\nb`}]", NULL},
     };
-    check_samples(*state, "csv", PEOPLE, samples, LENGTH_OF(samples));
+    check_samples(*state, "csv", PEOPLE, samples, COUNT_OF(samples));
 }
 
 static void csv_errors_name_place_and_remedy(void **state)
@@ -81,7 +82,7 @@ static void csv_errors_name_place_and_remedy(void **state)
         {"multiLine=true&mode=DROPMALFORMED", "1,`a\n2,b\n", ", line 1, column 2", "not closed"},
         {"", "PK\x03\x04....", " is a zip", "pathGlobFilter"},
     };
-    check_samples(*state, "csv", PEOPLE, samples, LENGTH_OF(samples));
+    check_samples(*state, "csv", PEOPLE, samples, COUNT_OF(samples));
 }
 
 static void json_lines_are_read_or_refused(void **state)
@@ -112,13 +113,20 @@ static void json_lines_are_read_or_refused(void **state)
     };
     check_samples(*state, "json",
                   PEOPLE ", at timestamp, raw binary, req struct<tags:array<int>,m:map<string,boolean>>",
-                  samples, LENGTH_OF(samples));
+                  samples, COUNT_OF(samples));
 }
 
 static void utf16_and_gzip_are_recognised(void **state)
 {
     static const char little[] = "\xff\xfe\x31\0,\0Z\0o\0\xeb\0\n\0", big_unmarked[] = "\0\x32\0,\0b\0\n";
     struct fake *fake = fake_new(*state, "csv", PEOPLE, "");
+    fake_write_bytes(fake, "a.csv", little, sizeof little - 1, false);
+    fake_write_bytes(fake, "b.csv", big_unmarked, sizeof big_unmarked - 1, false);
+    assert_int_equal(fake_run(fake, REFRESHER_FULL), -1);
+    ASSERT_CONTAINS(fake->failure, "b.csv starts with a NUL byte and has no byte order mark; set encoding");
+
+    /* A byte order mark overrules the option. */
+    fake = fake_new(*state, "csv", PEOPLE, "encoding=UTF-16BE");
     fake_write_bytes(fake, "a.csv", little, sizeof little - 1, false);
     fake_write_bytes(fake, "b.csv", big_unmarked, sizeof big_unmarked - 1, false);
     fake_run_ok(fake, REFRESHER_FULL);
@@ -176,13 +184,13 @@ static void limits_are_kept(void **state)
          sandbox_text(box, "id,pad,name\n1,%s,Zoë\n2,,b\n", sandbox_repeat(box, "12345678", 400000)), CLEAN,
          NULL},
     };
-    check_samples(box, "csv", PEOPLE, csv, LENGTH_OF(csv));
+    check_samples(box, "csv", PEOPLE, csv, COUNT_OF(csv));
     const struct sample json[] = {
         {"", sandbox_text(box, "{`x`:%s\n", sandbox_repeat(box, "[", 100000)), ", line 1", "deep"},
         {"", sandbox_text(box, "{`tags`:[%s1]}\n", sandbox_repeat(box, "1,", 200000)), ", line 1",
          "nested values"},
     };
-    check_samples(box, "json", "tags array<int>", json, LENGTH_OF(json));
+    check_samples(box, "json", "tags array<int>", json, COUNT_OF(json));
 }
 
 static void a_skipping_index_sends_no_string_that_is_too_long(void **state)

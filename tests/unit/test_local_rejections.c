@@ -1,8 +1,8 @@
 /* Rows that OpenSearch turns down, of which the plugin hears late. */
-#include "lib/base/heap.h"
-#include "tests/unit/fake_host.h"
-
 #include <stdlib.h>
+
+#include "core/base/memory.h"
+#include "tests/unit/fake_host.h"
 
 static struct fake *words(void **state, const char *options)
 {

@@ -1,11 +1,11 @@
 /* Rows are deleted only on proof that their file is gone, and every deletion is told. */
-#include "lib/base/heap.h"
-#include "tests/support/other_file_system.h"
-#include "tests/unit/fake_host.h"
-
 #include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
+
+#include "core/base/memory.h"
+#include "tests/support/other_file_system.h"
+#include "tests/unit/fake_host.h"
 
 #define ALL "[{`n`:1},{`n`:2},{`n`:3}]"
 
@@ -193,7 +193,7 @@ static void a_checkpoint_lost_with_the_mount_does_not_empty_the_index(void **sta
 static void a_link_whose_target_is_gone_keeps_its_rows(void **state)
 {
     static const char *const linked[] = {"table/a", "table/p=1"};
-    for (size_t i = 0; i < LENGTH_OF(linked); i++) {
+    for (size_t i = 0; i < COUNT_OF(linked); i++) {
         struct fake *fake = indexed(state);
         const char *target = sandbox_text(*state, "target%zu", i);
         move(fake, linked[i], target);

@@ -1,5 +1,5 @@
 /* The tables and indices that the local plugins refuse. */
-#include "lib/base/heap.h"
+#include "core/base/memory.h"
 #include "lib/refresh/hooks.h"
 #include "tests/unit/fake_host.h"
 
@@ -31,7 +31,7 @@ static void tables_are_checked(void **state)
         {"csv", "a array<int>", "", "USING json"},
         {"json", "a map<int,int>", "", "keys"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct fake *fake = fake_new(*state, cases[i][0], cases[i][1], cases[i][2]);
         fake->job.index = NULL;
         assert_refused(fake, cases[i][3]);
@@ -43,7 +43,7 @@ static void tables_are_checked(void **state)
         {NULL, "LOCATION"},
     };
     struct fake *fake = fake_new(*state, "csv", "a int", "");
-    for (size_t i = 0; i < LENGTH_OF(locations); i++) {
+    for (size_t i = 0; i < COUNT_OF(locations); i++) {
         fake->table.location = locations[i][0];
         assert_refused(fake, locations[i][1]);
     }
@@ -75,7 +75,7 @@ static void indices_are_checked(void **state)
     fake->index.refresh_interval_ms = 1000;
     assert_int_equal(hooks_validate(&fake->job), 0);
     ASSERT_CONTAINS(fake->warnings, "refresh_interval has no effect");
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         fake_index(fake, cases[i][0]);
         fake_index_options(fake, cases[i][1]);
         assert_refused(fake, cases[i][2]);

@@ -1,32 +1,31 @@
 /* Numbers and times, from text and back. */
-#include "core/model/type.h"
-#include "lib/base/heap.h"
-#include "lib/values/calendar.h"
-#include "lib/values/datum.h"
-#include "lib/values/datum_print.h"
-#include "tests/support/support.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
+
+#include "core/base/memory.h"
+#include "core/model/type.h"
+#include "lib/values/calendar.h"
+#include "lib/values/value.h"
+#include "tests/support/support.h"
 
 /* The JSON for `text`, or "!" if it is refused. */
 static const char *convert(struct sandbox *box, const char *type_text, const char *text, const char *pattern)
 {
     struct flintop_type type;
     struct error err;
-    struct datum datum;
-    struct scratch scratch = {0};
-    struct bytes out = {0};
+    struct value value;
+    struct arena arena = {0};
+    struct buffer out = {0};
     assert_int_equal(type_parse(&type, NULL, type_text, &err), 0);
-    if (datum_parse(&datum, &type, slice_of(text), &(struct time_style){pattern, pattern, pattern, 0},
-                    &scratch))
-        bytes_add_char(&out, '!');
+    if (value_parse(&value, &type, slice_of(text), &(struct time_style){pattern, pattern, pattern, 0},
+                    &arena))
+        buffer_add_char(&out, '!');
     else
-        datum_print_json(&out, &datum, &type, NULL);
+        value_print_json(&out, &value, &type, NULL);
     type_clear(&type);
-    scratch_release(&scratch);
-    return sandbox_keep(box, bytes_text(&out), free);
+    arena_free(&arena);
+    return sandbox_keep(box, buffer_take(&out), free);
 }
 
 static void scalars_are_read_or_refused(void **state)
@@ -90,7 +89,7 @@ static void scalars_are_read_or_refused(void **state)
         {"timestamp", "9999-12-31 23:00:00-02", "!"},
         {"timestamp_ntz", "2024-01-01 00:00:00Z", "!"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(convert(*state, cases[i][0], cases[i][1], NULL), cases[i][2]);
 }
 
@@ -110,20 +109,20 @@ static void patterns_are_followed(void **state)
         {"dd/MM/yyyy", "01/02/2024 x", "!"},
         {"dd/MM/yyyy", "01/02/24", "!"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_int_equal(calendar_check_pattern(cases[i][0]).length, 0);
         ASSERT_CONTAINS(convert(*state, "timestamp", cases[i][1], cases[i][0]), cases[i][2]);
     }
     static const char *const unknown[] = {"YYYY", "yyyy-DD", "hh:mm", "'open",
                                           "[HH",  "HH]",     "ddd",   "dd/mm/yyyy"};
-    for (size_t i = 0; i < LENGTH_OF(unknown); i++)
+    for (size_t i = 0; i < COUNT_OF(unknown); i++)
         assert_int_not_equal(calendar_check_pattern(unknown[i]).length, 0);
 }
 
 static void the_calendar_agrees_with_the_c_library(void **state)
 {
     (void)state;
-    struct bytes out = {0};
+    struct buffer out = {0};
     for (int64_t day = -354285; day <= 2932896; day += day > -30000 && day < 60000 ? 1 : 97) {
         char expected[64];
         struct tm parts;
@@ -131,12 +130,12 @@ static void the_calendar_agrees_with_the_c_library(void **state)
         assert_true(strftime(expected, sizeof expected, "%F %a", gmtime_r(&(time_t){day * 86400}, &parts)));
         out.length = 0;
         calendar_print_date(&out, day);
-        assert_true(calendar_parse(&back, bytes_slice(&out), NULL));
+        assert_true(calendar_parse(&back, buffer_slice(&out), NULL));
         assert_int_equal(back.micros, day * MICROS_PER_DAY);
         calendar_print(&out, back, " E");
-        assert_string_equal(bytes_text(&out), expected);
+        assert_string_equal(buffer_text(&out), expected);
     }
-    bytes_release(&out);
+    buffer_free(&out);
 }
 
 /* A time in the usual shape has a quick way, which a zone at the end turns off. */
@@ -162,7 +161,7 @@ static void the_quick_way_for_times_agrees_with_the_general_one(void **state)
 static void reals_read_back_the_same(void **state)
 {
     (void)state;
-    struct bytes out = {0};
+    struct buffer out = {0};
     unsigned short seed[3] = {1, 2, 3};
     for (int i = 0; i < 40000; i++) {
         bool single = i % 2;
@@ -171,12 +170,12 @@ static void reals_read_back_the_same(void **state)
         number = single ? (float)number : number;
         double back = 0;
         out.length = 0;
-        numeral_print_real(&out, number, single);
-        assert_true(number == (single ? strtof(bytes_text(&out), NULL) : strtod(bytes_text(&out), NULL)));
-        assert_int_equal(numeral_parse_real(&back, bytes_slice(&out), single), NUMERAL_OK);
+        number_print_real(&out, number, single);
+        assert_true(number == (single ? strtof(buffer_text(&out), NULL) : strtod(buffer_text(&out), NULL)));
+        assert_int_equal(number_parse_real(&back, buffer_slice(&out), single), NUMBER_OK);
         assert_true(back == number);
     }
-    bytes_release(&out);
+    buffer_free(&out);
 }
 
 int main(void)

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-#include "lib/base/heap.h"
-#include "lib/values/datum_print.h"
+#include "core/base/memory.h"
+#include "lib/values/value.h"
 
 enum {
     SPARK_SEED = 42,
@@ -33,7 +33,7 @@ struct bloom *bloom_new(int64_t items, int64_t candidates, double false_positive
 {
     if (candidates > MOST_CANDIDATES || items > INT32_MAX)
         return NULL;
-    struct bloom *bloom = heap_zeroed(1, sizeof *bloom);
+    struct bloom *bloom = xcalloc(1, sizeof *bloom);
     for (double total = 0; bloom->count < (size_t)candidates; items *= 2) {
         double bits = trunc(-(double)items * log(false_positive_rate) / (M_LN2 * M_LN2));
         total += bits / 8;
@@ -46,7 +46,7 @@ struct bloom *bloom_new(int64_t items, int64_t candidates, double false_positive
             .items = items,
             .hash_count = (uint32_t)fmax(1, floor(bits / (double)items * M_LN2 + 0.5)),
             .word_count = word_count,
-            .words = heap_zeroed(word_count, sizeof(uint64_t)),
+            .words = xcalloc(word_count, sizeof(uint64_t)),
         };
     }
     return bloom;
@@ -106,26 +106,26 @@ static uint64_t hash_real(double real, bool single)
 }
 
 /* Spark's xxhash64(). */
-static uint64_t hash_datum(const struct datum *datum, const struct flintop_type *type)
+static uint64_t hash_value(const struct value *value, const struct flintop_type *type)
 {
-    if (!datum->present)
+    if (!value->present)
         return SPARK_SEED;
     switch (type->id) {
     case FLINTOP_STRING:
     case FLINTOP_BINARY:
-        return XXH64(datum->text.data, datum->text.length, SPARK_SEED);
+        return XXH64(value->text.data, value->text.length, SPARK_SEED);
     case FLINTOP_FLOAT:
     case FLINTOP_DOUBLE:
-        return hash_real(datum->real, type->id == FLINTOP_FLOAT);
+        return hash_real(value->real, type->id == FLINTOP_FLOAT);
     case FLINTOP_DECIMAL:
-        return type->precision <= LONG_DECIMAL_DIGITS ? hash_64((uint64_t)datum->decimal)
-                                                      : hash_wide(datum->decimal);
+        return type->precision <= LONG_DECIMAL_DIGITS ? hash_64((uint64_t)value->decimal)
+                                                      : hash_wide(value->decimal);
     case FLINTOP_BIGINT:
     case FLINTOP_TIMESTAMP:
     case FLINTOP_TIMESTAMP_NTZ:
-        return hash_64((uint64_t)datum->integer);
+        return hash_64((uint64_t)value->integer);
     default:
-        return hash_32((uint32_t)datum->integer);
+        return hash_32((uint32_t)value->integer);
     }
 }
 
@@ -159,9 +159,9 @@ static bool set_bits(const struct candidate *candidate, uint32_t first, uint32_t
     return changed != 0;
 }
 
-void bloom_add(struct bloom *bloom, const struct datum *datum, const struct flintop_type *type)
+void bloom_add(struct bloom *bloom, const struct value *value, const struct flintop_type *type)
 {
-    uint64_t hash = hash_datum(datum, type), *recent = &bloom->recent[hash % RECENT];
+    uint64_t hash = hash_value(value, type), *recent = &bloom->recent[hash % RECENT];
     if (hash && *recent == hash)
         return;
     *recent = hash;
@@ -174,16 +174,16 @@ void bloom_add(struct bloom *bloom, const struct datum *datum, const struct flin
         set_bits(&bloom->candidates[i], first, step);
 }
 
-void bloom_print(const struct bloom *bloom, struct bytes *out)
+void bloom_print(const struct bloom *bloom, struct buffer *out)
 {
     const struct candidate *best = &bloom->candidates[bloom->best];
     const uint32_t head[] = {htobe32(FORMAT_VERSION), htobe32(best->hash_count), htobe32(best->word_count)};
-    struct bytes stored = {0};
-    bytes_add(&stored, head, sizeof head);
+    struct buffer stored = {0};
+    buffer_append(&stored, head, sizeof head);
     for (uint32_t i = 0; i < best->word_count; i++) {
         uint64_t word = htobe64(best->words[i]);
-        bytes_add(&stored, &word, sizeof word);
+        buffer_append(&stored, &word, sizeof word);
     }
-    datum_print_base64(out, bytes_slice(&stored));
-    bytes_release(&stored);
+    value_print_base64(out, buffer_slice(&stored));
+    buffer_free(&stored);
 }

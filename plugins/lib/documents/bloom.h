@@ -2,7 +2,7 @@
 #ifndef FLINTOP_PLUGINS_BLOOM_H
 #define FLINTOP_PLUGINS_BLOOM_H
 
-#include "lib/values/datum.h"
+#include "lib/values/value.h"
 
 enum {
     BLOOM_ADAPTIVE_ITEMS = 1024,
@@ -16,8 +16,8 @@ struct bloom *bloom_new(int64_t items, int64_t candidates, double false_positive
 void bloom_free(struct bloom *bloom);
 void bloom_clear(struct bloom *bloom);
 /* Nulls count as a value. */
-void bloom_add(struct bloom *bloom, const struct datum *datum, const struct flintop_type *type);
+void bloom_add(struct bloom *bloom, const struct value *value, const struct flintop_type *type);
 /* Appends the best candidate as a JSON string. */
-void bloom_print(const struct bloom *bloom, struct bytes *out);
+void bloom_print(const struct bloom *bloom, struct buffer *out);
 
 #endif

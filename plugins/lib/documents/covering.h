@@ -8,9 +8,9 @@ struct covering;
 
 /* NULL, with the cause, if the table lacks a column. Borrows the table and the index. */
 struct covering *covering_new(const struct source *source, const struct flintop_index *index,
-                              struct problem *problem);
+                              struct error *err);
 void covering_free(struct covering *covering);
 /* Replaces the content of `out`. Returns NULL, or the name of a column that holds too long a string. */
-const char *covering_print(const struct covering *covering, const struct datum *row, struct bytes *out);
+const char *covering_print(const struct covering *covering, const struct value *row, struct buffer *out);
 
 #endif

@@ -8,13 +8,13 @@ struct skipping;
 
 /* NULL, with the cause, if the index asks for what cannot be built. Borrows the table and the index. */
 struct skipping *skipping_new(const struct source *source, const struct flintop_index *index,
-                              struct problem *problem);
+                              struct error *err);
 void skipping_free(struct skipping *skipping);
 /* Forgets the rows so far. */
 void skipping_clear(struct skipping *skipping);
-void skipping_add(struct skipping *skipping, const struct datum *row);
+void skipping_add(struct skipping *skipping, const struct value *row);
 /* NULL, or the name of a column whose least or greatest string is more than OpenSearch indexes. */
 const char *skipping_too_long(const struct skipping *skipping);
-void skipping_print(const struct skipping *skipping, const char *uri, struct bytes *out);
+void skipping_print(const struct skipping *skipping, const char *uri, struct buffer *out);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-#include "lib/base/heap.h"
+#include "core/base/memory.h"
 
 enum {
     FIRST_SLOTS = 256
@@ -15,19 +15,19 @@ struct value_slot {
 };
 
 /* The value itself where it fits, and then `exact` is set; else a hash, which never equals such a key. */
-static inline uint64_t key_of(const struct datum *datum, const struct flintop_type *type, bool *exact)
+static inline uint64_t key_of(const struct value *value, const struct flintop_type *type, bool *exact)
 {
-    if (!datum_is_text(type)) {
+    if (!value_is_text(type)) {
         /* A real is taken by its bits, so 0.0 and -0.0 are two values, as they are to Spark. */
         *exact = type->id != FLINTOP_DECIMAL;
-        return *exact ? (uint64_t)datum->integer : (uint64_t)datum->decimal;
+        return *exact ? (uint64_t)value->integer : (uint64_t)value->decimal;
     }
-    *exact = datum->text.length < sizeof(uint64_t);
+    *exact = value->text.length < sizeof(uint64_t);
     if (!*exact)
-        return XXH3_64bits(datum->text.data, datum->text.length) | UINT64_C(1) << 63;
+        return XXH3_64bits(value->text.data, value->text.length) | UINT64_C(1) << 63;
     uint64_t key = 1;
-    for (size_t i = 0; i < datum->text.length; i++)
-        key = key << 8 | (unsigned char)datum->text.data[i];
+    for (size_t i = 0; i < value->text.length; i++)
+        key = key << 8 | (unsigned char)value->text.data[i];
     return key;
 }
 
@@ -39,7 +39,7 @@ static inline size_t first_slot(uint64_t key, size_t slot_count)
 RARELY static void grow(struct value_set *set)
 {
     size_t count = set->slot_count ? 2 * set->slot_count : FIRST_SLOTS;
-    struct value_slot *slots = heap_zeroed(count, sizeof *slots);
+    struct value_slot *slots = xcalloc(count, sizeof *slots);
     for (size_t i = 0; i < set->slot_count; i++) {
         if (!set->slots[i].number)
             continue;
@@ -53,34 +53,33 @@ RARELY static void grow(struct value_set *set)
     set->slot_count = count;
 }
 
-RARELY static size_t append(struct value_set *set, const struct datum *datum, const struct flintop_type *type)
+RARELY static size_t append(struct value_set *set, const struct value *value, const struct flintop_type *type)
 {
-    set->values = heap_extend(set->values, set->count, sizeof *set->values);
-    struct datum *copy = &set->values[set->count];
-    *copy = *datum;
-    if (datum_is_text(type))
+    struct value *copy = ARRAY_PUSH(set->values, set->count);
+    *copy = *value;
+    if (value_is_text(type))
         copy->text.data =
-            memcpy(scratch_take(&set->texts, datum->text.length), datum->text.data, datum->text.length);
-    return ++set->count;
+            memcpy(arena_alloc(&set->texts, value->text.length), value->text.data, value->text.length);
+    return set->count;
 }
 
-void value_set_add(struct value_set *set, const struct datum *datum, const struct flintop_type *type)
+void value_set_add(struct value_set *set, const struct value *value, const struct flintop_type *type)
 {
     if (set->count >= set->slot_count / 2)
         grow(set);
     bool exact = false;
-    uint64_t key = key_of(datum, type, &exact);
+    uint64_t key = key_of(value, type, &exact);
     size_t at = first_slot(key, set->slot_count);
     for (; set->slots[at].number; at = (at + 1) & (set->slot_count - 1))
         if (set->slots[at].key == key &&
-            (exact || datum_compare(&set->values[set->slots[at].number - 1], datum, type) == 0))
+            (exact || value_compare(&set->values[set->slots[at].number - 1], value, type) == 0))
             return;
-    set->slots[at] = (struct value_slot){key, append(set, datum, type)};
+    set->slots[at] = (struct value_slot){key, append(set, value, type)};
 }
 
 void value_set_release(struct value_set *set)
 {
-    scratch_release(&set->texts);
+    arena_free(&set->texts);
     free(set->values);
     free(set->slots);
     *set = (struct value_set){0};

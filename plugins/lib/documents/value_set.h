@@ -2,20 +2,20 @@
 #ifndef FLINTOP_PLUGINS_VALUE_SET_H
 #define FLINTOP_PLUGINS_VALUE_SET_H
 
-#include "lib/base/scratch.h"
-#include "lib/values/datum.h"
+#include "core/base/arena.h"
+#include "lib/values/value.h"
 
 struct value_set {
-    struct datum *values;
+    struct value *values;
     size_t count;
 
     struct value_slot *slots;
     size_t slot_count;
-    struct scratch texts;
+    struct arena texts;
 };
 
 /* Copies a scalar that is not null, unless it is there already. */
-void value_set_add(struct value_set *set, const struct datum *datum, const struct flintop_type *type);
+void value_set_add(struct value_set *set, const struct value *value, const struct flintop_type *type);
 /* Leaves an empty set. */
 void value_set_release(struct value_set *set);
 

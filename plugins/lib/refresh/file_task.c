@@ -1,16 +1,16 @@
-#include "lib/refresh/file_task.h"
-
-#include "lib/base/heap.h"
-#include "lib/table/partition.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "core/base/clock.h"
+#include "core/base/map.h"
+#include "lib/refresh/file_task.h"
+#include "lib/table/partition.h"
+
 enum {
-    PULSE_BYTES = 256 << 10,
+    PROGRESS_BYTES = 256 << 10,
     CLOCK_TICK_MS = 10,    /* the kernel stamps files with a clock that moves in steps */
     COARSE_TICK_MS = 2000, /* and some file systems keep whole seconds */
     PATIENCE_MS = 3600000, /* a buffered writer may rest long in the middle of a record */
@@ -23,7 +23,7 @@ struct file_run {
     int fd;
     struct stat status;
     struct reader reader;
-    struct scratch partition_texts;
+    struct arena partition_texts;
     bool waiting; /* the last record was left */
 };
 
@@ -31,7 +31,7 @@ uint64_t file_stamp(const struct source *source, const struct stat *status)
 {
     const int64_t facts[] = {status->st_size,        status->st_mtim.tv_sec,  status->st_mtim.tv_nsec,
                              status->st_ctim.tv_sec, status->st_ctim.tv_nsec, (int64_t)status->st_ino};
-    return XXH3_64bits_withSeed(facts, sizeof facts, source->fingerprint);
+    return hash_bytes(source->fingerprint, facts, sizeof facts);
 }
 
 static int64_t age_ms(struct timespec time)
@@ -51,47 +51,47 @@ static bool is_still(const struct file_run *run)
 {
     if (has_changed(run))
         return false;
-    /* A time in the future says nothing; then it must be as an earlier pass saw it. */
+    /* A time in the future says nothing, so such a file is still only if an earlier pass saw the same stamp.
+     */
     int64_t age = age_ms(run->status.st_mtim);
     return age >= FILE_STILL_MS || (age < 0 && run->task->before.stamp == run->task->after.stamp);
 }
 
 static enum file_outcome fail(struct file_run *run, enum read_result result)
 {
-    struct problem *problem = heap_zeroed(1, sizeof *problem);
-    *problem = run->reader.problem;
-    if (run->reader.incomplete) {
-        problem_set(problem, "%s. If the file is still being written, refresh again when it is complete",
-                    run->reader.problem.text);
-        problem->passing = true;
-    } else if (result == READ_MALFORMED) {
-        problem_set(problem, "%s. To skip such rows, set mode 'DROPMALFORMED'", run->reader.problem.text);
-    }
-    run->task->problem = problem;
+    const struct error *cause = &run->reader.err;
+    struct error *err = run->task->err = xmalloc(sizeof *err);
+    *err = *cause;
+    if (run->reader.incomplete)
+        error_set(err, ERROR_UNREACHABLE,
+                  "%s. If the file is still being written, refresh again when it is complete",
+                  cause->message);
+    else if (result == READ_MALFORMED)
+        error_set(err, ERROR_MALFORMED, "%s. To skip such rows, set mode 'DROPMALFORMED'", cause->message);
     return FILE_FAILED;
 }
 
 /* Whether reading can go on, or end well, in spite of a bad record. */
-static bool excuse(struct file_run *run, enum read_result result)
+static bool tolerate(struct file_run *run, enum read_result result)
 {
     struct file_task *task = run->task;
     if (result == READ_MALFORMED && run->source->drop_malformed) {
         if (!task->dropped++)
-            task->first_drop = heap_format("%s", run->reader.problem.text);
+            task->first_drop = xstrdup(run->reader.err.message);
         return true;
     }
     run->waiting = run->reader.incomplete && run->sink->patient && age_ms(run->status.st_mtim) < PATIENCE_MS;
     if (run->waiting)
-        task->unfinished = heap_format("%s", run->reader.problem.text);
+        task->unfinished = xstrdup(run->reader.err.message);
     return run->waiting;
 }
 
 static enum file_outcome read_rows(struct file_run *run)
 {
     struct reader *reader = &run->reader;
-    struct ledger_entry *after = &run->task->after;
+    struct file_record *after = &run->task->after;
     const struct file_sink *sink = run->sink;
-    uint64_t next_pulse = PULSE_BYTES;
+    uint64_t next_progress = PROGRESS_BYTES;
     for (enum read_result result = READ_ROW; !run->waiting && (result = reader_next(reader)) != READ_END;) {
         if (reader->unterminated && !is_still(run)) {
             run->waiting = run->task->unsettled = true;
@@ -102,12 +102,12 @@ static enum file_outcome read_rows(struct file_run *run)
         if (result == READ_ROW) {
             after->documents++;
             after->rows += !reader->unterminated;
-        } else if (!excuse(run, result)) {
+        } else if (!tolerate(run, result)) {
             return fail(run, result);
         }
-        if (intake_offset(&reader->intake) >= next_pulse) {
-            next_pulse = intake_offset(&reader->intake) + PULSE_BYTES;
-            if (!sink->pulse(sink->context, reader, after->rows))
+        if (reader->consumed >= next_progress) {
+            next_progress = reader->consumed + PROGRESS_BYTES;
+            if (!sink->on_progress(sink->context, reader, after->rows))
                 return FILE_INTERRUPTED;
         }
     }
@@ -117,32 +117,31 @@ static enum file_outcome read_rows(struct file_run *run)
 static int open_reader(struct file_run *run)
 {
     struct reader *reader = &run->reader;
-    if (reader_open(reader, run->source, run->fd, run->task->path, (uint64_t)run->status.st_size) < 0)
+    if (reader_open(reader, run->source,
+                    table_file_local(run->fd, run->task->path, (uint64_t)run->status.st_size)) < 0)
         return -1;
     if (!run->status.st_size)
         return 0;
-    return partition_read(run->source, run->task->path, reader->row, &run->partition_texts, &reader->problem);
+    return partition_read(run->source, run->task->path, reader->row, &run->partition_texts, &reader->err);
 }
 
-/* A file that is rewritten while it is read shows records that neither version has. Spends the reader. */
+/* A file that is rewritten while it is read shows records that neither version has. The reader can only be
+ * closed afterwards. */
 static bool was_torn(struct file_run *run)
 {
-    const struct read_position *reached = &run->task->after.position;
     if (!has_changed(run))
         return false;
     reader_close(&run->reader);
-    return open_reader(run) < 0 ||
-           intake_skip(&run->reader.intake, reached->offset, &run->reader.problem) < 0 ||
-           intake_digest(&run->reader.intake) != reached->digest;
+    return open_reader(run) < 0 || !reader_skip_to(&run->reader, &run->task->after.position);
 }
 
 static enum file_outcome read_file(struct file_run *run)
 {
-    const struct ledger_entry *before = &run->task->before;
-    struct ledger_entry *after = &run->task->after;
+    const struct file_record *before = &run->task->before;
+    struct file_record *after = &run->task->after;
     if (open_reader(run) < 0)
         return fail(run, READ_FAILED);
-    bool sound = run->sink->resumes && (before->state == LEDGER_DONE || before->state == LEDGER_OPEN);
+    bool sound = run->sink->resumes && (before->state == RECORD_DONE || before->state == RECORD_OPEN);
     bool resumed = sound && reader_resume(&run->reader, &before->position);
     if (resumed) {
         after->rows = after->documents = before->rows;
@@ -156,17 +155,17 @@ static enum file_outcome read_file(struct file_run *run)
     }
     enum file_outcome outcome = read_rows(run);
     after->position = reader_position(&run->reader);
-    run->task->oddity = run->reader.oddity;
+    run->task->warning = run->reader.warning;
     if (outcome != FILE_INTERRUPTED && was_torn(run)) {
         uint64_t documents = after->documents > before->documents ? after->documents : before->documents;
-        *after = (struct ledger_entry){.state = LEDGER_SUSPECT, .documents = documents};
+        *after = (struct file_record){.state = RECORD_SUSPECT, .documents = documents};
         run->task->unsettled = true;
         return FILE_READ;
     }
     if (run->waiting) {
-        after->state = LEDGER_OPEN;
-        /* What stood for the last record stays until it can be replaced. In a file that was read afresh, that
-         * document may repeat one of the new rows. */
+        after->state = RECORD_OPEN;
+        /* The last record's old document stays until it can be replaced. It goes if the file was read again
+         * from its start, since it may then repeat one of the new rows. */
         after->documents += (resumed || !after->rows) && before->documents > after->documents;
     }
     return outcome;
@@ -174,12 +173,12 @@ static enum file_outcome read_file(struct file_run *run)
 
 /* A write within the tick of the last one would leave the stamp as it is, so that tick must be over before
  * the file counts as read. */
-static enum ledger_state outwait_tick(const struct stat *status)
+static enum record_state await_clock_tick(const struct stat *status)
 {
     int64_t age = age_ms(status->st_ctim);
     if (age >= 0 && age <= CLOCK_TICK_MS)
-        nanosleep(&(struct timespec){.tv_nsec = (CLOCK_TICK_MS + 1 - age) * 1000000}, NULL);
-    return !status->st_ctim.tv_nsec && age <= COARSE_TICK_MS ? LEDGER_OPEN : LEDGER_DONE;
+        clock_sleep_ms(CLOCK_TICK_MS + 1 - age);
+    return !status->st_ctim.tv_nsec && age <= COARSE_TICK_MS ? RECORD_OPEN : RECORD_DONE;
 }
 
 void file_task_run(struct file_task *task, const struct source *source, const struct file_sink *sink)
@@ -189,14 +188,14 @@ void file_task_run(struct file_task *task, const struct source *source, const st
     if (run.fd < 0 && (errno == ENOENT || errno == ENOTDIR)) {
         task->outcome = FILE_VANISHED;
     } else if (run.fd < 0 || fstat(run.fd, &run.status) < 0) {
-        problem_system(&run.reader.problem, "read", task->path);
+        error_errno(&run.reader.err, "cannot read %s", task->path);
         task->outcome = fail(&run, READ_FAILED);
     } else {
-        task->after.state = outwait_tick(&run.status);
+        task->after.state = await_clock_tick(&run.status);
         task->after.stamp = file_stamp(source, &run.status);
         task->outcome = read_file(&run);
         reader_close(&run.reader);
-        scratch_release(&run.partition_texts);
+        arena_free(&run.partition_texts);
     }
     if (run.fd >= 0)
         close(run.fd);
@@ -208,6 +207,6 @@ void file_task_release(struct file_task *task)
     free(task->uri);
     free(task->first_drop);
     free(task->unfinished);
-    free(task->problem);
-    bytes_release(&task->document);
+    free(task->err);
+    buffer_free(&task->document);
 }

@@ -1,10 +1,11 @@
-/* Brings one file from what the ledger says of it to what it holds now. Needs no host, so any thread may. */
+/* Brings one file from what the checkpoint says of it to what it holds now. Needs no host, so any thread may.
+ */
 #ifndef FLINTOP_PLUGINS_FILE_TASK_H
 #define FLINTOP_PLUGINS_FILE_TASK_H
 
-#include "lib/refresh/ledger.h"
-
 #include <sys/stat.h>
+
+#include "lib/refresh/file_record.h"
 
 /* How long a file must be still before its unterminated last record is taken. */
 enum {
@@ -22,23 +23,23 @@ struct file_task {
     char *path, *uri; /* `path` is NULL for a file that a complete listing lacks */
     uint64_t size;
     struct timespec modified;
-    bool changed; /* its stamp is not the ledger's */
-    struct ledger_entry before;
+    bool changed; /* its stamp is not the checkpoint's */
+    struct file_record before;
 
     enum file_outcome outcome;
-    struct ledger_entry after; /* `documents` counts rows, even where they become one document */
-    bool unsettled;            /* it is being written: some of it was left, to be taken once it is still */
-    struct oddity oddity;
+    struct file_record after; /* `documents` counts rows, even where they become one document */
+    bool unsettled;           /* it is being written: some of it was left, to be taken once it is still */
+    struct read_warning warning;
     uint64_t dropped;
-    char *first_drop;        /* why the first of the dropped rows was */
-    char *unfinished;        /* why its last record was left, although the file is still */
-    struct problem *problem; /* why it failed */
-    struct bytes document;   /* for the sink's own use */
+    char *first_drop;       /* why the first of the dropped rows was */
+    char *unfinished;       /* why its last record was left, although the file is still */
+    struct error *err;      /* why it failed */
+    struct buffer document; /* for the sink's own use */
 };
 
 struct file_sink {
     void *context;
-    bool resumes; /* rows that the ledger accounts for need not be read again */
+    bool resumes; /* rows that the checkpoint accounts for need not be read again */
     bool patient; /* a last record that looks half-written is left for later, not an error */
     /* The file has been rewritten, and is about to be read from its start. False interrupts. Only if it
      * `resumes`. */
@@ -46,7 +47,7 @@ struct file_sink {
     /* Returns READ_ROW, READ_MALFORMED after reader_reject, or READ_FAILED to interrupt. */
     enum read_result (*row)(void *context, struct reader *reader, uint64_t number);
     /* Called now and then, between records, with the number of rows so far. False interrupts. */
-    bool (*pulse)(void *context, struct reader *reader, uint64_t rows);
+    bool (*on_progress)(void *context, struct reader *reader, uint64_t rows);
 };
 
 uint64_t file_stamp(const struct source *source, const struct stat *status);

@@ -1,21 +1,22 @@
 #include "lib/refresh/hooks.h"
-
-#include "lib/refresh/refresher.h"
+#include "lib/documents/index_spec.h"
+#include "lib/formats/formats.h"
+#include "lib/job.h"
 #include "lib/table/insertion.h"
 
 bool hooks_serves(struct flintop_job *job)
 {
-    return job->table && source_claims(job->table);
+    return job->table && formats_claim(job->table);
 }
 
 int hooks_validate(struct flintop_job *job)
 {
-    struct recipe recipe;
-    struct problem problem;
-    int result = recipe_open(&recipe, job->table, job->index, &problem);
-    recipe_close(&recipe);
+    struct index_spec spec;
+    struct error err;
+    int result = index_spec_open(&spec, job->table, job->index, &err);
+    index_spec_close(&spec);
     if (result < 0)
-        return problem_fail_job(job, &problem);
+        return job_fail(job, &err);
     const struct flintop_index *index = job->index;
     if (index && index->refresh_interval_ms && strcmp(index->mode, "auto") != 0 &&
         strcmp(job->operation, "create") == 0)
@@ -26,13 +27,13 @@ int hooks_validate(struct flintop_job *job)
 int hooks_insert(struct flintop_job *job, const struct flintop_rows *rows)
 {
     struct source source;
-    struct problem problem;
-    int result = source_open(&source, job->table, &problem);
+    struct error err;
+    int result = formats_open_source(&source, job->table, &err);
     if (result == 0)
-        result = insertion_write(job, &source, rows, &problem);
+        result = insertion_write(job, &source, rows, &err);
     source_close(&source);
     if (result == 0)
         return 0;
-    return job->host->fail(job, problem.passing ? FLINTOP_RETRY_HELPS : FLINTOP_RETRY_FUTILE,
-                           "%s; no row was added", problem.text);
+    error_set(&err, err.kind, "%s; no row was added", err.message);
+    return job_fail(job, &err);
 }

@@ -1,40 +1,36 @@
 #include "lib/refresh/mounts.h"
 
-#include "lib/base/heap.h"
-#include "lib/table/file_uri.h"
-
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "lib/table/file_uri.h"
+
 #define KEY_PREFIX "folders:"
 /* A value is: version, device and inode in hexadecimal, and the mount point's URI. */
 #define VALUE_VERSION "1 "
 
-static void append(struct mounts *mounts, struct mount mount)
-{
-    mounts->items = heap_extend(mounts->items, mounts->count, sizeof *mounts->items);
-    mounts->items[mounts->count++] = mount;
-}
-
 void mounts_add(struct mounts *mounts, const char *path, const struct stat *status)
 {
-    append(mounts, (struct mount){file_uri(path), status->st_dev, status->st_ino, NULL});
+    *ARRAY_PUSH(mounts->items, mounts->count) =
+        (struct mount){file_uri(path), status->st_dev, status->st_ino, NULL};
 }
 
 static void load_record(const char *key, const char *value, void *context)
 {
-    if (strncmp(key, KEY_PREFIX, strlen(KEY_PREFIX)) != 0 ||
-        strncmp(value, VALUE_VERSION, strlen(VALUE_VERSION)) != 0)
+    if (!text_has_prefix(key, KEY_PREFIX) || !text_has_prefix(value, VALUE_VERSION))
         return;
+    struct mounts *mounts = context;
     char *rest = NULL;
     uint64_t device = strtoull(value + strlen(VALUE_VERSION), &rest, 16);
     uint64_t inode = strtoull(rest, &rest, 16);
     if (*rest == ' ')
-        append(context, (struct mount){heap_format("%s", key + strlen(KEY_PREFIX)), device, inode,
-                                       heap_format("%s", rest + 1)});
+        *ARRAY_PUSH(mounts->items, mounts->count) =
+            (struct mount){xstrdup(key + strlen(KEY_PREFIX)), device, inode, xstrdup(rest + 1)};
 }
 
 static int compare_uris(const void *a, const void *b)
@@ -89,9 +85,9 @@ static char *find_mount_point(const char *uri)
 /* A NULL `point` removes the record. */
 static void put_record(struct flintop_job *job, const struct mount *mount, const char *point)
 {
-    char *key = heap_format(KEY_PREFIX "%s", mount->uri);
+    char *key = xasprintf(KEY_PREFIX "%s", mount->uri);
     char *value =
-        point ? heap_format(VALUE_VERSION "%" PRIx64 " %" PRIx64 " %s", mount->device, mount->inode, point)
+        point ? xasprintf(VALUE_VERSION "%" PRIx64 " %" PRIx64 " %s", mount->device, mount->inode, point)
               : NULL;
     job->host->checkpoint_put(job, key, value);
     free(value);
@@ -101,7 +97,7 @@ static void put_record(struct flintop_job *job, const struct mount *mount, const
 bool mounts_save(struct flintop_job *job, const struct mounts *listed, const struct mounts *recorded,
                  bool prune)
 {
-    bool changed = false, *kept = heap_zeroed(recorded->count + 1, sizeof *kept);
+    bool changed = false, *kept = xcalloc(recorded->count + 1, sizeof *kept);
     for (const struct mount *mount = listed->items; mount < listed->items + listed->count; mount++) {
         const struct mount *old = find(recorded, mount);
         if (old)
@@ -153,17 +149,16 @@ bool mount_is_replaced(const struct mount *recorded)
  * the missing file. */
 static char *find_moved_folder(const struct mount *recorded, const char *path, const char *missing_path)
 {
-    char *parent = heap_format("%.*s/", (int)(strrchr(path, '/') - path), path), *found = NULL;
+    char *parent = xasprintf("%.*s/", (int)(strrchr(path, '/') - path), path), *found = NULL;
     DIR *folder = opendir(parent);
     for (const struct dirent *entry = NULL; folder && !found && (entry = readdir(folder));) {
         struct stat status;
         if (fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) < 0 ||
             !is_recorded_folder(recorded, &status))
             continue;
-        char *moved_file = heap_format("%s%s%s", parent, entry->d_name, missing_path + strlen(path));
+        char *moved_file = xasprintf("%s%s%s", parent, entry->d_name, missing_path + strlen(path));
         if (stat(moved_file, &status) == 0)
-            found =
-                heap_format("is empty, and the folder that was indexed is now %s%s", parent, entry->d_name);
+            found = xasprintf("is empty, and the folder that was indexed is now %s%s", parent, entry->d_name);
         free(moved_file);
     }
     if (folder)
@@ -178,9 +173,9 @@ char *mount_find_loss(const struct mount *recorded, bool empty, const char *miss
     char *missing_path = file_uri_path(missing_uri), *loss = NULL;
     struct stat status;
     if (empty && (stat(path, &status) < 0 || status.st_dev != recorded->device))
-        loss = heap_format("is empty, and on another file system than before, as after a lost mount");
+        loss = xasprintf("is empty, and on another file system than before, as after a lost mount");
     else if (!is_mount_point(point))
-        loss = heap_format("has none of the indexed files, and nothing is mounted at %s any more", point);
+        loss = xasprintf("has none of the indexed files, and nothing is mounted at %s any more", point);
     else if (empty)
         loss = find_moved_folder(recorded, path, missing_path);
     free(missing_path);

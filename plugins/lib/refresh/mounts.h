@@ -32,8 +32,8 @@ bool mounts_forget_folder(struct flintop_job *job, const struct mounts *recorded
 
 /* Whether the recorded folder's path now leads to another folder. */
 bool mount_is_replaced(const struct mount *recorded);
-/* For such a one, that holds none of the indexed files: what shows that they are out of reach rather than
- * gone, as a phrase that the caller frees; or NULL. `missing_uri` is one of them. */
+/* For a replaced folder that holds none of the indexed files. Returns a phrase that says why they are out of
+ * reach rather than gone, which the caller frees; or NULL if they are gone. `missing_uri` is one of them. */
 char *mount_find_loss(const struct mount *recorded, bool empty, const char *missing_uri);
 
 #endif

@@ -1,158 +1,201 @@
 #include "lib/refresh/pass_run.h"
+#include "core/base/thread_pool.h"
+#include "lib/documents/document.h"
+#include "lib/job.h"
+#include "lib/refresh/pass_writer.h"
 
-#include "lib/base/monotonic.h"
-#include "lib/documents/document_id.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
-
-/* A commit waits for all rows in flight, so it is not made often. */
-enum {
-    COMMIT_EVERY_MS = 15000
+/* A covering index has a document for each row. One thread reads far faster than OpenSearch indexes, and the
+ * host sends meanwhile. */
+struct covering_pass {
+    struct pass_writer *writer;
+    struct document_id id; /* of the file being read */
+    struct buffer document;
 };
 
-bool running_check(struct running *running, int result)
+static bool restart_file(void *context)
 {
-    running->failed |= result < 0;
-    return result >= 0;
+    return writer_mark_suspect(((struct covering_pass *)context)->writer);
 }
 
-bool running_commit(struct running *running)
+static enum read_result write_row(void *context, struct reader *reader, uint64_t number)
 {
-    struct flintop_job *job = running->job;
-    if (!running_collect_rejections(running))
+    struct covering_pass *state = context;
+    struct pass_writer *writer = state->writer;
+    struct buffer *document = &state->document;
+    const char *too_long = covering_print(writer->spec->covering, reader->row, document);
+    if (too_long)
+        return reader_reject(reader, 0, too_long,
+                             "OpenSearch indexes no string above %d bytes; leave the column out of the index",
+                             LONGEST_KEYWORD);
+    const char *id = document_id_at(&state->id, number);
+    writer_note_line(writer, id, number, reader->record_line);
+    int result = writer->job->host->write_row(writer->job, id, document->data, document->length);
+    return writer_check(writer, result) ? READ_ROW : READ_FAILED;
+}
+
+/* Commits in the middle of a long file, so that a kill does not cost all of it. */
+static bool on_covering_progress(void *context, struct reader *reader, uint64_t rows)
+{
+    struct pass_writer *writer = ((struct covering_pass *)context)->writer;
+    const struct file_task *task = &writer->pass->tasks[writer->next];
+    if (!writer_report(writer, reader->file.bytes_read))
         return false;
-    bool needed = running->uncommitted;
-    running->uncommitted = false;
-    running->files_in_batch = 0;
-    running->committed_at = monotonic_ms();
-    if (needed && !running_check(running, job->host->commit(job)))
-        return false;
-    running->pass->refresher->deletions.unconfirmed = false;
-    return !running->refusal ||
-           running_check(running, job->host->fail(job, FLINTOP_RETRY_FUTILE, "%s", running->refusal));
-}
-
-bool running_commit_is_due(const struct running *running)
-{
-    size_t batch = running->recipe->files_per_batch;
-    return (batch && running->files_in_batch >= batch) ||
-           monotonic_ms() - running->committed_at >= COMMIT_EVERY_MS;
-}
-
-void running_record(struct running *running, const char *uri, const struct ledger_entry *entry)
-{
-    ledger_enter(running->job, uri, entry);
-    running->uncommitted = true;
-}
-
-bool running_disown(struct running *running)
-{
-    if (running->disowned)
+    if (reader->unterminated)
         return true;
-    running->disowned = true;
-    bool needed = false;
-    for (size_t i = running->next; i < running->pass->task_count; i++) {
-        struct ledger_entry entry = running->pass->tasks[i].before;
-        if (!entry.documents || entry.state == LEDGER_SUSPECT)
-            continue;
-        entry.state = LEDGER_SUSPECT;
-        running_record(running, running->pass->tasks[i].uri, &entry);
-        needed = true;
+    if (!writer_commit_is_due(writer))
+        return writer_poll_rejections(writer);
+    if (!writer_collect_rejections(writer))
+        return false;
+    if (writer->refusal)
+        return writer_commit(writer);
+    uint64_t documents = rows > task->before.documents ? rows : task->before.documents;
+    const struct file_record so_far = {RECORD_OPEN, task->after.stamp, reader_position(reader),
+                                       rows,        documents,         task->after.rejected};
+    writer_record(writer, task->uri, &so_far);
+    return writer_commit(writer);
+}
+
+static bool read_covering(struct pass_writer *writer)
+{
+    struct covering_pass state = {.writer = writer};
+    const struct file_sink sink = {
+        .context = &state,
+        .resumes = !writer->pass->everything,
+        .patient = writer->patient,
+        .restart = restart_file,
+        .row = write_row,
+        .on_progress = on_covering_progress,
+    };
+    bool going = !writer->pass->everything || writer_mark_suspect(writer);
+    while (going && writer->next < writer->pass->read_count) {
+        struct file_task *task = &writer->pass->tasks[writer->next];
+        state.id = document_id_of(task->uri, true);
+        file_task_run(task, &writer->spec->source, &sink);
+        going = writer_finish_task(writer, task);
     }
-    return !needed || running_commit(running);
+    buffer_free(&state.document);
+    return going;
 }
 
-bool running_report(struct running *running, uint64_t unfinished_bytes)
+/* A skipping index has a document for each file. Several threads read, and the caller's thread writes. */
+struct skipping_pass {
+    struct pass_writer *writer;
+    struct thread_pool_work pool;
+    struct summary_thread {
+        const atomic_bool *abandoned;
+        struct skipping *skipping;
+        _Atomic uint64_t bytes_read;
+    } threads[THREAD_POOL_MOST_WORKERS];
+};
+
+static enum read_result sum_row(void *context, struct reader *reader, uint64_t number)
 {
-    uint64_t done = running->finished_bytes + unfinished_bytes, total = running->total_bytes;
-    /* The last step is the commit: rows that were only read are not in the index. */
-    running->job->host->progress(running->job, done < total || !total ? done : total - 1, total);
-    return !running->job->host->stopping(running->job);
+    (void)number;
+    skipping_add(((struct summary_thread *)context)->skipping, reader->row);
+    return READ_ROW;
 }
 
-/* Deletes the documents that the file no longer has, and enters it in the ledger. */
-static bool conclude(struct running *running, const struct file_task *task)
+static bool on_skipping_progress(void *context, struct reader *reader, uint64_t rows)
 {
-    if (task->after.documents < task->before.documents) {
-        struct document_id id = document_id_of(task->uri, running->recipe->covering != NULL);
-        if (!running_disown(running))
+    struct summary_thread *thread = context;
+    (void)rows;
+    thread->bytes_read = reader->file.bytes_read;
+    return !*thread->abandoned;
+}
+
+static void print_summary(struct file_task *task, const struct skipping *skipping)
+{
+    const char *too_long = skipping_too_long(skipping);
+    if (!too_long) {
+        skipping_print(skipping, task->uri, &task->document);
+        return;
+    }
+    task->outcome = FILE_FAILED;
+    task->err = xcalloc(1, sizeof *task->err);
+    error_set(task->err, ERROR_MALFORMED,
+              "%s, column (%s): OpenSearch indexes no string above %d bytes, and the file's least or "
+              "greatest is one; give the column a BLOOM_FILTER instead",
+              task->path, too_long, LONGEST_KEYWORD);
+}
+
+static void sum_file(void *context, size_t worker, size_t item)
+{
+    struct skipping_pass *state = context;
+    const struct pass_writer *writer = state->writer;
+    struct summary_thread *thread = &state->threads[worker];
+    struct file_task *task = &writer->pass->tasks[item];
+    const struct file_sink sink = {
+        .context = thread, .patient = writer->patient, .row = sum_row, .on_progress = on_skipping_progress};
+    skipping_clear(thread->skipping);
+    file_task_run(task, &writer->spec->source, &sink);
+    thread->bytes_read = 0;
+
+    /* While a file has no whole record yet, its old document stays. */
+    bool keeps_old = !task->after.rows && (task->unsettled || task->unfinished);
+    task->after.documents = keeps_old ? task->before.documents : task->after.documents > 0;
+    if (task->outcome == FILE_READ && task->after.documents && !keeps_old)
+        print_summary(task, thread->skipping);
+}
+
+static bool write_summary(void *context, size_t item)
+{
+    struct pass_writer *writer = ((struct skipping_pass *)context)->writer;
+    struct flintop_job *job = writer->job;
+    struct file_task *task = &writer->pass->tasks[item];
+    if (task->document.length) {
+        struct document_id id = document_id_of(task->uri, false);
+        writer_note_line(writer, id.text, 0, 1);
+        if (!writer_check(writer,
+                          job->host->write_row(job, id.text, task->document.data, task->document.length)))
             return false;
-        uint64_t rows = task->before.documents - task->after.documents, stored = ledger_stored(&task->before);
-        deletions_add(&running->pass->refresher->deletions, running->job,
-                      task->path ? DELETION_FILE_SHORTER : DELETION_FILE_GONE, task->uri,
-                      rows < stored ? rows : stored);
-        for (uint64_t number = task->after.documents; number < task->before.documents; number++)
-            if (!running_check(running,
-                               running->job->host->delete_row(running->job, document_id_at(&id, number))))
-                return false;
+        buffer_free(&task->document);
     }
-    running_record(running, task->uri, &task->after);
-    return true;
+    return writer_finish_task(writer, task);
 }
 
-static void pass_on_findings(const struct running *running, struct file_task *task)
+static bool report_threads(void *context)
 {
-    struct refresher *refresher = running->pass->refresher;
-    if (task->unsettled)
-        path_list_add(&refresher->unsettled, task->path);
-    /* A stream meets half-written records all the time, and mentions only those that last. */
-    if (task->unfinished && (running->pass->whole || refresher->mode != REFRESHER_STREAMING))
-        refresher_notice(refresher, "left a last record that looks half-written until the file grows: %s",
-                         task->unfinished);
-    if (task->oddity.what)
-        refresher_notice(refresher, "%s, line %" PRIu64 ": %s", task->path, task->oddity.line,
-                         task->oddity.what);
-    if (task->unsettled && running->recipe->skipping)
-        return; /* the whole file is read, and its bad rows counted, again */
-    refresher->dropped += task->dropped;
-    if (!refresher->first_drop) {
-        refresher->first_drop = task->first_drop;
-        task->first_drop = NULL;
-    }
+    struct skipping_pass *state = context;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < state->pool.worker_count; i++)
+        bytes += state->threads[i].bytes_read;
+    return writer_report(state->writer, bytes);
 }
 
-bool running_finish_task(struct running *running, struct file_task *task)
+static bool read_skipping(struct pass_writer *writer)
 {
-    if (task->outcome == FILE_INTERRUPTED)
+    if (!writer_mark_suspect(writer))
         return false;
-    if (task->outcome == FILE_FAILED)
-        return running_commit(running) &&
-               running_check(running, problem_fail_job(running->job, task->problem));
-    if (task->outcome == FILE_VANISHED)
-        running->pass->partial = running->pass->refresher->must_list = true;
-    else if (!conclude(running, task))
-        return false;
-    pass_on_findings(running, task);
-    running->next++;
-    running->files_in_batch++;
-    running->finished_bytes += task->size;
-    return running_poll_rejections(running) && running_report(running, 0) &&
-           (!running_commit_is_due(running) || running_commit(running));
+    size_t files = writer->pass->read_count,
+           workers = files < thread_pool_size() ? files : thread_pool_size();
+    struct skipping_pass state = {
+        .writer = writer,
+        .pool =
+            {
+                .context = &state,
+                .item_count = files,
+                .worker_count = workers,
+                .work = sum_file,
+                .finish = write_summary,
+                .idle = report_threads,
+            },
+    };
+    struct error err;
+    int result = 0;
+    for (size_t i = 0; i < workers && result == 0; i++) {
+        state.threads[i].abandoned = &state.pool.abandoned;
+        state.threads[i].skipping = skipping_new(&writer->spec->source, writer->job->index, &err);
+        result = state.threads[i].skipping ? 0 : -1;
+    }
+    if (result < 0 || thread_pool_run(&state.pool, &err) < 0)
+        writer_check(writer, job_fail(writer->job, &err));
+    for (size_t i = 0; i < workers; i++)
+        skipping_free(state.threads[i].skipping);
+    return !writer->failed && !state.pool.abandoned;
 }
 
 int pass_run(struct pass *pass)
 {
-    struct running running = {
-        .pass = pass,
-        .job = pass->refresher->job,
-        .recipe = &pass->refresher->recipe,
-        .patient = pass->refresher->mode != REFRESHER_FULL,
-        .uncommitted = pass->uncommitted,
-        .committed_at = monotonic_ms(),
-    };
-    running_expect_rejections(&running);
-    for (size_t i = 0; i < pass->read_count; i++)
-        running.total_bytes += pass->tasks[i].size;
-    bool going = running.recipe->covering ? pass_read_covering(&running) : pass_read_skipping(&running);
-    /* Removals come last, so that the index is not empty while its files are replaced by others. */
-    if (going && running.next < pass->task_count)
-        going = running_collect_rejections(&running) && (!running.refusal || running_commit(&running));
-    for (; going && running.next < pass->task_count; running.next++)
-        going = conclude(&running, &pass->tasks[running.next]) && running_report(&running, 0);
-    if (going && running_commit(&running) && pass->task_count)
-        running.job->host->progress(running.job, running.total_bytes, running.total_bytes);
-    free(running.stretches);
-    free(running.refusal);
-    return running.failed ? -1 : 0;
+    struct pass_writer writer = writer_start(pass);
+    return writer_finish(&writer, writer.spec->covering ? read_covering(&writer) : read_skipping(&writer));
 }

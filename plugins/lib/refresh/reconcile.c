@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "lib/base/heap.h"
-#include "lib/documents/document_id.h"
-#include "lib/refresh/ledger.h"
+#include "core/base/memory.h"
+#include "lib/documents/document.h"
+#include "lib/refresh/file_record.h"
 
 struct account {
     struct document_id id;
@@ -17,18 +17,17 @@ struct accounts {
     size_t count;
 };
 
-static void add_documents(void *context, const char *uri, const struct ledger_entry *entry)
+static void add_documents(void *context, const char *uri, const struct file_record *record)
 {
     (void)uri;
-    *(uint64_t *)context += ledger_stored(entry);
+    *(uint64_t *)context += file_record_stored(record);
 }
 
-static void add_account(void *context, const char *uri, const struct ledger_entry *entry)
+static void add_account(void *context, const char *uri, const struct file_record *record)
 {
     struct accounts *accounts = context;
-    accounts->items = heap_extend(accounts->items, accounts->count, sizeof *accounts->items);
-    accounts->items[accounts->count++] =
-        (struct account){document_id_of(uri, accounts->numbered), entry->documents};
+    *ARRAY_PUSH(accounts->items, accounts->count) =
+        (struct account){document_id_of(uri, accounts->numbered), record->documents};
 }
 
 static int compare_id(const void *id, const void *account)
@@ -54,8 +53,8 @@ static bool is_accounted_for(const char *id, void *context)
 
 static int sweep(struct flintop_job *job, bool numbered)
 {
-    struct accounts accounts = {numbered, heap_zeroed(1, sizeof(struct account)), 0};
-    ledger_each(job, add_account, &accounts);
+    struct accounts accounts = {numbered, xcalloc(1, sizeof(struct account)), 0};
+    file_record_each(job, add_account, &accounts);
     qsort(accounts.items, accounts.count, sizeof *accounts.items, compare_accounts);
     int result = job->host->sweep_rows(job, is_accounted_for, &accounts);
     free(accounts.items);
@@ -65,7 +64,7 @@ static int sweep(struct flintop_job *job, bool numbered)
 int reconcile_index(struct flintop_job *job, bool numbered, struct deletions *deletions, uint64_t *missing)
 {
     uint64_t expected = 0, found = 0;
-    ledger_each(job, add_documents, &expected);
+    file_record_each(job, add_documents, &expected);
     if (job->host->count_rows(job, &found) < 0)
         return -1;
     if (found != expected) {
@@ -82,7 +81,7 @@ int reconcile_index(struct flintop_job *job, bool numbered, struct deletions *de
 int reconcile_count_surplus(struct flintop_job *job, uint64_t *surplus)
 {
     uint64_t expected = 0, found = 0;
-    ledger_each(job, add_documents, &expected);
+    file_record_each(job, add_documents, &expected);
     if (job->host->count_rows(job, &found) < 0)
         return -1;
     *surplus = found > expected ? found - expected : 0;

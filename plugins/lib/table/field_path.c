@@ -23,16 +23,17 @@ static bool descend(struct field_path *path, const struct flintop_type *members,
 }
 
 int field_path_find(struct field_path *out, const struct source *source, const struct flintop_column *column,
-                    struct problem *problem)
+                    struct error *err)
 {
     const struct flintop_table *table = source->table;
     out->depth = 0;
     if (!descend(out, table->columns, table->column_count, column->name))
-        return problem_set(problem, "the table %s has no column or struct field %s", table->name,
-                           column->name);
+        return error_set(err, ERROR_USAGE, "the table %s has no column or struct field %s", table->name,
+                         column->name);
     if (column->type && column->type->id != out->type->id)
-        return problem_set(
-            problem, "the index holds %s as %s, but the table %s now has it as %s; create the index again",
+        return error_set(
+            err, ERROR_USAGE,
+            "the index holds %s as %s, but the table %s now has it as %s; create the index again",
             column->name, column->type->text, table->name, out->type->text);
     return 0;
 }

@@ -16,14 +16,14 @@ struct field_path {
 };
 
 int field_path_find(struct field_path *out, const struct source *source, const struct flintop_column *column,
-                    struct problem *problem);
+                    struct error *err);
 
-static inline const struct datum *field_path_follow(const struct field_path *path, const struct datum *row)
+static inline const struct value *field_path_follow(const struct field_path *path, const struct value *row)
 {
-    const struct datum *datum = &row[path->steps[0]];
-    for (size_t i = 1; i < path->depth && datum->present; i++)
-        datum = &datum->items[path->steps[i]];
-    return datum;
+    const struct value *value = &row[path->steps[0]];
+    for (size_t i = 1; i < path->depth && value->present; i++)
+        value = &value->items[path->steps[i]];
+    return value;
 }
 
 #endif

@@ -1,7 +1,7 @@
 #include "lib/table/file_uri.h"
 
-#include "lib/base/bytes.h"
-#include "lib/base/heap.h"
+#include "core/base/slice.h"
+#include "core/base/text.h"
 
 #define SCHEME "file://"
 
@@ -18,25 +18,25 @@ static bool is_plain_in_uri(uint32_t code)
 
 char *file_uri(const char *path)
 {
-    struct bytes uri = {0};
-    bytes_add_text(&uri, SCHEME);
+    struct buffer uri = {0};
+    buffer_add(&uri, SCHEME);
     for (const char *end = path + strlen(path); path < end;) {
         uint32_t code = 0;
         size_t length = slice_character((struct slice){path, (size_t)(end - path)}, &code);
         if (length && is_plain_in_uri(code)) {
-            bytes_add(&uri, path, length);
+            buffer_append(&uri, path, length);
             path += length;
         } else {
-            bytes_add_escape(&uri, *path++);
+            buffer_printf(&uri, "%%%02X", (unsigned char)*path++);
         }
     }
-    return bytes_text(&uri);
+    return buffer_take(&uri);
 }
 
 char *file_uri_path(const char *uri)
 {
-    struct slice text = slice_of(strncmp(uri, SCHEME, strlen(SCHEME)) == 0 ? uri + strlen(SCHEME) : uri);
-    char *path = heap_zeroed(text.length + 1, 1);
+    struct slice text = slice_of(text_has_prefix(uri, SCHEME) ? uri + strlen(SCHEME) : uri);
+    char *path = xcalloc(text.length + 1, 1);
     slice_unescape(path, text);
     return path;
 }

@@ -6,6 +6,6 @@
 
 /* Adds every row, or none. */
 int insertion_write(struct flintop_job *job, const struct source *source, const struct flintop_rows *rows,
-                    struct problem *problem);
+                    struct error *err);
 
 #endif

@@ -4,24 +4,22 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <iconv.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#include "lib/base/heap.h"
+#include "core/base/encoding.h"
 
 struct insertion_output {
     const struct source *source;
-    struct problem *problem;
+    struct error *err;
     iconv_t converter; /* if the table has an encoding */
-    struct bytes encoded;
+    struct buffer encoded;
     gzFile stream; /* NULL while the text is only checked */
     const char *path;
 };
@@ -30,26 +28,26 @@ struct publication {
     struct flintop_job *job;
     const struct source *source;
     const struct insertion_files *files;
-    struct problem *problem;
-    char *name;                             /* the same in every folder */
-    struct bytes folder, hidden_path, path; /* of the file that `locate` was last given */
+    struct error *err;
+    char *name;                              /* the same in every folder */
+    struct buffer folder, hidden_path, path; /* of the file that `locate` was last given */
 };
 
-int insertion_output_add(struct insertion_output *output, const struct bytes *text)
+int insertion_output_add(struct insertion_output *output, const struct buffer *text)
 {
     const char *encoding = output->source->encoding;
     if (encoding) {
         size_t left = text->length, room = 4 * left + 16;
-        output->encoded.length = 0;
-        char *from = text->data, *to = bytes_reserve(&output->encoded, room);
+        buffer_reset(&output->encoded);
+        char *from = text->data, *to = buffer_reserve(&output->encoded, room);
         if (iconv(output->converter, &from, &left, &to, &room) != 0)
-            return problem_set(output->problem,
-                               "the rows hold a character that the table's encoding, %s, lacks", encoding);
-        output->encoded.length = (size_t)(to - output->encoded.data);
+            return error_set(output->err, ERROR_USAGE,
+                             "the rows hold a character that the table's encoding, %s, lacks", encoding);
+        buffer_set_length(&output->encoded, (size_t)(to - output->encoded.data));
         text = &output->encoded;
     }
     if (output->stream && gzfwrite(text->data, 1, text->length, output->stream) != text->length)
-        return problem_system(output->problem, "write", output->path);
+        return error_errno(output->err, "cannot write %s", output->path);
     return 0;
 }
 
@@ -57,35 +55,27 @@ static int write_text(struct publication *work, size_t file, gzFile stream)
 {
     const char *encoding = work->source->encoding;
     struct insertion_output output = {
-        .source = work->source, .problem = work->problem, .stream = stream, .path = work->hidden_path.data};
+        .source = work->source, .err = work->err, .stream = stream, .path = work->hidden_path.data};
     if (encoding && (intptr_t)(output.converter = iconv_open(encoding, "UTF-8")) == -1)
-        return problem_system(work->problem, "convert to", encoding);
+        return error_errno(work->err, "cannot convert to %s", encoding);
     int result = work->files->write(work->files->context, file, &output);
     if (encoding)
         iconv_close(output.converter);
-    bytes_release(&output.encoded);
+    buffer_free(&output.encoded);
     return result;
-}
-
-static void join(struct bytes *out, const char *first, const char *second, const char *third,
-                 const char *fourth)
-{
-    out->length = 0;
-    bytes_add_text(out, first);
-    bytes_add_text(out, second);
-    bytes_add_text(out, third);
-    bytes_add_text(out, fourth);
-    bytes_text(out);
 }
 
 static void locate(struct publication *work, size_t file)
 {
-    join(&work->folder, work->source->root, work->files->folders[file], "", "");
-    join(&work->hidden_path, work->folder.data, "/.", work->name, ".tmp");
-    join(&work->path, work->folder.data, "/", work->name, "");
+    buffer_reset(&work->folder);
+    buffer_reset(&work->hidden_path);
+    buffer_reset(&work->path);
+    buffer_printf(&work->folder, "%s%s", work->source->root, work->files->folders->items[file]);
+    buffer_printf(&work->hidden_path, "%s/.%s.tmp", work->folder.data, work->name);
+    buffer_printf(&work->path, "%s/%s", work->folder.data, work->name);
 }
 
-static int make_folders(char *path, struct problem *problem)
+static int make_folders(char *path, struct error *err)
 {
     for (char *end = path; *end;) {
         end = strchrnul(end + 1, '/');
@@ -94,9 +84,10 @@ static int make_folders(char *path, struct problem *problem)
         *end = '\0';
         int result = 0;
         if (stat(path, &status) < 0)
-            result = mkdir(path, 0777) < 0 && errno != EEXIST ? problem_system(problem, "create", path) : 0;
+            result =
+                mkdir(path, 0777) < 0 && errno != EEXIST ? error_errno(err, "cannot create %s", path) : 0;
         else if (!S_ISDIR(status.st_mode))
-            result = problem_set(problem, "INSERT adds a file to a folder, but %s is not one", path);
+            result = error_set(err, ERROR_USAGE, "INSERT adds a file to a folder, but %s is not one", path);
         *end = kept;
         if (result < 0)
             return -1;
@@ -108,26 +99,26 @@ static int write_hidden(struct publication *work, size_t file)
 {
     locate(work, file);
     const char *path = work->hidden_path.data;
-    if (make_folders(work->folder.data, work->problem) < 0)
+    if (make_folders(work->folder.data, work->err) < 0)
         return -1;
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (fd < 0)
-        return problem_system(work->problem, "write in", work->folder.data);
+        return error_errno(work->err, "cannot write in %s", work->folder.data);
     gzFile stream = gzdopen(fd, work->source->compress ? "wb" : "wbT");
-    int result = stream ? write_text(work, file, stream) : problem_system(work->problem, "write", path);
+    int result = stream ? write_text(work, file, stream) : error_errno(work->err, "cannot write %s", path);
     if (result == 0 && (gzflush(stream, Z_FINISH) != Z_OK || fsync(fd) < 0))
-        result = problem_system(work->problem, "write", path);
+        result = error_errno(work->err, "cannot write %s", path);
     if ((stream ? gzclose_w(stream) : close(fd)) != 0 && result == 0)
-        result = problem_system(work->problem, "write", path);
+        result = error_errno(work->err, "cannot write %s", path);
     return result;
 }
 
 static int reveal(struct publication *work, size_t file)
 {
     locate(work, file);
-    work->job->host->progress(work->job, file, work->files->count);
+    work->job->host->progress(work->job, file, work->files->folders->count);
     if (rename(work->hidden_path.data, work->path.data) < 0)
-        return problem_system(work->problem, "create", work->path.data);
+        return error_errno(work->err, "cannot create %s", work->path.data);
     int folder = open(work->folder.data, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder >= 0) {
         (void)fsync(folder); /* not every file system can */
@@ -138,14 +129,15 @@ static int reveal(struct publication *work, size_t file)
 
 static void remove_all(struct publication *work)
 {
-    for (size_t file = 0; file < work->files->count; file++) {
+    for (size_t file = 0; file < work->files->folders->count; file++) {
         locate(work, file);
         unlink(work->hidden_path.data);
         unlink(work->path.data);
     }
 }
 
-/* Waits for the writer to end without having dismissed it. What ends the writer must not reach it. */
+/* Removes the files if the writer dies before it has finished. Signals meant for the writer must not reach
+ * this process. */
 _Noreturn static void clean_up_after_writer(struct publication *work, const int lifeline[2])
 {
     sigset_t all;
@@ -163,14 +155,14 @@ static int write_all(struct publication *work)
 {
     int lifeline[2];
     if (pipe2(lifeline, O_CLOEXEC) < 0)
-        return problem_system(work->problem, "start writing in", work->source->root);
+        return error_errno(work->err, "cannot start writing in %s", work->source->root);
     pid_t cleaner = fork();
     if (cleaner == 0)
         clean_up_after_writer(work, lifeline);
-    int result = cleaner < 0 ? problem_system(work->problem, "start writing in", work->source->root) : 0;
-    for (size_t file = 0; file < work->files->count && result == 0; file++)
+    int result = cleaner < 0 ? error_errno(work->err, "cannot start writing in %s", work->source->root) : 0;
+    for (size_t file = 0; file < work->files->folders->count && result == 0; file++)
         result = write_hidden(work, file);
-    for (size_t file = 0; file < work->files->count && result == 0; file++)
+    for (size_t file = 0; file < work->files->folders->count && result == 0; file++)
         result = reveal(work, file);
     if (result < 0)
         remove_all(work);
@@ -185,29 +177,29 @@ static char *new_name(const struct source *source)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    uint32_t random = 0;
-    if (getrandom(&random, sizeof random, 0) < 0)
-        random = (uint32_t)getpid();
-    return heap_format("part-%lld%06ld-%08" PRIx32 ".%s%s", (long long)now.tv_sec, now.tv_nsec / 1000, random,
-                       source->table->format, source->compress ? ".gz" : "");
+    char id[RANDOM_ID_SIZE];
+    random_id(id);
+    return xasprintf("part-%lld%06ld-%.8s.%s%s", (long long)now.tv_sec, now.tv_nsec / 1000, id,
+                     source->table->format, source->compress ? ".gz" : "");
 }
 
 int insertion_publish(struct flintop_job *job, const struct source *source,
-                      const struct insertion_files *files, struct problem *problem)
+                      const struct insertion_files *files, struct error *err)
 {
     struct publication work = {
-        .job = job, .source = source, .files = files, .problem = problem, .name = new_name(source)};
+        .job = job, .source = source, .files = files, .err = err, .name = new_name(source)};
     int result = 0;
     if (source->name_filter && fnmatch(source->name_filter, work.name, 0) != 0)
-        result = problem_set(problem, "the table's pathGlobFilter '%s' would leave out the new file %s",
-                             source->name_filter, work.name);
-    for (size_t file = 0; file < files->count && result == 0; file++)
+        result =
+            error_set(err, ERROR_USAGE, "the table's pathGlobFilter '%s' would leave out the new file %s",
+                      source->name_filter, work.name);
+    for (size_t file = 0; file < files->folders->count && result == 0; file++)
         result = write_text(&work, file, NULL);
     if (result == 0)
         result = write_all(&work);
-    bytes_release(&work.folder);
-    bytes_release(&work.hidden_path);
-    bytes_release(&work.path);
+    buffer_free(&work.folder);
+    buffer_free(&work.hidden_path);
+    buffer_free(&work.path);
     free(work.name);
     return result;
 }

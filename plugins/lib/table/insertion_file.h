@@ -2,18 +2,18 @@
 #ifndef FLINTOP_PLUGINS_INSERTION_FILE_H
 #define FLINTOP_PLUGINS_INSERTION_FILE_H
 
+#include "core/base/text.h"
 #include "lib/table/source.h"
 
 struct insertion_output;
 
 /* `text` is whole characters, in UTF-8. */
-int insertion_output_add(struct insertion_output *output, const struct bytes *text);
+int insertion_output_add(struct insertion_output *output, const struct buffer *text);
 
 struct insertion_files {
-    const char *const *folders; /* below the table's root: "" or "/year=2024" */
-    size_t count;
-    /* Gives the text of one file to insertion_output_add. It is called twice for each: to check, and to
-     * write. So no file is held in memory. */
+    const struct text_list *folders; /* below the table's root: "" or "/year=2024" */
+    /* Gives the text of one file to insertion_output_add. It is called twice for each file, first to check
+     * and then to write, so that no file is held in memory. */
     int (*write)(void *context, size_t file, struct insertion_output *output);
     void *context;
 };
@@ -21,6 +21,6 @@ struct insertion_files {
 /* Writes all the files under hidden names, then renames them. After a failure none is left, nor after this
  * process is killed. */
 int insertion_publish(struct flintop_job *job, const struct source *source,
-                      const struct insertion_files *files, struct problem *problem);
+                      const struct insertion_files *files, struct error *err);
 
 #endif

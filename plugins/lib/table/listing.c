@@ -17,8 +17,8 @@ struct ancestor {
 struct walk {
     const struct source *source;
     const struct listing_visitor *visitor;
-    struct problem *problem;
-    struct bytes path;
+    struct error *err;
+    struct buffer path;
     bool disturbed;
 };
 
@@ -66,11 +66,11 @@ static int walk_folder(struct walk *walk, const struct stat *status, const struc
 
 static int walk_entry(struct walk *walk, int folder, const char *name, const struct ancestor *parent)
 {
-    const char *path = bytes_text(&walk->path);
+    const char *path = buffer_text(&walk->path);
     struct stat status;
     if (fstatat(folder, name, &status, 0) < 0) {
         if (!is_gone(errno))
-            return problem_system(walk->problem, "look at", path);
+            return error_errno(walk->err, "cannot look at %s", path);
         if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0)
             walk->visitor->dangling(walk->visitor->context, path);
         return 0;
@@ -90,19 +90,19 @@ static int walk_folder(struct walk *walk, const struct stat *status, const struc
 {
     const struct ancestor self = {parent, status->st_dev, status->st_ino};
     if (parent && parent->device != self.device)
-        walk->visitor->mount(walk->visitor->context, bytes_text(&walk->path), status);
+        walk->visitor->mount(walk->visitor->context, buffer_text(&walk->path), status);
     for (; parent; parent = parent->parent) {
         if (parent->device == self.device && parent->inode == self.inode) {
-            walk->visitor->skipped(walk->visitor->context, bytes_text(&walk->path),
+            walk->visitor->skipped(walk->visitor->context, buffer_text(&walk->path),
                                    "it links to a folder that holds it");
             return 0;
         }
     }
-    walk->visitor->folder(walk->visitor->context, bytes_text(&walk->path));
-    DIR *folder = opendir(bytes_text(&walk->path));
+    walk->visitor->folder(walk->visitor->context, buffer_text(&walk->path));
+    DIR *folder = opendir(buffer_text(&walk->path));
     if (!folder) {
         walk->disturbed = true;
-        return is_gone(errno) ? 0 : problem_system(walk->problem, "list", walk->path.data);
+        return is_gone(errno) ? 0 : error_errno(walk->err, "cannot list %s", walk->path.data);
     }
     struct stat opened;
     walk->disturbed |=
@@ -113,29 +113,29 @@ static int walk_folder(struct walk *walk, const struct stat *status, const struc
         errno = 0;
         const struct dirent *entry = readdir(folder);
         if (!entry) {
-            result = errno ? problem_system(walk->problem, "list", bytes_text(&walk->path)) : 0;
+            result = errno ? error_errno(walk->err, "cannot list %s", buffer_text(&walk->path)) : 0;
             break;
         }
         if (listing_hides(entry->d_name))
             continue;
-        bytes_add_char(&walk->path, '/');
-        bytes_add_text(&walk->path, entry->d_name);
+        buffer_add_char(&walk->path, '/');
+        buffer_add(&walk->path, entry->d_name);
         result = walk_entry(walk, dirfd(folder), entry->d_name, &self);
-        walk->path.length = length;
+        buffer_set_length(&walk->path, length);
     }
     closedir(folder);
-    walk->disturbed |= !listing_is_same(bytes_text(&walk->path), status);
+    walk->disturbed |= !listing_is_same(buffer_text(&walk->path), status);
     return result;
 }
 
 enum listing_result listing_walk(const struct source *source, const struct listing_visitor *visitor,
-                                 struct problem *problem)
+                                 struct error *err)
 {
     struct stat status;
     if (stat(source->root, &status) < 0) {
         if (errno == ENOENT)
             return LISTING_MISSING;
-        problem_system(problem, "look at", source->root);
+        error_errno(err, "cannot look at %s", source->root);
         return LISTING_FAILED;
     }
     visitor->mount(visitor->context, source->root, &status);
@@ -143,21 +143,21 @@ enum listing_result listing_walk(const struct source *source, const struct listi
         visit_file(source, source->root, &status, visitor);
         return LISTING_COMPLETE;
     }
-    struct walk walk = {source, visitor, problem, {0}, false};
-    bytes_add_text(&walk.path, source->root);
+    struct walk walk = {source, visitor, err, {0}, false};
+    buffer_add(&walk.path, source->root);
     int result = walk_folder(&walk, &status, NULL);
-    bytes_release(&walk.path);
+    buffer_free(&walk.path);
     if (result < 0)
         return LISTING_FAILED;
     return walk.disturbed ? LISTING_DISTURBED : LISTING_COMPLETE;
 }
 
 int listing_look(const struct source *source, const char *path, const struct listing_visitor *visitor,
-                 struct problem *problem)
+                 struct error *err)
 {
     struct stat status;
     if (stat(path, &status) < 0)
-        return is_gone(errno) ? 0 : problem_system(problem, "look at", path);
+        return is_gone(errno) ? 0 : error_errno(err, "cannot look at %s", path);
     visit_file(source, path, &status, visitor);
     return 0;
 }

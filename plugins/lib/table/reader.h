@@ -1,19 +1,12 @@
-/* Reads the rows of one CSV or JSON Lines file. Needs no host, so any thread may use one. */
+/* Reads the rows of one file, in its table's format. It needs no host, so any thread may use one. */
 #ifndef FLINTOP_PLUGINS_READER_H
 #define FLINTOP_PLUGINS_READER_H
 
-#include "lib/table/intake.h"
+#include "lib/table/input_stream.h"
 #include "lib/table/source.h"
 
 enum {
     READER_LONGEST_RECORD = 8 << 20
-};
-
-enum read_result {
-    READ_ROW,
-    READ_END,
-    READ_MALFORMED, /* this record is bad; the next can be read */
-    READ_FAILED,    /* the file cannot be read further */
 };
 
 /* The place after the last record that ended in a line break. */
@@ -23,51 +16,63 @@ struct read_position {
 };
 
 /* A row that is taken as Spark takes it, although it is probably a mistake. */
-struct oddity {
+struct read_warning {
     uint64_t line;
     const char *what; /* a constant; NULL when there is none */
 };
 
 struct reader {
-    /* A datum per table column, valid until the next read; partition columns are left alone. */
-    struct datum *row;
+    /* A value per table column, valid until the next read; partition columns are left alone. */
+    struct value *row;
     /* About the last result: */
     uint64_t record_line;
     bool unterminated; /* no line break follows the record, so it may yet grow */
     bool incomplete;   /* more bytes could mend what is wrong */
-    struct problem problem;
-    struct oddity oddity; /* the first */
+    struct error err;
+    struct read_warning warning; /* the first */
 
     const struct source *source;
-    struct intake intake;
-    struct scratch scratch;
+    struct table_file file;
+    struct input_stream input; /* for a text format */
+    struct arena arena;        /* reset before each row */
     uint64_t line;
+    uint64_t consumed; /* how many bytes the rows so far have taken, after unzipping */
     bool past_header;
-    struct bytes header;
-    bool begun; /* the first record after any header has been read */
-    struct csv_record record;
-    size_t *field_of; /* by column: its place in a CSV record */
-    size_t field_count;
-    size_t *wanted, wanted_count; /* the stored columns to convert */
+    bool begun;  /* the first record after any header has been read */
+    void *state; /* the format's own */
 };
 
-/* Reads up to `size` bytes of `fd`, which it borrows; `path` is for messages. Call reader_close either way.
- */
-int reader_open(struct reader *reader, const struct source *source, int fd, const char *path, uint64_t size);
+/* Call reader_close even if this fails. */
+int reader_open(struct reader *reader, const struct source *source, struct table_file file);
 void reader_close(struct reader *reader);
 enum read_result reader_next(struct reader *reader);
 
 struct read_position reader_position(struct reader *reader);
-/* Moves a new reader to `position`. False if the text before it has changed; the reader is then spent. */
+/* Moves a new reader to `position`, to read on from there. If the text before it has changed, or the format
+ * is not text, the result is false and the reader can only be closed. */
 bool reader_resume(struct reader *reader, const struct read_position *position);
+/* Makes the same test of a new reader, which can afterwards only be closed. */
+bool reader_skip_to(struct reader *reader, const struct read_position *position);
 
-/* Words the problem of the last record. `column` counts from 1, fields in CSV and bytes in JSON; it may be 0,
- * and `name` NULL. Returns READ_MALFORMED. */
+/* The rest is for formats. */
+
+struct record_extent {
+    size_t length; /* up to the line break that ends it, or to the end of the window */
+    size_t inner_breaks;
+    bool open_quote;
+};
+
+/* Finds the end of the record that starts `window`. A '\n' can be read just after the window. */
+typedef struct record_extent record_measure(struct reader *reader, struct slice window);
+/* The measure of a record that is one line. */
+record_measure reader_measure_line;
+/* Lends the next record of a text format, passing over blank ones. */
+enum read_result reader_next_record(struct reader *reader, struct slice *text, record_measure *measure);
+/* Says what is wrong with the last record, and returns READ_MALFORMED. `column` counts from 1: fields in CSV,
+ * bytes in JSON. It may be 0, and `name` may be NULL. */
 enum read_result reader_reject(struct reader *reader, size_t column, const char *name, const char *format,
-                               ...) __attribute__((format(printf, 4, 5)));
-
-/* The part that is special to CSV, for reader.c; both look at `record`. */
-enum read_result csv_read_header(struct reader *reader);
-enum read_result csv_read_row(struct reader *reader);
+                               ...) PRINTF_LIKE(4, 5);
+/* Only a file's first warning is kept. */
+void reader_warn(struct reader *reader, const char *what);
 
 #endif

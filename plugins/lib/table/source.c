@@ -1,39 +1,178 @@
-#include "lib/table/source.h"
-
-#include "lib/base/heap.h"
-#include "lib/table/table_options.h"
-
+#include <iconv.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
-#include <xxhash.h>
 
-static const char *const spark_formats[] = {"parquet", "orc",  "avro", "iceberg",
-                                            "delta",   "hudi", "hive", "text"};
+#include "core/base/map.h"
+#include "lib/table/source.h"
+#include "lib/values/calendar.h"
+
+const char *source_set_flag(void *field, const char *text)
+{
+    *(bool *)field = strcasecmp(text, "true") == 0;
+    return *(bool *)field || strcasecmp(text, "false") == 0 ? NULL : "'true' or 'false'";
+}
+
+static const char *set_text(void *field, const char *text)
+{
+    *(const char **)field = text;
+    return NULL;
+}
+
+static const char *set_mode(void *field, const char *text)
+{
+    *(bool *)field = strcasecmp(text, "DROPMALFORMED") == 0;
+    if (*(bool *)field || strcasecmp(text, "FAILFAST") == 0)
+        return NULL;
+    return "'FAILFAST' or 'DROPMALFORMED': a local refresh never turns a bad value into null";
+}
+
+static const char *set_compression(void *field, const char *text)
+{
+    *(bool *)field = strcasecmp(text, "gzip") == 0;
+    return *(bool *)field || strcasecmp(text, "none") == 0 ? NULL : "'gzip' or 'none'";
+}
+
+static const char *set_encoding(void *field, const char *text)
+{
+    if (strcasecmp(text, "UTF-8") == 0 || strcasecmp(text, "UTF8") == 0)
+        return NULL;
+    *(const char **)field = strcasecmp(text, "latin-1") == 0 ? "ISO-8859-1" : text;
+    iconv_t converter = iconv_open("UTF-8", *(const char **)field);
+    bool known = (intptr_t)converter != -1;
+    if (known)
+        iconv_close(converter);
+    return known && text[0] && !strchr(text, '/') ? NULL : "a name from `iconv -l`, such as 'windows-1252'";
+}
+
+static const char *set_pattern(void *field, const char *text)
+{
+    *(const char **)field = text;
+    if (text[0] && !calendar_check_pattern(text).length)
+        return NULL;
+    return "a pattern of yyyy, yy, M to MMMM (the month), d with M, E, H, h with a, m (the minute), s, S, X, "
+           "Z, 'text' and [optional parts]";
+}
+
+/* fnmatch takes braces for plain text, and so would match no file. */
+static const char *set_glob(void *field, const char *text)
+{
+    *(const char **)field = text;
+    return text[0] && !strpbrk(text, "{/") ? NULL
+                                           : "a file's name with *, ? and [abc], but no {a,b} or folder";
+}
+
+static const char *set_zone(void *field, const char *text)
+{
+    return calendar_parse_offset(field, slice_of(text)) ? NULL : "'UTC' or a fixed offset such as '+02:00'";
+}
+
+#define AT(field) offsetof(struct source, field)
+
+static const struct table_option shared_options[] = {
+    {"nullValue", NULL, set_text, AT(null_text), true},
+    {"dateFormat", NULL, set_pattern, AT(time.date), true},
+    {"timestampFormat", NULL, set_pattern, AT(time.timestamp), true},
+    {"timestampNTZFormat", NULL, set_pattern, AT(time.timestamp_ntz), true},
+    {"timeZone", NULL, set_zone, AT(time.offset_seconds), false},
+    {"encoding", "charset", set_encoding, AT(encoding), true},
+    {"mode", NULL, set_mode, AT(drop_malformed), false},
+    {"compression", NULL, set_compression, AT(compress), true},
+    {"recursiveFileLookup", NULL, source_set_flag, AT(recursive), false},
+    {"pathGlobFilter", NULL, set_glob, AT(name_filter), false},
+    {0},
+};
+
+/* The options that one table may have, each with the field that it sets. */
+struct option_list {
+    struct known_option {
+        const struct table_option *option;
+        void *field;
+        const char *given; /* NULL until it is read */
+    } * items;
+    size_t count;
+};
+
+static void add_options(struct option_list *list, const struct table_option *option, void *fields,
+                        bool is_text)
+{
+    for (; option && option->name; option++)
+        if (is_text || !option->text_only)
+            *ARRAY_PUSH(list->items, list->count) =
+                (struct known_option){option, (char *)fields + option->offset, NULL};
+}
+
+static int read_option(struct option_list *list, const char *format, const struct flintop_pair *pair,
+                       struct error *err)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        struct known_option *known = &list->items[i];
+        const struct table_option *option = known->option;
+        if (strcasecmp(pair->key, option->name) != 0 &&
+            (!option->alias || strcasecmp(pair->key, option->alias) != 0))
+            continue;
+        if (known->given && strcmp(known->given, pair->value) != 0)
+            return error_set(err, ERROR_USAGE, "the table option %s is given twice, with different values",
+                             option->name);
+        known->given = pair->value;
+        const char *takes = option->set(known->field, pair->value);
+        return takes ? error_set(err, ERROR_USAGE, "the table option %s cannot be '%s'; it takes %s",
+                                 pair->key, pair->value, takes)
+                     : 0;
+    }
+    struct buffer names = {0};
+    for (size_t i = 0; i < list->count; i++)
+        buffer_printf(&names, "%s%s", i ? ", " : "", list->items[i].option->name);
+    error_set(err, ERROR_USAGE, "a local %s table has no option '%s'; it takes %s. " SOURCE_LEAVE_TO_SPARK,
+              format, pair->key, buffer_text(&names));
+    buffer_free(&names);
+    return -1;
+}
+
+/* The option `path` sets `location`, unless that is set. */
+static int read_options(struct source *source, const char **location, struct error *err)
+{
+    const struct format *format = source->format;
+    struct option_list list = {0};
+    add_options(&list, format->options, source->settings, format->is_text);
+    add_options(&list, shared_options, source, format->is_text);
+    int result = 0;
+    for (size_t i = 0; i < source->table->options.count && result == 0; i++) {
+        const struct flintop_pair *pair = &source->table->options.items[i];
+        bool ignored = format->ignored_if_false && strcasecmp(pair->key, format->ignored_if_false) == 0 &&
+                       strcasecmp(pair->value, "false") == 0;
+        if (strcasecmp(pair->key, "path") == 0)
+            *location = *location ? *location : pair->value;
+        else if (!ignored)
+            result = read_option(&list, format->name, pair, err);
+    }
+    free(list.items);
+    return result == 0 && format->prepare ? format->prepare(source, err) : result;
+}
 
 /* Drops empty, "." and ".." parts, so that a file has one path and so one id. */
 static char *normal_path(const char *path)
 {
-    struct bytes out = {0};
+    struct buffer out = {0};
     while (*path) {
         struct slice part = {path, strcspn(path, "/")};
         path += part.length + (path[part.length] == '/');
         if (slice_is(part, "..")) {
-            while (out.length && out.data[--out.length] != '/')
-                continue;
+            const char *slash = strrchr(buffer_text(&out), '/');
+            buffer_set_length(&out, slash ? (size_t)(slash - out.data) : 0);
         } else if (part.length && !slice_is(part, ".")) {
-            bytes_add_char(&out, '/');
-            bytes_add(&out, part.data, part.length);
+            buffer_add_char(&out, '/');
+            buffer_append(&out, part.data, part.length);
         }
     }
-    return bytes_text(&out);
+    return buffer_take(&out);
 }
 
 /* NULL for a location on another host, or of another scheme. */
 static const char *local_path(const char *location)
 {
     static const char *const hosts[] = {"file://localhost/", "file:///"};
-    for (size_t i = 0; i < LENGTH_OF(hosts); i++)
+    for (size_t i = 0; i < COUNT_OF(hosts); i++)
         if (strncasecmp(location, hosts[i], strlen(hosts[i])) == 0)
             return location + strlen(hosts[i]);
     if (strncasecmp(location, "file:/", strlen("file:/")) == 0)
@@ -41,24 +180,25 @@ static const char *local_path(const char *location)
     return location[0] == '/' ? location : NULL;
 }
 
-static int read_location(struct source *source, const char *location, struct problem *problem)
+static int read_location(struct source *source, const char *location, struct error *err)
 {
     if (!location)
-        return problem_set(problem, "a local %s table needs LOCATION '/its/folder'", source->table->format);
+        return error_set(err, ERROR_USAGE, "a local %s table needs LOCATION '/its/folder'",
+                         source->table->format);
     const char *path = local_path(location);
     if (!path)
-        return problem_set(
-            problem,
+        return error_set(
+            err, ERROR_USAGE,
             "the location '%s' is not a folder on this machine, so it needs Spark. " SOURCE_LEAVE_TO_SPARK,
             location);
     source->root = normal_path(path);
     if (!source->root[0])
-        return problem_set(problem, "a table's location cannot be the root folder");
+        return error_set(err, ERROR_USAGE, "a table's location cannot be the root folder");
     if (strpbrk(source->root, "*?{") && access(source->root, F_OK) != 0)
-        return problem_set(problem,
-                           "the location '%s' is a pattern; name the folder, and choose files with the "
-                           "option pathGlobFilter",
-                           location);
+        return error_set(err, ERROR_USAGE,
+                         "the location '%s' is a pattern; name the folder, and choose files with the "
+                         "option pathGlobFilter",
+                         location);
     return 0;
 }
 
@@ -70,75 +210,57 @@ static bool has_odd_map(const struct flintop_type *type)
     return odd;
 }
 
-static int check_columns(const struct source *source, struct problem *problem)
+static int check_columns(const struct source *source, struct error *err)
 {
     if (!source->stored_count)
-        return problem_set(
-            problem, "a local table needs its columns listed, at least one of them not a partition column");
+        return error_set(
+            err, ERROR_USAGE,
+            "a local table needs its columns listed, at least one of them not a partition column");
     for (size_t i = 0; i < source->table->column_count; i++) {
         const struct flintop_type *column = &source->table->columns[i];
-        if (!datum_is_scalar(column) && i >= source->stored_count)
-            return problem_set(problem, "the partition column %s cannot be of type %s", column->name,
-                               column->text);
-        if (!datum_is_scalar(column) && source->is_csv)
-            return problem_set(problem,
-                               "CSV cannot hold the column %s of type %s; JSON Lines can (USING json)",
-                               column->name, column->text);
+        if (!value_is_scalar(column) && i >= source->stored_count)
+            return error_set(err, ERROR_USAGE, "the partition column %s cannot be of type %s", column->name,
+                             column->text);
+        if (!value_is_scalar(column) && source->format->is_flat)
+            return error_set(err, ERROR_USAGE,
+                             "%s cannot hold the column %s of type %s; JSON Lines can (USING json)",
+                             source->format->title, column->name, column->text);
         if (has_odd_map(column))
-            return problem_set(problem,
-                               "the column %s has a map whose keys are not strings, which JSON cannot hold",
-                               column->name);
+            return error_set(err, ERROR_USAGE,
+                             "the column %s has a map whose keys are not strings, which JSON cannot hold",
+                             column->name);
     }
     return 0;
-}
-
-static uint64_t mix(uint64_t seed, const char *text)
-{
-    return XXH3_64bits_withSeed(text, strlen(text), seed);
 }
 
 static uint64_t fingerprint(const struct source *source)
 {
     const struct flintop_table *table = source->table;
-    uint64_t hash = mix(mix(table->partition_count, table->format), source->root), options = 0;
+    uint64_t hash = hash_text(hash_text(table->partition_count, table->format), source->root), options = 0;
     for (size_t i = 0; i < table->column_count; i++)
-        hash = mix(mix(hash, table->columns[i].name), table->columns[i].text);
+        hash = hash_text(hash_text(hash, table->columns[i].name), table->columns[i].text);
     for (size_t i = 0; i < table->options.count; i++)
-        options += mix(mix(0, table->options.items[i].key), table->options.items[i].value);
+        options += hash_text(hash_text(0, table->options.items[i].key), table->options.items[i].value);
     return hash + options;
 }
 
-static bool is_readable(const char *format)
-{
-    return strcmp(format, "csv") == 0 || strcmp(format, "json") == 0;
-}
-
-bool source_claims(const struct flintop_table *table)
-{
-    bool claimed = is_readable(table->format);
-    for (size_t i = 0; i < LENGTH_OF(spark_formats); i++)
-        claimed |= strcmp(table->format, spark_formats[i]) == 0;
-    return claimed;
-}
-
-int source_open(struct source *source, const struct flintop_table *table, struct problem *problem)
+int source_open(struct source *source, const struct flintop_table *table, const struct format *format,
+                struct error *err)
 {
     *source = (struct source){
         .table = table,
         .stored_count = table->column_count - table->partition_count,
-        .wanted = heap_zeroed(table->column_count, sizeof(bool)),
-        .is_csv = strcmp(table->format, "csv") == 0,
-        .dialect = {.separator = {",", 1}, .quote = '"', .escape = '\\', .comment = CSV_NONE},
+        .wanted = xcalloc(table->column_count, sizeof(bool)),
+        .format = format,
+        .settings = xmalloc(format->settings_size),
     };
     for (size_t i = 0; i < table->column_count; i++)
         source->wanted[i] = true;
-    if (!is_readable(table->format))
-        return problem_set(problem,
-                           "a local table is USING csv or json; %s needs Spark. " SOURCE_LEAVE_TO_SPARK,
-                           table->format);
+    if (format->defaults)
+        memcpy(source->settings, format->defaults, format->settings_size);
     const char *location = table->location;
-    if (table_options_read(source, &location, problem) < 0 || read_location(source, location, problem) < 0 ||
-        check_columns(source, problem) < 0)
+    if (read_options(source, &location, err) < 0 || read_location(source, location, err) < 0 ||
+        check_columns(source, err) < 0)
         return -1;
     source->fingerprint = fingerprint(source);
     return 0;
@@ -148,4 +270,5 @@ void source_close(struct source *source)
 {
     free(source->root);
     free(source->wanted);
+    free(source->settings);
 }

@@ -1,11 +1,8 @@
-/* A table of CSV or JSON Lines files, with its options checked and parsed. */
+/* A table of files, with its options checked and parsed. */
 #ifndef FLINTOP_PLUGINS_SOURCE_H
 #define FLINTOP_PLUGINS_SOURCE_H
 
-#include "flintop/plugin.h"
-#include "lib/base/problem.h"
-#include "lib/table/csv_split.h"
-#include "lib/values/datum.h"
+#include "lib/table/format.h"
 
 /* Ends the refusal of a table that only Spark can read, which CREATE TABLE then does not register. */
 #define SOURCE_LEAVE_TO_SPARK \
@@ -22,20 +19,21 @@ struct source {
     bool *wanted;                      /* by column: those that readers convert; at first, all */
     uint64_t fingerprint;              /* changes when the same file could give other rows */
 
-    bool is_csv, drop_malformed, recursive, compress;
-    const char *encoding; /* NULL for UTF-8 */
-    const char *name_filter;
-    struct time_style time;
+    const struct format *format;
+    void *settings; /* the format's own options */
 
-    struct csv_dialect dialect;
-    bool header, by_position;
-    const char *null_text;
+    bool drop_malformed, recursive, compress;
+    const char *encoding; /* NULL for UTF-8 */
+    const char *name_filter, *null_text;
+    struct time_style time;
 };
 
-/* Whether USING names a file format, be it one that only Spark reads. */
-bool source_claims(const struct flintop_table *table);
-/* Refuses a table that cannot be read here. Call source_close either way. */
-int source_open(struct source *source, const struct flintop_table *table, struct problem *problem);
+/* Refuses a table that cannot be read here. Call source_close even if this fails. */
+int source_open(struct source *source, const struct flintop_table *table, const struct format *format,
+                struct error *err);
 void source_close(struct source *source);
+
+/* The `set` of an option that is a bool. */
+const char *source_set_flag(void *field, const char *text);
 
 #endif

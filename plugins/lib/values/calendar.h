@@ -2,7 +2,7 @@
 #ifndef FLINTOP_PLUGINS_CALENDAR_H
 #define FLINTOP_PLUGINS_CALENDAR_H
 
-#include "lib/base/bytes.h"
+#include "core/base/slice.h"
 
 #define MICROS_PER_SECOND INT64_C(1000000)
 #define MICROS_PER_DAY (86400 * MICROS_PER_SECOND)
@@ -33,9 +33,9 @@ static inline int64_t calendar_day_of(int64_t micros)
     return micros / MICROS_PER_DAY - (micros % MICROS_PER_DAY < 0);
 }
 
-void calendar_print(struct bytes *out, struct wall_time time, const char *pattern);
+void calendar_print(struct buffer *out, struct wall_time time, const char *pattern);
 /* As Flint writes them: 2024-05-01 and 2024-05-01T10:15:00.000000+0000. */
-void calendar_print_date(struct bytes *out, int64_t days);
-void calendar_print_timestamp(struct bytes *out, int64_t micros);
+void calendar_print_date(struct buffer *out, int64_t days);
+void calendar_print_timestamp(struct buffer *out, int64_t micros);
 
 #endif

@@ -1,0 +1,40 @@
+#include "lib/formats/formats.h"
+#include "core/base/text.h"
+
+extern const struct format csv_format, json_format;
+
+static const struct format *const formats[] = {&csv_format, &json_format};
+
+static const char *const spark_formats[] = {"parquet", "orc",  "avro", "iceberg",
+                                            "delta",   "hudi", "hive", "text"};
+
+static const struct format *find(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (text_equal(name, formats[i]->name))
+            return formats[i];
+    return NULL;
+}
+
+bool formats_claim(const struct flintop_table *table)
+{
+    for (size_t i = 0; i < COUNT_OF(spark_formats); i++)
+        if (text_equal(table->format, spark_formats[i]))
+            return true;
+    return find(table->format) != NULL;
+}
+
+int formats_open_source(struct source *source, const struct flintop_table *table, struct error *err)
+{
+    const struct format *format = find(table->format);
+    if (format)
+        return source_open(source, table, format, err);
+    *source = (struct source){0};
+    struct buffer names = {0};
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        buffer_printf(&names, "%s%s", !i ? "" : i + 1 < COUNT_OF(formats) ? ", " : " or ", formats[i]->name);
+    error_set(err, ERROR_USAGE, "a local table is USING %s; %s needs Spark. " SOURCE_LEAVE_TO_SPARK,
+              names.data, table->format);
+    buffer_free(&names);
+    return -1;
+}
