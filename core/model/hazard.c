@@ -187,6 +187,7 @@ char *hazard_of_row(enum hazard hazard, const struct index_row *row, unsigned no
                                        .options = definition->malformed ? NULL : definition->options,
                                        .docs = row->data.docs,
                                        .notes = notes};
+    /* cppcheck-suppress returnDanglingLifetime ; the text is newly allocated */
     return hazard_explain(hazard, &facts);
 }
 
