@@ -7,7 +7,7 @@
 
 #include "core/base/error.h"
 
-/* In settings, in rules and in a descriptor. */
+/* What a plugin's name may hold, wherever it is written. */
 #define PLUGIN_NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789-_"
 
 enum setting_type {
@@ -38,7 +38,7 @@ struct setting {
 extern const struct setting setting_table[];
 extern const size_t setting_count;
 
-/* Or NULL. */
+/* NULL for an unknown key. */
 const struct setting *setting_find(const char *key);
 /* The key that a mistyped one was probably meant to be, or NULL. */
 const char *setting_suggest(const char *key);

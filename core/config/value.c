@@ -8,7 +8,6 @@
 #include "core/config/command.h"
 #include "core/config/endpoint.h"
 #include "core/config/path.h"
-#include "core/config/settings.h"
 
 #define DIGITS "0123456789"
 #define LARGEST_QUANTITY 1e15

@@ -2,7 +2,8 @@
  * strips no other quotes from an option's value. */
 #include <string.h>
 
-#include "core/sql/grammar.h"
+#include "core/sql/skipping_kind.h"
+#include "core/sql/words.h"
 
 static void print_names(struct buffer *out, const struct text_list *names, const char *separator)
 {
@@ -64,15 +65,14 @@ static void print_columns(struct buffer *out, const struct statement *statement)
         if (statement->verb == VERB_CREATE_TABLE)
             buffer_printf(out, " %s", json_text_at(column, "columnType"));
         else if (statement->kind == KIND_SKIPPING)
-            print_sketch(out, column);
+            print_skipping_kind(out, column);
     }
     buffer_add(out, count ? ")" : "");
 }
 
 static void print_index_statement(struct buffer *out, const struct statement *statement)
 {
-    buffer_printf(out, " %s%s", grammar_kind_words(statement->kind),
-                  statement->conditional ? " IF NOT EXISTS" : "");
+    buffer_printf(out, " %s%s", kind_words(statement->kind), statement->conditional ? " IF NOT EXISTS" : "");
     if (statement->kind == KIND_COVERING)
         print_name(out, " ", statement->index);
     print_subject(out, statement, statement->kind == KIND_MV ? " " : " ON ");
@@ -113,7 +113,7 @@ static void print_insert(struct buffer *out, const struct statement *statement)
 char *statement_print(const struct statement *statement)
 {
     struct buffer out = {0};
-    buffer_add(&out, grammar_verb_words(statement->verb));
+    buffer_add(&out, verb_words(statement->verb));
     switch (statement->verb) {
     case VERB_CREATE:
     case VERB_REFRESH:

@@ -1,8 +1,9 @@
-/* Literals. Numbers stay text throughout, so that no digit is lost. */
+#include "core/sql/literal.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/sql/grammar.h"
+#include "core/base/text.h"
 
 #define DIGITS "0123456789"
 

@@ -1,8 +1,7 @@
-/* The kinds of column in a skipping index, and their parameters. */
+#include "core/sql/skipping_kind.h"
+
 #include <limits.h>
 #include <string.h>
-
-#include "core/sql/grammar.h"
 
 #define PARAMETER_COUNT 2
 #define DEFAULT_FPP "0.03"
@@ -12,11 +11,11 @@ struct parameter {
     int most; /* 0: a probability */
 };
 
-static const struct sketch {
-    const char *kind;
+static const struct skipping_kind {
+    const char *name;
     const char *adaptive; /* stored with the parameters; "false" is also written before them */
     struct parameter parameters[PARAMETER_COUNT];
-} sketches[] = {
+} kinds[] = {
     {"PARTITION", NULL, {{0}}},
     {"VALUE_SET", NULL, {{"max_size", "100", INT_MAX}}},
     {"MIN_MAX", NULL, {{0}}},
@@ -25,19 +24,19 @@ static const struct sketch {
     {"BLOOM_FILTER", "true", {{"num_candidates", "10", 20}, {"fpp", DEFAULT_FPP, 0}}},
 };
 
-static bool is_fixed_size(const struct sketch *sketch)
+static bool is_fixed_size(const struct skipping_kind *kind)
 {
-    return text_equal(sketch->adaptive, "false");
+    return text_equal(kind->adaptive, "false");
 }
 
-static const struct sketch *accept_sketch(struct lexer *lexer)
+static const struct skipping_kind *accept_kind(struct lexer *lexer)
 {
     struct lexer ahead = *lexer;
     lexer_advance(&ahead);
     bool fixed_size = lexer_sees(&ahead, "( FALSE");
-    for (const struct sketch *sketch = sketches; sketch < sketches + COUNT_OF(sketches); sketch++)
-        if ((fixed_size || !is_fixed_size(sketch)) && lexer_accept(lexer, sketch->kind))
-            return sketch;
+    for (const struct skipping_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
+        if ((fixed_size || !is_fixed_size(kind)) && lexer_accept(lexer, kind->name))
+            return kind;
     return NULL;
 }
 
@@ -70,63 +69,63 @@ static int parse_parameter(json_t *parameters, const struct parameter *parameter
     return 0;
 }
 
-static size_t count_parameters(const struct sketch *sketch)
+static size_t count_parameters(const struct skipping_kind *kind)
 {
     size_t count = 0;
-    while (count < PARAMETER_COUNT && sketch->parameters[count].name)
+    while (count < PARAMETER_COUNT && kind->parameters[count].name)
         count++;
     return count;
 }
 
-int parse_sketch(json_t *column, struct lexer *lexer)
+int parse_skipping_kind(json_t *column, struct lexer *lexer)
 {
-    const struct sketch *sketch = accept_sketch(lexer);
-    if (!sketch)
+    const struct skipping_kind *kind = accept_kind(lexer);
+    if (!kind)
         return lexer_fail(lexer, NULL);
     json_t *parameters = json_object();
-    json_set_text(column, "kind", sketch->kind);
+    json_set_text(column, "kind", kind->name);
     json_object_set_new(column, "parameters", parameters);
-    if (sketch->adaptive)
-        json_set_text(parameters, "adaptive", sketch->adaptive);
-    size_t count = count_parameters(sketch);
+    if (kind->adaptive)
+        json_set_text(parameters, "adaptive", kind->adaptive);
+    size_t count = count_parameters(kind);
     for (size_t i = 0; i < count; i++)
-        json_set_text(parameters, sketch->parameters[i].name, sketch->parameters[i].fallback);
+        json_set_text(parameters, kind->parameters[i].name, kind->parameters[i].fallback);
     if (count == 0 || !lexer_accept(lexer, "("))
         return 0;
 
-    bool follows = is_fixed_size(sketch) && lexer_accept(lexer, "FALSE");
+    bool follows = is_fixed_size(kind) && lexer_accept(lexer, "FALSE");
     for (size_t i = 0; i < count && (!follows || lexer_accept(lexer, ",")); i++, follows = true)
-        if (parse_parameter(parameters, &sketch->parameters[i], lexer) < 0)
+        if (parse_parameter(parameters, &kind->parameters[i], lexer) < 0)
             return -1;
     return lexer_expect(lexer, ")");
 }
 
-static const struct sketch *sketch_of(const json_t *column)
+static const struct skipping_kind *kind_of(const json_t *column)
 {
     const char *adaptive = text_or(json_text_at(column, "parameters.adaptive"), "true");
-    for (const struct sketch *sketch = sketches; sketch < sketches + COUNT_OF(sketches); sketch++)
-        if (text_equal(sketch->kind, json_text_at(column, "kind")) &&
-            (!sketch->adaptive || text_equal(sketch->adaptive, adaptive)))
-            return sketch;
+    for (const struct skipping_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
+        if (text_equal(kind->name, json_text_at(column, "kind")) &&
+            (!kind->adaptive || text_equal(kind->adaptive, adaptive)))
+            return kind;
     return NULL;
 }
 
-void print_sketch(struct buffer *out, const json_t *column)
+void print_skipping_kind(struct buffer *out, const json_t *column)
 {
-    const struct sketch *sketch = sketch_of(column);
-    if (!sketch)
+    const struct skipping_kind *kind = kind_of(column);
+    if (!kind)
         return;
     const char *values[PARAMETER_COUNT] = {0};
     size_t needed = 0; /* defaults at the end are left out, for Flint versions without the parameter */
-    for (size_t i = 0; i < count_parameters(sketch); i++) {
-        const struct parameter *parameter = &sketch->parameters[i];
+    for (size_t i = 0; i < count_parameters(kind); i++) {
+        const struct parameter *parameter = &kind->parameters[i];
         values[i] = text_or(json_text_at(json_object_get(column, "parameters"), parameter->name),
                             parameter->fallback);
         if (!text_equal(values[i], parameter->fallback))
             needed = i + 1;
     }
-    bool fixed_size = is_fixed_size(sketch);
-    buffer_printf(out, " %s%s", sketch->kind, fixed_size ? "(false" : "");
+    bool fixed_size = is_fixed_size(kind);
+    buffer_printf(out, " %s%s", kind->name, fixed_size ? "(false" : "");
     for (size_t i = 0; i < needed; i++)
         buffer_printf(out, "%s%s", fixed_size || i > 0 ? ", " : "(", values[i]);
     buffer_add(out, fixed_size || needed > 0 ? ")" : "");

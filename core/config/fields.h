@@ -1,0 +1,46 @@
+/* The fields of the settings. Each has the name of its key, and a row in core/config/table.c. Durations are
+ * in milliseconds, sizes are in bytes, and text is NULL when unset. */
+#ifndef FLINTOP_CONFIG_FIELDS_H
+#define FLINTOP_CONFIG_FIELDS_H
+
+#include "core/base/json.h"
+
+struct settings {
+    struct {
+        const char *url, *datasource, *label, *colour, *spark_plugin, *proxy, *ca_file, *client_cert,
+            *client_key, *auth, *user, *password_env, *password_command, *region, *aws_service, *aws_profile,
+            *credential_process;
+        bool read_only, verify_tls;
+        int64_t timeout, connect_timeout, retries, max_reply;
+    } cluster;
+    struct {
+        int64_t interval, sizes_interval, stale_after, stuck_after, long_refresh_after, confirm_after,
+            retention;
+    } watch;
+    struct {
+        int64_t interval, max_errors, stop_grace, hang_after, give_up_after;
+    } monitor;
+    struct {
+        int64_t beat_interval, start_timeout, refresh_timeout, probe_timeout, poll_interval;
+    } spark;
+    struct {
+        int64_t timeout;
+    } plugins;
+    struct {
+        int64_t concurrency, max_failures;
+    } run;
+    struct {
+        int64_t max_size;
+    } events;
+    struct {
+        const char *theme;
+        bool bell, ascii;
+    } ui;
+
+    /* The rest is read through the functions of settings.h. */
+    json_t *root;
+    json_t *by_plugin;
+    struct text_list profiles, plugin_dirs;
+};
+
+#endif
