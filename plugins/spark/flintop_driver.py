@@ -60,6 +60,14 @@ def root_cause(error: BaseException) -> str:
     return " ".join(text.split("\n\tat ")[0].split())
 
 
+def has_died(jvm: Any) -> bool:
+    try:
+        jvm.java.lang.System.nanoTime()
+    except Exception:
+        return True
+    return False
+
+
 def await_stream(spark: Any) -> None:
     """Waits in Flint's monitor, which is what writes `failed` when the stream dies.
 
@@ -71,7 +79,7 @@ def await_stream(spark: Any) -> None:
     flint.flintIndexMonitor().awaitMonitor(jvm.scala.Option.empty())
     for stream in streams:
         if stream.exception():
-            raise stream.exception()
+            stream.awaitTermination()  # raises it with its Java causes, which exception() leaves out
 
 
 def has_flint(spark: Any) -> bool:
@@ -99,6 +107,7 @@ def run(statement: str) -> None:
     where = (spark.sparkContext.master, spark.conf.get("spark.submit.deployMode", ""))
     ended_by_manager = where == ("yarn", "cluster")
     announcement = Announcement(jvm)
+    failed = False
     try:
         if not has_flint(spark):
             print(f"flintop: spark.sql.extensions does not name {FLINT_EXTENSIONS}", flush=True)
@@ -109,13 +118,17 @@ def run(statement: str) -> None:
             announcement.say("streaming")
             await_stream(spark)
     except Exception as error:
+        if has_died(jvm):
+            # Python outlives a killed JVM. It has not finished, and this error is not the cause.
+            raise SystemExit(1)
         traceback.print_exc()
         hint = "" if has_flint(spark) else " (spark.sql.extensions does not name Flint)"
         print(CAUSE_MARK + root_cause(error)[:600] + hint, file=sys.stderr, flush=True)
+        failed = True
+    announcement.say("finished")
+    spark.stop()
+    if failed:
         raise SystemExit(1)
-    finally:
-        announcement.say("finished")
-        spark.stop()
     if not ended_by_manager:
         exit_jvm(jvm)
 

@@ -93,14 +93,22 @@ static void each_failure_has_its_own_cause(void **state)
     sandbox_write(box, "events/bad.csv", "twenty-one,event 21\n");
     json_t *row = await_failure(box, index);
     assert_string_equal(dig_text(row, "cause"), "source");
-    ASSERT_CONTAINS(dig_text(row, "error"), "events/bad.csv");
+    assert_string_equal(dig_text(row, "error"),
+                        sandbox_text(box,
+                                     "malformed record in file://%s/events/bad.csv: "
+                                     "java.lang.NumberFormatException: For input string: \"twenty-one\"",
+                                     box->dir));
 
-    /* This stream dies as it starts, and Flint leaves the error of the last one in the entry. */
+    /* This stream dies before its first beat, and Flint may leave the error of the last one in the entry. */
     sandbox_write(box, "events/bad.csv", "21,event 21\n");
     const char *offsets = sandbox_read(box, "checkpoints/i/offsets/1");
     assert_int_equal(unlink(sandbox_path(box, "checkpoints/i/offsets/.1.crc")), 0);
     sandbox_write(box, "checkpoints/i/offsets/1", "garbage\n");
-    ASSERT_LACKS(ON_SPARK(box, 1, "recover", index, "--yes"), "Malformed");
+    spark_set(box, "spark.flint.monitor.initialDelaySeconds 600");
+    const char *said = ON_SPARK(box, 1, "recover", index, "--yes");
+    ASSERT_CONTAINS(said, "offsets/1");
+    ASSERT_LACKS(said, "twenty-one");
+    spark_set(box, "spark.flint.monitor.initialDelaySeconds 1");
     assert_string_equal(dig_text(await_failure(box, index), "cause"), "checkpoint");
 
     sandbox_write(box, "checkpoints/i/offsets/1", offsets);
