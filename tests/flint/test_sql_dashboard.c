@@ -32,7 +32,9 @@ static void r_recovers_a_failed_stream_which_then_takes_new_rows(void **state)
 
     use_emr(box);
     events_add(box, 1, 20);
-    SQL_ON_SPARK(box, 0, "CREATE INDEX i ON default.events (id, name) WITH (auto_refresh = true, %s)",
+    SQL_ON_SPARK(box, 0,
+                 "CREATE INDEX i ON default.events (id, name) WITH (auto_refresh = true, "
+                 "scheduler_mode = 'internal', %s)",
                  checkpoint_option(box, "i"));
     expect_one_run(box, index, 20);
     const char *first_job = dig_text(os_entry(box, index), "jobId");
