@@ -4,6 +4,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "core/base/text.h"
+
 /* The first match counts: UTF-32LE's mark starts with UTF-16LE's. */
 static const struct {
     const char *mark;
@@ -48,4 +50,28 @@ void decoder_close(struct decoder *decoder)
 {
     if (decoder->converts)
         iconv_close(decoder->converter);
+}
+
+bool decode_whole_file(struct buffer *bytes)
+{
+    struct decoder decoder;
+    bool whole = decoder_open(&decoder, bytes, NULL) == 0;
+    if (decoder.converts) {
+        struct buffer text = {0};
+        size_t room = 2 * bytes->length;
+        ssize_t length = decoder_convert(&decoder, buffer_reserve(&text, room), room, bytes);
+        buffer_set_length(&text, length > 0 ? (size_t)length : 0);
+        whole = bytes->length == 0;
+        buffer_free(bytes);
+        *bytes = text;
+    }
+    decoder_close(&decoder);
+    size_t marks_length = 0;
+    while (text_has_prefix(buffer_text(bytes) + marks_length, BYTE_ORDER_MARK))
+        marks_length += strlen(BYTE_ORDER_MARK);
+    if (marks_length) {
+        bytes->length -= marks_length;
+        memmove(bytes->data, bytes->data + marks_length, bytes->length + 1);
+    }
+    return whole;
 }

@@ -25,4 +25,8 @@ int decoder_open(struct decoder *decoder, const struct buffer *bytes, const char
 ssize_t decoder_convert(struct decoder *decoder, char *out, size_t room, struct buffer *bytes);
 void decoder_close(struct decoder *decoder);
 
+/* Replaces a whole file by its text, without the mark. False if some of it is not in the mark's encoding; the
+ * buffer then holds the text up to there. */
+bool decode_whole_file(struct buffer *bytes);
+
 #endif

@@ -38,8 +38,6 @@ static char *trimmed(const char *text, size_t length)
 
 static void split_lines(struct text_list *lines, const char *text)
 {
-    while (text_has_prefix(text, BYTE_ORDER_MARK))
-        text += strlen(BYTE_ORDER_MARK);
     while (*text) {
         size_t length = strcspn(text, "\r\n");
         char *line = xstrndup(text, length);
@@ -171,31 +169,13 @@ static void read_line(struct parser *parser, struct ini_file *file)
         parser->mistake = "this is not UTF-8: save the file as UTF-8";
 }
 
-/* False if some of `bytes` could not be decoded; it then holds the text up to there. */
-static bool decode(struct buffer *bytes)
-{
-    struct decoder decoder;
-    bool whole = decoder_open(&decoder, bytes, NULL) == 0;
-    if (decoder.converts) {
-        size_t room = 2 * bytes->length;
-        char *text = xmalloc(room);
-        ssize_t length = decoder_convert(&decoder, text, room, bytes);
-        whole = bytes->length == 0;
-        buffer_reset(bytes);
-        buffer_append(bytes, text, length > 0 ? (size_t)length : 0);
-        free(text);
-    }
-    decoder_close(&decoder);
-    return whole;
-}
-
 int ini_file_read(struct ini_file *out, const char *path, enum ini_dialect dialect, struct error *err)
 {
     struct buffer text = {0};
     if (file_read(&text, path, FILE_LIMIT, err) < 0)
         return -1;
     struct parser parser = {.dialect = dialect, .section = ""};
-    if (!decode(&text))
+    if (!decode_whole_file(&text))
         parser.mistake = "this is not in the encoding of the byte order mark: save the file as UTF-8";
     else if (strlen(buffer_text(&text)) != text.length)
         parser.mistake = "there is a NUL byte: save the file as UTF-8 text";

@@ -4,12 +4,12 @@
 #include <string.h>
 #include <strings.h>
 
+#include "core/base/decoder.h"
 #include "core/model/unicode.h"
 
 #define BLANKS " \t\r\n\f\v"
 #define DIGITS "0123456789"
 #define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static bool is_one_of(char c, const char *set)
 {

@@ -100,6 +100,18 @@ static void lost_output_fails_unless_the_reader_left(void **state)
     assert_string_equal(run->err, "");
 }
 
+static void a_byte_order_mark_names_the_encoding_of_sql(void **state)
+{
+    struct sandbox *box = *state;
+    sandbox_write(box, "plain.sql", "-- Zoë\r\nSHOW TABLES\r\n");
+    RUN_OK(box, "iconv", "-f", "UTF-8", "-t", "UTF-16", "-o", "wide.sql", "plain.sql");
+    assert_string_equal(FLINTOP_OK(box, "sql", "-f", "wide.sql")->out,
+                        FLINTOP_OK(box, "sql", "-f", "plain.sql")->out);
+    RUN_OK(box, "truncate", "-s", "-1", "wide.sql");
+    ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "sql", "-f", "wide.sql"), 2)->err,
+                    "not in the encoding of its byte order mark");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -107,6 +119,7 @@ int main(void)
         OFFLINE_TEST(bad_usage_exits_2_and_names_the_mistake),
         OFFLINE_TEST(a_cluster_that_is_away_is_a_failure_and_for_check_unknown),
         OFFLINE_TEST(local_commands_need_no_cluster),
+        OFFLINE_TEST(a_byte_order_mark_names_the_encoding_of_sql),
         OFFLINE_TEST(lost_output_fails_unless_the_reader_left),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

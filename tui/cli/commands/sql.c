@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/base/decoder.h"
 #include "core/base/files.h"
 #include "core/inspect/query.h"
 #include "tui/cli/change.h"
@@ -33,6 +34,9 @@ static int read_text(struct buffer *text, const struct invocation *call, struct 
         close(fd);
     if (rc < 0)
         return -1;
+    if (!decode_whole_file(text))
+        return error_set(err, ERROR_USAGE,
+                         "%s is not in the encoding of its byte order mark; save it as UTF-8 text", path);
     if (strlen(buffer_text(text)) < text->length)
         return error_set(err, ERROR_USAGE, "%s holds a NUL byte; save it as UTF-8 text", path);
     return 0;
