@@ -1,5 +1,6 @@
 /* The async-query plugin on the real SQL plugin. EMR and Flint are stand-ins. */
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "tests/integration/emr_marks.h"
@@ -120,6 +121,8 @@ static void with_every_slot_taken_nothing_is_changed(void **state)
 
     /* A restart gives up its own slot first. */
     assert_int_equal(kill(rig_stream_pid(box), SIGKILL), 0);
+    WAIT_UNTIL(emr_live_runs(box) == 0);
+    rig_age(box, stream, "refreshing", 60);
     FLINTOP_OK(box, "recover", stream, "--yes");
     assert_one_stream(box, stream);
     set_slot_limit(box, "2");
@@ -168,6 +171,101 @@ static void a_schedule_that_flintop_wrote_fires(void **state)
     assert_string_equal(rig_condition(box, index), "paused");
 }
 
+/* The stand-in beats so fast that it would give up while the SQL plugin holds the entry. */
+static const char *create_lasting_stream(struct sandbox *box)
+{
+    rig_set(box, "immortal", "");
+    return create_stream(box, "a");
+}
+
+static void a_slow_cancel_is_waited_out(void **state)
+{
+    struct sandbox *box = *state;
+    use_sql_plugin(box);
+    const char *index = create_lasting_stream(box);
+
+    rig_set(box, "slow-cancel", "");
+    struct program *pause = FLINTOP_START(box, "pause", index, "--yes");
+    WAIT_UNTIL(emr_count(box, "\ncancel ") >= 2 || program_ended(pause));
+    if (program_ended(pause))
+        FAIL_TEST("it did not ask again: %s", rig_output(pause));
+    rig_clear(box, "slow-cancel");
+    ASSERT_EXIT(program_wait(pause), 0);
+    assert_string_equal(rig_condition(box, index), "paused");
+    assert_int_equal(emr_live_runs(box), 0);
+}
+
+static void a_pause_whose_cancel_failed_is_finished_by_the_next(void **state)
+{
+    struct sandbox *box = *state;
+    use_sql_plugin(box);
+    const char *index = create_lasting_stream(box);
+
+    /* Flint's first beat comes later than the stand-in's. */
+    WAIT_WITHIN(60000, dig_int(os_entry(box, index), "lastUpdateTime") -
+                               dig_int(os_entry(box, index), "jobStartTime") >
+                           15000);
+    rig_set(box, "failing-cancel", "");
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "pause", index, "--yes"), 1), "could not have EMR Serverless cancel");
+    assert_string_equal(rig_option(box, index, "auto_refresh"), "false");
+    assert_string_equal(rig_condition(box, index), "stuck");
+    rig_clear(box, "failing-cancel");
+    FLINTOP_OK(box, "pause", index, "--yes");
+    assert_string_equal(rig_condition(box, index), "paused");
+    assert_int_equal(emr_live_runs(box), 0);
+}
+
+static void adopted_indices_are_dropped_and_vacuumed_in_one_session(void **state)
+{
+    struct sandbox *box = *state;
+    use_sql_plugin(box);
+    const char *indices[] = {create(box, "a", "auto_refresh = false"),
+                             create(box, "b", "auto_refresh = false")};
+
+    for (size_t i = 0; i < 2; i++) {
+        os_entry_delete(box, indices[i]);
+        FLINTOP_OK(box, "repair", indices[i], "--yes");
+    }
+    FLINTOP_OK(box, "drop", indices[0], indices[1], "--yes");
+    FLINTOP_OK(box, "vacuum", indices[0], indices[1], "--yes", "--force");
+    assert_false(os_index_exists(box, indices[0]) || os_index_exists(box, indices[1]));
+    assert_int_equal(emr_count(box, " interactive "), 1);
+}
+
+static void a_job_that_ends_without_a_result_has_failed(void **state)
+{
+    struct sandbox *box = *state;
+    use_sql_plugin(box);
+    const char *index = create(box, "a", "auto_refresh = false");
+
+    rig_set(box, "noop", "");
+    rig_set(box, "no-result", "");
+    /* A job on EMR takes long enough to be seen running. */
+    rig_set(box, "hold-before", "");
+    struct program *refresh = FLINTOP_START(box, "refresh", index, "--yes");
+    WAIT_UNTIL(emr_count(box, " RUNNING") > 0);
+    rig_clear(box, "hold-before");
+    ASSERT_CONTAINS(SAID(program_wait(refresh), 1), "ended without a result");
+    FLINTOP_OK(box, "drop", index, "--yes");
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "vacuum", index, "--yes", "--force"), 1), "ended without a result");
+}
+
+static void a_500_on_submit_is_no_refusal(void **state)
+{
+    struct sandbox *box = *state;
+    use_sql_plugin(box);
+    const char *index = create(box, "a", "auto_refresh = false");
+
+    rig_set(box, "failing-start", "");
+    rig_set(box, "hold-inside", "");
+    struct program *refresh = FLINTOP_START(box, "refresh", index, "--yes");
+    WAIT_UNTIL(rig_has_said(refresh, "may have started a job"));
+    rig_clear(box, "hold-inside");
+    ASSERT_EXIT(program_wait(refresh), 0);
+    assert_int_equal(os_count(box, index), 2);
+    assert_int_equal(emr_count(box, "\nstart "), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,6 +276,12 @@ int main(void)
                                         restore_slot_limit),
         SANDBOX_TEST(a_disabled_data_source_is_refused_until_it_is_enabled),
         SANDBOX_TEST(a_schedule_that_flintop_wrote_fires),
+        SANDBOX_TEST(a_slow_cancel_is_waited_out),
+        SANDBOX_TEST(a_pause_whose_cancel_failed_is_finished_by_the_next),
+        SANDBOX_TEST(adopted_indices_are_dropped_and_vacuumed_in_one_session),
+        SANDBOX_TEST(a_job_that_ends_without_a_result_has_failed),
+        SANDBOX_TEST(a_500_on_submit_is_no_refusal),
     };
+    cmocka_set_test_filter(getenv("TEST_CASE"));
     return cmocka_run_group_tests(tests, sql_node_setup, NULL);
 }
