@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "core/config/table.h"
-#include "core/operation/operation.h"
 #include "tui/cli/command.h"
 
 /* Prints text for roff: a hyphen stays what the user types, and no line can start a request. */
@@ -41,13 +40,9 @@ static void print_commands(void)
     size_t count;
     const struct command *all = commands(&count);
     for (const struct command *command = all; command < all + count; command++) {
-        enum operation operation;
-        const char *summary = command->summary;
-        if (!summary && operation_parse(&operation, command->name))
-            summary = operation_info(operation)->summary;
         roff(".TP\n\\fB", text_or(command->name, "(no command)"), "\\fR");
         roff(" \\fI", command->operands, "\\fR\n");
-        roff("", text_or(summary, ""), ".\n");
+        roff("", command->summary, ".\n");
         if (command->details && command > all && text_equal(command->details, command[-1].details))
             puts("It is used like the command above.");
         else if (command->details)

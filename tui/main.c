@@ -7,11 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/backend/backend.h"
 #include "core/base/process.h"
 #include "core/base/role.h"
-#include "core/job/monitor.h"
 #include "core/plugin/insert.h"
-#include "core/plugin/plugins.h"
+#include "core/plugin/plugin_helper.h"
 #include "core/run/run.h"
 #include "tui/cli/arguments.h"
 #include "tui/cli/interrupt.h"
@@ -23,7 +23,7 @@ static const struct role {
     bool makes_requests;
 } roles[] = {
     {RUN_ROLE, run_main, true},
-    {MONITOR_ROLE, monitor_main, true},
+    {MONITOR_ROLE, backend_monitor_main, true},
     {PLUGINS_ROLE, plugins_main, false},
     {INSERT_ROLE, insert_main, false},
 };

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "core/backend/backend.h"
 #include "core/config/path.h"
-#include "core/operation/spark_probe.h"
 #include "core/plugin/plugins.h"
 
 static void check_config(struct machine_check *machine)
@@ -68,7 +68,7 @@ static const struct plugin_info *find_usable(const struct plugin_list *plugins, 
 static void check_ready(struct machine_check *machine, const char *name, bool with_spark)
 {
     struct error err;
-    if (spark_probe_settings(machine->settings, name, &err) < 0) {
+    if (backend_check_plugin(machine->settings, name, &err) < 0) {
         diagnosis_add(machine->diagnosis, FINDING_PROBLEM, "spark", NULL, "the plugin %s is not ready: %s",
                       name, err.message);
         return;
@@ -146,7 +146,7 @@ static void try_spark(struct machine_check *machine)
 
     struct error err;
     char *log = NULL;
-    if (spark_probe(&log, machine->settings, &err) == 0) {
+    if (backend_probe(&log, machine->settings, &err) == 0) {
         diagnosis_add(machine->diagnosis, FINDING_OK, "spark", NULL,
                       "a statement ran through the plugin %s%s%s", name, log ? ", and Flint wrote to " : "",
                       text_or(log, ""));

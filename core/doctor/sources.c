@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/backend/backend.h"
 #include "core/model/name.h"
 #include "core/poll/poller.h"
 #include "core/store/blocks.h"
@@ -61,7 +62,7 @@ static struct index_counts count_indices(const struct overview *overview, const 
         counts.all++;
         if (row->entry_presence == PRESENCE_UNKNOWN || row->data.presence == PRESENCE_UNKNOWN)
             counts.unreadable = row;
-        if (row->definition && row->definition->local)
+        if (!backend_of(row->definition, NULL)->delegates)
             counts.local++;
         else if (row->definition && text_list_has(&overview->machine->spark_plugins, plugin) &&
                  !text_equal(plugin, overview->machine->failed_plugin))

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/backend/backend.h"
 #include "core/base/clock.h"
 #include "core/model/hazard.h"
 
@@ -158,14 +159,10 @@ static void write_definition(struct writer *writer, const struct definition *def
     if (json_array_size(definition->columns))
         take(writer, "Columns", describe_columns(definition->columns));
     add(writer, "Filter", definition->filter);
-    if (definition->local)
-        take(writer, "Runs on",
-             xasprintf("flintop on %s", text_or(definition->home.host, "an unknown host")));
-    else
-        add(writer, "Runs on", "Spark");
+    take(writer, "Runs on", backend_of(definition, NULL)->describe_home(definition));
     const char *checkpoint = definition_option(definition, "checkpoint_location");
     if (!checkpoint && definition->mode != MODE_FULL)
-        checkpoint = definition->local ? "in that machine's state folder" : "none";
+        checkpoint = backend_of(definition, NULL)->default_checkpoint;
     add(writer, "Checkpoint", checkpoint);
     writer->section = "Options";
     json_t *options = (json_t *)definition->options;

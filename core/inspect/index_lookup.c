@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/backend/backend.h"
 #include "core/job/job.h"
 #include "core/local/registry.h"
 #include "core/store/catalog.h"
@@ -211,7 +212,7 @@ static int read_liveness(struct index_lookup *lookup, struct http_client *http, 
 static int read_schedule(struct index_lookup *lookup, struct http_client *http, struct error *err)
 {
     struct index_row *row = &lookup->row;
-    if (row->definition && row->definition->local) {
+    if (!backend_of(row->definition, NULL)->has_schedules) {
         row->schedule.presence = PRESENCE_ABSENT;
         return 0;
     }
@@ -276,9 +277,4 @@ void index_lookup_free(struct index_lookup *lookup)
     free(lookup->datasource);
     free(lookup->unreadable);
     *lookup = (struct index_lookup){0};
-}
-
-bool index_lookup_found(const struct index_lookup *lookup)
-{
-    return lookup->row.entry_presence != PRESENCE_ABSENT || lookup->row.data.presence != PRESENCE_ABSENT;
 }

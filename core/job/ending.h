@@ -8,17 +8,12 @@
 
 /* `cause` is NULL for a one-shot that succeeded. A stream that ends is `failed`; a one-shot returns to
  * `active`. */
-json_t *ending_fields(const struct entry *entry, bool streaming, const char *cause, enum flintop_retry retry,
-                      int64_t now_ms);
-/* For a stream on Spark. lastUpdateTime stays, since it is shown as the job's last heartbeat. */
-json_t *ending_failed(const struct entry *entry, const char *cause);
-/* Adds to `fields` those that record a cause, and returns it. */
-json_t *ending_set_error(json_t *fields, const struct entry *entry, const char *cause,
-                         enum flintop_retry retry);
-/* Adds the fields that clear `error` and keep it as the previous one. */
-void ending_retire_error(json_t *fields, const struct entry *entry);
-/* Adds to `fields` those that end a claim, and returns it. */
-json_t *ending_release_claim(json_t *fields);
+struct entry_patch ending_patch(const struct entry *entry, bool streaming, const char *cause,
+                                enum flintop_retry retry, int64_t now_ms);
+/* Only the cause, with the earlier error kept as the previous one. */
+struct entry_patch ending_error(const struct entry *entry, const char *cause, enum flintop_retry retry);
+/* The word that is stored for whether a retry helps. */
+const char *ending_retry_code(const char *cause, enum flintop_retry retry);
 /* Whether the entry still says that this job is running. `entry` may be NULL. */
 bool ending_is_up_to(const struct entry *entry, const char *job_id);
 

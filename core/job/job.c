@@ -10,7 +10,6 @@
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/process.h"
-#include "core/job/monitor.h"
 #include "core/local/registry.h"
 
 #define STATUS_FORMAT 1
@@ -20,6 +19,21 @@
 #define KEEP_COUNT 200
 /* What a monitor needs beyond its plugin's grace, to look at the entry and remove its alias. */
 #define WIND_UP_MS (5 * SECOND_MS)
+
+/* clang-format off */
+#define OF(name) MEMBER(struct job_task, name)
+const struct member job_task_members[] = {
+    STRUCT_MEMBER(struct job_task, spec, job_spec_members),
+    OF(id), OF(log), OF(entry_id), OF(uuid), OF(checkpoint), OF(streaming), {0}};
+/* clang-format on */
+
+static const char *const result_names[] = {
+    [JOB_DONE] = "done", [JOB_STOPPED] = "stopped", [JOB_FAILED] = "failed", [JOB_UNKNOWN] = "unknown"};
+
+const char *job_result_name(enum job_result result)
+{
+    return result_names[result];
+}
 
 bool job_id_valid(const char *id)
 {
@@ -128,7 +142,9 @@ int job_read(struct job_status *out, const struct settings *settings, const char
     status.worker_pid = (int)json_int_at(stored, "worker_pid", 0);
     status.under_way = json_true_at(stored, "under_way");
     status.progress = read_progress(stored, &status);
-    status.result = xstrdup(json_text_at(stored, "result"));
+    for (enum job_result result = JOB_DONE; result < COUNT_OF(result_names); result++)
+        if (text_equal(json_text_at(stored, "result"), result_names[result]))
+            status.result = result;
     status.message = xstrdup(json_text_at(stored, "message"));
     status.stalled = status.alive ? xstrdup(json_text_at(stored, "stalled")) : NULL;
     json_to_text_list(&status.warnings, json_at(stored, "warnings"));
@@ -139,8 +155,8 @@ int job_read(struct job_status *out, const struct settings *settings, const char
 
 void job_status_clear(struct job_status *status)
 {
-    char *texts[] = {status->id,       status->cluster, status->index,   status->plugin, status->operation,
-                     status->log_path, status->result,  status->message, status->stalled};
+    char *texts[] = {status->id,        status->cluster,  status->index,   status->plugin,
+                     status->operation, status->log_path, status->message, status->stalled};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
     text_list_free(&status->warnings);
@@ -244,7 +260,7 @@ int job_launch(const struct job_ticket *ticket, const struct settings *settings,
                struct error *err)
 {
     char *folder = job_folder(settings, ticket->id);
-    json_t *input = json_pack("{s:o, s:O}", "settings", settings_to_json(settings), "task", task);
+    json_t *input = json_pack("{s:o, s:o}", "settings", settings_to_json(settings), "task", task);
     int rc = process_detach(MONITOR_ROLE, input, folder, ticket->lock_fd, err);
     json_decref(input);
     free(folder);

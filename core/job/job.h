@@ -7,6 +7,10 @@
 #include "core/base/encoding.h"
 #include "core/config/settings.h"
 #include "core/model/row.h"
+#include "core/plugin/job_spec.h"
+
+/* A job's first process, which runs its plugin in a child. */
+#define MONITOR_ROLE "job"
 
 #define JOB_ID_SIZE (sizeof LOCAL_JOB_PREFIX - 1 + RANDOM_ID_SIZE)
 
@@ -14,6 +18,28 @@
 #define JOB_TERMINATED "the job was terminated by a signal"
 /* The cause when an operator stops a one-shot with job_cancel. */
 #define JOB_CANCELLED "the job was stopped on request"
+
+/* What a monitor is given. */
+struct job_task {
+    struct job_spec spec;
+    const char *id;
+    const char *log, *entry_id;
+    const char *uuid, *checkpoint; /* for a job that writes rows */
+    bool streaming;
+};
+
+extern const struct member job_task_members[];
+
+enum job_result {
+    JOB_NO_RESULT, /* it is at work, or it was killed */
+    JOB_DONE,
+    JOB_STOPPED,
+    JOB_FAILED,
+    JOB_UNKNOWN, /* its statement was handed over, and no evidence came */
+};
+
+/* As it is stored and shown; NULL for JOB_NO_RESULT. */
+const char *job_result_name(enum job_result result);
 
 struct job_progress {
     uint64_t done, total; /* in the plugin's own unit; `total` is 0 when unknown */
@@ -30,7 +56,7 @@ struct job_status {
     bool alive;
     bool under_way; /* its first heartbeat is written */
     struct job_progress progress;
-    char *result;  /* NULL, or once it has ended in order: "done", "stopped" or "failed" */
+    enum job_result result;
     char *message; /* the cause, or why it stopped */
     char *stalled; /* while it lives: why it moves no rows, or NULL */
     struct text_list warnings;
@@ -73,7 +99,7 @@ struct job_ticket {
 
 int job_reserve(struct job_ticket *out, const struct settings *settings, const char *index,
                 const char *plugin, const char *operation, struct error *err);
-/* Starts its monitor, which gets `task` and shares the lock. */
+/* Starts its monitor, which shares the lock. Takes `task`, which is for the monitor. */
 int job_launch(const struct job_ticket *ticket, const struct settings *settings, json_t *task,
                struct error *err);
 /* Lets go of the lock, and removes the folder of a job that was never launched. A zeroed ticket is fine. */

@@ -28,16 +28,16 @@ struct worker {
     pid_t pid; /* 0 once it has ended */
     int signal_fd, stop_fd;
     bool signalled;
-    struct shared_status *board;
+    struct shared_status *shared;
     uint32_t pulse;
     int64_t pulse_ms;
     struct error verdict; /* why the monitor killed it */
-    struct stall stall;   /* the board's, once it is notable */
+    struct stall stall;   /* the shared status's, once it is notable */
     struct worker_end end;
     json_t *status, *saved_status;
 };
 
-static struct shared_status *board_map(void)
+static struct shared_status *map_shared_status(void)
 {
     /* cppcheck-suppress invalidFunctionArg ; an anonymous mapping has no descriptor */
     return mmap(NULL, sizeof(struct shared_status), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
@@ -58,14 +58,14 @@ static int watch_signals(void)
 static bool save_status(struct worker *worker)
 {
     struct text_list warnings = {0};
-    shared_status_warnings(&warnings, worker->board);
+    shared_status_warnings(&warnings, worker->shared);
     json_object_set_new(worker->status, "warnings", json_from_text_list(&warnings));
     text_list_free(&warnings);
     json_set_int(worker->status, "worker_pid", worker->pid);
-    json_set_int(worker->status, "done", (int64_t)worker->board->done);
-    json_set_int(worker->status, "total", (int64_t)worker->board->total);
-    json_set_int(worker->status, "rows", (int64_t)worker->board->rows);
-    json_set_int(worker->status, "deleted", (int64_t)worker->board->deleted);
+    json_set_int(worker->status, "done", (int64_t)worker->shared->done);
+    json_set_int(worker->status, "total", (int64_t)worker->shared->total);
+    json_set_int(worker->status, "rows", (int64_t)worker->shared->rows);
+    json_set_int(worker->status, "deleted", (int64_t)worker->shared->deleted);
     json_set_text(worker->status, "stalled", worker_stall(worker, 0));
     if (json_equal(worker->status, worker->saved_status) ||
         job_status_save(worker->settings, worker->id, worker->status, NULL) < 0)
@@ -75,38 +75,39 @@ static bool save_status(struct worker *worker)
     return true;
 }
 
-int worker_start(struct worker **out, const struct settings *settings, const json_t *task, struct error *err)
+int worker_start(struct worker **out, const struct settings *settings, const struct job_task *task,
+                 struct error *err)
 {
     struct worker *worker = xcalloc(1, sizeof *worker);
     worker->settings = settings;
-    worker->id = xstrdup(json_text_at(task, "job"));
+    worker->id = xstrdup(task->id);
     char *folder = job_folder(settings, worker->id);
     worker->log_path = xasprintf("%s/log", folder);
     free(folder);
-    worker->moves_rows = json_text_at(task, "checkpoint");
+    worker->moves_rows = task->checkpoint;
     worker->pulse_ms = clock_steady_ms();
     worker->signal_fd = watch_signals();
-    worker->board = board_map();
+    worker->shared = map_shared_status();
     if (job_status_load(&worker->status, settings, worker->id, NULL) < 0)
         worker->status = json_object();
-    json_set_bool(worker->status, "streaming", json_true_at(task, "streaming"));
+    json_set_bool(worker->status, "streaming", task->streaming);
 
     int ends[2] = {-1, -1};
     pid_t monitor = getpid();
-    bool prepared = worker->signal_fd >= 0 && worker->board != MAP_FAILED && pipe2(ends, O_CLOEXEC) == 0;
+    bool prepared = worker->signal_fd >= 0 && worker->shared != MAP_FAILED && pipe2(ends, O_CLOEXEC) == 0;
     worker->stop_fd = ends[1];
     pid_t pid = prepared ? fork() : -1;
     if (pid == 0) {
         close(worker->signal_fd);
         close(worker->stop_fd);
-        worker_child_run(settings, task, worker->board, ends[0], monitor);
+        worker_child_run(settings, task, worker->shared, ends[0], monitor);
     }
     if (pid < 0)
         error_errno(err, "cannot start the plugin's process");
     if (ends[0] >= 0)
         close(ends[0]);
     if (pid < 0) {
-        worker_report_result(worker, "failed", err->message);
+        worker_report_result(worker, JOB_FAILED, err->message);
         worker_free(worker);
         return -1;
     }
@@ -119,21 +120,22 @@ int worker_start(struct worker **out, const struct settings *settings, const jso
 
 static void judge_end(struct worker *worker, int status)
 {
-    struct shared_status *board = worker->board;
+    struct shared_status *shared = worker->shared;
     struct worker_end *end = &worker->end;
-    /* The plugin could write to the board, so nothing there is taken on trust. */
-    board->cause.message[sizeof board->cause.message - 1] = '\0';
-    end->failed = !(board->returned && board->succeeded);
+    /* The plugin could write to the shared status, so nothing there is taken on trust. */
+    shared->cause.message[sizeof shared->cause.message - 1] = '\0';
+    end->failed = !(shared->returned && shared->succeeded);
     if (!end->failed)
         return;
     if (worker->verdict.kind != ERROR_NONE) {
         end->cause = worker->verdict;
-    } else if (board->returned) {
-        end->retry = board->retry;
-        error_set(&end->cause, board->cause.kind == ERROR_NOT_FOUND ? ERROR_NOT_FOUND : ERROR_FAILED, "%s",
-                  text_or(board->cause.message, "the plugin failed and gave no cause"));
+    } else if (shared->returned) {
+        end->retry = shared->retry;
+        error_set(&end->cause, shared->cause.kind == ERROR_NO_ALIAS ? ERROR_NO_ALIAS : ERROR_FAILED, "%s",
+                  text_or(shared->cause.message, "the plugin failed and gave no cause"));
     } else if (WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM) {
         end->retry = FLINTOP_RETRY_HELPS;
+        end->terminated = true;
         error_set(&end->cause, ERROR_FAILED, JOB_TERMINATED);
     } else {
         error_set(&end->cause, ERROR_FAILED, "the plugin %s%s", spawn_ending_text(status).text,
@@ -149,7 +151,7 @@ static void collect(struct worker *worker, bool block)
         !ended.si_pid)
         return;
     /* Before reaping, while the group's id is still ours. What a plugin left running on purpose stays. */
-    if (!worker->board->returned)
+    if (!worker->shared->returned)
         kill(-worker->pid, SIGKILL);
     judge_end(worker, spawn_reap(worker->pid));
     worker->pid = 0;
@@ -180,12 +182,12 @@ static bool await_signal(struct worker *worker, int timeout_ms)
 
 static void end_if_hung(struct worker *worker)
 {
-    const struct shared_status *board = worker->board;
-    const char *setting = board->ready ? "monitor.hang_after" : "plugins.timeout";
+    const struct shared_status *shared = worker->shared;
+    const char *setting = shared->ready ? "monitor.hang_after" : "plugins.timeout";
     int64_t limit_ms =
-        board->ready ? worker->settings->monitor.hang_after : worker->settings->plugins.timeout;
-    if (board->inside_host || board->pulse != worker->pulse || (board->ready && !worker->moves_rows)) {
-        worker->pulse = board->pulse;
+        shared->ready ? worker->settings->monitor.hang_after : worker->settings->plugins.timeout;
+    if (shared->inside_host || shared->pulse != worker->pulse || (shared->ready && !worker->moves_rows)) {
+        worker->pulse = shared->pulse;
         worker->pulse_ms = clock_steady_ms();
     } else if (clock_steady_ms() - worker->pulse_ms > limit_ms) {
         error_set(&worker->verdict, ERROR_FAILED, "the plugin hung: no sign of life for %s (%s)",
@@ -197,7 +199,7 @@ static void end_if_hung(struct worker *worker)
 static void follow_stall(struct worker *worker)
 {
     for (enum stall_kind kind = 0; kind < STALL_KINDS; kind++) {
-        const struct stall *stall = &worker->board->stalls[kind];
+        const struct stall *stall = &worker->shared->stalls[kind];
         int64_t since_ms = stall->since_ms;
         if (!since_ms || clock_steady_ms() - since_ms < NOTABLE_STALL_MS)
             continue;
@@ -262,7 +264,7 @@ bool worker_linger(struct worker *worker, int64_t timeout_ms)
 
 bool worker_is_ready(const struct worker *worker)
 {
-    return worker->board->ready;
+    return worker->shared->ready;
 }
 
 void worker_stop(struct worker *worker)
@@ -271,7 +273,7 @@ void worker_stop(struct worker *worker)
     if (!worker->pid)
         return;
     worker->end.stopped = true;
-    worker->board->stop = true;
+    worker->shared->stop = true;
     close(worker->stop_fd);
     worker->stop_fd = -1;
     int64_t grace_ms = worker->settings->monitor.stop_grace;
@@ -297,10 +299,11 @@ void worker_report_under_way(struct worker *worker)
     save_status(worker);
 }
 
-void worker_report_result(struct worker *worker, const char *result, const char *message)
+void worker_report_result(struct worker *worker, enum job_result result, const char *message)
 {
-    job_output_line("%s%s%s", result, text_is_empty(message) ? "" : ": ", text_or(message, ""));
-    json_set_text(worker->status, "result", result);
+    job_output_line("%s%s%s", job_result_name(result), text_is_empty(message) ? "" : ": ",
+                    text_or(message, ""));
+    json_set_text(worker->status, "result", job_result_name(result));
     json_set_text(worker->status, "message", message);
     json_set_int(worker->status, "ended", clock_now_ms());
     save_status(worker);
@@ -312,8 +315,8 @@ void worker_free(struct worker *worker)
         return;
     kill_worker(worker);
     job_output_leave_trimmer(worker->log_path);
-    if (worker->board != MAP_FAILED)
-        munmap(worker->board, sizeof *worker->board);
+    if (worker->shared != MAP_FAILED)
+        munmap(worker->shared, sizeof *worker->shared);
     if (worker->signal_fd >= 0)
         close(worker->signal_fd);
     if (worker->stop_fd >= 0)

@@ -11,15 +11,16 @@ struct worker;
 /* How it ended. */
 struct worker_end {
     bool failed;
-    bool stopped; /* it was asked to stop */
-    bool killed;  /* and would not */
+    bool stopped;    /* it was asked to stop */
+    bool killed;     /* and would not */
+    bool terminated; /* by a SIGTERM from outside */
     enum flintop_retry retry;
     struct error cause; /* the plugin's own, or what became of the process */
 };
 
-/* `task` has "job" (its id), "plugin" (name), "plugin_path" and "brief"; for rows also "uuid" and
- * "checkpoint". A failure becomes the job's result. */
-int worker_start(struct worker **out, const struct settings *settings, const json_t *task, struct error *err);
+/* A failure becomes the job's result. */
+int worker_start(struct worker **out, const struct settings *settings, const struct job_task *task,
+                 struct error *err);
 /* Kills it if it still runs. */
 void worker_free(struct worker *worker);
 
@@ -46,6 +47,6 @@ const struct worker_end *worker_end(const struct worker *worker);
 
 /* For whoever follows the job through job_read. */
 void worker_report_under_way(struct worker *worker);
-void worker_report_result(struct worker *worker, const char *result, const char *message);
+void worker_report_result(struct worker *worker, enum job_result result, const char *message);
 
 #endif

@@ -23,40 +23,38 @@ static int offer_state_folder(const struct settings *settings, struct error *err
     return result;
 }
 
-static int run_hook(struct host *host, const json_t *task)
+static int run_hook(struct host *host, const struct job_task *task)
 {
-    const char *path = json_text_at(task, "plugin_path");
-    const char *checkpoint = json_text_at(task, "checkpoint");
+    const char *path = task->spec.plugin_path;
+    const char *checkpoint = task->checkpoint;
     struct flintop_plugin plugin;
     struct error err;
     if (loader_open(&plugin, path, &err) < 0) {
         error_prefix(&err, "%s", path);
         return host_blame(host, FLINTOP_RETRY_FUTILE, &err);
     }
-    if (!text_equal(plugin.name, json_text_at(task, "plugin")) ||
-        (plugin.role == FLINTOP_DELEGATING) == !!checkpoint) {
+    if (!text_equal(plugin.name, task->spec.plugin) || (plugin.role == FLINTOP_DELEGATING) == !!checkpoint) {
         error_set(&err, ERROR_FAILED, "%s is no longer the plugin that the plan named", path);
         return host_blame(host, FLINTOP_RETRY_HELPS, &err);
     }
-    if (host_open(host, json_at(task, "brief"), plugin.name, path, &err) < 0 ||
+    if (host_open(host, &task->spec, &err) < 0 ||
         (!checkpoint && offer_state_folder(host->settings, &err) < 0) ||
-        (checkpoint &&
-         host_rows_open(host, json_text_at(task, "job"), checkpoint, json_text_at(task, "uuid"), &err) < 0))
+        (checkpoint && host_rows_open(host, task->id, checkpoint, task->uuid, &err) < 0))
         return host_blame(host, FLINTOP_RETRY_UNKNOWN, &err);
 
-    host->board->ready = true;
+    host->shared->ready = true;
     kill(getppid(), READY_SIGNAL);
-    struct flintop_job *job = &host->brief.job;
+    struct flintop_job *job = &host->opened.job;
     /* A plugin that drops a failed write's result has still lost the row. */
-    if (plugin.run(job) != 0 || (checkpoint && host->board->cause.kind != ERROR_NONE))
+    if (plugin.run(job) != 0 || (checkpoint && host->shared->cause.kind != ERROR_NONE))
         return -1;
-    if (checkpoint && host->board->stop)
+    if (checkpoint && host->shared->stop)
         return -1;
     return checkpoint ? job->host->commit(job) : 0;
 }
 
-_Noreturn void worker_child_run(const struct settings *settings, const json_t *task,
-                                struct shared_status *board, int stop_fd, pid_t monitor)
+_Noreturn void worker_child_run(const struct settings *settings, const struct job_task *task,
+                                struct shared_status *shared, int stop_fd, pid_t monitor)
 {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -69,9 +67,9 @@ _Noreturn void worker_child_run(const struct settings *settings, const json_t *t
     sigprocmask(SIG_SETMASK, &none, NULL);
     setvbuf(stdout, NULL, _IOLBF, 0);
 
-    struct host host = {.settings = settings, .board = board, .stop_fd = stop_fd, .may_change = true};
-    board->succeeded = run_hook(&host, task) == 0;
-    board->returned = true;
+    struct host host = {.settings = settings, .shared = shared, .stop_fd = stop_fd, .may_change = true};
+    shared->succeeded = run_hook(&host, task) == 0;
+    shared->returned = true;
     fflush(NULL);
     _exit(0);
 }

@@ -4,13 +4,14 @@
 
 #include <signal.h>
 
+#include "core/job/job.h"
 #include "core/plugin/host.h"
 
-/* Tells the monitor that the board says `ready`. */
+/* Tells the monitor that the shared status says `ready`. */
 #define READY_SIGNAL SIGUSR1
 
 /* In a child just forked by `monitor`. `stop_fd` becomes readable when the job must stop. */
-_Noreturn void worker_child_run(const struct settings *settings, const json_t *task,
-                                struct shared_status *board, int stop_fd, pid_t monitor);
+_Noreturn void worker_child_run(const struct settings *settings, const struct job_task *task,
+                                struct shared_status *shared, int stop_fd, pid_t monitor);
 
 #endif

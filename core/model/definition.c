@@ -139,14 +139,12 @@ bool definition_knows_scheduler(const struct definition *definition)
            (*end == '.' && strtol(end + 1, NULL, 10) >= 5);
 }
 
-json_t *definition_emr_ids(const struct definition *definition)
+struct emr_ids definition_emr_ids(const struct definition *definition)
 {
     const json_t *env = definition ? json_at(definition->meta, "properties.env") : NULL;
-    const char *application = json_text_at(env, "SERVERLESS_EMR_VIRTUAL_CLUSTER_ID");
-    const char *job = json_text_at(env, "SERVERLESS_EMR_JOB_ID");
-    if (text_is_empty(application) || text_is_empty(job))
-        return NULL;
-    return json_pack("{s:s, s:s}", "applicationId", application, "jobId", job);
+    struct emr_ids ids = {json_text_at(env, "SERVERLESS_EMR_JOB_ID"),
+                          json_text_at(env, "SERVERLESS_EMR_VIRTUAL_CLUSTER_ID")};
+    return text_is_empty(ids.job) || text_is_empty(ids.application) ? (struct emr_ids){0} : ids;
 }
 
 const char *definition_subject(const struct definition *definition)

@@ -39,8 +39,10 @@ void definition_unref(struct definition *definition);
 const char *definition_option(const struct definition *definition, const char *name);
 /* Whether it may be given scheduler_mode, which Flint before 0.5 rejects: it has one, or a later version. */
 bool definition_knows_scheduler(const struct definition *definition);
-/* The entry's two ids, for the job on EMR Serverless that wrote the definition; NULL if none did. */
-json_t *definition_emr_ids(const struct definition *definition);
+/* Lends the ids of the job on EMR Serverless that wrote the definition; both NULL if none did. */
+struct emr_ids {
+    const char *job, *application;
+} definition_emr_ids(const struct definition *definition);
 /* Lends catalog.database.table, or the view's own name; or NULL. */
 const char *definition_subject(const struct definition *definition);
 /* Its first part in lower case, for the caller to free; or NULL. */

@@ -1,12 +1,20 @@
 #include "core/model/entry.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "core/base/clock.h"
 
 /* After the start of a stream on Spark. */
 #define FIRST_BEAT_MS 15000
+
+/* The SQL plugin writes 1.0 and leaves lastUpdateTime behind; this version says that the time is true. */
+#define FLINT_ENTRY_VERSION "1.1"
+/* As Flint cuts it. */
+#define ERROR_LIMIT 1000
+/* Release 0.1.0 had only this error to say that a signal ended a job. */
+#define TERMINATED_SENTENCE "the job was terminated by a signal"
 
 /* The commonest first, since they are looked up in this order. */
 enum field {
@@ -42,6 +50,8 @@ enum field {
     FIELD_RESTART_OF,
     FIELD_ENDED_JOB_START,
     FIELD_ENDED_UPDATE,
+    FIELD_TERMINATED,
+    FIELD_SILENT_SINCE,
     FIELD_CLAIM_ID,
     FIELD_CLAIM_BY,
     FIELD_CLAIM_OPERATION,
@@ -98,6 +108,8 @@ static const struct {
     [FIELD_RESTART_OF] = {NAMED("flintopRestartOf")},
     [FIELD_ENDED_JOB_START] = {NAMED("flintopEndedJobStart")},
     [FIELD_ENDED_UPDATE] = {NAMED("flintopEndedUpdateTime")},
+    [FIELD_TERMINATED] = {NAMED("flintopTerminatedJobStart")},
+    [FIELD_SILENT_SINCE] = {NAMED("flintopSilentSince")},
     [FIELD_CLAIM_ID] = {NAMED("flintopClaimId")},
     [FIELD_CLAIM_BY] = {NAMED("flintopClaimBy")},
     [FIELD_CLAIM_OPERATION] = {NAMED("flintopClaimOperation")},
@@ -254,6 +266,9 @@ static void read_job(struct entry *entry, struct draft *draft)
         failed_ms > 0 && failed_ms >= entry->job_start_ms && failed_ms >= entry->refresh_complete_ms;
     entry->restart_begun = names_job_start(entry, draft, FIELD_RESTART_OF);
     entry->job_ended = names_job_start(entry, draft, FIELD_ENDED_JOB_START);
+    entry->terminated =
+        names_job_start(entry, draft, FIELD_TERMINATED) || text_has_prefix(entry->error, TERMINATED_SENTENCE);
+    entry->silent_since_ms = time_of(draft, FIELD_SILENT_SINCE);
     entry->writer_ended = token_int(draft->values[FIELD_ENDED_UPDATE], -1) == entry->last_update_ms;
 }
 
@@ -305,6 +320,7 @@ struct entry *entry_scan(struct token *type, struct scanner *scanner)
         .seq_no = token_int(draft.seq_no, -1),
         .primary_term = token_int(draft.primary_term, -1),
         .malformed = find_fault(&draft),
+        .too_new = token_int(draft.values[FIELD_FORMAT], 0) > ENTRY_FORMAT,
         .last.docs = -1,
         .references = 1,
     };
@@ -387,4 +403,248 @@ char *entry_job_text(const struct entry *entry)
 bool entry_is_claimed(const struct entry *entry, int64_t now_ms)
 {
     return entry && entry->claim.until_ms > now_ms;
+}
+
+static void set(struct entry_patch *patch, enum field field, json_t *value)
+{
+    if (!patch->fields)
+        patch->fields = json_object();
+    json_object_set_new(patch->fields, fields[field].key, value);
+}
+
+/* Never null, which Flint's reader would fail on. */
+static void set_text(struct entry_patch *patch, enum field field, const char *text)
+{
+    set(patch, field, json_text(text_or(text, "")));
+}
+
+static void set_number(struct entry_patch *patch, enum field field, int64_t number)
+{
+    set(patch, field, json_integer(number));
+}
+
+static bool sets(const struct entry_patch *patch, enum field field)
+{
+    return json_object_get(patch->fields, fields[field].key);
+}
+
+void patch_clear(struct entry_patch *patch)
+{
+    json_decref(patch->fields);
+    patch->fields = NULL;
+}
+
+bool patch_is_empty(const struct entry_patch *patch)
+{
+    return json_object_size(patch->fields) == 0;
+}
+
+void patch_merge(struct entry_patch *patch, const struct entry_patch *more)
+{
+    for (enum field field = 0; field < FIELD_COUNT; field++)
+        if (sets(more, field))
+            set(patch, field, json_incref(json_object_get(more->fields, fields[field].key)));
+}
+
+void patch_remember(struct entry_patch *undo, const struct entry_patch *patch, const json_t *source)
+{
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        const json_t *new = json_object_get(patch->fields, fields[field].key);
+        const json_t *old = json_object_get(source, fields[field].key);
+        int64_t number = json_integer_value(old);
+        if (!new || sets(undo, field))
+            continue;
+        if (json_is_string(new))
+            set_text(undo, field, text_or(json_string_value(old), field == FIELD_JOB_ID ? "unknown" : ""));
+        else if (json_is_boolean(new))
+            set(undo, field, json_boolean(json_is_true(old)));
+        else if (json_is_string(old) && !text_to_int64(&number, json_string_value(old)))
+            set_number(undo, field, 0);
+        else
+            set_number(undo, field, number);
+    }
+}
+
+enum state patch_new_state(const struct entry_patch *patch)
+{
+    return state_parse(json_text_at(patch->fields, fields[FIELD_STATE].key));
+}
+
+bool patch_may_end_operation(const struct entry_patch *patch)
+{
+    enum state state = patch_new_state(patch);
+    if (!sets(patch, FIELD_STATE))
+        return !sets(patch, FIELD_LAST_UPDATE);
+    return !state_is_transient(state) && !(state == STATE_REFRESHING && sets(patch, FIELD_REFRESH_START));
+}
+
+/* One field missing or mistyped breaks Flint's listing of every index. */
+json_t *patch_complete(const struct entry_patch *patch, const json_t *source, const struct entry *was,
+                       const char *txn)
+{
+    struct entry_patch needed = {0}, whole = {0};
+    set_text(&needed, FIELD_VERSION, FLINT_ENTRY_VERSION);
+    set_text(&needed, FIELD_LATEST_ID, was->id);
+    set_text(&needed, FIELD_TYPE, ENTRY_TYPE);
+    set_text(&needed, FIELD_APPLICATION_ID, "unknown");
+    set_text(&needed, FIELD_JOB_ID, "unknown");
+    set_text(&needed, FIELD_DATASOURCE, log_datasource(was->log));
+    set_text(&needed, FIELD_ERROR, "");
+    set_number(&needed, FIELD_JOB_START, was->job_start_ms);
+    set_number(&needed, FIELD_REFRESH_START, was->refresh_start_ms);
+    set_number(&needed, FIELD_REFRESH_COMPLETE, was->refresh_complete_ms);
+    set_number(&needed, FIELD_LAST_UPDATE, was->last_update_ms ? was->last_update_ms : clock_now_ms());
+    for (enum field field = 0; field <= FIELD_ERROR; field++) {
+        json_t *value = json_object_get(needed.fields, fields[field].key);
+        const json_t *stored = json_object_get(source, fields[field].key);
+        if (value && (!stored || json_typeof(stored) != json_typeof(value)))
+            set(&whole, field, json_incref(value));
+    }
+    patch_clear(&needed);
+    if (sets(patch, FIELD_STATE) && sets(patch, FIELD_LAST_UPDATE))
+        set_text(&whole, FIELD_VERSION, FLINT_ENTRY_VERSION);
+    patch_merge(&whole, patch);
+    set_text(&whole, FIELD_TXN, txn);
+    set_number(&whole, FIELD_FORMAT, ENTRY_FORMAT);
+    return whole.fields;
+}
+
+void patch_state(struct entry_patch *patch, enum state state)
+{
+    set_text(patch, FIELD_STATE, state_name(state));
+}
+
+void patch_update_time(struct entry_patch *patch, int64_t now_ms)
+{
+    set_number(patch, FIELD_LAST_UPDATE, now_ms);
+}
+
+void patch_transition(struct entry_patch *patch, const struct entry *entry, enum state state, int64_t now_ms)
+{
+    patch_state(patch, state);
+    patch_update_time(patch, now_ms);
+    set_text(patch, FIELD_TO_STATE, state_name(state));
+    /* A transaction's later writes keep the state that it set out from. */
+    if (!entry || !state_is_transient(entry->state) || entry->from_state == STATE_UNKNOWN)
+        set_text(patch, FIELD_FROM_STATE, state_name(entry ? entry->state : STATE_EMPTY));
+}
+
+void patch_datasource(struct entry_patch *patch, const char *name)
+{
+    set_text(patch, FIELD_DATASOURCE, name);
+}
+
+void patch_job_ids(struct entry_patch *patch, const char *job_id, const char *application_id)
+{
+    set_text(patch, FIELD_JOB_ID, job_id);
+    set_text(patch, FIELD_APPLICATION_ID, application_id);
+}
+
+void patch_local_job(struct entry_patch *patch, const char *id, const struct local_job *job, int64_t now_ms)
+{
+    set_text(patch, FIELD_JOB_ID, id);
+    set_number(patch, FIELD_JOB_START, now_ms);
+    set_text(patch, FIELD_OUR_JOB, id);
+    set_number(patch, FIELD_OUR_JOB_START, now_ms);
+    set_text(patch, FIELD_JOB_HOME, job->home);
+    set_text(patch, FIELD_JOB_HOST, job->host);
+    set_text(patch, FIELD_JOB_PLUGIN, job->plugin);
+    set_number(patch, FIELD_JOB_BEAT, job->beat_ms);
+}
+
+void patch_refresh_started(struct entry_patch *patch, int64_t at_ms)
+{
+    set_number(patch, FIELD_REFRESH_START, at_ms);
+}
+
+void patch_refresh_completed(struct entry_patch *patch, int64_t at_ms)
+{
+    set_number(patch, FIELD_REFRESH_COMPLETE, at_ms);
+}
+
+void patch_refresh_failed(struct entry_patch *patch, int64_t at_ms)
+{
+    set_number(patch, FIELD_REFRESH_FAILED_AT, at_ms);
+}
+
+void patch_stall(struct entry_patch *patch, const struct entry *entry, const char *why)
+{
+    set_text(patch, FIELD_STALL, why);
+    set_number(patch, FIELD_STALL_OF, entry->job_start_ms);
+}
+
+void patch_retire_error(struct entry_patch *patch, const char *error)
+{
+    if (!error)
+        return;
+    set_text(patch, FIELD_PREVIOUS_ERROR, error);
+    set_text(patch, FIELD_ERROR, "");
+}
+
+void patch_error(struct entry_patch *patch, const struct entry *entry, const char *error, const char *retry)
+{
+    char cut[ERROR_LIMIT + 1];
+    text_copy(cut, sizeof cut, error);
+    text_repair_utf8(cut);
+    set(patch, FIELD_ERROR, json_sprintf("%s%s", cut, strlen(error) > ERROR_LIMIT ? "..." : ""));
+    set_text(patch, FIELD_RETRY, retry);
+    set_number(patch, FIELD_RETRY_OF, entry->job_start_ms);
+}
+
+void patch_paused(struct entry_patch *patch, bool paused)
+{
+    set(patch, FIELD_PAUSED, json_boolean(paused));
+}
+
+void patch_restart_begun(struct entry_patch *patch, const struct entry *entry)
+{
+    set_number(patch, FIELD_RESTART_OF, entry ? entry->job_start_ms : -1);
+}
+
+void patch_terminated(struct entry_patch *patch, const struct entry *entry)
+{
+    set_number(patch, FIELD_TERMINATED, entry->job_start_ms);
+}
+
+void patch_job_ended(struct entry_patch *patch, const struct entry *entry)
+{
+    set_number(patch, FIELD_ENDED_JOB_START, entry->job_start_ms);
+}
+
+void patch_writer_ended(struct entry_patch *patch, const struct entry *entry)
+{
+    set_number(patch, FIELD_ENDED_UPDATE, entry->last_update_ms);
+}
+
+void patch_silent_since(struct entry_patch *patch, int64_t at_ms)
+{
+    set_number(patch, FIELD_SILENT_SINCE, at_ms);
+}
+
+void patch_claim(struct entry_patch *patch, struct claim claim)
+{
+    set_text(patch, FIELD_CLAIM_ID, claim.id);
+    set_number(patch, FIELD_CLAIM_UNTIL, claim.until_ms);
+    if (claim.by) {
+        set_text(patch, FIELD_CLAIM_BY, claim.by);
+        set_text(patch, FIELD_CLAIM_OPERATION, claim.operation);
+    }
+}
+
+void patch_operation(struct entry_patch *patch, struct last_operation last)
+{
+    set_text(patch, FIELD_OPERATION, last.operation);
+    set_text(patch, FIELD_OPERATOR, last.by);
+    set_number(patch, FIELD_OPERATION_TIME, last.at_ms);
+    set_number(patch, FIELD_OPERATION_DOCS, last.docs);
+}
+
+void patch_ack(struct entry_patch *patch, const struct entry *entry, struct ack ack)
+{
+    set_text(patch, FIELD_ACK_CONDITION, ack.condition);
+    set_text(patch, FIELD_ACK_BY, ack.by);
+    set_text(patch, FIELD_ACK_NOTE, ack.note);
+    set_number(patch, FIELD_ACK_UNTIL, ack.until_ms);
+    set_number(patch, FIELD_ACK_JOB_START, entry->job_start_ms);
+    set_number(patch, FIELD_ACK_UPDATE, ack.update_ms);
 }

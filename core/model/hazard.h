@@ -6,6 +6,10 @@
 #include "core/model/note.h"
 #include "core/model/row.h"
 
+/* For a covering index over columns of a type that Spark misreads. */
+#define MISREAD_WAY_OUT \
+    "; leave such columns out, or set spark.flint.optimizer.covering.enabled=false where Spark is queried"
+
 enum hazard {
     HAZARD_SHARED_CHECKPOINT,
     HAZARD_USED_CHECKPOINT,

@@ -7,6 +7,11 @@
 /* A time further ahead of a clock than this was not read from that clock. */
 #define CLOCK_TOLERANCE_MS (5 * SECOND_MS)
 
+bool row_exists(const struct index_row *row)
+{
+    return row->entry_presence != PRESENCE_ABSENT || row->data.presence != PRESENCE_ABSENT;
+}
+
 enum mode row_mode(const struct index_row *row)
 {
     return row->definition ? row->definition->mode : MODE_UNKNOWN;

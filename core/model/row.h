@@ -74,6 +74,8 @@ struct index_row {
     int64_t clock_offset_ms;  /* the cluster's clock less this machine's; 0 when not known */
 };
 
+/* False when both entry and data index are proved absent. */
+bool row_exists(const struct index_row *row);
 /* MODE_UNKNOWN without a definition. */
 enum mode row_mode(const struct index_row *row);
 /* This machine's time as the cluster's clock has it. Claims and acks end by that clock. */

@@ -1,37 +1,44 @@
 #include "core/operation/execute.h"
 
-#include <stdlib.h>
-
+#include "core/backend/backend.h"
 #include "core/base/machine.h"
-#include "core/operation/spark.h"
-#include "core/operation/steps.h"
-#include "core/store/fence.h"
+#include "core/plan/steps.h"
 
 static const struct {
-    const char *action;
     step_function *run;
-} steps[] = {
-    {"entry.begin", step_entry_begin},
-    {"entry.advance", step_entry_advance},
-    {"entry.commit", step_entry_commit},
-    {"entry.note", step_entry_note},
-    {"entry.confirm", step_entry_confirm},
-    {"entry.remove", step_entry_remove},
-    {"job.stop", step_job_stop},
-    {"job.fence", step_job_fence},
-    {"job.run", step_job_run},
-    {"index.create", step_index_create},
-    {"index.define", step_index_define},
-    {"index.delete", step_index_delete},
-    {"schedule.write", step_schedule_write},
-    {"schedule.disable", step_schedule_disable},
-    {"schedule.remove", step_schedule_remove},
-    {"local.register", step_local_register},
-    {"local.move_checkpoint", step_local_move_checkpoint},
-    {"local.forget", step_local_forget},
-    {"table.add", step_table_add},
-    {"table.remove", step_table_remove},
-    {"table.insert", step_table_insert},
+    bool unconditional; /* it cannot be made conditional, so the entry is checked just before it */
+} steps[STEP_KINDS] = {
+    [STEP_BEGIN] = {step_begin, false},
+    [STEP_ADVANCE] = {step_advance, false},
+    [STEP_COMMIT] = {step_commit, false},
+    [STEP_TOUCH] = {step_touch, false},
+    [STEP_ACK] = {step_ack, false},
+    [STEP_CONFIRM_STILL] = {step_confirm_still, false},
+    [STEP_REMOVE_ENTRY] = {step_remove_entry, false},
+    [STEP_CREATE_INDEX] = {step_create_index, true},
+    [STEP_DEFINE_INDEX] = {step_define_index, true},
+    [STEP_DELETE_INDEX] = {step_delete_index, true},
+    [STEP_WRITE_SCHEDULE] = {step_write_schedule, true},
+    [STEP_DISABLE_SCHEDULE] = {step_disable_schedule, true},
+    [STEP_REMOVE_SCHEDULE] = {step_remove_schedule, true},
+    [STEP_STOP_JOB] = {step_stop_job, false},
+    [STEP_FENCE_JOB] = {step_fence_job, false},
+    [STEP_RUN_JOB] = {step_run_job, false},
+    [STEP_REGISTER_INDEX] = {step_register_index, false},
+    [STEP_MOVE_CHECKPOINT] = {step_move_checkpoint, false},
+    [STEP_FORGET_INDEX] = {step_forget_index, false},
+    [STEP_ADD_TABLE] = {step_add_table, false},
+    [STEP_REMOVE_TABLE] = {step_remove_table, false},
+    [STEP_INSERT] = {step_insert, false},
+    [STEP_AWAIT_SILENCE] = {step_await_silence, false},
+    [STEP_CLAIM] = {step_claim, false},
+    [STEP_MARK_RESTART] = {step_mark_restart, false},
+    [STEP_WRITE_STATE] = {step_write_state, false},
+    [STEP_AWAIT_STATE] = {step_await_state, false},
+    [STEP_DELEGATE] = {step_delegate, false},
+    [STEP_STOP_DRIVER] = {step_stop_driver, false},
+    [STEP_STOP_ALL_DRIVERS] = {step_stop_all_drivers, false},
+    [STEP_STUB_SCHEDULE] = {step_stub_schedule, false},
 };
 
 const char *result_name(enum result result)
@@ -43,54 +50,41 @@ const char *result_name(enum result result)
     return names[result];
 }
 
-static step_function *find_step(const char *action)
+static int run_steps(struct transaction *transaction, struct error *err)
 {
-    for (size_t i = 0; i < COUNT_OF(steps); i++)
-        if (text_equal(steps[i].action, action))
-            return steps[i].run;
-    return spark_step(action);
-}
-
-static int run_steps(struct execution *execution, struct error *err)
-{
-    const struct plan *plan = execution->plan;
-    const struct observer *observer = execution->observer;
-    if (!operation_is_on_table(plan->operation) && execution_check_guard(execution, err) < 0)
+    const struct plan *plan = transaction->plan;
+    const struct observer *observer = transaction->observer;
+    if (!plan->operation->on_table && transaction_check_guard(transaction, err) < 0)
         return -1;
     for (size_t i = 0; i < plan->step_count; i++) {
-        step_function *run = find_step(plan->steps[i].action);
-        if (!run)
-            return error_set(err, ERROR_MALFORMED, "the plan has a step that is not known: %s",
-                             plan->steps[i].action);
+        const struct step *step = &plan->steps[i];
         if (observer && observer->step)
-            observer->step(observer->context, i, &plan->steps[i]);
-        if (run(execution, plan->steps[i].arguments, err) < 0)
+            observer->step(observer->context, step->text);
+        if ((steps[step->kind].unconditional && transaction_check_entry(transaction, err) < 0) ||
+            steps[step->kind].run(transaction, step, err) < 0)
             return -1;
     }
     return 0;
 }
 
-static void conclude_failure(struct outcome *out, struct execution *execution, const struct error *cause)
+/* Undoes what can be undone, and adds to `err` how the index is left. */
+static enum result conclude_failure(struct transaction *transaction, struct error *err)
 {
-    struct error told = *cause;
-    struct error unused;
-    bool unknown = execution->unknown;
-    bool rolled_back = !unknown && execution_roll_back(execution, &unused);
-    if (execution->ticket.id[0] && execution->added_alias)
-        fence_remove(execution->http, execution->plan->index, execution->ticket.id, &unused);
-    const struct entry *entry = execution->record.entry;
-    if (unknown && execution->open_state != STATE_UNKNOWN)
-        error_set(&told, cause->kind, "%s; look at it again, and repair it if it is stuck", cause->message);
-    else if (rolled_back && entry && entry->state == STATE_ACTIVE && execution->stopped_job)
-        error_set(&told, cause->kind, "%s; its job was stopped on the way, and it is now active",
-                  cause->message);
+    bool unknown = transaction->unknown;
+    bool rolled_back = !unknown && transaction_roll_back(transaction);
+    const struct entry *entry = transaction->record.entry;
+    if (unknown && transaction->open_state != STATE_UNKNOWN)
+        error_set(err, err->kind, "%s; look at it again, and repair it if it is stuck", err->message);
+    else if (rolled_back && entry && entry->state == STATE_ACTIVE && transaction->stopped_job)
+        error_set(err, err->kind, "%s; its job was stopped on the way, and it is now active", err->message);
     else if (rolled_back)
-        error_set(&told, cause->kind, "%s; its entry is back as it was", cause->message);
-    else if (execution->changed && cause->kind != ERROR_CONFLICT && entry && state_is_transient(entry->state))
-        error_set(&told, cause->kind, "%s; it is left in state %s, for repair", cause->message,
+        error_set(err, err->kind, "%s; its entry is back as it was", err->message);
+    else if (transaction->changed && err->kind != ERROR_CONFLICT && entry && state_is_transient(entry->state))
+        error_set(err, err->kind, "%s; it is left in state %s, for repair", err->message,
                   state_name(entry->state));
-    out->result = unknown ? RESULT_UNKNOWN : execution->changed ? RESULT_FAILED : RESULT_REFUSED;
-    text_copy(out->message, sizeof out->message, told.message);
+    if (transaction->on_failure)
+        transaction->on_failure(transaction);
+    return unknown ? RESULT_UNKNOWN : transaction->changed ? RESULT_FAILED : RESULT_REFUSED;
 }
 
 void plan_execute(struct outcome *out, struct http_client *http, const struct plan *plan,
@@ -101,31 +95,18 @@ void plan_execute(struct outcome *out, struct http_client *http, const struct pl
         text_copy(out->message, sizeof out->message, text_or(plan->reason, ""));
         return;
     }
-    struct execution execution = {
+    struct transaction transaction = {
         .http = http,
         .settings = http_settings(http),
         .plan = plan,
         .observer = observer,
         .operator_name = machine_operator(),
-        .docs = plan->docs,
         .stream_start_ms = -1,
     };
-    struct error err;
-    bool failed = run_steps(&execution, &err) < 0;
-    if (failed) {
-        conclude_failure(out, &execution, &err);
-    } else {
-        struct error said;
-        error_set(&said, ERROR_NONE, "%s%s", text_or(plan->success, "done"), text_or(execution.detail, ""));
-        out->result = RESULT_DONE;
-        text_copy(out->message, sizeof out->message, said.message);
-    }
-    spark_finish(&execution, failed);
-    job_release(&execution.ticket, execution.settings);
-    execution_keep(&execution);
-    record_clear(&execution.record);
-    json_decref(execution.earlier_job);
-    free(execution.open_job);
-    free(execution.detail);
-    free(execution.operator_name);
+    struct error said;
+    out->result = run_steps(&transaction, &said) < 0 ? conclude_failure(&transaction, &said) : RESULT_DONE;
+    if (out->result == RESULT_DONE)
+        error_set(&said, ERROR_NONE, "%s%s", text_or(plan->success, "done"), text_or(transaction.detail, ""));
+    text_copy(out->message, sizeof out->message, said.message);
+    transaction_clear(&transaction);
 }

@@ -1,61 +1,23 @@
-/* What stands in front of every operation: the survey, the guard, corruption cleanup and others' claims. */
-#include <stdlib.h>
+#include "core/operation/plan_make.h"
 
+#include <stdlib.h>
+#include <strings.h>
+
+#include "core/backend/backend.h"
 #include "core/base/clock.h"
+#include "core/inspect/index_lookup.h"
 #include "core/model/cause.h"
-#include "core/operation/planners.h"
+#include "core/operation/removal.h"
+#include "core/poll/notes.h"
 #include "core/poll/poller.h"
 
-/* Old Flint made ids from unsanitised names. Without a data index to name it, only a listing finds one. */
-static int survey_by_listing(struct index_lookup *survey, struct http_client *http, const char *datasource,
-                             struct error *err)
-{
-    struct snapshot *snapshot = NULL;
-    if (snapshot_read(&snapshot, http, err) < 0)
-        return 0;
-    int rc = 0;
-    for (size_t i = 0; i < snapshot->row_count; i++) {
-        const struct index_row *row = &snapshot->rows[i].index;
-        if (!row->entry || !text_equal(row->name, survey->name) ||
-            (datasource && !text_equal(row->datasource, datasource)))
-            continue;
-        struct index_lookup again;
-        rc = index_lookup_read(
-            &again, http, &(struct target){row->name, datasource, row->entry->log, row->entry->id, false},
-            err);
-        if (rc == 0) {
-            index_lookup_free(survey);
-            *survey = again;
-        }
-        break;
-    }
-    snapshot_unref(snapshot);
-    return rc;
-}
-
-static int survey_target(struct index_lookup *survey, const struct planning *planning, struct error *err)
-{
-    const struct request *request = planning->request;
-    const char *datasource =
-        request->datasource ? request->datasource : planning->settings->cluster.datasource;
-    struct target target = {planning->plan->index, datasource, request->log, request->entry_id,
-                            request->operation == OPERATION_REPAIR};
-    if (index_lookup_read(survey, planning->http, &target, err) < 0)
-        return -1;
-    if (!index_lookup_found(survey) && request->operation != OPERATION_CREATE && !request->entry_id)
-        return survey_by_listing(survey, planning->http, datasource, err);
-    if (survey->row.entry && survey->row.entry->seq_no == request->seen_seq_no)
-        survey->row.seen_still_ms = request->seen_still_ms;
-    return 0;
-}
-
-static void describe_target(struct planning *planning, const struct index_lookup *survey)
+static void describe_target(struct planning *planning)
 {
     struct plan *plan = planning->plan;
     const struct index_row *row = planning->row;
-    plan->datasource = xstrdup(survey->datasource);
-    plan->log = xstrdup(survey->log);
-    plan->entry_id = xstrdup(survey->id);
+    plan->datasource = xstrdup(row->datasource);
+    plan->log = xstrdup(planning->facts->log);
+    plan->entry_id = xstrdup(planning->facts->entry_id);
     plan->docs = row->data.docs;
     if (row->data.presence == PRESENCE_PRESENT)
         plan->guard.uuid = xstrdup(row->data.uuid);
@@ -67,7 +29,7 @@ static void describe_target(struct planning *planning, const struct index_lookup
         plan->guard.ack_until_ms = row->entry->ack.until_ms;
         plan->guard.job_start_ms = row->entry->job_start_ms;
     }
-    if (!index_lookup_found(survey))
+    if (!row_exists(row))
         return;
     struct buffer found = {0};
     buffer_printf(&found, "%s (", condition_name(planning->verdict.condition));
@@ -76,28 +38,47 @@ static void describe_target(struct planning *planning, const struct index_lookup
     else
         buffer_add(&found, row->entry_presence == PRESENCE_ABSENT ? "no entry" : "entry not readable");
     if (mode_name(row_mode(row)))
-        buffer_printf(&found, ", mode %s, %s", mode_name(row_mode(row)),
-                      plan_is_local(planning) ? "local" : "on Spark");
+        buffer_printf(&found, ", mode %s, %s", mode_name(row_mode(row)), planning->backend->place);
     else if (row->data.presence == PRESENCE_ABSENT)
         buffer_add(&found, ", no data index");
     buffer_add_char(&found, ')');
     plan->found = buffer_take(&found);
 }
 
-/* Returns whether the operation goes on. An ack is a note, and must not remove what it is about. */
+/* Each of the checks that follow returns whether the operation goes on. */
+
+/* An ack may say "do not restart", and whoever made a selection has not read it. */
+static bool heed_ack(struct planning *planning)
+{
+    if (!planning->verdict.acked)
+        return true;
+    const struct request *request = planning->request;
+    const struct ack *ack = &planning->row->entry->ack;
+    char *acked =
+        xasprintf("acked by %s until %s%s%s", text_or(ack->by, "somebody"),
+                  timestamp_text(ack->until_ms).text, ack->note ? ": " : "", text_or(ack->note, ""));
+    bool takes_it_back = request->operation->is_note && request->ack_ms == 0;
+    if (request->selected && !takes_it_back)
+        plan_nothing(planning, "skipped unless it is named on its own, since it is %s", acked);
+    else
+        plan_warn(planning, "it is %s", acked);
+    free(acked);
+    return plan_is_ready(planning);
+}
+
 static bool clean_up_corruption(struct planning *planning)
 {
     const struct index_row *row = planning->row;
-    enum operation operation = planning->plan->operation;
+    const struct operation *operation = planning->plan->operation;
     if (!row->entry || row->data.presence != PRESENCE_ABSENT || state_may_lack_data(row->entry->state) ||
-        operation == OPERATION_ACK)
+        operation->is_note)
         return true;
     plan_remove_entry(planning);
-    if (operation == OPERATION_CREATE)
+    if (operation->creates)
         return true;
     plan_set_label(planning, "remove entry");
     plan_set_success_message(planning, "its data index was gone, so its entry was removed%s",
-                             operation == OPERATION_REPAIR ? "" : " and nothing else was done");
+                             operation->repairs ? "" : " and nothing else was done");
     return false;
 }
 
@@ -105,9 +86,8 @@ static bool is_free_of_claims(struct planning *planning)
 {
     const struct entry *entry = planning->row->entry;
     int64_t left_ms = row_claim_left_ms(planning->row, planning->now_ms);
-    if (left_ms == 0)
-        return true;
-    if (plan_require_force(planning, "%s has claimed it for %s, for up to %s more",
+    if (left_ms == 0 ||
+        plan_require_force(planning, "%s has claimed it for %s, for up to %s more",
                            text_or(entry->claim.by, "somebody"),
                            text_or(entry->claim.operation, "an operation"), duration_text(left_ms).text))
         return true;
@@ -123,52 +103,41 @@ static bool is_what_statement_means(struct planning *planning)
     if (!statement || statement->verb == VERB_RECOVER || !definition || !definition_subject(definition))
         return true;
     char *named = statement_subject(statement);
-    char *stored = xstrdup(definition_subject(definition));
-    text_lower(named);
-    text_lower(stored);
-    bool same = statement->kind == definition->kind && text_equal(named, stored);
-    if (!same)
+    if (statement->kind != definition->kind || strcasecmp(named, definition_subject(definition)) != 0)
         plan_refuse(planning, "that name belongs to another index: %s, of %s",
                     text_or(kind_name(definition->kind), "one"), definition_subject(definition));
     free(named);
-    free(stored);
-    return same;
-}
-
-static bool starts_job(enum operation operation)
-{
-    return operation == OPERATION_REFRESH || operation == OPERATION_RECOVER || operation == OPERATION_RESUME;
+    return plan_is_ready(planning);
 }
 
 static bool has_needed_definition(struct planning *planning)
 {
     const struct index_row *row = planning->row;
-    enum operation operation = planning->plan->operation;
-    if (!starts_job(operation) && operation != OPERATION_PAUSE && operation != OPERATION_ALTER)
+    if (!planning->plan->operation->needs_definition)
         return true;
     if (row->data.presence == PRESENCE_ABSENT)
         plan_expect_state(planning, 0);
     else if (!row->definition)
         plan_refuse(planning, "its data index has no definition (state %s): %s",
-                    row->entry ? state_name(row->entry->state) : "none", plan_ways_on(planning));
+                    row->entry ? state_name(row->entry->state) : "none", plan_next_moves(planning));
     else if (row->definition->malformed)
         plan_refuse(planning, "its definition cannot be understood (%s); it can only be dropped",
                     row->definition->malformed);
     return plan_is_ready(planning);
 }
 
-/* After the planner, so that a wrong state is named before a cause. */
+/* After the operation's own planner, so that a wrong state is named before a cause. */
 static void weigh_cause(struct planning *planning)
 {
     const struct index_row *row = planning->row;
-    enum operation operation = planning->plan->operation;
-    if (!starts_job(operation) || !plan_is_ready(planning) || !row->entry)
+    const struct operation *operation = planning->plan->operation;
+    if (!operation->starts_job || !plan_is_ready(planning) || !row->entry)
         return;
     const char *obstacle = cause_still_there(row);
     struct team_causes *causes = team_causes_new(settings_causes(planning->settings));
     const struct cause *cause = cause_of_entry(causes, row->entry);
     bool failed = row->entry->state == STATE_FAILED;
-    if (obstacle && (operation == OPERATION_RECOVER || planning->request->in_bulk))
+    if (obstacle && (operation->restarts || planning->request->in_bulk))
         plan_require_force(planning, "%s, so its job would fail", obstacle);
     else if (obstacle)
         plan_warn(planning, "%s, so its job will probably fail", obstacle);
@@ -180,78 +149,149 @@ static void weigh_cause(struct planning *planning)
     team_causes_unref(causes);
 }
 
-static bool works_on_nothing(const struct planning *planning)
-{
-    enum operation operation = planning->plan->operation;
-    return operation == OPERATION_CREATE ||
-           (operation == OPERATION_REPAIR && planning->row->schedule.presence == PRESENCE_PRESENT);
-}
-
-static void plan_surveyed(struct planning *planning, const struct index_lookup *survey)
+static void plan_on_index(struct planning *planning)
 {
     const struct index_row *row = planning->row;
+    const struct operation *operation = planning->plan->operation;
+    const struct limits limits = limits_from_settings(planning->settings);
+    planning->backend = backend_of(row->definition, row->entry);
+    planning->verdict = row_judge(row, &limits, planning->now_ms);
+    describe_target(planning);
     if (row->entry_presence == PRESENCE_UNKNOWN || row->data.presence == PRESENCE_UNKNOWN) {
         plan_refuse(planning, "its state cannot be read (%s); `flintop doctor` says what to change",
                     text_or(row->unreadable, "no reason given"));
-    } else if (json_int_at(planning->source, "flintopFormat", 0) > ENTRY_FORMAT) {
+    } else if (row->entry && row->entry->too_new) {
         plan_refuse(planning, "a newer flintop wrote its entry: upgrade this one");
-    } else if (!index_lookup_found(survey) && !works_on_nothing(planning)) {
+    } else if (!row_exists(row) && !operation->creates &&
+               !(operation->repairs && row->schedule.presence == PRESENCE_PRESENT)) {
         plan_refuse(planning, "there is no such index; `flintop list` shows those there are");
-    } else if (plan_heed_ack(planning) && clean_up_corruption(planning) &&
-               is_what_statement_means(planning) &&
+    } else if (heed_ack(planning) && clean_up_corruption(planning) && is_what_statement_means(planning) &&
                (planning->plan->step_count || is_free_of_claims(planning)) &&
                has_needed_definition(planning)) {
-        operation_planner(planning->plan->operation)(planning);
+        operation->plan(planning);
         weigh_cause(planning);
     }
 }
 
-static void plan_on_index(struct planning *planning)
+static struct plan *plan_new(const struct request *request)
 {
-    struct index_lookup survey = {0};
-    struct error err;
-    if (survey_target(&survey, planning, &err) < 0) {
-        plan_refuse(planning, "%s", err.message);
-    } else {
-        struct limits limits = limits_from_settings(planning->settings);
-        planning->row = &survey.row;
-        planning->source = survey.record.source;
-        planning->now_ms = clock_now_ms();
-        planning->verdict = row_judge(&survey.row, &limits, planning->now_ms);
-        describe_target(planning, &survey);
-        plan_surveyed(planning, &survey);
-        planning->row = NULL;
-        planning->source = NULL;
+    struct plan *plan = xcalloc(1, sizeof *plan);
+    plan->operation = request->operation;
+    plan->index =
+        request->operation->on_table ? xstrdup(request->index) : name_sanitise(text_or(request->index, ""));
+    plan->action = xstrdup(request->operation->name);
+    plan->guard.seq_no = plan->docs = -1;
+    return plan;
+}
+
+struct plan *plan_decide(const struct settings *settings, const struct request *request,
+                         const struct facts *facts)
+{
+    struct planning planning = {.settings = settings,
+                                .request = request,
+                                .facts = facts,
+                                .statement = request->statement,
+                                .row = facts->row,
+                                .now_ms = facts->now_ms,
+                                .plan = plan_new(request)};
+    if (facts->row)
+        plan_on_index(&planning);
+    else
+        request->operation->plan(&planning);
+    plugin_answer_clear(&planning.answer);
+    return planning.plan;
+}
+
+/* Old Flint made ids from unsanitised names. Without a data index to name it, only a listing finds one. */
+static int look_up_by_listing(struct index_lookup *lookup, struct http_client *http, const char *datasource,
+                              struct error *err)
+{
+    struct snapshot *snapshot = NULL;
+    if (snapshot_read(&snapshot, http, err) < 0)
+        return 0;
+    int rc = 0;
+    for (size_t i = 0; i < snapshot->row_count; i++) {
+        const struct index_row *row = &snapshot->rows[i].index;
+        if (!row->entry || !text_equal(row->name, lookup->name) ||
+            (datasource && !text_equal(row->datasource, datasource)))
+            continue;
+        index_lookup_free(lookup);
+        rc = index_lookup_read(
+            lookup, http, &(struct target){row->name, datasource, row->entry->log, row->entry->id, false},
+            err);
+        break;
     }
-    index_lookup_free(&survey);
+    snapshot_unref(snapshot);
+    return rc;
+}
+
+static int gather_index(struct facts *facts, struct index_lookup *lookup, struct http_client *http,
+                        const struct request *request, const char *name, struct error *err)
+{
+    const struct settings *settings = http_settings(http);
+    const struct limits limits = limits_from_settings(settings);
+    const struct target target = {name, text_or(request->datasource, settings->cluster.datasource),
+                                  request->log, request->entry_id, request->operation->repairs};
+    if (index_lookup_read(lookup, http, &target, err) < 0 ||
+        (!row_exists(&lookup->row) && !request->operation->creates && !request->entry_id &&
+         look_up_by_listing(lookup, http, target.datasource, err) < 0))
+        return -1;
+    struct index_row *row = &lookup->row;
+    if (row->entry && row->entry->seq_no == request->seen_seq_no)
+        row->seen_still_ms = request->seen_still_ms;
+    facts->row = row;
+    facts->log = lookup->log;
+    facts->entry_id = lookup->id;
+    facts->now_ms = clock_now_ms();
+    const struct snapshot_row judged = {.index = *row, .verdict = row_judge(row, &limits, facts->now_ms)};
+    facts->notes = row->definition ? notes_of(&judged, NULL, &limits, 0, facts->now_ms) : 0;
+
+    const struct backend *backend = request->operation->creates
+                                        ? backend_for_create(settings, request->statement)
+                                        : backend_of(row->definition, row->entry);
+    if (backend->gather)
+        backend->gather(facts, http, request);
+    return 0;
+}
+
+static void facts_clear(struct facts *facts)
+{
+    for (size_t i = 0; i < facts->sharer_count; i++) {
+        free(facts->sharers[i].name);
+        free(facts->sharers[i].location);
+    }
+    for (size_t i = 0; i < facts->dependent_count; i++) {
+        free(facts->dependents[i].name);
+        free(facts->dependents[i].other_cluster);
+        free(facts->dependents[i].unread);
+    }
+    free(facts->sharers);
+    free(facts->dependents);
+    free(facts->real_log);
+    free(facts->unread);
+    text_list_free(&facts->damaged_records);
 }
 
 struct plan *plan_make(struct http_client *http, const struct request *request)
 {
-    bool on_table = operation_is_on_table(request->operation);
-    struct plan *plan = xcalloc(1, sizeof *plan);
-    plan->operation = request->operation;
-    plan->index = on_table ? xstrdup(request->index) : name_sanitise(text_or(request->index, ""));
-    plan->action = xstrdup(operation_info(request->operation)->name);
-    plan->guard.seq_no = plan->docs = -1;
-    struct planning planning = {
-        .http = http, .settings = http_settings(http), .request = request, .plan = plan};
-
-    struct script script = {0};
+    const struct operation *operation = request->operation;
+    struct plan *plan = plan_new(request);
+    struct facts facts = {.consult = plugin_consult, .docs = -1, .log_blocks_version = -1};
+    struct index_lookup lookup = {0};
     struct error err;
-    if (planning.settings->cluster.read_only)
-        plan_refuse(&planning, "read-only mode is on, so nothing can be changed");
-    else if (request->statement && script_parse(&script, request->statement, &err) < 0)
-        plan_refuse(&planning, "%s", err.message);
-    else if (script.count != 1 &&
-             (on_table || request->operation == OPERATION_CREATE || request->operation == OPERATION_ALTER))
-        plan_refuse(&planning, "%s needs a statement", plan->action);
-    planning.statement = script.count ? &script.statements[0] : NULL;
-
-    if (plan_is_ready(&planning) && on_table)
-        operation_planner(request->operation)(&planning);
-    else if (plan_is_ready(&planning))
-        plan_on_index(&planning);
-    script_free(&script);
+    if (http_settings(http)->cluster.read_only) {
+        plan_conclude(plan, PLAN_REFUSED, xstrdup("read-only mode is on, so nothing can be changed"));
+    } else if (operation->needs_statement && !request->statement) {
+        plan_conclude(plan, PLAN_REFUSED, xasprintf("%s needs a statement", operation->name));
+    } else if (!operation->on_table && gather_index(&facts, &lookup, http, request, plan->index, &err) < 0) {
+        plan_conclude(plan, PLAN_REFUSED, xstrdup(err.message));
+    } else {
+        if (operation->gather)
+            operation->gather(&facts, http, request);
+        plan_free(plan);
+        plan = plan_decide(http_settings(http), request, &facts);
+    }
+    facts_clear(&facts);
+    index_lookup_free(&lookup);
     return plan;
 }

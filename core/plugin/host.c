@@ -13,15 +13,15 @@
 struct host *host_of(struct flintop_job *job)
 {
     struct host *host = (struct host *)job;
-    atomic_fetch_add_explicit(&host->board->pulse, 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(&host->shared->pulse, 1, memory_order_relaxed);
     return host;
 }
 
 int host_blame(struct host *host, enum flintop_retry retry, const struct error *cause)
 {
-    if (host->board->cause.kind == ERROR_NONE) {
-        host->board->retry = retry;
-        host->board->cause = *cause;
+    if (host->shared->cause.kind == ERROR_NONE) {
+        host->shared->retry = retry;
+        host->shared->cause = *cause;
     }
     return -1;
 }
@@ -49,22 +49,22 @@ PRINTF_LIKE(2, 3) static void warn(struct flintop_job *job, const char *format, 
 {
     char *text = NULL;
     FORMAT_ARGUMENTS(text, format);
-    struct shared_status *board = host_of(job)->board;
+    struct shared_status *shared = host_of(job)->shared;
     char *line = text_printable(text, false);
-    size_t used = strlen(board->warnings);
-    if (used + 2 < sizeof board->warnings) {
-        text_copy(board->warnings + used, sizeof board->warnings - used - 1, line);
-        board->warnings[strlen(board->warnings)] = '\n';
+    size_t used = strlen(shared->warnings);
+    if (used + 2 < sizeof shared->warnings) {
+        text_copy(shared->warnings + used, sizeof shared->warnings - used - 1, line);
+        shared->warnings[strlen(shared->warnings)] = '\n';
     }
     job_output_line("warning: %s", line);
     free(line);
     free(text);
 }
 
-void shared_status_warnings(struct text_list *warnings, const struct shared_status *board)
+void shared_status_warnings(struct text_list *warnings, const struct shared_status *shared)
 {
-    const char *end = board->warnings + sizeof board->warnings;
-    for (const char *line = board->warnings; line < end && *line;) {
+    const char *end = shared->warnings + sizeof shared->warnings;
+    for (const char *line = shared->warnings; line < end && *line;) {
         const char *newline = memchr(line, '\n', (size_t)(end - line));
         if (!newline)
             return;
@@ -75,9 +75,9 @@ void shared_status_warnings(struct text_list *warnings, const struct shared_stat
 
 static void progress(struct flintop_job *job, uint64_t done, uint64_t total)
 {
-    struct shared_status *board = host_of(job)->board;
-    board->total = total;
-    board->done = done;
+    struct shared_status *shared = host_of(job)->shared;
+    shared->total = total;
+    shared->done = done;
 }
 
 static const char *lookup(const struct flintop_pairs *pairs, const char *key)
@@ -90,7 +90,7 @@ static const char *lookup(const struct flintop_pairs *pairs, const char *key)
 
 static bool stopping(struct flintop_job *job)
 {
-    return host_of(job)->board->stop;
+    return host_of(job)->shared->stop;
 }
 
 static bool wait_for(struct flintop_job *job, int fd, int64_t timeout_ms)
@@ -99,12 +99,12 @@ static bool wait_for(struct flintop_job *job, int fd, int64_t timeout_ms)
     struct pollfd readable[] = {{.fd = host->stop_fd, .events = POLLIN}, {.fd = fd, .events = POLLIN}};
     bool endless = timeout_ms < 0 || timeout_ms > INT64_MAX / 2;
     int64_t deadline_ms = endless ? INT64_MAX : clock_steady_ms() + timeout_ms;
-    host->board->inside_host = true;
+    host->shared->inside_host = true;
     int ready = 0;
     do
         ready = poll(readable, COUNT_OF(readable), clock_ms_until(deadline_ms));
     while ((ready < 0 && errno == EINTR) || (ready == 0 && clock_steady_ms() < deadline_ms));
-    host->board->inside_host = false;
+    host->shared->inside_host = false;
     return !stopping(job);
 }
 
@@ -121,10 +121,10 @@ static int request(struct flintop_job *job, const char *method, const char *path
     if (!host->may_change)
         http_forbid_changes(host->http);
     http_reply_free(&host->reply);
-    host->board->inside_host = true;
+    host->shared->inside_host = true;
     int rc = http_send(&host->reply, host->http,
                        &(struct http_request){.method = method, .path = path, .body = body});
-    host->board->inside_host = false;
+    host->shared->inside_host = false;
     if (rc < 0 && host->reply.error.kind == ERROR_READ_ONLY)
         return host_blame(host, FLINTOP_RETRY_FUTILE, &host->reply.error);
     if (rc < 0 && host->reply.status == 0)
@@ -136,8 +136,9 @@ static int request(struct flintop_job *job, const char *method, const char *path
 
 static void add_step(struct flintop_job *job, enum flintop_step_kind kind, const char *text)
 {
-    json_array_append_new(host_of(job)->steps,
-                          json_pack("{s:i, s:o}", "kind", (int)kind, "text", json_text(text)));
+    struct host *host = host_of(job);
+    *ARRAY_PUSH(host->steps, host->step_count) =
+        (struct plugin_step){kind, job_spec_keep(&host->opened, xstrdup(text))};
 }
 
 static const char *alter_statement(struct flintop_job *job, const char *options)
@@ -146,7 +147,7 @@ static const char *alter_statement(struct flintop_job *job, const char *options)
     struct statement alter = {0};
     struct error err = {ERROR_FAILED, "there is no index to alter"};
     if (!job->index ||
-        statement_for_index(&alter, VERB_ALTER, job->index->name, host->brief.definition, &err) < 0) {
+        statement_for_index(&alter, VERB_ALTER, job->index->name, host->opened.definition, &err) < 0) {
         host_blame(host, FLINTOP_RETRY_FUTILE, &err);
         return "";
     }
@@ -157,14 +158,13 @@ static const char *alter_statement(struct flintop_job *job, const char *options)
     char *text = xasprintf("%.*s WITH (%s)", length, head, options);
     free(head);
     statement_clear(&alter);
-    return job_spec_keep(&host->brief, text);
+    return job_spec_keep(&host->opened, text);
 }
 
-int host_open(struct host *host, const json_t *brief, const char *plugin, const char *plugin_path,
-              struct error *err)
+int host_open(struct host *host, const struct job_spec *spec, struct error *err)
 {
-    int rc = job_spec_open(&host->brief, brief, host->settings, plugin, plugin_path, err);
-    struct flintop_host *table = job_spec_keep(&host->brief, xmalloc(sizeof *table));
+    int rc = job_spec_open(&host->opened, spec, host->settings, err);
+    struct flintop_host *table = job_spec_keep(&host->opened, xmalloc(sizeof *table));
     *table = (struct flintop_host){
         .size = sizeof *table,
         .fail = fail,
@@ -179,8 +179,7 @@ int host_open(struct host *host, const json_t *brief, const char *plugin, const 
         .alter_statement = alter_statement,
     };
     host_rows_fill_table(table);
-    host->brief.job.host = table;
-    host->steps = json_array();
+    host->opened.job.host = table;
     return rc;
 }
 
@@ -189,6 +188,6 @@ void host_close(struct host *host)
     host_rows_close(host);
     http_reply_free(&host->reply);
     http_client_free(host->http);
-    json_decref(host->steps);
-    job_spec_close(&host->brief);
+    free(host->steps);
+    job_spec_close(&host->opened);
 }

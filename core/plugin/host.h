@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 #include "core/http/client.h"
-#include "core/plugin/job_spec.h"
+#include "core/plugin/plugins.h"
 
 /* Why a live job moves no rows. */
 enum stall_kind {
@@ -35,12 +35,13 @@ struct shared_status {
 };
 
 struct host {
-    struct job_spec brief; /* first, with the job first in it: a job pointer is a host pointer */
+    struct opened_spec opened; /* first, with the job first in it: a job pointer is a host pointer */
     const struct settings *settings;
-    struct shared_status *board;
+    struct shared_status *shared;
     int stop_fd;     /* readable once the job must stop; or -1 */
     bool may_change; /* false while a plan is being made */
-    json_t *steps;
+    struct plugin_step *steps;
+    size_t step_count;
 
     struct http_client *http;
     struct http_reply reply;
@@ -54,11 +55,10 @@ struct host {
     } rejections;
 };
 
-/* Fill in `settings`, `board`, `stop_fd` and `may_change` first. Close it even if this fails. */
-int host_open(struct host *host, const json_t *brief, const char *plugin, const char *plugin_path,
-              struct error *err);
+/* Fill in `settings`, `shared`, `stop_fd` and `may_change` first. Close it even if this fails. */
+int host_open(struct host *host, const struct job_spec *spec, struct error *err);
 void host_close(struct host *host);
-void shared_status_warnings(struct text_list *warnings, const struct shared_status *board);
+void shared_status_warnings(struct text_list *warnings, const struct shared_status *shared);
 
 /* For the two halves of the host. */
 struct host *host_of(struct flintop_job *job);

@@ -19,7 +19,7 @@
 static bool must_stop(void *context)
 {
     const struct host *host = context;
-    return host->board->stop;
+    return host->shared->stop;
 }
 
 static bool keep_rejection(void *context, const char *id, const struct error *why)
@@ -49,7 +49,7 @@ static const char *lend_rejection(struct host *host)
 
 static void note_stall(void *context, int64_t since_ms, const struct error *why)
 {
-    struct stall *stall = &((struct host *)context)->board->stalls[STALL_CLUSTER];
+    struct stall *stall = &((struct host *)context)->shared->stalls[STALL_CLUSTER];
     if (since_ms)
         (void)snprintf(stall->why, sizeof stall->why, "the cluster does not take its rows: %.900s",
                        why->message);
@@ -58,7 +58,7 @@ static void note_stall(void *context, int64_t since_ms, const struct error *why)
 
 static void note_waiting(struct host *host, const char *why)
 {
-    struct stall *stall = &host->board->stalls[STALL_SOURCE];
+    struct stall *stall = &host->shared->stalls[STALL_SOURCE];
     if (why)
         text_copy(stall->why, sizeof stall->why, why);
     if (!why || !stall->since_ms)
@@ -69,7 +69,7 @@ int host_rows_open(struct host *host, const char *job_id, const char *folder, co
                    struct error *err)
 {
     int64_t deadline_ms = clock_steady_ms() + CHECKPOINT_WAIT_MS;
-    struct flintop_job *job = &host->brief.job;
+    struct flintop_job *job = &host->opened.job;
     while (checkpoint_open(&host->checkpoint, folder, uuid, err) < 0)
         if (err->kind != ERROR_CONFLICT || clock_steady_ms() > deadline_ms || !job->host->wait(job, -1, 20))
             return -1;
@@ -94,15 +94,18 @@ static struct host *enter(struct flintop_job *job)
                         "rows can be written only in the run hook of a local plugin");
         return NULL;
     }
-    atomic_store_explicit(&host->board->inside_host, true, memory_order_relaxed);
+    atomic_store_explicit(&host->shared->inside_host, true, memory_order_relaxed);
     return host;
 }
 
-static int leave(struct host *host, int rc, const struct error *err)
+static int leave(struct host *host, int rc, struct error *err)
 {
-    atomic_store_explicit(&host->board->inside_host, false, memory_order_relaxed);
-    atomic_store_explicit(&host->board->rows, bulk_rows_written(host->bulk), memory_order_relaxed);
-    atomic_store_explicit(&host->board->deleted, bulk_rows_deleted(host->bulk), memory_order_relaxed);
+    atomic_store_explicit(&host->shared->inside_host, false, memory_order_relaxed);
+    atomic_store_explicit(&host->shared->rows, bulk_rows_written(host->bulk), memory_order_relaxed);
+    atomic_store_explicit(&host->shared->deleted, bulk_rows_deleted(host->bulk), memory_order_relaxed);
+    /* OpenSearch calls a missing alias a missing index. */
+    if (rc < 0 && err->kind == ERROR_NOT_FOUND)
+        err->kind = ERROR_NO_ALIAS;
     return rc < 0 ? host_blame(host, FLINTOP_RETRY_UNKNOWN, err) : 0;
 }
 
@@ -152,7 +155,9 @@ static int commit(struct flintop_job *job)
     if (rc == 0 && host->rejections.unread.count)
         rc = error_set(&err, ERROR_FAILED, "the plugin overlooked a rejected row: %s",
                        host->rejections.unread.items[0]);
-    return leave(host, rc < 0 ? -1 : checkpoint_commit(host->checkpoint, &err), &err);
+    if (rc == 0 && checkpoint_commit(host->checkpoint, &err) < 0)
+        rc = error_set(&err, ERROR_FAILED, "%s", err.message);
+    return leave(host, rc, &err);
 }
 
 static const char *get(struct flintop_job *job, const char *key)

@@ -3,7 +3,8 @@
 #define FLINTOP_PLUGIN_INSERT_H
 
 #include "core/base/process.h"
-#include "core/config/settings.h"
+#include "core/plugin/job_spec.h"
+#include "core/sql/statement.h"
 
 #define INSERT_ROLE "insert"
 
@@ -14,9 +15,15 @@ enum insert_ending {
     INSERT_DONE,
 };
 
-/* `task` has brief, statement, plugin and plugin_path. `err` is set unless it is done. */
-enum insert_ending insert_run(struct text_list *warnings, const struct settings *settings, const json_t *task,
-                              process_stopping *stopping, const void *context, struct error *err);
+struct insert_task {
+    struct job_spec spec;
+    struct statement statement;
+};
+
+/* `err` is set unless it is done. */
+enum insert_ending insert_run(struct text_list *warnings, const struct settings *settings,
+                              const struct insert_task *task, process_stopping *stopping, const void *context,
+                              struct error *err);
 
 /* The main function of the role; returns the exit status. */
 int insert_main(const struct settings *settings, const json_t *task);

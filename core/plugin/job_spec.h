@@ -1,19 +1,25 @@
-/* What a plugin is told: as JSON on its way, and opened into the structs that the plugin reads. */
+/* What a plugin is told: as it travels, and opened into the structs that the plugin reads. */
 #ifndef FLINTOP_PLUGIN_JOB_SPEC_H
 #define FLINTOP_PLUGIN_JOB_SPEC_H
 
 #include <flintop/plugin.h>
 
+#include "core/base/struct_json.h"
 #include "core/config/settings.h"
 #include "core/model/definition.h"
 
-/* A brief is what a plugin is told, as JSON; it becomes a struct flintop_job in the child. `meta`, `table`
- * and `state` may be NULL. Add "statement" (text) and "force" (boolean) as they apply. */
-json_t *job_spec_new(const char *operation, const char *index, const char *datasource, json_t *meta,
-                     const char *state, json_t *table);
+/* Only `operation` is always set. */
+struct job_spec {
+    const char *operation, *index, *datasource, *state, *statement;
+    bool force;
+    json_t *meta, *table;
+    const char *plugin, *plugin_path; /* once one is chosen */
+};
+
+extern const struct member job_spec_members[];
 
 /* Must not move once opened: `job` points into it. */
-struct job_spec {
+struct opened_spec {
     struct flintop_job job;
     struct flintop_index index;
     struct flintop_table table;
@@ -25,11 +31,11 @@ struct job_spec {
     size_t block_count;
 };
 
-/* `json` and `settings` must outlive it. Close it even if this fails. */
-int job_spec_open(struct job_spec *brief, const json_t *json, const struct settings *settings,
-                  const char *plugin, const char *plugin_path, struct error *err);
-void job_spec_close(struct job_spec *brief);
-/* Frees `block` with the brief. */
-void *job_spec_keep(struct job_spec *brief, void *block);
+/* What `spec` points to, and `settings`, must outlive it. Close it even if this fails. */
+int job_spec_open(struct opened_spec *opened, const struct job_spec *spec, const struct settings *settings,
+                  struct error *err);
+void job_spec_close(struct opened_spec *opened);
+/* Frees `block` when it is closed. */
+void *job_spec_keep(struct opened_spec *opened, void *block);
 
 #endif

@@ -1,17 +1,16 @@
-/* The helper process that lists plugins, and chooses one for a question. It loads none itself. */
+#include "core/plugin/plugin_helper.h"
+
 #include <stdlib.h>
 
 #include "core/base/role.h"
 #include "core/plugin/loader.h"
 #include "core/plugin/plugin_query.h"
-#include "core/plugin/plugins.h"
 
 struct helper {
     const struct settings *settings;
-    const json_t *question;
     struct text_list paths;
-    json_t *scanned;           /* every file's description, once that was needed */
-    struct text_list problems; /* of files that were passed over */
+    struct plugin_answer *described; /* one for each path, once that was needed */
+    struct text_list problems;       /* of files that were passed over */
 };
 
 static bool file_is_named(const char *path, const char *name)
@@ -24,198 +23,172 @@ static bool file_is_named(const char *path, const char *name)
 
 /* Of several plugins with one name, a file of that name comes first, then the search path's order. So a
  * plugin can be found without loading, and waiting for, all the others. */
-static void mark_duplicates(json_t *described)
+static void mark_duplicates(struct helper *helper)
 {
     json_t *holders = json_object();
     for (int by_file_name = 1; by_file_name >= 0; by_file_name--) {
-        for (size_t i = 0; i < json_array_size(described); i++) {
-            json_t *plugin = json_array_get(described, i);
-            const char *name = json_text_at(plugin, "name");
-            const char *path = json_text_at(plugin, "path");
-            if (json_text_at(plugin, "problem") || file_is_named(path, name) != by_file_name)
+        for (size_t i = 0; i < helper->paths.count; i++) {
+            struct plugin_info *plugin = &helper->described[i].plugin;
+            if (plugin->problem || file_is_named(plugin->path, plugin->name) != by_file_name)
                 continue;
-            const char *holder = json_string_value(json_object_get(holders, name));
+            const char *holder = json_string_value(json_object_get(holders, plugin->name));
             if (holder)
-                json_object_set_new(plugin, "problem",
-                                    json_sprintf("duplicate name: %s is used instead", holder));
+                plugin->problem = xasprintf("duplicate name: %s is used instead", holder);
             else
-                json_set_text(holders, name, path);
+                json_set_text(holders, plugin->name, plugin->path);
         }
     }
     json_decref(holders);
 }
 
-static json_t *scan(struct helper *helper)
+static const struct plugin_answer *describe_all(struct helper *helper)
 {
-    if (helper->scanned)
-        return helper->scanned;
-    struct plugin_query *interviews = xcalloc(helper->paths.count, sizeof *interviews);
+    if (helper->described)
+        return helper->described;
+    struct plugin_query *queries = xcalloc(helper->paths.count, sizeof *queries);
     for (size_t i = 0; i < helper->paths.count; i++)
-        interviews[i] = plugin_query_start(helper->settings, helper->paths.items[i], NULL);
-    helper->scanned = json_array();
+        queries[i] = plugin_query_start(helper->settings, helper->paths.items[i], NULL);
+    helper->described = xcalloc(helper->paths.count, sizeof *helper->described);
     for (size_t i = 0; i < helper->paths.count; i++)
-        json_array_append_new(helper->scanned, plugin_query_finish(&interviews[i]));
-    free(interviews);
-    mark_duplicates(helper->scanned);
-    return helper->scanned;
+        helper->described[i] = plugin_query_finish(&queries[i]);
+    free(queries);
+    mark_duplicates(helper);
+    return helper->described;
 }
 
-static json_t *ask_file(struct helper *helper, const char *path, const char *name)
+/* Replaces `answer`, which stays empty unless the file works and its plugin has that name. */
+static void ask_file(struct plugin_answer *answer, struct helper *helper, struct plugin_question question,
+                     const char *path, const char *name)
 {
-    json_t *question = json_deep_copy(helper->question);
-    json_set_text(question, "wanted", name);
-    struct plugin_query interview = plugin_query_start(helper->settings, path, question);
-    json_t *answer = plugin_query_finish(&interview);
-    json_decref(question);
-    if (json_text_at(answer, "problem"))
-        text_list_take(&helper->problems,
-                       xasprintf("%s cannot be used: %s", path, json_text_at(answer, "problem")));
-    else if (text_equal(json_text_at(answer, "name"), name))
-        return answer;
-    json_decref(answer);
-    return NULL;
+    question.name = name;
+    struct plugin_query query = plugin_query_start(helper->settings, path, &question);
+    plugin_answer_clear(answer);
+    *answer = plugin_query_finish(&query);
+    if (answer->plugin.problem)
+        text_list_take(&helper->problems, xasprintf("%s cannot be used: %s", path, answer->plugin.problem));
+    if (answer->plugin.problem || !text_equal(answer->plugin.name, name))
+        plugin_answer_clear(answer);
 }
 
-/* The answer of the plugin with this name, or NULL if there is none that works. */
-static json_t *ask_named(struct helper *helper, const char *name)
+static void ask_named(struct plugin_answer *answer, struct helper *helper,
+                      const struct plugin_question *question, const char *name)
 {
-    json_t *answer = NULL;
-    for (size_t i = 0; i < helper->paths.count && !answer; i++)
+    for (size_t i = 0; i < helper->paths.count && !answer->plugin.name; i++)
         if (file_is_named(helper->paths.items[i], name))
-            answer = ask_file(helper, helper->paths.items[i], name);
-    for (size_t i = 0; !answer && i < json_array_size(scan(helper)); i++) {
-        const json_t *plugin = json_array_get(scan(helper), i);
-        const char *path = json_text_at(plugin, "path");
-        if (!json_text_at(plugin, "problem") && text_equal(json_text_at(plugin, "name"), name) &&
-            !file_is_named(path, name))
-            answer = ask_file(helper, path, name);
+            ask_file(answer, helper, *question, helper->paths.items[i], name);
+    for (size_t i = 0; i < helper->paths.count && !answer->plugin.name; i++) {
+        const struct plugin_info *plugin = &describe_all(helper)[i].plugin;
+        if (!plugin->problem && text_equal(plugin->name, name) && !file_is_named(plugin->path, name))
+            ask_file(answer, helper, *question, plugin->path, name);
     }
-    return answer;
 }
 
-static bool role_fits(const struct helper *helper, const json_t *plugin)
+static void ask_any(struct plugin_answer *answer, struct helper *helper,
+                    const struct plugin_question *question)
 {
-    return json_int_at(helper->question, "roles", 0) & (1 << json_int_at(plugin, "role", 0));
-}
-
-static json_t *ask_any(struct helper *helper)
-{
-    const char *preferred = json_text_at(helper->question, "preferred");
-    json_t *answer = preferred ? ask_named(helper, preferred) : NULL;
-    for (size_t i = 0; !json_true_at(answer, "serves") && i < json_array_size(scan(helper)); i++) {
-        const json_t *plugin = json_array_get(scan(helper), i);
-        const char *name = json_text_at(plugin, "name");
-        if (json_text_at(plugin, "problem") || !role_fits(helper, plugin) || text_equal(name, preferred))
-            continue;
-        json_decref(answer);
-        answer = ask_file(helper, json_text_at(plugin, "path"), name);
+    if (question->preferred)
+        ask_named(answer, helper, question, question->preferred);
+    for (size_t i = 0; i < helper->paths.count && !answer->serves; i++) {
+        const struct plugin_info *plugin = &describe_all(helper)[i].plugin;
+        if (!plugin->problem && question->roles & 1U << plugin->role &&
+            !text_equal(plugin->name, question->preferred))
+            ask_file(answer, helper, *question, plugin->path, plugin->name);
     }
-    return answer;
-}
-
-/* The local plugin that reads the table, though not for this question; or NULL. */
-static json_t *ask_other_roles(struct helper *helper)
-{
-    struct helper wider = {.settings = helper->settings, .paths = helper->paths, .scanned = scan(helper)};
-    json_t *question = json_deep_copy(helper->question);
-    json_set_int(question, "roles", LOCAL_ROLES);
-    json_object_del(question, "inserts");
-    wider.question = question;
-    json_t *answer = ask_any(&wider);
-    text_list_free(&wider.problems);
-    json_decref(question);
-    if (json_true_at(answer, "serves"))
-        return answer;
-    json_decref(answer);
-    return NULL;
 }
 
 /* Why a plugin that exists is not the one for this question, and what to do. */
-static const char *explain_misfit(const struct helper *helper, const json_t *plugin)
+static int refuse_misfit(unsigned wanted, const struct plugin_info *plugin, struct error *err)
 {
-    json_int_t wanted = json_int_at(helper->question, "roles", 0), role = json_int_at(plugin, "role", 0);
-    if (role_fits(helper, plugin))
-        return "it cannot insert rows: add a file to the table's folder instead";
-    if (role == FLINTOP_ONE_SHOT && wanted == 1 << FLINTOP_STREAMING)
-        return "auto refresh needs a streaming plugin: with this one, leave auto_refresh off and use refresh";
-    if (role == FLINTOP_STREAMING && wanted == 1 << FLINTOP_ONE_SHOT)
-        return "a manual index needs a one-shot plugin: with this one, turn auto_refresh on";
-    return role == FLINTOP_DELEGATING ? "it does not fit a local table: name a one-shot or streaming plugin"
-                                      : "it does not fit a Spark index: name a delegating plugin";
+    const char *why = "it does not fit a Spark index: name a delegating plugin";
+    if (wanted & 1U << plugin->role)
+        why = "it cannot insert rows: add a file to the table's folder instead";
+    else if (plugin->role == FLINTOP_ONE_SHOT && wanted == 1U << FLINTOP_STREAMING)
+        why = "auto refresh needs a streaming plugin: with this one, leave auto_refresh off and use refresh";
+    else if (plugin->role == FLINTOP_STREAMING && wanted == 1U << FLINTOP_ONE_SHOT)
+        why = "a manual index needs a one-shot plugin: with this one, turn auto_refresh on";
+    else if (plugin->role == FLINTOP_DELEGATING)
+        why = "it does not fit a local table: name a one-shot or streaming plugin";
+    return error_set(err, ERROR_REFUSED, "plugin %s is %s, and %s", plugin->name,
+                     plugin_role_name(plugin->role), why);
 }
 
-static int refuse_misfit(const struct helper *helper, const json_t *plugin, struct error *err)
+static int explain_no_answer(struct plugin_answer *answer, struct helper *helper,
+                             const struct plugin_question *question, struct error *err)
 {
-    return error_set(err, ERROR_REFUSED, "plugin %s is %s, and %s", json_text_at(plugin, "name"),
-                     plugin_role_name((enum flintop_role)json_int_at(plugin, "role", 0)),
-                     explain_misfit(helper, plugin));
-}
-
-static int explain_no_answer(struct helper *helper, const json_t *answer, struct error *err)
-{
-    const char *name = json_text_at(helper->question, "name");
-    const char *format = json_text_at(helper->question, "brief.table.using");
+    const char *name = question->name, *format = json_text_at(question->spec.table, "using");
     char *subject = format ? xasprintf("a table USING %s", format) : xasprintf("this index");
     char *problems = text_list_join(&helper->problems, "; ");
-    json_t *reader = !name && format && !*problems ? ask_other_roles(helper) : NULL;
-    if (reader)
-        refuse_misfit(helper, reader, err);
+    /* A local plugin may read the table, though not for this question. */
+    if (!name && format && !*problems) {
+        plugin_answer_clear(answer);
+        ask_any(answer, helper,
+                &(struct plugin_question){
+                    .preferred = question->preferred, .roles = LOCAL_ROLES, .spec = question->spec});
+    }
+    if (answer->serves || (name && answer->plugin.name && !(question->roles & 1U << answer->plugin.role)))
+        refuse_misfit(question->roles, &answer->plugin, err);
     else if (!name)
         error_set(err, ERROR_NOT_FOUND, "no plugin serves %s for this operation (%s)", subject,
                   text_or(problems, "`flintop plugins` lists those found; --plugin-dir adds a folder"));
-    else if (!answer && *problems)
+    else if (answer->plugin.name)
+        error_set(err, ERROR_REFUSED, "plugin %s does not serve %s", name, subject);
+    else if (*problems)
         error_set(err, ERROR_REFUSED, "%s", problems);
-    else if (!answer)
+    else
         error_set(err, ERROR_REFUSED, "there is no plugin named %s (`flintop plugins` lists those found)",
                   name);
-    else if (!role_fits(helper, answer))
-        refuse_misfit(helper, answer, err);
-    else
-        error_set(err, ERROR_REFUSED, "plugin %s does not serve %s", name, subject);
-    json_decref(reader);
     free(problems);
     free(subject);
     return -1;
 }
 
-static int consult(json_t *result, struct helper *helper, struct error *err)
+static json_t *consult(struct helper *helper, const struct plugin_question *question, struct error *err)
 {
-    const char *name = json_text_at(helper->question, "name");
-    json_t *answer = name ? ask_named(helper, name) : ask_any(helper);
-    int rc = 0;
-    if (!json_true_at(answer, "serves")) {
-        rc = explain_no_answer(helper, answer, err);
-    } else if (json_text_at(answer, "refusal")) {
-        rc = error_set(err, ERROR_REFUSED, "%s", json_text_at(answer, "refusal"));
+    struct plugin_answer answer = {0};
+    json_t *json = NULL;
+    if (question->name)
+        ask_named(&answer, helper, question, question->name);
+    else
+        ask_any(&answer, helper, question);
+    if (!answer.serves) {
+        explain_no_answer(&answer, helper, question, err);
+    } else if (answer.refusal) {
+        error_set(err, ERROR_REFUSED, "%s", answer.refusal);
     } else {
-        json_t *warnings = json_from_text_list(&helper->problems);
-        json_array_extend(warnings, json_at(answer, "warnings"));
-        json_object_set_new(result, "warnings", warnings);
-        json_object_set(result, "steps", json_at(answer, "steps"));
-        json_object_set(result, "plugin", answer);
+        for (size_t i = 0; i < helper->problems.count; i++)
+            text_list_add(&answer.warnings, helper->problems.items[i]);
+        json = struct_to_json(&answer, plugin_answer_members);
     }
-    json_decref(answer);
-    return rc;
+    plugin_answer_clear(&answer);
+    return json;
+}
+
+static json_t *list(struct helper *helper)
+{
+    json_t *plugins = json_array();
+    for (size_t i = 0; i < helper->paths.count; i++)
+        json_array_append_new(plugins, struct_to_json(&describe_all(helper)[i], plugin_answer_members));
+    return json_pack("{s:o}", "plugins", plugins);
 }
 
 int plugins_main(const struct settings *settings, const json_t *task)
 {
     settings_hide_passwords(settings);
-    struct helper helper = {.settings = settings, .question = task};
-    json_t *result = json_object();
+    struct helper helper = {.settings = settings};
+    struct plugin_question question = {0};
+    struct_from_json(&question, plugin_question_members, task);
+    json_t *result = NULL;
     struct error err;
-    int rc = loader_list_files(&helper.paths, settings, &err);
-    if (rc == 0 && json_at(task, "brief"))
-        rc = consult(result, &helper, &err);
-    else if (rc == 0)
-        json_object_set(result, "plugins", scan(&helper));
-    if (rc < 0) {
-        json_set_text(result, "error", err.message);
-        json_set_int(result, "error_kind", err.kind);
-    }
+    if (loader_list_files(&helper.paths, settings, &err) == 0)
+        result = question.roles ? consult(&helper, &question, &err) : list(&helper);
+    if (!result)
+        result = json_pack("{s:o, s:i}", "error", json_text(err.message), "error_kind", (int)err.kind);
     role_answer(result);
     json_decref(result);
-    json_decref(helper.scanned);
+    struct_clear(&question, plugin_question_members);
+    for (size_t i = 0; helper.described && i < helper.paths.count; i++)
+        plugin_answer_clear(&helper.described[i]);
+    free(helper.described);
     text_list_free(&helper.problems);
     text_list_free(&helper.paths);
     return 0;

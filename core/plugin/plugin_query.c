@@ -16,109 +16,107 @@
 
 static int call_hooks(const struct flintop_plugin *plugin, struct host *host)
 {
-    struct flintop_job *job = &host->brief.job;
+    struct flintop_job *job = &host->opened.job;
     if (plugin->validate && plugin->validate(job) != 0)
         return -1;
     return plugin->role == FLINTOP_DELEGATING && plugin->plan ? plugin->plan(job) : 0;
 }
 
-static void answer_question(json_t *answer, const struct flintop_plugin *plugin,
-                            const struct settings *settings, const char *path, const json_t *question)
+/* What it gives `answer` lasts until the process ends. */
+static void answer_question(struct plugin_answer *answer, const struct flintop_plugin *plugin,
+                            const struct settings *settings, const struct plugin_question *question)
 {
-    const char *wanted = json_text_at(question, "wanted");
-    if (!text_equal(wanted, plugin->name) || !(json_int_at(question, "roles", 0) & (1 << plugin->role)) ||
-        (json_true_at(question, "inserts") && !plugin->insert))
+    static struct shared_status shared;
+    static struct host host;
+    if (!text_equal(question->name, plugin->name) || !(question->roles & 1U << plugin->role) ||
+        (question->inserts && !plugin->insert))
         return;
-    struct shared_status board = {0};
-    struct host host = {.settings = settings, .board = &board, .stop_fd = -1};
-    bool opened = host_open(&host, json_at(question, "brief"), plugin->name, path, &board.cause) == 0;
-    bool serves = !opened || plugin->serves(&host.brief.job);
-    json_set_bool(answer, "serves", serves);
-    if (serves && (!opened || call_hooks(plugin, &host) != 0 || board.cause.kind != ERROR_NONE))
-        json_set_text(answer, "refusal",
-                      text_or(board.cause.message, "the plugin refused and gave no reason"));
-    struct text_list warnings = {0};
-    shared_status_warnings(&warnings, &board);
-    json_object_set_new(answer, "warnings", json_from_text_list(&warnings));
-    json_object_set(answer, "steps", host.steps);
-    text_list_free(&warnings);
-    host_close(&host);
+    struct job_spec spec = question->spec;
+    spec.plugin = plugin->name;
+    spec.plugin_path = answer->plugin.path;
+    host = (struct host){.settings = settings, .shared = &shared, .stop_fd = -1};
+    bool opened = host_open(&host, &spec, &shared.cause) == 0;
+    answer->serves = !opened || plugin->serves(&host.opened.job);
+    if (answer->serves && (!opened || call_hooks(plugin, &host) != 0 || shared.cause.kind != ERROR_NONE))
+        answer->refusal = xstrdup(text_or(shared.cause.message, "the plugin refused and gave no reason"));
+    shared_status_warnings(&answer->warnings, &shared);
+    answer->steps = host.steps;
+    answer->step_count = host.step_count;
 }
 
-_Noreturn static void be_interviewed(int fd, const struct settings *settings, const char *path,
-                                     const json_t *question)
+_Noreturn static void answer_in_child(int fd, const struct settings *settings, const char *path,
+                                      const struct plugin_question *question)
 {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    json_t *answer = json_object();
+    struct plugin_answer answer = {.plugin.path = xstrdup(path)};
     struct flintop_plugin plugin;
     struct error err;
     if (loader_open(&plugin, path, &err) < 0) {
-        json_set_text(answer, "problem", err.message);
+        answer.plugin.problem = err.message;
     } else {
-        json_set_text(answer, "name", plugin.name);
-        json_set_text(answer, "summary", text_or(plugin.summary, ""));
-        json_set_int(answer, "role", plugin.role);
+        answer.plugin.name = xstrdup(plugin.name);
+        answer.plugin.summary = xstrdup(text_or(plugin.summary, ""));
+        answer.plugin.role = plugin.role;
         if (question)
-            answer_question(answer, &plugin, settings, path, question);
+            answer_question(&answer, &plugin, settings, question);
     }
-    json_set_int(answer, "abi_major", plugin.abi_major);
-    json_set_int(answer, "abi_minor", plugin.abi_minor);
-    char *line = xasprintf("%s\n", json_compact(answer));
+    answer.plugin.abi_major = (int)plugin.abi_major;
+    answer.plugin.abi_minor = (int)plugin.abi_minor;
+    char *line = xasprintf("%s\n", json_compact(struct_to_json(&answer, plugin_answer_members)));
     _exit(fd_write_all(fd, line, strlen(line)) < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
 struct plugin_query plugin_query_start(const struct settings *settings, const char *path,
-                                       const json_t *question)
+                                       const struct plugin_question *question)
 {
-    struct plugin_query interview = {
-        .pid = -1, .fd = -1, .path = path, .limit_ms = settings->plugins.timeout};
+    struct plugin_query query = {.pid = -1, .fd = -1, .path = path, .limit_ms = settings->plugins.timeout};
     /* A delegating plugin may ask the cluster for its plan. */
-    if (json_int_at(question, "roles", 0) & (1 << FLINTOP_DELEGATING))
-        interview.limit_ms += settings->cluster.timeout;
-    interview.deadline_ms = clock_steady_ms() + interview.limit_ms;
+    if (question && question->roles & 1U << FLINTOP_DELEGATING)
+        query.limit_ms += settings->cluster.timeout;
+    query.deadline_ms = clock_steady_ms() + query.limit_ms;
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0)
-        return interview;
-    interview.pid = fork();
-    if (interview.pid == 0)
-        be_interviewed(ends[1], settings, path, question);
+        return query;
+    query.pid = fork();
+    if (query.pid == 0)
+        answer_in_child(ends[1], settings, path, question);
     close(ends[1]);
-    interview.fd = ends[0];
-    return interview;
+    query.fd = ends[0];
+    return query;
 }
 
-static json_t *hear_out(const struct plugin_query *interview)
+static void receive(struct plugin_answer *answer, const struct plugin_query *query)
 {
-    if (interview->pid < 0)
-        return json_pack("{s:s}", "problem", "no process could be started to load it");
-    json_t *answer = channel_receive(interview->fd, interview->deadline_ms);
-    bool late = !answer && clock_steady_ms() >= interview->deadline_ms;
+    json_t *json = channel_receive(query->fd, query->deadline_ms);
+    bool late = !json && clock_steady_ms() >= query->deadline_ms;
     if (late) {
-        kill(-interview->pid, SIGKILL);
-        kill(interview->pid, SIGKILL);
+        kill(-query->pid, SIGKILL);
+        kill(query->pid, SIGKILL);
     }
-    int status = spawn_reap(interview->pid);
-    if (answer)
-        return answer;
-    if (late)
-        return json_pack(
-            "{s:o}", "problem",
-            json_sprintf("it hung for %s (plugins.timeout)", duration_text(interview->limit_ms).text));
-    return json_pack("{s:o}", "problem",
-                     json_sprintf("it %s before it answered", spawn_ending_text(status).text));
+    int status = spawn_reap(query->pid);
+    if (json)
+        struct_from_json(answer, plugin_answer_members, json);
+    else if (late)
+        answer->plugin.problem =
+            xasprintf("it hung for %s (plugins.timeout)", duration_text(query->limit_ms).text);
+    else
+        answer->plugin.problem = xasprintf("it %s before it answered", spawn_ending_text(status).text);
+    json_decref(json);
 }
 
-json_t *plugin_query_finish(struct plugin_query *interview)
+struct plugin_answer plugin_query_finish(struct plugin_query *query)
 {
-    json_t *answer = hear_out(interview);
-    if (interview->fd >= 0)
-        close(interview->fd);
-    json_set_text(answer, "path", interview->path);
-    if (!json_text_at(answer, "name")) {
-        char *stem = loader_stem(interview->path);
-        json_set_text(answer, "name", stem);
-        free(stem);
-    }
+    struct plugin_answer answer = {0};
+    if (query->pid < 0)
+        answer.plugin.problem = xstrdup("no process could be started to load it");
+    else
+        receive(&answer, query);
+    if (query->fd >= 0)
+        close(query->fd);
+    free(answer.plugin.path);
+    answer.plugin.path = xstrdup(query->path);
+    if (!answer.plugin.name)
+        answer.plugin.name = loader_stem(query->path);
     return answer;
 }

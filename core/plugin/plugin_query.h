@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "core/config/settings.h"
+#include "core/plugin/plugins.h"
 
 struct plugin_query {
     pid_t pid;
@@ -13,12 +13,11 @@ struct plugin_query {
     int64_t limit_ms, deadline_ms;
 };
 
-/* Without `question`, the answer only describes the plugin. `path` must outlive the interview. */
+/* Without `question`, the answer only describes the plugin. With one, a plugin of its `name` also answers it.
+ * `path` must outlive the query. */
 struct plugin_query plugin_query_start(const struct settings *settings, const char *path,
-                                       const json_t *question);
-/* Always gives an answer. A description has path, name, summary, role, abi_major, abi_minor, and `problem` if
- * the file cannot be used. With a question it also has `serves`, then `refusal`, or `warnings` and `steps`.
- */
-json_t *plugin_query_finish(struct plugin_query *interview);
+                                       const struct plugin_question *question);
+/* Always gives an answer, with a `problem` if the file cannot be used. */
+struct plugin_answer plugin_query_finish(struct plugin_query *query);
 
 #endif

@@ -9,6 +9,25 @@
 /* The helper times each plugin itself; this only guards against the helper. */
 #define HELPER_TIMEOUT_MS (10 * MINUTE_MS)
 
+/* clang-format off */
+#define OF(name) MEMBER(struct plugin_info, name)
+static const struct member info_members[] = {
+    OF(path), OF(name), OF(summary), OF(problem), OF(abi_major), OF(abi_minor), OF(role), {0}};
+#undef OF
+
+#define OF(name) MEMBER(struct plugin_question, name)
+const struct member plugin_question_members[] = {
+    OF(name), OF(preferred), OF(roles), STRUCT_MEMBER(struct plugin_question, spec, job_spec_members), OF(inserts), {0}};
+#undef OF
+
+static const struct member step_members[] = {MEMBER(struct plugin_step, kind), MEMBER(struct plugin_step, text), {0}};
+
+#define OF(name) MEMBER(struct plugin_answer, name)
+const struct member plugin_answer_members[] = {
+    STRUCT_MEMBER(struct plugin_answer, plugin, info_members), OF(serves), OF(refusal), OF(warnings),
+    ARRAY_MEMBER(struct plugin_answer, steps, step_count, step_members), {0}};
+/* clang-format on */
+
 const char *plugin_role_name(enum flintop_role role)
 {
     switch (role) {
@@ -20,27 +39,6 @@ const char *plugin_role_name(enum flintop_role role)
         return "delegating";
     }
     return NULL;
-}
-
-static struct plugin_info info_from_json(const json_t *json)
-{
-    return (struct plugin_info){
-        .path = xstrdup(json_text_at(json, "path")),
-        .name = xstrdup(json_text_at(json, "name")),
-        .summary = xstrdup(json_text_at(json, "summary")),
-        .problem = xstrdup(json_text_at(json, "problem")),
-        .abi_major = (int)json_int_at(json, "abi_major", 0),
-        .abi_minor = (int)json_int_at(json, "abi_minor", 0),
-        .role = (enum flintop_role)json_int_at(json, "role", 0),
-    };
-}
-
-static void info_clear(struct plugin_info *info)
-{
-    free(info->path);
-    free(info->name);
-    free(info->summary);
-    free(info->problem);
 }
 
 /* Takes `task`. */
@@ -68,7 +66,8 @@ int plugin_list_scan(struct plugin_list *out, const struct settings *settings, s
     const json_t *found = json_at(answer, "plugins");
     *out = (struct plugin_list){0};
     for (size_t i = 0; i < json_array_size(found); i++)
-        *ARRAY_PUSH(out->items, out->count) = info_from_json(json_array_get(found, i));
+        struct_from_json(ARRAY_PUSH(out->items, out->count), info_members,
+                         json_at(json_array_get(found, i), "plugin"));
     json_decref(answer);
     return 0;
 }
@@ -76,7 +75,7 @@ int plugin_list_scan(struct plugin_list *out, const struct settings *settings, s
 void plugin_list_free(struct plugin_list *list)
 {
     for (size_t i = 0; i < list->count; i++)
-        info_clear(&list->items[i]);
+        struct_clear(&list->items[i], info_members);
     free(list->items);
     *list = (struct plugin_list){0};
 }
@@ -84,23 +83,17 @@ void plugin_list_free(struct plugin_list *list)
 int plugin_consult(struct plugin_answer *out, const struct settings *settings,
                    const struct plugin_question *question, struct error *err)
 {
-    json_t *task = json_pack("{s:o, s:o, s:i, s:O, s:b}", "name", json_text(question->name), "preferred",
-                             json_text(question->preferred), "roles", (int)question->roles, "brief",
-                             question->brief, "inserts", question->inserts);
     json_t *answer = NULL;
-    if (ask_helper(&answer, settings, task, err) < 0)
+    if (ask_helper(&answer, settings, struct_to_json(question, plugin_question_members), err) < 0)
         return -1;
-    *out = (struct plugin_answer){.plugin = info_from_json(json_at(answer, "plugin")),
-                                  .steps = json_incref(json_at(answer, "steps"))};
-    json_to_text_list(&out->warnings, json_at(answer, "warnings"));
+    *out = (struct plugin_answer){0};
+    struct_from_json(out, plugin_answer_members, answer);
     json_decref(answer);
     return 0;
 }
 
 void plugin_answer_clear(struct plugin_answer *answer)
 {
-    info_clear(&answer->plugin);
-    text_list_free(&answer->warnings);
-    json_decref(answer->steps);
+    struct_clear(answer, plugin_answer_members);
     *answer = (struct plugin_answer){0};
 }

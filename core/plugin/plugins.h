@@ -35,26 +35,34 @@ const char *plugin_role_name(enum flintop_role role);
 #define LOCAL_ROLES (1U << FLINTOP_ONE_SHOT | 1U << FLINTOP_STREAMING)
 
 struct plugin_question {
-    const char *name; /* the plugin to ask; NULL for any that serves the brief and has a role in `roles` */
+    const char *name; /* the plugin to ask; NULL for any that serves the spec and has a role in `roles` */
     const char *preferred; /* without `name`: the one to try first */
     unsigned roles;        /* a bit, 1U << role, for each that fits */
-    json_t *brief;
+    struct job_spec spec;
     bool inserts; /* only a plugin with an `insert` hook fits */
+};
+
+struct plugin_step {
+    enum flintop_step_kind kind;
+    char *text;
 };
 
 /* Owns everything. */
 struct plugin_answer {
     struct plugin_info plugin;
+    bool serves;
+    char *refusal;
     struct text_list warnings;
-    json_t *steps; /* of a delegating plugin: [{"kind": enum flintop_step_kind, "text": ...}, ...] */
+    struct plugin_step *steps; /* of a delegating plugin */
+    size_t step_count;
 };
 
-/* Chooses a plugin, and has it validate the brief, then plan. ERROR_NOT_FOUND: none serves it. */
-int plugin_consult(struct plugin_answer *out, const struct settings *settings,
-                   const struct plugin_question *question, struct error *err);
-void plugin_answer_clear(struct plugin_answer *answer);
+extern const struct member plugin_question_members[], plugin_answer_members[];
 
-/* The main function of the helper's role; returns the exit status. */
-int plugins_main(const struct settings *settings, const json_t *task);
+/* Chooses a plugin, and has it validate the spec, then plan. ERROR_NOT_FOUND: none serves it. */
+typedef int plugin_consulter(struct plugin_answer *out, const struct settings *settings,
+                             const struct plugin_question *question, struct error *err);
+plugin_consulter plugin_consult;
+void plugin_answer_clear(struct plugin_answer *answer);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/store/cluster_clock.h"
 #include "core/store/log.h"
 #include "core/store/schedule.h"
 

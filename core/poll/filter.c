@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
+#include "core/backend/backend.h"
 #include "core/model/note.h"
 
 typedef const char *value_of(const struct snapshot_row *row);
@@ -65,7 +66,7 @@ static const char *table_of(const struct snapshot_row *row)
 static const char *home_of(const struct snapshot_row *row)
 {
     const struct definition *definition = row->index.definition;
-    return !definition ? NULL : definition->local ? "local" : "spark";
+    return definition ? backend_of(definition, NULL)->name : NULL;
 }
 
 static const char *health_of(const struct snapshot_row *row)

@@ -4,6 +4,7 @@
 
 #include "core/base/quote.h"
 #include "core/poll/request.h"
+#include "core/store/cluster_clock.h"
 #include "core/store/log.h"
 
 /* OpenSearch's default index.max_result_window. */

@@ -1,5 +1,6 @@
 #include "core/poll/notes.h"
 
+#include "core/backend/backend.h"
 #include "core/model/interval.h"
 #include "core/model/note.h"
 
@@ -58,7 +59,7 @@ static unsigned note_on_growth(const struct index_row *row, const struct cached_
 static bool was_auto(const struct index_row *row)
 {
     return row->entry->state == STATE_ACTIVE && !row->entry->paused && !row->entry->restart_begun &&
-           mode_is_manual(row_mode(row)) && !row->definition->local &&
+           mode_is_manual(row_mode(row)) && backend_of(row->definition, NULL)->has_schedules &&
            definition_option(row->definition, "scheduler_mode");
 }
 

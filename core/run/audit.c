@@ -25,7 +25,7 @@ static json_t *line_new(const struct audit_subject *subject, const char *event)
     json_set_text(line, "profile", settings_profile(subject->settings));
     json_set_text(line, "run", subject->run);
     json_set_int(line, "item", (int64_t)subject->item);
-    json_set_text(line, "operation", operation_info(subject->plan->operation)->name);
+    json_set_text(line, "operation", subject->plan->operation->name);
     json_set_text(line, "index", subject->plan->index);
     json_set_text(line, "datasource", subject->plan->datasource);
     return line;

@@ -40,12 +40,14 @@ static void *help_planning(void *context)
 static json_t *request_json(const struct request *request)
 {
     json_t *json = json_object();
-    json_set_text(json, "operation", operation_info(request->operation)->name);
+    json_set_text(json, "operation", request->operation->name);
     json_set_text(json, "index", request->index);
     json_set_text(json, "datasource", request->datasource);
     json_set_text(json, "log", request->log);
     json_set_text(json, "entry_id", request->entry_id);
-    json_set_text(json, "statement", request->statement);
+    char *statement = request->statement ? statement_print(request->statement) : NULL;
+    json_set_text(json, "statement", statement);
+    free(statement);
     json_set_text(json, "plugin", request->plugin);
     json_set_bool(json, "selected", request->selected);
     json_set_bool(json, "in_bulk", request->in_bulk);
@@ -56,17 +58,22 @@ static json_t *request_json(const struct request *request)
 
 int batch_request_from_json(struct request *out, const json_t *json, struct error *err)
 {
-    enum operation operation;
     const char *name = text_or(json_text_at(json, "operation"), "");
-    if (!operation_parse(&operation, name))
+    const struct operation *operation = operation_find(name);
+    struct script script = {0};
+    if (!operation)
         return error_set(err, ERROR_MALFORMED, "the operation \"%s\" is not known", name);
+    if (json_text_at(json, "statement") && script_parse(&script, json_text_at(json, "statement"), err) < 0)
+        return -1;
+    while (script.count > 1)
+        statement_clear(&script.statements[--script.count]);
     *out = (struct request){
         .operation = operation,
         .index = xstrdup(json_text_at(json, "index")),
         .datasource = xstrdup(json_text_at(json, "datasource")),
         .log = xstrdup(json_text_at(json, "log")),
         .entry_id = xstrdup(json_text_at(json, "entry_id")),
-        .statement = xstrdup(json_text_at(json, "statement")),
+        .statement = script.statements,
         .plugin = xstrdup(json_text_at(json, "plugin")),
         /* Older journals do not say how an index was picked. */
         .selected = json_true_at(json, json_at(json, "selected") ? "selected" : "in_bulk"),
@@ -95,12 +102,11 @@ static void start_one_job_per_checkpoint(struct batch *batch)
             if (first->verdict != PLAN_READY ||
                 !text_equal(first->shared_checkpoint, plan->shared_checkpoint))
                 continue;
-            plan->verdict = PLAN_REFUSED;
-            plan->reason =
+            plan_conclude(
+                plan, PLAN_REFUSED,
                 xasprintf("%s has the same checkpoint, and this run starts its job; give each its own "
                           "checkpoint_location",
-                          first->index);
-            plan_drop_steps(plan);
+                          first->index));
         }
     }
 }

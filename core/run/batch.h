@@ -2,7 +2,8 @@
 #ifndef FLINTOP_RUN_BATCH_H
 #define FLINTOP_RUN_BATCH_H
 
-#include "core/operation/plan.h"
+#include "core/operation/operation.h"
+#include "core/operation/plan_make.h"
 
 struct batch {
     struct plan **plans;

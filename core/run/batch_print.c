@@ -39,7 +39,7 @@ static json_t *group_by_action(const struct batch *batch)
     for (size_t i = 0; i < batch->count; i++) {
         const struct plan *plan = batch->plans[i];
         if (plan->verdict == PLAN_READY)
-            group_add(groups, text_or(plan->action, operation_info(plan->operation)->name), plan->index);
+            group_add(groups, text_or(plan->action, plan->operation->name), plan->index);
     }
     return groups;
 }

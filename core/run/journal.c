@@ -30,7 +30,7 @@ static int append(const char *folder, json_t *json, struct error *err)
 static json_t *item_json(const struct plan *plan, json_t *request)
 {
     json_t *item = json_object();
-    json_set_text(item, "operation", operation_info(plan->operation)->name);
+    json_set_text(item, "operation", plan->operation->name);
     json_set_text(item, "index", plan->index);
     json_set_text(item, "datasource", plan->datasource);
     json_set_text(item, "action", plan->action);

@@ -38,7 +38,8 @@ static bool read_item(struct run_item *item, const json_t *json)
     item->result = json_true_at(json, "nothing_to_do") ? RESULT_DONE : RESULT_REFUSED;
     item->step_count = (size_t)json_int_at(json, "steps", 0);
     item->progress.eta_ms = -1;
-    return operation_parse(&item->operation, text_or(json_text_at(json, "operation"), ""));
+    item->operation = operation_find(json_text_at(json, "operation"));
+    return item->operation;
 }
 
 static void consume(struct buffer *unread, size_t length)

@@ -235,7 +235,7 @@ static int check_retry(const struct run_status *status, const struct settings *s
                          settings_cluster(settings));
     /* Every other plan is made from what it finds, and so sees what the first try did. */
     for (const struct run_item *item = status->items; item < status->items + status->count; item++)
-        if (item->operation == OPERATION_INSERT && item->phase == RUN_ENDED && item->result == RESULT_UNKNOWN)
+        if (item->operation->repeats_badly && item->phase == RUN_ENDED && item->result == RESULT_UNKNOWN)
             return error_set(err, ERROR_REFUSED,
                              "plan %s may have added its rows to %s: look at the table, and give the INSERT "
                              "again if they are missing",

@@ -21,7 +21,7 @@ enum run_item_phase {
 
 /* Owns everything. */
 struct run_item {
-    enum operation operation;
+    const struct operation *operation;
     char *index, *datasource, *action;
     enum run_item_phase phase;
     enum result result;

@@ -29,7 +29,6 @@ struct runner {
 struct item {
     struct runner *runner;
     size_t number;
-    char job_id[JOB_ID_SIZE];
 };
 
 static atomic_bool terminated;
@@ -85,22 +84,14 @@ static void record_text(const struct item *item, enum journal_event event, const
     record(item->runner, (struct journal_line){.event = event, .item = item->number, .text = text}, &err);
 }
 
-static void on_step(void *context, size_t number, const struct step *step)
+static void on_step(void *context, const char *text)
 {
-    (void)number;
-    struct item *item = context;
-    item->job_id[0] = '\0';
-    record_text(item, JOURNAL_STEP, step->text);
+    record_text(context, JOURNAL_STEP, text);
 }
 
-static void on_progress(void *context, const char *job_id, const struct job_progress *progress)
+static void on_job(void *context, const char *job_id)
 {
-    (void)progress;
-    struct item *item = context;
-    if (!job_id || text_equal(item->job_id, job_id))
-        return;
-    text_copy(item->job_id, sizeof item->job_id, job_id);
-    record_text(item, JOURNAL_JOB, job_id);
+    record_text(context, JOURNAL_JOB, job_id);
 }
 
 static void on_note(void *context, const char *text)
@@ -121,7 +112,7 @@ static void record_outcome(struct item *item, const struct audit_subject *subjec
         error_prefix(&err, "the outcome is missing from the audit log");
         on_note(item, err.message);
     }
-    char *text = xasprintf("%s by %s: %s: %s", operation_info(subject->plan->operation)->name, subject->by,
+    char *text = xasprintf("%s by %s: %s: %s", subject->plan->operation->name, subject->by,
                            result_name(outcome->result), outcome->message);
     if (events_record(subject->settings, EVENT_MADE, subject->plan->index, text, &err) < 0) {
         error_prefix(&err, "the outcome is missing from the events");
@@ -136,7 +127,7 @@ static enum result run_item(struct runner *runner, size_t number, struct http_cl
     struct item item = {.runner = runner, .number = number};
     const struct audit_subject subject = {runner->settings, runner->by, runner->id, number,
                                           runner->plans[number]};
-    const struct observer observer = {on_step, on_progress, on_note, on_stopping, &item};
+    const struct observer observer = {on_step, on_job, on_note, on_stopping, &item};
     struct outcome outcome = {.result = RESULT_REFUSED};
     struct error err;
     if (record(runner, (struct journal_line){.event = JOURNAL_BEGIN, .item = number}, &err) < 0 ||
@@ -153,7 +144,7 @@ static enum result run_item(struct runner *runner, size_t number, struct http_cl
 
 static const char *action_of(const struct plan *plan)
 {
-    return text_or(plan->action, operation_info(plan->operation)->name);
+    return text_or(plan->action, plan->operation->name);
 }
 
 /* Waits until the next item may begin; false when none will. Each action goes alone until it has worked once:
@@ -225,16 +216,15 @@ static void work_together(struct runner *runner)
     free(helpers);
 }
 
-static int read_plans(struct runner *runner, const json_t *plans, struct error *err)
+static void read_plans(struct runner *runner, const json_t *plans)
 {
     runner->count = json_array_size(plans);
     runner->plans = xcalloc(runner->count, sizeof(struct plan *));
     for (size_t i = 0; i < runner->count; i++) {
         const json_t *plan = json_array_get(plans, i);
-        if (!json_is_null(plan) && plan_from_json(&runner->plans[i], plan, err) < 0)
-            return -1;
+        if (!json_is_null(plan))
+            runner->plans[i] = plan_from_json(plan, operation_find(json_text_at(plan, "operation")));
     }
-    return 0;
 }
 
 static void runner_clear(struct runner *runner)
@@ -265,18 +255,14 @@ int run_main(const struct settings *settings, const json_t *task)
     runner.by = machine_operator();
 
     struct error err;
-    int rc = read_plans(&runner, json_object_get(task, "plans"), &err);
-    if (rc < 0) {
-        complain(&runner, &err);
-    } else {
-        work_together(&runner);
-        rc = record(
-            &runner,
-            (struct journal_line){.event = JOURNAL_FINISH, .text = text_or(runner.ending, "finished")}, &err);
-        /* After the last line, so that nobody waits for them. */
-        audit_sync(settings);
-        run_prune(settings);
-    }
+    read_plans(&runner, json_object_get(task, "plans"));
+    work_together(&runner);
+    int rc = record(
+        &runner, (struct journal_line){.event = JOURNAL_FINISH, .text = text_or(runner.ending, "finished")},
+        &err);
+    /* After the last line, so that nobody waits for them. */
+    audit_sync(settings);
+    run_prune(settings);
     runner_clear(&runner);
     return rc < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

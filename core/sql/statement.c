@@ -7,18 +7,17 @@
 
 #define DEFAULT_DATABASE "default"
 
+#define OF(name) MEMBER(struct statement, name)
+const struct member statement_members[] = {
+    OF(verb),      OF(kind),     OF(subject),           OF(index),  OF(conditional),
+    OF(extended),  OF(columns),  OF(options),           OF(filter), OF(query),
+    OF(format),    OF(location), OF(partition_columns), OF(rows),   OF(row_count),
+    OF(row_width), {0},
+};
+
 void statement_clear(struct statement *statement)
 {
-    text_list_free(&statement->subject);
-    text_list_free(&statement->partition_columns);
-    free(statement->index);
-    free(statement->filter);
-    free(statement->query);
-    free(statement->format);
-    free(statement->location);
-    json_decref(statement->columns);
-    json_decref(statement->options);
-    free(statement->rows);
+    struct_clear(statement, statement_members);
     *statement = (struct statement){0};
 }
 

@@ -2,6 +2,7 @@
 #ifndef FLINTOP_SQL_STATEMENT_H
 #define FLINTOP_SQL_STATEMENT_H
 
+#include "core/base/struct_json.h"
 #include "core/model/definition.h"
 
 enum verb {
@@ -38,6 +39,8 @@ struct statement {
     char *rows;
     size_t row_count, row_width;
 };
+
+extern const struct member statement_members[];
 
 struct script {
     struct statement *statements;

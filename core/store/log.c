@@ -16,9 +16,6 @@ static const char log_fields[] = "{"
     "\"error\":{\"type\":\"text\"},\"query\":{\"type\":\"text\"}}";
 /* clang-format on */
 
-/* The SQL plugin writes 1.0 and leaves lastUpdateTime behind; this version says that the time is true. */
-#define FLINT_ENTRY_VERSION "1.1"
-
 #define VISIBILITY_ATTEMPTS 10
 #define VISIBILITY_PAUSE_MS 200
 
@@ -92,25 +89,6 @@ int log_check_visible(struct http_client *http, const char *log, struct error *e
                      "%s holds documents but shows none: it is a protected system index", log);
 }
 
-int64_t log_clock_offset_ms(struct http_client *http, const char *log)
-{
-    json_t *body = json_loads("{\"size\":0,\"aggs\":{" CLOCK_AGGREGATION "}}", 0, NULL);
-    json_t *reply = NULL;
-    struct error ignored;
-    int64_t sent_ms = clock_now_ms();
-    store_request(&reply, http, "POST", log, "/_search", body, &ignored);
-    int64_t answered_ms = clock_now_ms();
-    double read =
-        json_number_value(json_at(json_array_get(json_at(reply, "aggregations.clock.buckets"), 0), "from"));
-    json_decref(reply);
-    json_decref(body);
-    int64_t cluster_ms = read > 0 && read < 1e15 ? (int64_t)read : sent_ms;
-    if (cluster_ms > sent_ms - NOTABLE_OFFSET_MS && cluster_ms < answered_ms + NOTABLE_OFFSET_MS)
-        return 0;
-    /* The least that it can be: an age that is too small only makes a plan more careful. */
-    return cluster_ms - answered_ms;
-}
-
 int log_read(struct record *out, struct http_client *http, const char *log, const char *id, struct error *err)
 {
     json_t *document = NULL;
@@ -119,55 +97,6 @@ int log_read(struct record *out, struct http_client *http, const char *log, cons
     *out = document ? record_new(document) : (struct record){0};
     json_decref(document);
     return 0;
-}
-
-static void need_text(json_t *patch, const json_t *source, const char *key, const char *value)
-{
-    if (!json_object_get(patch, key) && !json_is_string(json_object_get(source, key)))
-        json_set_text(patch, key, value);
-}
-
-static void need_time(json_t *patch, const json_t *source, const char *key, int64_t value)
-{
-    if (!json_object_get(patch, key) && !json_is_integer(json_object_get(source, key)))
-        json_set_int(patch, key, value);
-}
-
-/* One field missing or mistyped breaks Flint's listing of every index. */
-static json_t *complete(const json_t *fields, const json_t *source, const struct entry *was, const char *log,
-                        const char *id)
-{
-    json_t *patch = json_deep_copy(fields);
-    if (json_object_get(patch, "state") && json_object_get(patch, "lastUpdateTime"))
-        need_text(patch, NULL, "version", FLINT_ENTRY_VERSION);
-    need_text(patch, source, "version", FLINT_ENTRY_VERSION);
-    need_text(patch, source, "latestId", id);
-    need_text(patch, source, "type", ENTRY_TYPE);
-    need_text(patch, source, "applicationId", "unknown");
-    need_text(patch, source, "jobId", "unknown");
-    need_text(patch, source, "dataSourceName", log_datasource(log));
-    need_text(patch, source, "error", "");
-    need_time(patch, source, "jobStartTime", was->job_start_ms);
-    need_time(patch, source, "lastRefreshStartTime", was->refresh_start_ms);
-    need_time(patch, source, "lastRefreshCompleteTime", was->refresh_complete_ms);
-    need_time(patch, source, "lastUpdateTime", was->last_update_ms ? was->last_update_ms : clock_now_ms());
-
-    char txn[RANDOM_ID_SIZE];
-    random_id(txn);
-    json_set_text(patch, "flintopTxn", txn);
-    json_set_int(patch, "flintopFormat", ENTRY_FORMAT);
-    return patch;
-}
-
-/* A refresh is slow, so only a write that may end an operation asks for one: a listing must then show it. */
-static bool may_end_operation(const json_t *fields)
-{
-    const char *state = json_text_at(fields, "state");
-    if (!state)
-        return !json_object_get(fields, "lastUpdateTime");
-    bool starts_one_shot =
-        state_parse(state) == STATE_REFRESHING && json_object_get(fields, "lastRefreshStartTime");
-    return !state_is_transient(state_parse(state)) && !starts_one_shot;
 }
 
 static void record_advance(struct record *record, const struct document_change *change, json_t *item)
@@ -185,15 +114,14 @@ static void record_advance(struct record *record, const struct document_change *
 
 /* After a lost reply: 1 if the change is there, and then `record` has it; 0 if it is not; -1 if that is
  * unknown. */
-static int read_back(struct record *record, struct http_client *http, const struct document_change *change)
+static int read_back(struct record *record, struct http_client *http, const struct document_change *change,
+                     const char *txn)
 {
     struct record now;
     struct error unread;
     if (log_read(&now, http, change->index, change->id, &unread) < 0)
         return -1;
-    bool applied = change->source
-                       ? now.entry && text_equal(now.entry->txn, json_text_at(change->source, "flintopTxn"))
-                       : !now.entry;
+    bool applied = change->source ? now.entry && text_equal(now.entry->txn, txn) : !now.entry;
     record_clear(applied ? record : &now);
     if (applied)
         *record = now;
@@ -202,7 +130,7 @@ static int read_back(struct record *record, struct http_client *http, const stru
 
 /* The same conditional change is safe to send again: at most one copy can apply. */
 static int apply(struct record *record, struct http_client *http, struct document_change change,
-                 struct error *err)
+                 const char *txn, struct error *err)
 {
 #ifdef FLINTOP_TEST_UNCONDITIONAL
     /* Only to show that the fault tests notice. */
@@ -219,7 +147,7 @@ static int apply(struct record *record, struct http_client *http, struct documen
             return 0;
         }
         in_doubt = in_doubt || err->kind == ERROR_UNREACHABLE;
-        int applied = in_doubt ? read_back(record, http, &change) : 0;
+        int applied = in_doubt ? read_back(record, http, &change, txn) : 0;
         if (applied > 0)
             return 0;
         if (applied == 0 && (err->kind == ERROR_CONFLICT || err->kind == ERROR_NOT_FOUND))
@@ -233,46 +161,46 @@ static int apply(struct record *record, struct http_client *http, struct documen
     return error_prefix(err, "a write to the entry was not confirmed");
 }
 
-int log_create(struct record *out, struct http_client *http, const char *log, const char *id,
-               const json_t *fields, struct error *err)
+/* A NULL `patch` deletes. */
+static int change_entry(struct record *record, struct http_client *http, const struct entry *was,
+                        const struct entry_patch *patch, struct error *err)
 {
-    json_t *source = complete(fields, NULL, &(struct entry){0}, log, id);
-    struct document_change change = {
-        .action = "create", .index = log, .id = id, .source = source, .refresh = may_end_operation(fields)};
-    *out = (struct record){0};
-    int rc = apply(out, http, change, err);
-    json_decref(source);
-    return rc;
-}
-
-/* Takes `patch`; NULL deletes. */
-static int change_record(struct record *record, struct http_client *http, json_t *patch, bool refresh,
-                         struct error *err)
-{
-    struct entry *was = entry_ref(record->entry);
-    struct document_change change = {.action = patch ? "update" : "delete",
+    if (record->entry && was->primary_term <= 0)
+        return error_set(err, ERROR_MALFORMED, "the entry came without the numbers that guard a write");
+    char txn[RANDOM_ID_SIZE];
+    random_id(txn);
+    json_t *source = patch ? patch_complete(patch, record->source, was, txn) : NULL;
+    /* A refresh is slow, so only a write that may end an operation asks for one: a listing must show it. */
+    struct document_change change = {.action = !record->entry ? "create"
+                                               : patch        ? "update"
+                                                              : "delete",
                                      .index = was->log,
                                      .id = was->id,
                                      .seq_no = was->seq_no,
                                      .primary_term = was->primary_term,
-                                     .source = patch,
-                                     .refresh = refresh};
-    int rc = was->primary_term > 0
-                 ? apply(record, http, change, err)
-                 : error_set(err, ERROR_MALFORMED, "the entry came without the numbers that guard a write");
-    entry_unref(was);
-    json_decref(patch);
+                                     .source = source,
+                                     .refresh = !patch || patch_may_end_operation(patch)};
+    struct entry *kept = entry_ref(record->entry);
+    int rc = apply(record, http, change, txn, err);
+    entry_unref(kept);
+    json_decref(source);
     return rc;
 }
 
-int log_update(struct record *record, struct http_client *http, const json_t *fields, struct error *err)
+int log_create(struct record *out, struct http_client *http, const char *log, const char *id,
+               const struct entry_patch *patch, struct error *err)
 {
-    const struct entry *was = record->entry;
-    return change_record(record, http, complete(fields, record->source, was, was->log, was->id),
-                         may_end_operation(fields), err);
+    *out = (struct record){0};
+    return change_entry(out, http, &(struct entry){.log = log, .id = id}, patch, err);
+}
+
+int log_update(struct record *record, struct http_client *http, const struct entry_patch *patch,
+               struct error *err)
+{
+    return change_entry(record, http, record->entry, patch, err);
 }
 
 int log_remove(struct record *record, struct http_client *http, struct error *err)
 {
-    return change_record(record, http, NULL, true, err);
+    return change_entry(record, http, record->entry, NULL, err);
 }

@@ -1,4 +1,4 @@
-/* Reading and writing single entries. Every write is conditional and carries a new flintopTxn; when its reply
+/* Reading and writing single entries. Every write is conditional and carries a new random id; when its reply
  * is lost, the entry is read back to learn what happened. ERROR_CONFLICT: somebody else wrote first. */
 #ifndef FLINTOP_STORE_LOG_H
 #define FLINTOP_STORE_LOG_H
@@ -25,23 +25,17 @@ int log_check_visible(struct http_client *http, const char *log, struct error *e
 /* True only if it does, which proves that it is not hidden from this user. */
 bool log_shows_documents(struct http_client *http, const char *log);
 
-/* Replies carry no date, and this needs no monitoring permission: the bucket starts at the cluster's time. */
-#define CLOCK_AGGREGATION \
-    "\"clock\":{\"date_range\":{\"field\":\"unmapped\",\"ranges\":[{\"from\":\"now\"}]}}"
-#define NOTABLE_OFFSET_MS 2000
-/* The cluster's clock less this machine's; 0 if that is small, or cannot be told. */
-int64_t log_clock_offset_ms(struct http_client *http, const char *log);
-
 /* Up to date. A missing entry or log gives an empty record. */
 int log_read(struct record *out, struct http_client *http, const char *log, const char *id,
              struct error *err);
-/* Create-only; what Flint needs and `fields` lacks is filled in. */
+/* Create-only; what Flint needs and `patch` lacks is filled in. */
 int log_create(struct record *out, struct http_client *http, const char *log, const char *id,
-               const json_t *fields, struct error *err);
-/* Merges `fields`, conditional on the record, which must just have been read, and brings it up to date.
+               const struct entry_patch *patch, struct error *err);
+/* Merges `patch`, conditional on the record, which must just have been read, and brings it up to date.
  * Fields that Flint needs are added or given their type on the way. lastUpdateTime moves only if it is in
- * `fields`. */
-int log_update(struct record *record, struct http_client *http, const json_t *fields, struct error *err);
+ * `patch`. */
+int log_update(struct record *record, struct http_client *http, const struct entry_patch *patch,
+               struct error *err);
 int log_remove(struct record *record, struct http_client *http, struct error *err);
 
 #endif

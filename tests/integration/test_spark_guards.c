@@ -1,9 +1,13 @@
 /* What keeps a plan off a Spark job that may be alive, at moments that the command line cannot pick. */
 #include <stdlib.h>
 
+#include "core/backend/spark/old_job.h"
+#include "core/backend/spark/silence.h"
 #include "core/base/clock.h"
-#include "core/job/spark_silence.h"
-#include "core/operation/spark_parts.h"
+#include "core/inspect/index_lookup.h"
+#include "core/operation/execute.h"
+#include "core/operation/operation.h"
+#include "core/store/blocks.h"
 #include "tests/integration/spark_rig.h"
 #include "tests/support/canned.h"
 #include "tests/support/client.h"
@@ -13,51 +17,53 @@ static void release_plan(void *plan)
     plan_free(plan);
 }
 
-static void release_survey(void *survey)
+static void release_lookup(void *lookup)
 {
-    index_lookup_free(survey);
-    free(survey);
+    index_lookup_free(lookup);
+    free(lookup);
 }
 
 /* An empty plan for the index as it is now. No plugin is asked, since that takes the real program. */
 static struct planning planning_of(struct sandbox *box, const char *index, const struct request *request)
 {
     struct http_client *http = CLIENT(box, NULL);
-    struct index_lookup *survey = sandbox_keep(box, xcalloc(1, sizeof *survey), release_survey);
+    struct index_lookup *lookup = sandbox_keep(box, xcalloc(1, sizeof *lookup), release_lookup);
     struct plan *plan = sandbox_keep(box, xcalloc(1, sizeof *plan), release_plan);
     struct error err;
 
     ASSERT_OK(
-        index_lookup_read(survey, http, &(struct target){.name = index, .datasource = box->datasource}, &err),
+        index_lookup_read(lookup, http, &(struct target){.name = index, .datasource = box->datasource}, &err),
         &err);
-    survey->row.seen_still_ms = request->seen_still_ms;
-    const struct entry *entry = survey->row.entry;
+    lookup->row.seen_still_ms = request->seen_still_ms;
+    const struct entry *entry = lookup->row.entry;
     *plan = (struct plan){
         .operation = request->operation,
         .index = xstrdup(index),
-        .log = xstrdup(survey->log),
-        .entry_id = xstrdup(survey->id),
+        .log = xstrdup(lookup->log),
+        .entry_id = xstrdup(lookup->id),
         .guard = {.state = xstrdup(entry->state_text),
                   .job_id = xstrdup(entry->job_id),
                   .job_start_ms = entry->job_start_ms,
                   .seq_no = -1,
-                  .uuid = xstrdup(survey->row.data.uuid)},
+                  .uuid = xstrdup(lookup->row.data.uuid)},
     };
-    return (struct planning){.http = http,
+    struct facts *facts = sandbox_keep(box, xcalloc(1, sizeof *facts), free);
+    facts->log_blocks_version = blocks_version(http, lookup->log);
+    return (struct planning){.facts = facts,
                              .settings = http_settings(http),
                              .request = request,
-                             .row = &survey->row,
+                             .row = &lookup->row,
                              .now_ms = clock_now_ms(),
                              .plan = plan};
 }
 
 static struct plan *plan_after_watching(struct sandbox *box, const char *index, int64_t watched_ms)
 {
-    const struct request request = {.operation = OPERATION_RECOVER,
+    const struct request request = {.operation = &operation_recover,
                                     .seen_still_ms = watched_ms ? clock_now_ms() - watched_ms : 0};
     struct planning planning = planning_of(box, index, &request);
 
-    spark_check_old_job(&planning, &(struct spark_order){.goal = GOAL_STREAM});
+    spark_check_old_job(&planning, GOAL_STREAM);
     return planning.plan;
 }
 
@@ -67,10 +73,10 @@ static void time_that_a_dashboard_has_watched_shortens_the_wait(void **state)
     const char *index = rig_silent_stream(box);
     struct outcome outcome;
 
-    assert_int_equal(json_int_at(plan_after_watching(box, index, 0)->steps[0].arguments, "watched", -1), 0);
+    assert_int_equal(plan_after_watching(box, index, 0)->steps[0].silence.watched_ms, 0);
     const struct plan *plan = plan_after_watching(box, index, 4 * MINUTE_MS);
-    assert_string_equal(plan->steps[0].action, SPARK_STEP_SILENCE);
-    assert_in_range(json_int_at(plan->steps[0].arguments, "watched", -1), 4 * MINUTE_MS, 5 * MINUTE_MS);
+    assert_int_equal(plan->steps[0].kind, STEP_AWAIT_SILENCE);
+    assert_in_range(plan->steps[0].silence.watched_ms, 4 * MINUTE_MS, 5 * MINUTE_MS);
     /* Six of these beats are within the four minutes, so the step has nothing left to wait for. */
     plan_execute(&outcome, CLIENT(box, "spark.beat_interval=40s"), plan, &(struct observer){0});
     assert_int_equal(outcome.result, RESULT_DONE);
@@ -89,12 +95,11 @@ struct scheduler {
     int64_t seq_no;
 };
 
-static void refresh_after_the_claim(void *context, size_t number, const struct step *step)
+static void refresh_after_the_claim(void *context, const char *step)
 {
     struct scheduler *scheduler = context;
 
-    (void)step;
-    if (number != 1)
+    if (!text_equal(step, "go on"))
         return;
     os_entry_patch(scheduler->box, scheduler->index, "{\"state\": \"refreshing\", \"jobStartTime\": %lld}",
                    (long long)clock_now_ms());
@@ -105,18 +110,17 @@ static void a_refresh_that_begins_under_a_claim_is_not_written_into(void **state
 {
     struct sandbox *box = *state;
     struct scheduler scheduler = {box, recording_load(box, "covering-people-external"), -1};
-    const struct request request = {.operation = OPERATION_DROP};
+    const struct request request = {.operation = &operation_drop};
 
-    for (const char *const *step =
-             WORDS(SPARK_STEP_STATEMENT, SPARK_STEP_MARK_RESTART, SPARK_STEP_AWAIT_STATE);
-         *step; step++) {
+    static const enum step_kind kinds[] = {STEP_DELEGATE, STEP_MARK_RESTART, STEP_AWAIT_STATE};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct planning planning = planning_of(box, scheduler.index, &request);
         struct outcome outcome;
 
-        plan_add_step(&planning, SPARK_STEP_CLAIM, NULL, "claim");
-        plan_add_step(&planning, *step, json_pack("{s:s}", "state", "refreshing"), "go on");
-        plan_add_step(&planning, SPARK_STEP_MARK_RESTART, NULL, "write");
-        plan_execute(&outcome, planning.http, planning.plan,
+        plan_add_step(&planning, STEP(STEP_CLAIM), "claim");
+        plan_add_step(&planning, STEP(kinds[i], .state = STATE_REFRESHING), "go on");
+        plan_add_step(&planning, STEP(STEP_MARK_RESTART), "write");
+        plan_execute(&outcome, CLIENT(box, NULL), planning.plan,
                      &(struct observer){.step = refresh_after_the_claim, .context = &scheduler});
         assert_int_equal(outcome.result, RESULT_FAILED);
         assert_int_equal(os_entry_seq_no(box, scheduler.index), scheduler.seq_no);

@@ -34,10 +34,10 @@
 #include <unistd.h>
 
 #include "command/command.h"
+#include "core/backend/spark/driver.h"
 #include "core/base/clock.h"
 #include "core/base/encoding.h"
 #include "core/base/files.h"
-#include "core/job/driver.h"
 #include "core/sql/statement.h"
 #include "tests/support/opensearch.h"
 

@@ -24,13 +24,13 @@ static void no_key_is_hidden_by_another(void **state)
                  k++) {
                 const struct binding *found = binding_of_key(bindings[i].keys[k], sets);
                 assert_int_equal(found->action, bindings[i].action);
-                assert_int_equal(found->operation, bindings[i].operation);
+                assert_ptr_equal(found->operation, bindings[i].operation);
                 assert_ptr_equal(found->view, bindings[i].view);
             }
         }
-    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
-        if (command_find(operation_info(operation)->name))
-            assert_non_null(binding_of_fix(operation_info(operation)->name));
+    for (size_t i = 0; operation_at(i); i++)
+        if (command_find(operation_at(i)->name))
+            assert_non_null(binding_of_fix(operation_at(i)->name));
 }
 
 static const char *shortened(struct sandbox *box, const char *text, int width, enum fit fit)

@@ -1,6 +1,6 @@
 /* Reading a statement's outcome from the entries that Flint writes, whichever of them a poll happens to see.
  */
-#include "core/job/spark_evidence.h"
+#include "core/backend/spark/evidence.h"
 #include "tests/support/support.h"
 
 struct look {
@@ -86,15 +86,14 @@ static void each_story_is_read_rightly(void **state)
     (void)state;
     for (const struct story *story = stories; story < stories + COUNT_OF(stories); story++) {
         struct entry before = entry_of(story->looks);
-        json_t *json = evidence_to_json(story->goal, &before, story->looks[0].mode);
-        struct evidence evidence = evidence_from_json(json);
+        struct evidence evidence = {.goal = story->goal,
+                                    .before = evidence_before(&before, story->looks[0].mode)};
 
-        json_decref(json);
         for (const struct look *look = story->looks; look->last_update_ms; look++) {
             struct entry entry = entry_of(look);
-            struct sighting sighting = {look->state == STATE_UNKNOWN ? NULL : &entry, look->mode,
-                                        look->mode != MODE_UNKNOWN};
-            enum stage stage = evidence_weigh(&evidence, &sighting);
+            struct observation observation = {look->state == STATE_UNKNOWN ? NULL : &entry, look->mode,
+                                              look->mode != MODE_UNKNOWN};
+            enum stage stage = evidence_weigh(&evidence, &observation);
 
             if (stage != look->stage)
                 FAIL_TEST("%s, look %td: stage %d, not %d", story->title, look - story->looks, stage,
@@ -107,13 +106,12 @@ static enum stage weigh_refresh(struct entry under_way, struct entry ended)
 {
     struct entry before = {.state = STATE_ACTIVE, .job_start_ms = 50, .refresh_start_ms = 50};
     before.refresh_complete_ms = before.last_update_ms = 60;
-    json_t *json = evidence_to_json(GOAL_REFRESHED, &before, MODE_FULL);
-    struct evidence evidence = evidence_from_json(json);
+    struct evidence evidence = {.goal = GOAL_REFRESHED, .before = evidence_before(&before, MODE_FULL)};
 
-    json_decref(json);
     ended.state = STATE_ACTIVE;
-    assert_int_equal(evidence_weigh(&evidence, &(struct sighting){&under_way, MODE_FULL, true}), STAGE_BEGUN);
-    return evidence_weigh(&evidence, &(struct sighting){&ended, MODE_FULL, true});
+    assert_int_equal(evidence_weigh(&evidence, &(struct observation){&under_way, MODE_FULL, true}),
+                     STAGE_BEGUN);
+    return evidence_weigh(&evidence, &(struct observation){&ended, MODE_FULL, true});
 }
 
 static void a_refresh_is_done_only_if_its_job_completed_it(void **state)

@@ -60,8 +60,8 @@ static void print_batch(FILE *to, const struct batch *batch)
 
 static void print_refusal(const struct plan *plan)
 {
-    output_line(stderr, "flintop: %s: %s refused: %s", text_or(plan->index, "?"),
-                operation_info(plan->operation)->name, plan->reason);
+    output_line(stderr, "flintop: %s: %s refused: %s", text_or(plan->index, "?"), plan->operation->name,
+                plan->reason);
     /* Whoever goes on to force it should know the rest first. */
     for (size_t i = 0; plan->force_helps && i < plan->warnings.count; i++)
         output_line(stderr, "  warning: %s", plan->warnings.items[i]);

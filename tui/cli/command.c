@@ -38,13 +38,13 @@ const struct flag_info *flag_info(enum flag flag)
 #define CONFIRMING (FLAG_BIT(FLAG_YES) | FLAG_BIT(FLAG_DRY_RUN))
 #define CHANGING (CONFIRMING | FLAG_BIT(FLAG_FORCE) | FLAG_BIT(FLAG_PLUGIN))
 
-/* Its summary is that of the operation of the same name. */
-#define OPERATION(word, more_flags)                                                                          \
-    {                                                                                                        \
-        .name = (word), .operands = "INDEX...", .most = SIZE_MAX, .flags = CHANGING | FILTER | (more_flags), \
-        .details = "An INDEX may be a glob. It asks first on a terminal, and needs --yes elsewhere.\n"       \
-                   "Once confirmed, the work goes on even if this command is interrupted.",                  \
-        .run = operation_command                                                                             \
+/* Stands for a command for each operation that has one. */
+#define OPERATION_COMMANDS                                                                             \
+    {                                                                                                  \
+        .operands = "INDEX...", .most = SIZE_MAX, .flags = CHANGING | FILTER,                          \
+        .details = "An INDEX may be a glob. It asks first on a terminal, and needs --yes elsewhere.\n" \
+                   "Once confirmed, the work goes on even if this command is interrupted.",            \
+        .run = operation_command                                                                       \
     }
 
 static const struct command table[] = {
@@ -79,13 +79,7 @@ static const struct command table[] = {
      .flags = JSON,
      .summary = "Metrics in Prometheus's text format",
      .run = metrics_command},
-    OPERATION("recover", FLAG_BIT(FLAG_MINE)),
-    OPERATION("refresh", 0),
-    OPERATION("pause", 0),
-    OPERATION("resume", 0),
-    OPERATION("repair", 0),
-    OPERATION("drop", 0),
-    OPERATION("vacuum", 0),
+    OPERATION_COMMANDS,
     {.name = "sql",
      .operands = "STATEMENTS | -f FILE",
      .most = SIZE_MAX,
@@ -98,6 +92,7 @@ static const struct command table[] = {
      .operands = "INDEX... --for 8h",
      .most = SIZE_MAX,
      .flags = CONFIRMING | FILTER | FLAG_BIT(FLAG_FOR) | FLAG_BIT(FLAG_NOTE),
+     .summary = "Silence a known problem for a while, for everybody",
      .details = "It holds for `check` too, until it lapses or the condition changes.\n"
                 "Only an ack of several indices asks first, or needs --yes.",
      .run = operation_command},
@@ -136,14 +131,32 @@ static const struct command table[] = {
 
 const struct command *commands(size_t *count)
 {
-    *count = COUNT_OF(table);
-    return table;
+    static struct command *all;
+    static size_t all_count;
+    for (const struct command *row = all ? table + COUNT_OF(table) : table; row < table + COUNT_OF(table);
+         row++) {
+        if (row->summary)
+            *ARRAY_PUSH(all, all_count) = *row;
+        const struct operation *operation;
+        for (size_t i = 0; !row->summary && (operation = operation_at(i)); i++) {
+            struct command command = *row;
+            command.name = operation->name;
+            command.summary = operation->summary;
+            command.flags |= operation->restarts ? FLAG_BIT(FLAG_MINE) : 0;
+            if (operation->is_command)
+                *ARRAY_PUSH(all, all_count) = command;
+        }
+    }
+    *count = all_count;
+    return all;
 }
 
 const struct command *command_find(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(table); i++)
-        if (text_equal(table[i].name, name))
-            return &table[i];
+    size_t count;
+    const struct command *all = commands(&count);
+    for (size_t i = 0; i < count; i++)
+        if (text_equal(all[i].name, name))
+            return &all[i];
     return NULL;
 }

@@ -26,7 +26,7 @@ static void print_outcome(const struct follower *follower, const struct run_item
     if (item->result == RESULT_DONE)
         output_line(follower->results, "%s: %s", item->index, item->message);
     else
-        output_line(stderr, "flintop: %s: %s %s: %s", item->index, operation_info(item->operation)->name,
+        output_line(stderr, "flintop: %s: %s %s: %s", item->index, item->operation->name,
                     item->result == RESULT_UNKNOWN ? "outcome unknown" : result_name(item->result),
                     item->message);
     fflush(follower->results);

@@ -9,7 +9,7 @@ const char *job_word(const struct job_status *job)
 {
     if (job->stalled)
         return "stalled";
-    return job->alive ? "running" : text_or(job->result, "dead");
+    return job->alive ? "running" : text_or(job_result_name(job->result), "dead");
 }
 
 double job_progress_fraction(const struct job_progress *progress)

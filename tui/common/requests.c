@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-struct request request_for_row(enum operation operation, const struct index_row *row)
+struct request request_for_row(const struct operation *operation, const struct index_row *row)
 {
     const struct entry *entry = row->entry;
     return (struct request){

@@ -6,7 +6,7 @@
 #include "core/operation/operation.h"
 
 /* Aimed at the very entry that was listed. The caller clears it. */
-struct request request_for_row(enum operation operation, const struct index_row *row);
+struct request request_for_row(const struct operation *operation, const struct index_row *row);
 /* Clears each, and frees the array. */
 void requests_free(struct request *requests, size_t count);
 /* A duration, or "0", which takes an ack back. */

@@ -48,7 +48,7 @@ static void draw_run(const struct run_status *run, struct pen pen)
     struct short_text room;
     if (run->count == 1) {
         const struct run_item *item = &run->items[0];
-        pen_printf(&pen, ROLE_BUSY, "%s ", operation_info(item->operation)->name);
+        pen_printf(&pen, ROLE_BUSY, "%s ", item->operation->name);
         pen_cell(&pen, ROLE_TEXT, item->index, int_min(text_width(item->index), pen_room(&pen) * 2 / 5),
                  FIT_MIDDLE);
         pen_rest(&pen, ROLE_BUSY, run_item_text(item, &room));

@@ -9,19 +9,19 @@ extern const struct view_type events_view, jobs_view, plugins_view, documents_vi
 
 #define DO(what) .action = ACTION_##what
 #define VIEW(which) DO(VIEW), .view = &(which)
-#define OPERATE(what) DO(OPERATE), .operation = OPERATION_##what
+#define OPERATE(what) DO(OPERATE), .operation = &operation_##what
 #define CTRL_KEY PRESS_CONTROL
 
 /* clang-format off */
 static const struct binding bindings[] = {
-    {"Fix", {'r'}, KEYS_INDEX, "Recover: start the job again", "Recover", 1, OPERATE(RECOVER)},
-    {"Fix", {'f'}, KEYS_INDEX, "Refresh once", "Refresh", 1, OPERATE(REFRESH)},
+    {"Fix", {'r'}, KEYS_INDEX, "Recover: start the job again", "Recover", 1, OPERATE(recover)},
+    {"Fix", {'f'}, KEYS_INDEX, "Refresh once", "Refresh", 1, OPERATE(refresh)},
     {"Fix", {'F'}, KEYS_INDEX, "Refresh with a chosen plugin", "Plugin", 8, DO(REFRESH_WITH)},
-    {"Fix", {'p'}, KEYS_INDEX, "Pause or resume auto refresh", "Pause", 4, OPERATE(PAUSE)},
-    {"Fix", {'x'}, KEYS_INDEX, "Repair: do what the condition calls for", "Repair", 2, OPERATE(REPAIR)},
-    {"Fix", {'D'}, KEYS_INDEX, "Drop: stop using the index, keep its rows", "Drop", 7, OPERATE(DROP)},
-    {"Fix", {'V'}, KEYS_INDEX, "Vacuum: delete a dropped index for good", "Vacuum", 7, OPERATE(VACUUM)},
-    {"Fix", {'a'}, KEYS_INDEX, "Ack: silence a known problem for a while", "Ack", 6, OPERATE(ACK)},
+    {"Fix", {'p'}, KEYS_INDEX, "Pause or resume auto refresh", "Pause", 4, OPERATE(pause)},
+    {"Fix", {'x'}, KEYS_INDEX, "Repair: do what the condition calls for", "Repair", 2, OPERATE(repair)},
+    {"Fix", {'D'}, KEYS_INDEX, "Drop: stop using the index, keep its rows", "Drop", 7, OPERATE(drop)},
+    {"Fix", {'V'}, KEYS_INDEX, "Vacuum: delete a dropped index for good", "Vacuum", 7, OPERATE(vacuum)},
+    {"Fix", {'a'}, KEYS_INDEX, "Ack: silence a known problem for a while", "Ack", 6, OPERATE(ack)},
     {"Fix", {'s'}, KEYS_RUN, "Stop the selected run", "Stop", 1, DO(STOP_RUN)},
     {"Fix", {'R'}, KEYS_RUN, "Retry what the run did not get done", "Retry", 1, DO(RETRY_RUN)},
     {"Fix", {':'}, KEYS_ANYWHERE, "Type Flint SQL", "SQL", 5, DO(STATEMENT)},
@@ -119,12 +119,12 @@ const struct binding *binding_of_view(const struct view_type *view)
 
 const struct binding *binding_of_fix(const char *fix)
 {
-    enum operation operation = OPERATION_COUNT;
-    if (!fix || !operation_parse(&operation, fix))
+    const struct operation *operation = operation_find(fix);
+    if (!operation)
         return NULL;
     for (size_t i = 0; i < COUNT_OF(bindings); i++)
         if (bindings[i].action == ACTION_OPERATE &&
-            bindings[i].operation == (operation == OPERATION_RESUME ? OPERATION_PAUSE : operation))
+            bindings[i].operation == (operation == &operation_resume ? &operation_pause : operation))
             return &bindings[i];
     return NULL;
 }

@@ -78,8 +78,8 @@ struct binding {
     const char *footer; /* NULL: in help only */
     int drop;           /* in a narrow footer the highest goes first */
     enum action action;
-    const struct view_type *view; /* for ACTION_VIEW */
-    enum operation operation;     /* for ACTION_OPERATE */
+    const struct view_type *view;      /* for ACTION_VIEW */
+    const struct operation *operation; /* for ACTION_OPERATE */
 };
 
 /* The views that messages and other views refer to. */

@@ -110,7 +110,7 @@ static int describe(const struct invocation *call, const struct target *target, 
     if (index_lookup_read(&survey, call->http, target, err) < 0)
         return -1;
     int rc = 0;
-    if (index_lookup_found(&survey)) {
+    if (row_exists(&survey.row)) {
         struct team_causes *causes = team_causes_new(settings_causes(call->settings));
         struct snapshot_row row = judge(&survey, fleet, call->settings, causes, clock_now_ms());
         show(&row, survey.record.source, described);

@@ -5,14 +5,6 @@
 #include "tui/cli/command.h"
 #include "tui/cli/output.h"
 
-static const char *summary_of(const struct command *command)
-{
-    enum operation operation;
-    if (!command->summary && operation_parse(&operation, command->name))
-        return operation_info(operation)->summary;
-    return text_or(command->summary, "");
-}
-
 /* Takes `term`. */
 static void print_term(char *term, const char *meaning)
 {
@@ -41,7 +33,7 @@ static void print_overview(void)
     printf("Usage: flintop [OPTIONS] [COMMAND]\n\nWatch and fix the Flint indices of an OpenSearch cluster.\n"
            "\nCommands:\n");
     for (size_t i = 0; i < count; i++)
-        print_term(xasprintf("%s %s", text_or(all[i].name, "(none)"), all[i].operands), summary_of(&all[i]));
+        print_term(xasprintf("%s %s", text_or(all[i].name, "(none)"), all[i].operands), all[i].summary);
     print_flags("Options, before or after the command", GLOBAL_FLAGS);
     printf("\nExit status: 0 done, 1 refused or failed, 2 bad usage.\n");
 }
@@ -49,7 +41,7 @@ static void print_overview(void)
 static void print_command(const struct command *command)
 {
     printf("Usage: flintop %s%s%s [OPTIONS]\n\n%s.\n", command->name, command->operands[0] ? " " : "",
-           command->operands, summary_of(command));
+           command->operands, command->summary);
     if (command->details)
         printf("%s\n", command->details);
     print_flags("Options", command->flags);

@@ -1,8 +1,8 @@
 /* flintop jobs */
 #include <stdlib.h>
 
+#include "core/backend/backend.h"
 #include "core/base/clock.h"
-#include "core/job/driver.h"
 #include "core/run/run.h"
 #include "tui/cli/change.h"
 #include "tui/cli/follow.h"
@@ -57,7 +57,7 @@ static json_t *item_json(const struct run_item *item)
     json_t *json = json_object();
     json_set_text(json, "index", item->index);
     json_set_text(json, "datasource", item->datasource);
-    json_set_text(json, "operation", operation_info(item->operation)->name);
+    json_set_text(json, "operation", item->operation->name);
     json_set_text(json, "action", item->action);
     json_set_text(json, "status", run_item_word(item));
     json_set_text(json, "message", text_or(item->message, NULL));
@@ -194,8 +194,7 @@ static int stop_job(const struct settings *settings, const char *id)
         return output_usage(
             "jobs", "%s is a job at work, not a plan: pause its index, or stop the plan that waits for it",
             id);
-    job_stop(settings, id);
-    bool ended = !driver_stop(settings, id).alive;
+    bool ended = backend_stop_job(settings, id);
     output_line(ended ? stdout : stderr, "job %s %s", id,
                 !ended  ? "has a driver that could not be stopped"
                 : alive ? "is stopped"

@@ -17,7 +17,7 @@ static bool died_here(const struct snapshot_row *row, const char *installation)
         !text_equal(index->definition->home.installation, installation))
         return false;
     if (index->entry->state == STATE_FAILED)
-        return text_has_prefix(index->entry->error, JOB_TERMINATED);
+        return index->entry->terminated;
     /* Without its folder, as when a reboot has emptied the state folder, only its silence tells. */
     if (index->liveness == LIVENESS_UNKNOWN)
         return row->verdict.condition == CONDITION_STALE;
@@ -36,8 +36,8 @@ static bool is_named_in_full(const struct text_list *operands, const char *index
     return named;
 }
 
-static int add_matching(struct change *change, enum operation operation, const struct invocation *call,
-                        struct error *err)
+static int add_matching(struct change *change, const struct operation *operation,
+                        const struct invocation *call, struct error *err)
 {
     char installation[RANDOM_ID_SIZE] = "";
     struct selection selection;
@@ -68,7 +68,7 @@ static int add_matching(struct change *change, enum operation operation, const s
 }
 
 /* Exact names need no listing of the cluster. */
-static void add_named(struct change *change, enum operation operation, const struct invocation *call)
+static void add_named(struct change *change, const struct operation *operation, const struct invocation *call)
 {
     for (size_t i = 0; i < call->operands.count; i++) {
         char *name = name_sanitise(call->operands.items[i]);
@@ -106,13 +106,12 @@ static int read_ack_time(int64_t *out_ms, const struct invocation *call, struct 
 int operation_command(const struct invocation *call)
 {
     const char *name = call->command->name;
-    enum operation operation = OPERATION_COUNT;
+    const struct operation *operation = operation_find(name);
     int64_t ack_ms = 0;
     struct error err;
-    operation_parse(&operation, name);
     if (call->operands.count == 0 && !needs_listing(call))
         return output_usage(name, "%s needs an INDEX, or --filter", name);
-    if (operation == OPERATION_ACK && read_ack_time(&ack_ms, call, &err) < 0)
+    if (operation == &operation_ack && read_ack_time(&ack_ms, call, &err) < 0)
         return output_usage(name, "%s", err.message);
 
     struct change change = {0};
@@ -129,7 +128,7 @@ int operation_command(const struct invocation *call)
         change.requests[i].ack_ms = ack_ms;
         change.requests[i].ack_note = xstrdup(call->flags[FLAG_NOTE]);
     }
-    change.routine = operation == OPERATION_ACK && change.count == 1;
+    change.routine = operation == &operation_ack && change.count == 1;
     int status = change_make(call, &change);
     change_clear(&change);
     return status;

@@ -109,7 +109,7 @@ static int prepare(struct request *requests, struct script *script, const struct
             continue;
         if (request_from_statement(&requests[i], &script->statements[i], call->settings, err) < 0)
             return script->count > 1 ? error_prefix(err, "statement %zu", i + 1) : -1;
-        const struct operation_info *operation = operation_info(requests[i].operation);
+        const struct operation *operation = requests[i].operation;
         if (operation->destroys && i > 0 && !call->flags[FLAG_DRY_RUN] && !change_can_be_confirmed(call))
             return error_set(err, ERROR_REFUSED,
                              "statement %zu is a %s, which needs --yes where there is no terminal to ask on; "
@@ -130,7 +130,7 @@ static int run_script(const struct invocation *call, struct script *script, stru
         } else {
             const struct change change = {.requests = &requests[i],
                                           .count = 1,
-                                          .routine = !operation_info(requests[i].operation)->destroys,
+                                          .routine = !requests[i].operation->destroys,
                                           .after_others = changed && !dry};
             status = change_make(call, &change);
             if (status != STATUS_DONE && dry && changed)

@@ -92,7 +92,7 @@ static void ask_for_ack(struct app *app)
     prompt_open(app, &prompt, NULL);
 }
 
-static void aim(struct app *app, enum operation operation)
+static void aim(struct app *app, const struct operation *operation)
 {
     struct targets *targets = app->targets;
     const struct index_table *table = &app->table;
@@ -110,8 +110,8 @@ static void aim(struct app *app, enum operation operation)
     }
     targets->hidden = targets->from_marks ? index_table_hidden_mark_count(table) : 0;
     /* One key never pauses some and resumes others. */
-    for (size_t i = 0; operation == OPERATION_PAUSE && all_manual && i < targets->count; i++)
-        targets->requests[i].operation = OPERATION_RESUME;
+    for (size_t i = 0; operation == &operation_pause && all_manual && i < targets->count; i++)
+        targets->requests[i].operation = &operation_resume;
 }
 
 void operate_clear(struct app *app)
@@ -126,12 +126,12 @@ void operate(struct app *app, const struct binding *binding)
 {
     operate_clear(app);
     app->targets = xcalloc(1, sizeof *app->targets);
-    aim(app, binding->action == ACTION_REFRESH_WITH ? OPERATION_REFRESH : binding->operation);
+    aim(app, binding->action == ACTION_REFRESH_WITH ? &operation_refresh : binding->operation);
     if (app->targets->count == 0)
         app_tell(app, ROLE_TEXT, "No index is selected.");
     else if (binding->action == ACTION_REFRESH_WITH)
         choose_plugin(app);
-    else if (binding->operation == OPERATION_ACK)
+    else if (binding->operation == &operation_ack)
         ask_for_ack(app);
     else
         plan_targets(app);

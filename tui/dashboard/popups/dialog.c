@@ -191,7 +191,7 @@ void dialog_plan(struct app *app, struct targets targets)
     struct dialog *dialog = dialog_open(app, targets_title(&targets));
     dialog->target_count = targets.count;
     dialog->listener = targets.listener;
-    dialog->expects_typing = operation_info(targets.requests->operation)->destroys || targets.requests->force;
+    dialog->expects_typing = targets.requests->operation->destroys || targets.requests->force;
     dialog->planned = &work->planned;
     app_start_task(app, &planning_task, work, &dialog->planning);
 }

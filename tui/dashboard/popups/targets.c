@@ -39,7 +39,7 @@ void targets_clear(struct targets *targets)
 char *targets_title(const struct targets *targets)
 {
     const struct request *first = &targets->requests[0];
-    const char *verb = operation_info(first->operation)->name;
+    const char *verb = first->operation->name;
     char *title = NULL;
     if (targets->count > 1)
         title = xasprintf("%s %zu indices", verb, targets->count);

@@ -48,8 +48,8 @@ static void announce(struct app *app, const struct run_status *run)
         if (run_item_is_done(item))
             app_tell(app, ROLE_OK, "%s: %s", item->index, text_or(item->message, "done"));
         else
-            app_tell(app, run_item_role(item), "%s %s: %s: %s", operation_info(item->operation)->name,
-                     item->index, run_item_word(item), text_or(item->message, text_or(run->ending, "")));
+            app_tell(app, run_item_role(item), "%s %s: %s: %s", item->operation->name, item->index,
+                     run_item_word(item), text_or(item->message, text_or(run->ending, "")));
         for (size_t i = 0; i < item->notes.count; i++)
             app_tell_also(app, ROLE_WARNING, "%s", item->notes.items[i]);
     } else if (run_ended_well(run)) {

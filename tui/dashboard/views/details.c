@@ -58,7 +58,7 @@ static void draw_advice(const struct app *app, const struct snapshot_row *row, s
         return;
     const struct binding *fix = binding_of_fix(row->verdict.fix);
     const char *obstacle = fix_obstacle(&row->index, row->verdict.fix);
-    bool futile = fix && (fix->operation == OPERATION_RECOVER || fix->operation == OPERATION_DROP) &&
+    bool futile = fix && (fix->operation == &operation_recover || fix->operation == &operation_drop) &&
                   row->cause && row->cause->outlook >= OUTLOOK_FUTILE;
     if (obstacle || futile) {
         pen_text(pen, ROLE_WARNING, obstacle ? "Not yet: " : "Recover will not help: ");

@@ -44,7 +44,7 @@ static void clear_jobs(void *data)
 
 static void draw_job(const struct job_status *job, int name_width, bool wide, struct pen pen)
 {
-    bool bad = !job->alive && (!job->result || text_equal(job->result, "failed"));
+    bool bad = !job->alive && (!job->result || job->result == JOB_FAILED);
     pen_cell(&pen, ROLE_TEXT, job->index, name_width, FIT_MIDDLE);
     pen_cell(&pen, ROLE_TEXT, job->plugin, PLUGIN_WIDTH, FIT_LEFT);
     pen_cell(&pen,

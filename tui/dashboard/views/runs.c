@@ -124,8 +124,7 @@ static void draw_item(const struct run_item *item, int name_width, struct pen pe
 {
     struct short_text room;
     pen_cell(&pen, ROLE_TEXT, item->index, name_width, FIT_MIDDLE);
-    pen_cell(&pen, ROLE_TEXT, text_or(item->action, operation_info(item->operation)->name), ACTION_WIDTH,
-             FIT_LEFT);
+    pen_cell(&pen, ROLE_TEXT, text_or(item->action, item->operation->name), ACTION_WIDTH, FIT_LEFT);
     pen_cell(&pen, run_item_role(item), run_item_word(item), PHASE_WIDTH, FIT_LEFT);
     if (item->phase != RUN_WAITING)
         pen_rest(&pen, ROLE_TEXT, run_item_text(item, &room));
@@ -158,7 +157,7 @@ static void draw_run(const struct run_status *run, struct pen pen)
         word = run->count == 1 ? run_item_word(run->items) : "some failed";
     pen_cell(&pen, run->alive ? ROLE_BUSY : well ? ROLE_OK : ROLE_CRITICAL, word, WORD_WIDTH, FIT_LEFT);
     if (run->count == 1) {
-        pen_printf(&pen, ROLE_TEXT, "%s ", operation_info(run->items->operation)->name);
+        pen_printf(&pen, ROLE_TEXT, "%s ", run->items->operation->name);
         pen_cell(&pen, ROLE_TEXT, run->items->index, pen_room(&pen), FIT_MIDDLE);
         return;
     }

@@ -1,0 +1,46 @@
+#include "core/backend/backend.h"
+
+#include <stdlib.h>
+
+#include "core/backend/local/planner.h"
+#include "core/backend/spark/driver.h"
+#include "core/backend/spark/old_job.h"
+#include "core/backend/spark/planner.h"
+#include "core/local/table.h"
+
+const struct backend *backend_of(const struct definition *definition, const struct entry *entry)
+{
+    return (definition ? definition->local : entry_has_local_job(entry)) ? &local_backend : &spark_backend;
+}
+
+const struct backend *backend_for_create(const struct settings *settings, const struct statement *create)
+{
+    /* A view has no table of its own, and always needs Spark. */
+    if (create->kind == KIND_MV)
+        return &spark_backend;
+    char *name = statement_subject(create);
+    json_t *table = NULL;
+    struct error err;
+    bool local = table_load(&table, settings, name, &err) == 0 || err.kind != ERROR_NOT_FOUND;
+    json_decref(table);
+    free(name);
+    return local ? &local_backend : &spark_backend;
+}
+
+bool backend_may_be_in_transaction(const struct planning *planning)
+{
+    return spark_may_be_in_transaction(planning);
+}
+
+int backend_monitor_main(const struct settings *settings, const json_t *task)
+{
+    /* A plugin's command inherits the environment, and what it prints is kept. */
+    settings_hide_passwords(settings);
+    return (json_true_at(task, "delegating") ? &spark_backend : &local_backend)->monitor(settings, task);
+}
+
+bool backend_stop_job(const struct settings *settings, const char *job_id)
+{
+    job_stop(settings, job_id);
+    return !driver_stop(settings, job_id).alive;
+}

@@ -1,0 +1,73 @@
+/* What differs between an index that flintop refreshes itself and one that Spark does. An operation asks the
+ * index's backend, and never tests which one it has. */
+#ifndef FLINTOP_BACKEND_BACKEND_H
+#define FLINTOP_BACKEND_BACKEND_H
+
+#include "core/plan/planner.h"
+#include "core/plan/transaction.h"
+
+struct backend {
+    const char *name;  /* in filters */
+    const char *place; /* in plans: "on Spark" */
+    bool has_schedules;
+    bool delegates;                 /* its work needs a delegating plugin */
+    const char *default_checkpoint; /* where that is without a checkpoint_location, as a phrase */
+    /* Who runs its jobs. The caller frees it. */
+    char *(*describe_home)(const struct definition *definition);
+
+    /* Reads the facts that its planners need. May be NULL. */
+    void (*gather)(struct facts *facts, struct http_client *http, const struct request *request);
+
+    /* Each plans the rest of an operation that has checked the index's state. */
+    void (*create)(struct planning *planning);
+    void (*refresh)(struct planning *planning);
+    void (*recover)(struct planning *planning);
+    void (*alter)(struct planning *planning, enum auto_refresh change);
+    /* Plans a drop or a vacuum whole and returns true, or only weighs its risks. May be NULL. */
+    bool (*delegate_removal)(struct planning *planning);
+
+    /* Parts of the plans that flintop carries out itself. */
+    void (*begin)(struct planning *planning, enum state state);
+    /* NULL where a job cannot be stopped from here. */
+    void (*stop_job)(struct planning *planning);
+    /* Refuses while the last job may bring a deleted data index back. May be NULL. */
+    void (*expect_job_ended)(struct planning *planning);
+    /* Refuses while the job of a one-shot refresh may be at work. */
+    void (*expect_refresh_ended)(struct planning *planning);
+    /* What becomes of the checkpoint once the data index is deleted, or was found gone. */
+    void (*drop_checkpoint)(struct planning *planning);
+    void (*leave_checkpoint)(struct planning *planning);
+
+    /* The first process of one of its jobs. Returns the exit status. */
+    int (*monitor)(const struct settings *settings, const json_t *task);
+};
+
+/* By the definition, or else by the entry's job. Either may be NULL. */
+const struct backend *backend_of(const struct definition *definition, const struct entry *entry);
+/* Of the index that a CREATE would make. */
+const struct backend *backend_for_create(const struct settings *settings, const struct statement *create);
+/* Whether a write to the entry could break a transaction of its job's, and leave it stuck for good. */
+bool backend_may_be_in_transaction(const struct planning *planning);
+
+/* The main function of MONITOR_ROLE. */
+int backend_monitor_main(const struct settings *settings, const json_t *task);
+/* Stops a job of this machine, with any driver that has outlived it. False if one could not be stopped. */
+bool backend_stop_job(const struct settings *settings, const char *job_id);
+
+/* Proves through the profile's plugin that Flint runs, and reaches the state log that `*log` is set to, which
+ * the caller frees. That stays NULL for a plugin that brings its own proof. ERROR_NOT_FOUND when the profile
+ * names no plugin; ERROR_READ_ONLY in read-only mode. */
+int backend_probe(char **log, const struct settings *settings, struct error *err);
+/* Only has the plugin validate a statement, which makes it check its own settings. */
+int backend_check_plugin(const struct settings *settings, const char *plugin, struct error *err);
+
+/* In local/steps.c. */
+step_function step_stop_job, step_fence_job, step_run_job;
+step_function step_register_index, step_move_checkpoint, step_forget_index;
+step_function step_add_table, step_remove_table, step_insert;
+/* In spark/steps.c and spark/old_job_steps.c. */
+step_function step_claim, step_mark_restart, step_write_state, step_await_state, step_delegate,
+    step_stub_schedule;
+step_function step_await_silence, step_stop_driver, step_stop_all_drivers;
+
+#endif

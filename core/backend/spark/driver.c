@@ -1,0 +1,132 @@
+#include "core/backend/spark/driver.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/base/clock.h"
+#include "core/base/files.h"
+
+#define HEADING "flintop-driver 1"
+#define JOB_START_LINE "job-start "
+#define FILE_LIMIT 65536
+#define STOP_GRACE_MS (4 * SECOND_MS)
+#define STOP_CHECK_MS 20
+
+static char *driver_path(const struct settings *settings, const char *job_id)
+{
+    char *folder = job_folder(settings, job_id), *path = xasprintf("%s/driver", folder);
+
+    free(folder);
+    return path;
+}
+
+void driver_invite(const struct settings *settings, const char *job_id)
+{
+    char *path = driver_path(settings, job_id);
+
+    setenv(DRIVER_FILE_VARIABLE, path, 1);
+    free(path);
+}
+
+static void read_line(struct driver *driver, const char *line)
+{
+    if (text_equal(line, HEADING)) {
+        /* A wrapper may start a second driver when the first has failed. */
+        *driver = (struct driver){.phase = DRIVER_IN_STATEMENT};
+    } else if (driver->phase == DRIVER_UNSEEN) {
+        return;
+    } else if (text_equal(line, "streaming")) {
+        driver->phase = DRIVER_STREAMING;
+        driver->streamed = true;
+    } else if (text_equal(line, "finished")) {
+        driver->phase = DRIVER_FINISHED;
+    } else if (text_has_prefix(line, JOB_START_LINE) &&
+               !text_to_int64(&driver->job_start_ms, line + strlen(JOB_START_LINE))) {
+        driver->job_start_ms = 0;
+    }
+}
+
+/* False if the file cannot be read, or the lock cannot be asked about. */
+static bool read_file(struct driver *driver, int fd)
+{
+    struct buffer text = {0};
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    bool read = lseek(fd, 0, SEEK_SET) == 0 && fd_read_all(&text, fd, FILE_LIMIT) == 0 &&
+                fcntl(fd, F_GETLK, &lock) == 0;
+    char *rest = read ? text.data : NULL;
+
+    *driver = (struct driver){0};
+    while (rest)
+        read_line(driver, strsep(&rest, "\n"));
+    driver->alive = driver->phase != DRIVER_UNSEEN && lock.l_type != F_UNLCK;
+    driver->pid = driver->alive && lock.l_pid > 1 ? lock.l_pid : 0;
+    buffer_free(&text);
+    return read;
+}
+
+struct driver driver_look(const struct settings *settings, const char *job_id)
+{
+    struct driver driver = {0};
+    char *path = driver_path(settings, job_id);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+    free(path);
+    if (fd < 0)
+        return driver;
+    /* It locks before its first line, and may write its last one between our reading and our asking. */
+    if (read_file(&driver, fd) && driver.phase != DRIVER_UNSEEN && !driver.alive)
+        read_file(&driver, fd);
+    close(fd);
+    return driver;
+}
+
+int driver_note_job_start(const struct settings *settings, const char *job_id, int64_t job_start_ms,
+                          struct error *err)
+{
+    char *path = driver_path(settings, job_id);
+    char *line = xasprintf(JOB_START_LINE "%lld", (long long)job_start_ms);
+    int result = file_append_line(path, line, true, err);
+
+    free(line);
+    free(path);
+    return result;
+}
+
+struct driver driver_stop(const struct settings *settings, const char *job_id)
+{
+    static const int signals[] = {SIGTERM, SIGKILL};
+    struct driver driver = driver_look(settings, job_id);
+
+    for (size_t i = 0; i < COUNT_OF(signals) && driver.pid; i++) {
+        int64_t deadline_ms = clock_steady_ms() + STOP_GRACE_MS;
+
+        kill(driver.pid, signals[i]);
+        while ((driver = driver_look(settings, job_id)).alive && clock_steady_ms() < deadline_ms)
+            clock_sleep_ms(STOP_CHECK_MS);
+    }
+    return driver;
+}
+
+struct driver driver_of_stream(char job_id[JOB_ID_SIZE], const struct settings *settings, const char *index,
+                               const struct entry *entry)
+{
+    const struct job_choice choice = {settings_cluster(settings), index, SIZE_MAX};
+    struct driver found = {0};
+    struct job_list jobs;
+
+    if (!entry->job_start_ms || job_list_read(&jobs, settings, choice, NULL) < 0)
+        return found;
+    for (size_t i = 0; i < jobs.count && found.phase == DRIVER_UNSEEN; i++) {
+        struct driver driver = driver_look(settings, jobs.items[i].id);
+
+        if (driver.streamed && driver.job_start_ms == entry->job_start_ms) {
+            found = driver;
+            text_copy(job_id, JOB_ID_SIZE, jobs.items[i].id);
+        }
+    }
+    job_list_free(&jobs);
+    return found;
+}

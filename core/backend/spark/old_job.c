@@ -1,0 +1,224 @@
+#include "core/backend/spark/old_job.h"
+
+#include <stdlib.h>
+
+#include "core/backend/spark/evidence.h"
+#include "core/base/clock.h"
+
+static int64_t beat_ms(const struct planning *planning)
+{
+    return planning->settings->spark.beat_interval;
+}
+
+/* Flint's last write and its first beat look alike, so only a write a whole beat after the start counts. */
+static bool has_beaten(const struct planning *planning)
+{
+    const struct entry *entry = planning->row->entry;
+    return entry->last_update_ms - entry->job_start_ms >= beat_ms(planning);
+}
+
+static bool is_dead_or_stoppable(const struct planning *planning)
+{
+    return planning->facts->job_known_dead || *planning->facts->own_driver;
+}
+
+bool spark_stop_own_driver(struct planning *planning)
+{
+    const char *job_id = planning->facts->own_driver;
+    if (*job_id)
+        plan_add_step(planning, STEP(STEP_STOP_DRIVER, .job.id = job_id),
+                      "stop its driver, which runs on this machine as job %s", job_id);
+    return *job_id;
+}
+
+/* For how much longer a job that last showed life at `since_ms` may write. That is 0 if it is dead, or once
+ * the step that this then adds has stopped it. */
+static int64_t outlast_job(struct planning *planning, int64_t since_ms)
+{
+    int64_t left_ms =
+        SPARK_BEATS_TO_DEATH * beat_ms(planning) - row_age_ms(planning->row, since_ms, planning->now_ms);
+    return left_ms <= 0 || planning->facts->job_known_dead || spark_stop_own_driver(planning) ? 0 : left_ms;
+}
+
+bool spark_may_be_in_transaction(const struct planning *planning)
+{
+    const struct entry *entry = planning->row->entry;
+    if (!entry || entry_has_local_job(entry) || entry->writer_ended)
+        return false;
+    if (entry->state != STATE_REFRESHING)
+        return entry->state == STATE_EMPTY || state_is_transient(entry->state);
+    if (row_mode(planning->row) != MODE_AUTO && !row_is_half_paused(planning->row))
+        return true;
+    return !has_beaten(planning) &&
+           row_silence_ms(planning->row, planning->now_ms) < planning->settings->watch.stuck_after;
+}
+
+/* A timestamp can show that a job may be alive, but only watching shows that it is not. */
+static bool check_silent_stream(struct planning *planning)
+{
+    const struct entry *entry = planning->row->entry;
+    int64_t needed_ms = SPARK_BEATS_TO_DEATH * beat_ms(planning);
+    int64_t stale_ms = planning->settings->watch.stale_after;
+    int64_t seen_ms = planning->row->seen_still_ms;
+    int64_t watched_ms = seen_ms > 0 && seen_ms < planning->now_ms ? planning->now_ms - seen_ms : 0;
+    int64_t age_ms = row_cluster_ms(planning->row, planning->now_ms) - entry->last_update_ms;
+    bool stale = planning->verdict.condition == CONDITION_STALE;
+
+    /* The plan stops a driver of this machine before it starts the next. */
+    if (watched_ms >= needed_ms || planning->facts->job_known_dead ||
+        (stale && *planning->facts->own_driver)) {
+        planning->plan->guard.seq_no = entry->seq_no;
+        return true;
+    }
+    if (planning->request->force) {
+        plan_require_force(planning,
+                           "the old job has not been seen silent for six beats: if it is alive, two streams "
+                           "share one checkpoint and break it");
+        return !spark_may_be_in_transaction(planning);
+    }
+    if (stale_ms > needed_ms)
+        stale_ms = needed_ms;
+    if (llabs(age_ms) < stale_ms && watched_ms < stale_ms) {
+        plan_require_force(
+            planning,
+            "its job beat %s ago and may be alive: two streams on one checkpoint break it, so recover "
+            "waits for six silent beats once it is stale",
+            duration_text(age_ms > 0 ? age_ms : 0).text);
+        planning->plan->ready_ms = planning->now_ms + stale_ms - age_ms;
+        return false;
+    }
+    planning->plan->guard.seq_no = entry->seq_no;
+    plan_add_step(planning,
+                  STEP(STEP_AWAIT_SILENCE,
+                       .silence = {watched_ms, planning->now_ms, planning->facts->log_blocks_version}),
+                  "wait %s, until the entry has been still for six beats; a heartbeat ends the plan, and "
+                  "--force skips the wait",
+                  duration_text(needed_ms - watched_ms).text);
+    return true;
+}
+
+/* When the stream of an index that is not `refreshing` last showed life; 0 if it cannot be running. A return
+ * to `refreshing` revives one that was paused from another process, or that was only cut off from the
+ * cluster. */
+static int64_t last_life_ms(const struct index_row *row)
+{
+    const struct entry *entry = row->entry;
+    if (entry->state == STATE_FAILED)
+        return entry->silent_since_ms;
+    if (entry->state != STATE_ACTIVE || entry->restart_begun ||
+        entry->job_start_ms <= entry->refresh_start_ms || row_mode(row) == MODE_SCHEDULED)
+        return 0;
+    /* The SQL plugin does not say when it wrote. */
+    bool paused_later =
+        text_equal(entry->last.operation, "pause") && entry->last.at_ms > entry->last_update_ms;
+    return paused_later ? entry->last.at_ms : entry->last_update_ms;
+}
+
+static void check_resting_index(struct planning *planning, enum goal goal)
+{
+    const struct entry *entry = planning->row->entry;
+    bool starts_job = goal == GOAL_STREAM || goal == GOAL_SCHEDULED ||
+                      (goal == GOAL_REFRESHED && row_mode(planning->row) == MODE_INCREMENTAL);
+    int64_t since_ms = starts_job ? last_life_ms(planning->row) : 0;
+    int64_t left_ms = since_ms ? outlast_job(planning, since_ms) : 0;
+
+    if (left_ms &&
+        !plan_require_force(
+            planning, "the last stream may go on for another %s, and two jobs on one checkpoint break it",
+            duration_text(left_ms).text))
+        planning->plan->ready_ms = planning->now_ms + left_ms;
+    /* The SQL plugin cancels the recorded job whatever the state, and that may be a shared session. */
+    if ((goal == GOAL_DROPPED || goal == GOAL_MANUAL) && entry_job_id(entry))
+        plan_warn(planning, "job %s, the last to write the entry, may be cancelled if it still runs",
+                  entry->job_id);
+}
+
+static void name_cancelled_job(struct planning *planning)
+{
+    const struct entry *entry = planning->row->entry;
+
+    if (entry_job_id(entry)) {
+        char *job = entry_job_text(entry);
+        plan_warn(planning, "this cancels %s, the last to write the entry", job);
+        free(job);
+    }
+    if (row_mode(planning->row) == MODE_AUTO || row_is_half_paused(planning->row))
+        plan_warn(planning,
+                  "unless its cluster manager cancels it, the stream may write for five more beats (%s)",
+                  duration_text((SPARK_BEATS_TO_DEATH - 1) * beat_ms(planning)).text);
+    else
+        plan_warn(planning, "unless EMR cancels it, the refresh under way goes on writing until it ends");
+}
+
+bool spark_check_old_job(struct planning *planning, enum goal goal)
+{
+    const struct entry *entry = planning->row->entry;
+
+    if (!entry || planning->plan->operation->creates)
+        return true;
+    if (entry->state != STATE_REFRESHING) {
+        check_resting_index(planning, goal);
+        return true;
+    }
+    if (goal == GOAL_STREAM)
+        return check_silent_stream(planning);
+    if (!is_dead_or_stoppable(planning))
+        name_cancelled_job(planning);
+    return !spark_may_be_in_transaction(planning);
+}
+
+void spark_weigh_uncancelled_job(struct planning *planning)
+{
+    const struct entry *entry = planning->row->entry;
+
+    if (entry->state != STATE_REFRESHING || planning->facts->job_known_dead ||
+        spark_stop_own_driver(planning))
+        return;
+    if (spark_may_be_in_transaction(planning))
+        plan_require_force(planning,
+                           "in state refreshing, Flint may be in the middle of a transaction on it");
+    char *job = entry_job_text(entry);
+    plan_warn(planning,
+              "no plugin is set, so %s on Spark is not cancelled: a stream may write for five more beats",
+              job);
+    free(job);
+}
+
+void spark_expect_job_ended(struct planning *planning)
+{
+    const struct index_row *row = planning->row;
+    const struct entry *entry = row->entry;
+    /* Flint writes `failed` for a job that has ended; flintop may have, for one that only fell silent. */
+    bool failed = entry->state == STATE_FAILED || entry->from_state == STATE_FAILED;
+    /* Whatever the mode is now: a paused stream, too, writes on for five beats. */
+    bool finished = entry->state != STATE_REFRESHING && entry->from_state != STATE_REFRESHING &&
+                    entry->refresh_complete_ms >= entry->job_start_ms;
+    /* The SQL plugin drops without moving lastUpdateTime, which then is still the job's last beat. */
+    int64_t written_ms = row_cluster_ms(row, planning->now_ms) - row_silence_ms(row, planning->now_ms);
+    int64_t left_ms = finished || (failed && !entry->silent_since_ms)
+                          ? 0
+                          : outlast_job(planning, failed ? entry->silent_since_ms : written_ms);
+
+    if (left_ms)
+        plan_require_force(
+            planning,
+            "in state %s, its Spark job may be writing for %s more, and would bring the data index back",
+            state_name(entry->state), duration_text(left_ms).text);
+    if (left_ms && planning->plan->force_helps && entry->state != STATE_REFRESHING)
+        planning->plan->ready_ms = planning->now_ms + left_ms;
+    if (entry->state == STATE_REFRESHING && !has_beaten(planning) && !is_dead_or_stoppable(planning))
+        plan_require_force(
+            planning,
+            "in state refreshing, its Spark job may be a one-shot, whose age cannot tell slow from dead");
+}
+
+void spark_expect_refresh_ended(struct planning *planning)
+{
+    char *job = entry_job_text(planning->row->entry);
+    plan_require_force(
+        planning,
+        "a refresh on Spark has been in state refreshing for %s, and age cannot tell slow from dead: "
+        "see on Spark that %s has ended",
+        duration_text(row_silence_ms(planning->row, planning->now_ms)).text, job);
+    free(job);
+}
