@@ -127,15 +127,13 @@ static bool has_needed_definition(struct planning *planning)
 }
 
 /* After the operation's own planner, so that a wrong state is named before a cause. */
-static void weigh_cause(struct planning *planning)
+static void weigh_cause(struct planning *planning, const struct cause *cause)
 {
     const struct index_row *row = planning->row;
     const struct operation *operation = planning->plan->operation;
     if (!operation->starts_job || !plan_is_ready(planning) || !row->entry)
         return;
     const char *obstacle = cause_still_there(row);
-    struct team_causes *causes = team_causes_new(settings_causes(planning->settings));
-    const struct cause *cause = cause_of_entry(causes, row->entry);
     bool failed = row->entry->state == STATE_FAILED;
     if (obstacle && (operation->restarts || planning->request->in_bulk))
         plan_require_force(planning, "%s, so its job would fail", obstacle);
@@ -146,7 +144,6 @@ static void weigh_cause(struct planning *planning)
     else if (failed && cause->outlook == OUTLOOK_FUTILE)
         plan_warn(planning, "it failed with %s, which a new job alone does not mend. %s", cause->label,
                   cause->first);
-    team_causes_unref(causes);
 }
 
 static void plan_on_index(struct planning *planning)
@@ -156,6 +153,10 @@ static void plan_on_index(struct planning *planning)
     const struct limits limits = limits_from_settings(planning->settings);
     planning->backend = backend_of(row->definition, row->entry);
     planning->verdict = row_judge(row, &limits, planning->now_ms);
+    struct team_causes *causes = team_causes_new(settings_causes(planning->settings));
+    const struct cause *cause = row->entry ? cause_of_entry(causes, row->entry) : cause_of(NULL);
+    if (condition_has_cause(planning->verdict.condition))
+        planning->verdict.fix = cause_fix(cause, planning->verdict.fix);
     describe_target(planning);
     if (row->entry_presence == PRESENCE_UNKNOWN || row->data.presence == PRESENCE_UNKNOWN) {
         plan_refuse(planning, "its state cannot be read (%s); `flintop doctor` says what to change",
@@ -169,8 +170,9 @@ static void plan_on_index(struct planning *planning)
                (planning->plan->step_count || is_free_of_claims(planning)) &&
                has_needed_definition(planning)) {
         operation->plan(planning);
-        weigh_cause(planning);
+        weigh_cause(planning, cause);
     }
+    team_causes_unref(causes);
 }
 
 static struct plan *plan_new(const struct request *request)

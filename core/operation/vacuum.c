@@ -16,7 +16,8 @@ static void plan_vacuum(struct planning *planning)
                            facts->unread);
     for (size_t i = 0; i < facts->sharer_count; i++)
         plan_require_force(
-            planning, "it is in state deleted, but %s shares its checkpoint (%s): move or drop that first",
+            planning,
+            "it is in state deleted, but %s shares its checkpoint (%s): drop that first, or keep this one",
             facts->sharers[i].name, facts->sharers[i].location);
     if (!plan_is_ready(planning) || (backend->delegate_removal && backend->delegate_removal(planning)))
         return;

@@ -88,6 +88,8 @@ const char *plan_next_moves(const struct planning *planning)
     enum state state = row->entry ? row->entry->state : STATE_EMPTY;
     if (text_equal(planning->verdict.fix, "repair"))
         return "repair is the way out";
+    if (text_equal(planning->verdict.fix, "drop"))
+        return "no job can work with its definition: drop and vacuum it, and create it again";
     if (state == STATE_UNKNOWN)
         return "flintop does not know that state; repair --force makes it active";
     if (state == STATE_DELETED)

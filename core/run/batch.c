@@ -102,11 +102,10 @@ static void start_one_job_per_checkpoint(struct batch *batch)
             if (first->verdict != PLAN_READY ||
                 !text_equal(first->shared_checkpoint, plan->shared_checkpoint))
                 continue;
-            plan_conclude(
-                plan, PLAN_REFUSED,
-                xasprintf("%s has the same checkpoint, and this run starts its job; give each its own "
-                          "checkpoint_location",
-                          first->index));
+            plan_conclude(plan, PLAN_REFUSED,
+                          xasprintf("%s has the same checkpoint, and this run starts its job; `flintop "
+                                    "describe` says how to part them",
+                                    first->index));
         }
     }
 }

@@ -70,6 +70,7 @@ static void a_definition_that_no_job_can_run_is_to_be_dropped(void **state)
     assert_string_equal(dig_text(FLINTOP_JSON(box, "list", "--json"), "0.fix"), "drop");
     assert_string_equal(dig_text(FLINTOP_JSON(box, "describe", index, "--json"), "fix"), "drop");
     ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "check"), 2)->out, "fix: drop, vacuum, and create it again");
+    ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "repair", index, "--yes"), 1)->err, "use drop");
     FLINTOP_OK(box, "drop", index, "--yes");
     assert_true(os_state_is(box, index, "deleted"));
 }

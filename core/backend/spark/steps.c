@@ -6,6 +6,7 @@
 #include "core/backend/spark/task.h"
 #include "core/base/clock.h"
 #include "core/base/files.h"
+#include "core/model/cause.h"
 #include "core/store/catalog.h"
 #include "core/store/schedule.h"
 
@@ -151,6 +152,7 @@ int step_delegate(struct transaction *transaction, const struct step *step, stru
     enum goal goal = step->delegated.goal;
     struct data_index data;
     enum mode mode;
+    struct error unread;
     if (catalog_read_mode(&data, &mode, transaction->http, plan->index, err) < 0 ||
         extend_claim(transaction, err) < 0)
         return -1;
@@ -166,6 +168,10 @@ int step_delegate(struct transaction *transaction, const struct step *step, stru
     transaction->changed = true;
     enum job_result result = spark_task_run(&task, transaction->settings, transaction->observer, err);
     transaction->unknown = result == JOB_UNKNOWN;
+    if (result == JOB_FAILED && plan->operation->creates && transaction_reload(transaction, &unread) == 0 &&
+        transaction->record.entry && transaction->record.entry->state == STATE_FAILED)
+        return error_set(err, ERROR_FAILED, "%s; the index exists, and is failed. %s", err->message,
+                         cause_of(transaction->record.entry->error)->first);
     if (result != JOB_DONE)
         return -1;
     if (goal == GOAL_REFRESHED && catalog_refresh(transaction->http, plan->index, err) < 0)
