@@ -24,7 +24,8 @@ char *base64_decode_text(const char *encoded)
     bool valid = EVP_DecodeBlock((unsigned char *)text, (const unsigned char *)encoded, (int)length) >= 0;
     if (valid) {
         /* The round trip also catches NULs, broken UTF-8 and stray padding. */
-        text_repair_utf8(text);
+        if (!text_is_ascii(text))
+            text_repair_utf8(text);
         char *again = base64_encode(text, strlen(text));
         valid = strcmp(again, encoded) == 0;
         free(again);

@@ -1,9 +1,8 @@
 #include "core/events/watcher.h"
 
-#include <fcntl.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
@@ -17,20 +16,13 @@ struct watcher {
     struct event_recorder recorder;
     int64_t interval_ms;
     pthread_t thread;
-    int news[2];
+    int news_fd;
 
     pthread_mutex_t lock; /* over the rest */
     pthread_cond_t wake;
     struct watch_status status;
     bool stopping, paused, poll_now;
 };
-
-static void announce(const struct watcher *watcher)
-{
-    /* A full pipe is already readable. */
-    ssize_t written = write(watcher->news[1], "", 1);
-    (void)written;
-}
 
 /* With the lock held. False when it is time to stop. */
 static bool await_turn(struct watcher *watcher, int64_t due_ms)
@@ -40,7 +32,7 @@ static bool await_turn(struct watcher *watcher, int64_t due_ms)
         if (watcher->paused)
             pthread_cond_wait(&watcher->wake, &watcher->lock);
         else if (clock_steady_ms() < due_ms)
-            pthread_cond_timedwait(&watcher->wake, &watcher->lock, &due);
+            pthread_cond_clockwait(&watcher->wake, &watcher->lock, CLOCK_MONOTONIC, &due);
         else
             break;
     }
@@ -68,7 +60,7 @@ static void poll_once(struct watcher *watcher, bool thorough)
     watcher->status.problem = problem;
     watcher->status.polling_since_ms = 0;
     pthread_mutex_unlock(&watcher->lock);
-    announce(watcher);
+    eventfd_write(watcher->news_fd, 1); /* it fails only when it is readable already */
     snapshot_unref(old);
 }
 
@@ -99,37 +91,25 @@ static void release(struct watcher *watcher)
     event_recorder_clear(&watcher->recorder);
     poller_free(watcher->poller);
     http_client_free(watcher->http);
-    for (size_t i = 0; i < COUNT_OF(watcher->news); i++)
-        if (watcher->news[i] >= 0)
-            close(watcher->news[i]);
+    if (watcher->news_fd >= 0)
+        close(watcher->news_fd);
     pthread_cond_destroy(&watcher->wake);
     pthread_mutex_destroy(&watcher->lock);
     free(watcher);
 }
 
-static struct watcher *watcher_new(void)
-{
-    struct watcher *watcher = xcalloc(1, sizeof *watcher);
-    watcher->news[0] = watcher->news[1] = -1;
-    pthread_mutex_init(&watcher->lock, NULL);
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&watcher->wake, &attributes);
-    pthread_condattr_destroy(&attributes);
-    return watcher;
-}
-
 int watcher_start(struct watcher **out, const struct settings *settings, struct error *err)
 {
-    struct watcher *watcher = watcher_new();
-    watcher->interval_ms = settings->watch.interval;
-    int rc = pipe2(watcher->news, O_CLOEXEC | O_NONBLOCK) < 0
-                 ? error_errno(err, "cannot start watching")
-                 : http_client_new(&watcher->http, settings, err);
+    struct watcher *watcher = xmalloc(sizeof *watcher);
+    *watcher = (struct watcher){.recorder.settings = settings,
+                                .interval_ms = settings->watch.interval,
+                                .news_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+                                .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .wake = PTHREAD_COND_INITIALIZER};
+    int rc = watcher->news_fd < 0 ? error_errno(err, "cannot start watching")
+                                  : http_client_new(&watcher->http, settings, err);
     if (rc == 0) {
         watcher->poller = poller_new(watcher->http, true);
-        watcher->recorder.settings = settings;
         int failure = spawn_thread(&watcher->thread, watch, watcher);
         rc = failure ? error_set(err, ERROR_FAILED, "cannot start watching: %s", strerror(failure)) : 0;
     }
@@ -161,14 +141,13 @@ void watcher_free(struct watcher *watcher)
 
 int watcher_fd(const struct watcher *watcher)
 {
-    return watcher->news[0];
+    return watcher->news_fd;
 }
 
 void watcher_status(struct watch_status *out, struct watcher *watcher)
 {
-    char bytes[64];
-    while (read(watcher->news[0], bytes, sizeof bytes) > 0) {
-    }
+    eventfd_t polls = 0;
+    eventfd_read(watcher->news_fd, &polls); /* it fails only when there is no news */
     pthread_mutex_lock(&watcher->lock);
     *out = watcher->status;
     snapshot_ref(out->snapshot);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "core/backend/backend.h"
-#include "core/base/clock.h"
 #include "core/model/hazard.h"
 
 struct writer {
@@ -18,7 +17,7 @@ struct writer {
 static void take(const struct writer *writer, const char *label, char *text)
 {
     *ARRAY_PUSH(writer->report->lines, writer->report->count) =
-        (struct report_line){xstrdup(writer->section), xstrdup(label), text};
+        (struct report_line){writer->section, xstrdup(label), text};
 }
 
 static void add(const struct writer *writer, const char *label, const char *text)
@@ -243,7 +242,6 @@ void report_make(struct report *out, const struct snapshot_row *row, int64_t now
 void report_free(struct report *report)
 {
     for (size_t i = 0; i < report->count; i++) {
-        free(report->lines[i].section);
         free(report->lines[i].label);
         free(report->lines[i].text);
     }

@@ -5,9 +5,9 @@
 #include "core/poll/snapshot.h"
 
 struct report_line {
-    char *section; /* "Condition", "Error", "Definition", ... */
-    char *label;   /* NULL for a paragraph */
-    char *text;    /* not yet safe for a terminal */
+    const char *section; /* "Condition", "Error", "Definition", ... */
+    char *label;         /* NULL for a paragraph */
+    char *text;          /* not yet safe for a terminal */
 };
 
 struct report {
@@ -18,9 +18,5 @@ struct report {
 /* Makes no request. What matters most comes first. */
 void report_make(struct report *out, const struct snapshot_row *row, int64_t now_ms);
 void report_free(struct report *report);
-/* The row as `list --json` gives it. */
-json_t *report_row_json(const struct snapshot_row *row, int64_t now_ms);
-/* Adds the same as one line of printable ASCII: the fast way, for many rows. */
-void report_row_text(struct buffer *out, const struct snapshot_row *row, int64_t now_ms);
 
 #endif

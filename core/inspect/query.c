@@ -40,7 +40,7 @@ static const char *part(const struct text_list *parts, size_t position)
     return position < parts->count ? parts->items[position] : NULL;
 }
 
-/* Whether IN, which may be absent, takes in this catalog and database. */
+/* Whether the statement's IN clause, if it has one, covers this catalog and database. */
 static bool is_within(const struct text_list *scope, const char *catalog, const char *database)
 {
     return (scope->count <= CATALOG || name_same(scope->items[CATALOG], catalog)) &&
@@ -79,8 +79,8 @@ static json_t *index_row_new(const struct index_row *row, const struct text_list
 
 static int compare_names(const void *a, const void *b)
 {
-    const struct index_row *left = *(const struct index_row *const *)a,
-                           *right = *(const struct index_row *const *)b;
+    const struct index_row *left = &((const struct snapshot_row *)a)->index;
+    const struct index_row *right = &((const struct snapshot_row *)b)->index;
     int order = strcmp(left->name, right->name);
     return order ? order : strcmp(text_or(left->datasource, ""), text_or(right->datasource, ""));
 }
@@ -121,14 +121,11 @@ static int show_indexes(json_t **out, struct http_client *http, const struct sta
     struct snapshot *snapshot = NULL;
     if (snapshot_read(&snapshot, http, err) < 0)
         return -1;
-    const struct index_row **rows = xcalloc(snapshot->row_count + 1, sizeof(const struct index_row *));
-    for (size_t i = 0; i < snapshot->row_count; i++)
-        rows[i] = &snapshot->rows[i].index;
-    qsort(rows, snapshot->row_count, sizeof(const struct index_row *), compare_names);
+    /* Nobody else has this snapshot, so it may be put in another order. */
+    qsort(snapshot->rows, snapshot->row_count, sizeof *snapshot->rows, compare_names);
     *out = result_new(columns, COUNT_OF(columns) - !show->extended);
     for (size_t i = 0; i < snapshot->row_count; i++)
-        add_index(*out, rows[i], &show->subject);
-    free(rows);
+        add_index(*out, &snapshot->rows[i].index, &show->subject);
     snapshot_unref(snapshot);
     return 0;
 }

@@ -1,6 +1,5 @@
-/* A row as JSON. It is written as text, since a tree for each of 10,000 rows takes as long as fetching them.
- */
-#include "core/inspect/describe.h"
+/* It is written as text, since a tree for each of 10,000 rows takes as long as fetching them. */
+#include "core/inspect/row_json.h"
 
 #include "core/base/quote.h"
 #include "core/model/note.h"

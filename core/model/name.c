@@ -60,11 +60,11 @@ char *name_sanitise(const char *name)
 
 bool name_is_exact(const char *name)
 {
-    if (!text_has_prefix(name, INDEX_PREFIX) || strlen(name) > LONGEST_INDEX_NAME)
+    if (!text_has_prefix(name, INDEX_PREFIX) || strlen(name) > LONGEST_INDEX_NAME ||
+        strpbrk(name, ESCAPED_BY_FLINT "*"))
         return false;
     for (; *name; name++)
-        if ((unsigned char)*name < ' ' || (*name >= 'A' && *name <= 'Z') ||
-            strchr(ESCAPED_BY_FLINT "*", *name))
+        if ((unsigned char)*name < ' ' || (*name >= 'A' && *name <= 'Z'))
             return false;
     return true;
 }

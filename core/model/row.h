@@ -1,4 +1,4 @@
-/* Everything known of one index at one moment. A row owns nothing: its snapshot or survey does. */
+/* Everything known of one index at one moment. A row owns nothing: its snapshot or lookup does. */
 #ifndef FLINTOP_MODEL_ROW_H
 #define FLINTOP_MODEL_ROW_H
 

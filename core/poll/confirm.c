@@ -265,14 +265,29 @@ static int send_questions(struct log_reader *logs, const struct question *questi
     return rc;
 }
 
+/* Asking by name costs the cluster an exception for each missing index. Its state settles all at once. */
+static void prove_absent_together(const struct index_reader *indices, const struct join *join)
+{
+    json_t *names = index_reader_all_names(indices);
+    for (size_t i = 0; names && i < join->count; i++) {
+        struct cached_entry *cached = join->origins[i].entry;
+        if (needs_proof(join->origins[i]) && text_has_prefix(cached->name, indices->prefix) &&
+            !json_object_get(names, cached->name))
+            cached->proof = PROOF_ABSENT;
+    }
+    json_decref(names);
+}
+
 int confirm_rows(bool *learnt, struct cluster_reader *cluster, const struct join *join, struct error *err)
 {
     size_t missing = 0;
     for (size_t i = 0; i < join->count; i++)
         missing += needs_proof(join->origins[i]);
+    if (missing > FEW_MISSING)
+        prove_absent_together(&cluster->indices, join);
     struct questions questions = {.logs = &cluster->logs};
     collect(&questions, join, missing <= FEW_MISSING);
-    *learnt = cluster->logs.news.changed.count > 0;
+    *learnt = missing > 0 || cluster->logs.news.changed.count > 0;
     int rc = 0;
     for (enum topic topic = 0; topic < TOPIC_COUNT; topic++) {
         size_t count = questions.counts[topic], most = QUESTIONS_PER_REQUEST;

@@ -1,5 +1,6 @@
 /* A search lags and a wildcard can omit things, so neither proves that something is missing or has stopped.
- * Rows that look so are checked by exact name and id with _mget, whose answers are up to date. */
+ * Rows that look so are checked by exact name and id with _mget, whose answers are up to date. When hundreds
+ * of indices are missing, the cluster state is asked first, and only what it lists is left to check. */
 #ifndef FLINTOP_POLL_CONFIRM_H
 #define FLINTOP_POLL_CONFIRM_H
 

@@ -11,6 +11,9 @@
 #define SIZES_QUERY                                                                                 \
     "/_stats/docs,store,indexing?expand_wildcards=open,hidden&ignore_unavailable=true&filter_path=" \
     "indices.*.primaries.docs,indices.*.primaries.indexing.index_total,indices.*.total.store.size_in_bytes"
+#define NAMES_PATH                                                                                         \
+    "/_cluster/state/metadata/%s*?expand_wildcards=all&filter_path=cluster_uuid,metadata.indices.*.state," \
+    "metadata.indices.*.aliases"
 /* OpenSearch refuses a request line above 4 KB. */
 #define LONGEST_NAME_LIST 3000
 
@@ -162,4 +165,33 @@ int index_reader_reread(struct index_reader *indices, struct text_list *names, s
     int rc = index_reader_take_list(indices, &reply, err);
     http_reply_free(&reply);
     return rc;
+}
+
+json_t *index_reader_all_names(const struct index_reader *indices)
+{
+    char *prefix = url_escape(indices->prefix), *path = xasprintf(NAMES_PATH, prefix);
+    struct http_reply reply;
+    json_t *state = NULL;
+    if (poll_send(&reply, indices->client, path, NULL) == 0)
+        http_reply_json(&state, &reply, NULL);
+    json_t *names = json_object(), *listed = json_at(state, "metadata.indices");
+    for (void *at = json_object_iter(listed); at; at = json_object_iter_next(listed, at)) {
+        json_set_bool(names, json_object_iter_key(at), true);
+        const json_t *aliases = json_object_get(json_object_iter_value(at), "aliases");
+        for (size_t i = 0; i < json_array_size(aliases); i++)
+            json_set_bool(names, text_or(json_string_value(json_array_get(aliases, i)), ""), true);
+    }
+    /* A list that lacks an index we know of may have been filtered on the way, and proves nothing. */
+    bool complete = json_text_at(state, "cluster_uuid") != NULL;
+    for (size_t i = 0; complete && i < indices->cache.by_name.count; i++) {
+        const char *name = indices->cache.by_name.items[i].key;
+        complete = !text_has_prefix(name, indices->prefix) || json_object_get(names, name);
+    }
+    if (!complete)
+        json_decref(names);
+    json_decref(state);
+    http_reply_free(&reply);
+    free(path);
+    free(prefix);
+    return complete ? names : NULL;
 }

@@ -30,5 +30,8 @@ void index_reader_take_health(struct index_reader *indices, const struct http_re
 
 /* Reads these indices again, and empties the list. */
 int index_reader_reread(struct index_reader *indices, struct text_list *names, struct error *err);
+/* Reads the cluster state, which lists an index whether this user may see it or not. Gives an object with a
+ * key for every index and alias that has the prefix; or NULL, if that cannot be had. */
+json_t *index_reader_all_names(const struct index_reader *indices);
 
 #endif

@@ -1,5 +1,5 @@
 /* Polls a cluster and gives snapshots. A poll reads what is due (cluster_reader.h), pairs entries with data
- * indices and judges them (join.h), checks what looks wrong (confirm.h), and copies the rows (publish.h).
+ * indices and judges them (join.h), checks what looks wrong (confirm.h), and hands over the rows (publish.h).
  * A poller serves one thread, and pollers share nothing. */
 #ifndef FLINTOP_POLL_POLLER_H
 #define FLINTOP_POLL_POLLER_H

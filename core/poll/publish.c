@@ -4,38 +4,17 @@
 
 #include "core/poll/banners.h"
 
-#define TEXT_BLOCK_SIZE ((size_t)64 << 10)
-
-/* Packs a snapshot's many short texts into a few blocks. */
-struct packer {
-    struct text_list *blocks;
-    char *at;
-    size_t room;
-};
-
-/* Neighbouring rows mostly share their data source and their reason. */
+/* Neighbouring rows mostly share their data source and their reason, so the last copy is used again. */
 struct last_text {
     const char *original, *copy;
 };
 
-static const char *pack(struct packer *packer, const char *text)
+static const char *copy_text(struct arena *arena, struct last_text *last, const char *text)
 {
-    size_t size = strlen(text) + 1;
-    if (size > packer->room) {
-        packer->room = size > TEXT_BLOCK_SIZE ? size : TEXT_BLOCK_SIZE;
-        packer->at = xmalloc(packer->room);
-        text_list_take(packer->blocks, packer->at);
+    if (text && text != last->original) {
+        size_t size = strlen(text) + 1;
+        *last = (struct last_text){text, memcpy(arena_alloc(arena, size), text, size)};
     }
-    const char *copy = memcpy(packer->at, text, size);
-    packer->at += size;
-    packer->room -= size;
-    return copy;
-}
-
-static const char *pack_shared(struct packer *packer, struct last_text *last, const char *text)
-{
-    if (text && text != last->original)
-        *last = (struct last_text){text, pack(packer, text)};
     return text ? last->copy : NULL;
 }
 
@@ -99,18 +78,18 @@ static uint64_t digest_all(const struct snapshot *snapshot, const struct join *j
     return digest;
 }
 
-static void copy_rows(struct snapshot *snapshot, const struct join *join)
+static void take_rows(struct snapshot *snapshot, struct join *join)
 {
-    snapshot->rows = xreallocarray(NULL, join->count, sizeof *snapshot->rows);
+    snapshot->rows = join->rows;
     snapshot->row_count = join->count;
-    struct packer packer = {.blocks = &snapshot->texts};
-    struct last_text datasource = {0}, unreadable = {0};
-    for (size_t i = 0; i < join->count; i++) {
+    join->rows = NULL;
+    join->count = 0;
+    struct last_text name = {0}, datasource = {0}, unreadable = {0};
+    for (size_t i = 0; i < snapshot->row_count; i++) {
         struct snapshot_row *row = &snapshot->rows[i];
-        *row = join->rows[i];
-        row->index.name = pack(&packer, row->index.name);
-        row->index.datasource = pack_shared(&packer, &datasource, row->index.datasource);
-        row->index.unreadable = pack_shared(&packer, &unreadable, row->index.unreadable);
+        row->index.name = copy_text(&snapshot->texts, &name, row->index.name);
+        row->index.datasource = copy_text(&snapshot->texts, &datasource, row->index.datasource);
+        row->index.unreadable = copy_text(&snapshot->texts, &unreadable, row->index.unreadable);
         entry_ref(row->index.entry);
         definition_ref(row->index.definition);
     }
@@ -136,7 +115,7 @@ struct snapshot *publish_snapshot(uint64_t *digest, struct join *join, const str
             return NULL;
         }
     }
-    copy_rows(snapshot, join);
+    take_rows(snapshot, join);
     snapshot_arrange(snapshot);
     return snapshot;
 }

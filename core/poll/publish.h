@@ -4,7 +4,8 @@
 
 #include "core/poll/join.h"
 
-/* `digest` stands for the last snapshot, or is 0. A watcher gets NULL if this one would look the same. */
+/* Takes the rows out of `join`. `digest` stands for the last snapshot, or is 0: a watcher gets NULL if this
+ * one would look the same. */
 struct snapshot *publish_snapshot(uint64_t *digest, struct join *join, const struct cluster_reader *cluster,
                                   struct team_causes *causes);
 

@@ -53,7 +53,7 @@ void snapshot_unref(struct snapshot *snapshot)
     }
     for (size_t i = 0; i < snapshot->banner_count; i++)
         free(snapshot->banners[i].text);
-    text_list_free(&snapshot->texts);
+    arena_free(&snapshot->texts);
     team_causes_unref(snapshot->causes);
     free(snapshot->banners);
     free(snapshot->trends);

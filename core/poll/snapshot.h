@@ -2,6 +2,7 @@
 #ifndef FLINTOP_POLL_SNAPSHOT_H
 #define FLINTOP_POLL_SNAPSHOT_H
 
+#include "core/base/arena.h"
 #include "core/http/client.h"
 #include "core/model/cause.h"
 #include "core/model/condition.h"
@@ -55,7 +56,7 @@ struct snapshot {
     const char *watch_only;  /* why no entry can be changed: no log is both readable and writable; or NULL */
     bool incomplete; /* a log or the list of indices is unreadable, so there may be more than `rows` */
 
-    struct text_list texts; /* what rows point into */
+    struct arena texts; /* what rows point into */
     struct trend *trends;
     struct team_causes *causes;
 

@@ -1,4 +1,4 @@
-/* What it costs to list and to watch 1,000 data indices with 10,000 entries, and then with 100,000. */
+/* What it costs to list fleets of several shapes, and to watch 1,000 data indices with many entries. */
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -64,25 +64,14 @@ static double time_command(const char *const *words)
     return (double)(test_steady_ms() - began_ms);
 }
 
-/* One curl process, one connection, and the very requests that flintop made. */
-static const char *const *curl_words(struct sandbox *box, const struct traffic *traffic)
+/* What an operator would fetch by hand: the state log, the mappings and _cat/indices, on one connection. */
+static double time_curl(struct sandbox *box, const char *compression)
 {
-    const char *config = "";
-    for (size_t i = 0; i < traffic->count; i++) {
-        const struct tapped_request *request = &traffic->requests[i];
-        config = sandbox_text(box, "%s%surl = \"%s%s\"\ngloboff\ncompressed\nfail\nsilent\nnoproxy = \"*\"\n",
-                              config, i ? "next\n" : "", test_node_url(), request->path);
-        if (request->body)
-            config =
-                sandbox_text(box,
-                             "%sheader = \"Content-Type: application/json\"\nheader = \"Expect:\"\n"
-                             "data-binary = \"@%s\"\n",
-                             config, sandbox_write(box, sandbox_text(box, "body-%zu", i), request->body));
-    }
-    const char **words = sandbox_keep(box, xcalloc(6, sizeof *words), free);
-    memcpy(words, WORDS("curl", "-q", "--fail-early", "--config", sandbox_write(box, "curl.conf", config)),
-           6 * sizeof *words);
-    return words;
+    const char *url = test_node_url();
+    return time_command(WORDS("curl", "-q", "--silent", "--fail", "--fail-early", "--noproxy", "*",
+                              compression, sandbox_text(box, "%s/%s/_search?size=10000", url, box->log),
+                              sandbox_text(box, "%s/flint_*/_mapping", url),
+                              sandbox_text(box, "%s/_cat/indices/flint_*", url)));
 }
 
 static double peak_mb(const struct terminal *terminal)
@@ -95,10 +84,11 @@ static double cpu_ms(pid_t pid)
     return usage_cpu_seconds(pid) * 1e3;
 }
 
-static struct terminal *open_dashboard(struct sandbox *box)
+/* Waits for a row near the bottom of the first screen. */
+static struct terminal *open_dashboard(struct sandbox *box, const char *row)
 {
     struct terminal *terminal = DASHBOARD(box, 200, 60, NULL);
-    WAIT_FOR(terminal, "_n001020");
+    WAIT_FOR(terminal, row);
     return terminal;
 }
 
@@ -108,25 +98,28 @@ static void quit(struct terminal *terminal)
     assert_int_equal(terminal_wait_exit(terminal), 0);
 }
 
-/* The three take turns, so that a change in the machine's speed touches all alike. */
-static void measure_listing(struct sandbox *box, const char *size, bool has_targets)
+/* The commands take turns, so that a change in the machine's speed touches all alike. One search gives at
+ * most 10,000 entries, so only up to there is there a baseline and a target. */
+static void measure_listing(struct sandbox *box, const char *size, const char *row, bool has_targets)
 {
     struct tap *tap = tap_start(box);
     time_command(program_flintop_words(box, WORDS("list")));
     struct traffic traffic = tap_take(tap);
     box->url = test_node_url();
-    const char *const *curl = curl_words(box, &traffic), *const *list =
-                                                             program_flintop_words(box, WORDS("list"));
+    const char *const *list = program_flintop_words(box, WORDS("list"));
     const char *const *json = program_flintop_words(box, WORDS("list", "--json"));
-    for (int i = 0; has_targets && i < WARM_UPS; i++)
-        time_command(curl);
-    double curl_ms[RUNS], list_ms[RUNS], json_ms[RUNS], screen_ms[RUNS];
+    for (int i = 0; has_targets && i < WARM_UPS; i++) {
+        time_curl(box, "--no-compressed");
+        time_command(list);
+    }
+    double curl_ms[RUNS], gzip_ms[RUNS], list_ms[RUNS], json_ms[RUNS], screen_ms[RUNS];
     for (size_t i = 0; i < RUNS; i++) {
-        curl_ms[i] = time_command(curl);
+        curl_ms[i] = has_targets ? time_curl(box, "--no-compressed") : 0;
+        gzip_ms[i] = has_targets ? time_curl(box, "--compressed") : 0;
         list_ms[i] = time_command(list);
         json_ms[i] = time_command(json);
         int64_t began_ms = test_steady_ms();
-        struct terminal *terminal = open_dashboard(box);
+        struct terminal *terminal = open_dashboard(box, row);
         screen_ms[i] = (double)(test_steady_ms() - began_ms);
         screen_cost.mb = peak_mb(terminal);
         quit(terminal);
@@ -136,12 +129,15 @@ static void measure_listing(struct sandbox *box, const char *size, bool has_targ
     printf("Listing %s; medians of %d runs\n", size, RUNS);
     report("requests", (double)traffic.count, has_targets ? 8 : NO_TARGET);
     report("received, KB", (double)traffic.received / 1e3, NO_TARGET);
-    report("curl fetching the same replies, ms", median(curl_ms), NO_TARGET);
     report("list, ms", list_cost.ms, NO_TARGET);
-    report("list, times curl", list_cost.ms / median(curl_ms), has_targets ? 1.25 : NO_TARGET);
-    report("list --json, times curl", median(json_ms) / median(curl_ms), has_targets ? 1.25 : NO_TARGET);
-    report("first full screen, times curl", screen_cost.ms / median(curl_ms), has_targets ? 1.25 : NO_TARGET);
     report("dashboard's peak resident memory, MB", screen_cost.mb, NO_TARGET);
+    if (!has_targets)
+        return;
+    report("plain curl, ms", median(curl_ms), NO_TARGET);
+    report("curl --compressed, ms", median(gzip_ms), NO_TARGET);
+    report("list, times curl", list_cost.ms / median(curl_ms), 1.25);
+    report("list --json, times curl", median(json_ms) / median(curl_ms), 1.25);
+    report("first full screen, times curl", screen_cost.ms / median(curl_ms), 1.25);
 }
 
 static void report_poll(const char *what, struct polling *polling, struct tap *tap, bool idle)
@@ -214,7 +210,7 @@ static void measure_new_log(struct sandbox *box, int entries)
 /* 500 streams that beat once a minute make eight `beats` a second. */
 static void measure_idling(struct sandbox *box, int beats)
 {
-    struct terminal *terminal = open_dashboard(box);
+    struct terminal *terminal = open_dashboard(box, "_n001020");
     double used_ms = cpu_ms(terminal_pid(terminal));
     int64_t began_ms = test_steady_ms();
     for (int next = 0; test_steady_ms() - began_ms < IDLE_MS; next += beats) {
@@ -231,18 +227,31 @@ static void measure_idling(struct sandbox *box, int beats)
     quit(terminal);
 }
 
-static void fleet(void **state)
+static void a_fleet_that_lost_its_indices(void **state)
 {
     struct sandbox *box = *state;
-    load_fleet(box, INDICES, ENTRIES);
-    measure_listing(box, "1,000 indices and 10,000 entries", true);
+    missed = false;
+    load_fleet(box, 100, ENTRIES);
+    measure_listing(box, "a broken fleet: 100 indices and 10,000 entries", "_n000120", true);
+    assert_int_equal(look_own(box)->counts[CONDITION_CORRUPTED], ENTRIES - 100);
+    assert_false(missed);
+}
+
+static void a_large_fleet(void **state)
+{
+    struct sandbox *box = *state;
+    missed = false;
+    load_fleet(box, INDICES, INDICES);
+    measure_listing(box, "a healthy fleet: 1,000 indices, each with its entry", "_n000520", true);
+    plant_entries(box, INDICES, ENTRIES, "{}");
+    measure_listing(box, "1,000 indices and 10,000 entries", "_n001020", true);
     struct cost small_list = list_cost, small_screen = screen_cost;
     measure_idling(box, 0);
     measure_idling(box, 8);
     measure_polls(box, ENTRIES);
 
     plant_entries(box, ENTRIES, 10 * ENTRIES, "{}");
-    measure_listing(box, "1,000 indices and 100,000 entries", false);
+    measure_listing(box, "1,000 indices and 100,000 entries", "_n001020", false);
     report("list, times that of 10,000", list_cost.ms / small_list.ms, 12);
     report("first full screen, times that of 10,000", screen_cost.ms / small_screen.ms, 12);
     report("memory, times that of 10,000", screen_cost.mb / small_screen.mb, 12);
@@ -254,6 +263,7 @@ static void fleet(void **state)
 int main(void)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
-    const struct CMUnitTest tests[] = {SANDBOX_TEST(fleet)};
+    const struct CMUnitTest tests[] = {SANDBOX_TEST(a_fleet_that_lost_its_indices),
+                                       SANDBOX_TEST(a_large_fleet)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/events/events.h"
 #include "core/inspect/describe.h"
+#include "core/inspect/row_json.h"
 #include "core/poll/poller.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/world.h"

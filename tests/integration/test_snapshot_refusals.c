@@ -34,6 +34,42 @@ static void what_the_wildcard_omits_is_asked_for_by_name(void **state)
     assert_string_equal(seen_condition(look_own(box), index), "unknown");
 }
 
+/* Here the wildcard omits every index, as it does for a user who may not see them. */
+static void check_many_missing(struct sandbox *box, const char *server, int missing, int present)
+{
+    nginx_start(box,
+                &(struct nginx){.server = sandbox_text(
+                                    box, "location ~ ^/flint_[^/]*\\*$ { return 200 '{}'; } %s", server)});
+    const struct snapshot *snapshot = look_own(box);
+    assert_int_equal(snapshot->counts[CONDITION_CORRUPTED], missing);
+    assert_int_equal(snapshot->counts[CONDITION_OK] + snapshot->counts[CONDITION_BLOCKED], present);
+}
+
+static void many_missing_indices_are_proved_by_the_cluster_state_or_else_by_name(void **state)
+{
+    struct sandbox *box = *state;
+    plant_entries(box, 0, 300, "{}");
+    os_ok(box, "POST", NULL, "/%s/_close", plant_index(box, "n000001", MANUAL_OPTIONS));
+    os_ok(box, "PUT", "{\"index.hidden\":true}", "/%s/_settings",
+          plant_index(box, "n000002", MANUAL_OPTIONS));
+    os_ok(box, "PUT",
+          sandbox_text(box, "{\"aliases\":{\"%s\":{\"is_hidden\":true}},\"mappings\":{\"_meta\":%s}}",
+                       sandbox_index(box, "n000003"), plant_meta(box, "n000003", MANUAL_OPTIONS)),
+          "/restored_%s", box->datasource);
+    check_many_missing(box, "", 297, 3);
+    /* The state alone proves the absence, and what it lists is never called missing. */
+    check_many_missing(box, "location = /_mget { " NGINX_DENY " }", 297, 0);
+    check_many_missing(box, "location /_cluster/state { " NGINX_DENY " }", 297, 3);
+    check_many_missing(box, "location /_cluster/state { return 200 '{}'; }", 297, 3);
+    check_many_missing(box, "location ~ ^/(_cluster/state|_mget) { " NGINX_DENY " }", 0, 0);
+
+    /* A state that lacks the listed indices has been filtered, and proves nothing. */
+    nginx_start(box, &(struct nginx){.server =
+                                         "location /_cluster/state { return 200 '{\"cluster_uuid\":\"x\"}'; }"
+                                         "location = /_mget { " NGINX_DENY " }"});
+    assert_int_equal(look_own(box)->counts[CONDITION_CORRUPTED], 0);
+}
+
 static void assert_watch_only(struct sandbox *box, const char *server, const char *index)
 {
     nginx_start(box, &(struct nginx){.server = server});
@@ -124,6 +160,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(an_index_whose_metadata_is_blocked_spoils_one_row),
         SANDBOX_TEST(what_the_wildcard_omits_is_asked_for_by_name),
+        SANDBOX_TEST(many_missing_indices_are_proved_by_the_cluster_state_or_else_by_name),
         SANDBOX_TEST(a_protected_log_leaves_its_indices_unknown),
         SANDBOX_TEST(a_log_of_sessions_alone_is_not_protected),
         SANDBOX_TEST(a_log_whose_first_entry_is_not_yet_searchable_is_not_protected),

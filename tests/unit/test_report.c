@@ -1,5 +1,5 @@
 /* One index explained, in words and as JSON. */
-#include "core/inspect/describe.h"
+#include "core/inspect/row_json.h"
 #include "core/model/note.h"
 #include "tests/unit/row_sketch.h"
 

@@ -1,8 +1,8 @@
 #include "tui/cli/grid.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "core/base/buffer.h"
 #include "tui/cli/output.h"
 #include "tui/common/cells.h"
 
@@ -11,7 +11,15 @@
 
 void grid_add(struct grid *grid, const char *text)
 {
-    text_list_take(&grid->cells, text_printable(text_or(text, "-"), false));
+    text = text_or(text, "-");
+    int plain = 0;
+    while (text[plain] >= ' ' && text[plain] <= '~')
+        plain++;
+    char *safe = text[plain] ? text_printable(text, false) : NULL;
+    struct grid_cell cell = {safe ? (int)strlen(safe) : plain, safe ? cells_width(safe) : plain};
+    *ARRAY_PUSH(grid->cells, grid->count) = cell;
+    buffer_append(&grid->texts, safe ? safe : text, (size_t)cell.length + 1);
+    free(safe);
 }
 
 struct grid grid_begin(const char *const *titles, size_t columns)
@@ -37,40 +45,41 @@ static void pad(struct buffer *line, int count)
         buffer_append(line, blanks, (size_t)(count < most ? count : most));
 }
 
-static void print_row(struct buffer *line, const struct grid *grid, char **cells, const int *widths,
-                      int screen)
+/* Gives the text of the next row. */
+static char *print_row(struct buffer *line, const struct grid *grid, const struct grid_cell *cells,
+                       char *text, const int *widths, int screen)
 {
     buffer_reset(line);
     int used = 0;
     size_t last = grid->columns - 1;
-    for (size_t column = 0; column < last; column++) {
-        int spare = widths[column] - cells_width(cells[column]);
+    for (size_t column = 0; column < last; text += cells[column++].length + 1) {
+        int spare = widths[column] - cells[column].width;
         bool right = column < 32 && grid->flush_right & 1U << column;
         pad(line, right ? spare : 0);
-        buffer_add(line, cells[column]);
+        buffer_append(line, text, (size_t)cells[column].length);
         pad(line, (right ? 0 : spare) + GAP);
         used += widths[column] + GAP;
     }
     if (screen > 0)
-        output_clip(cells[last], screen > used + NARROWEST_CLIP ? screen - used : NARROWEST_CLIP);
-    buffer_add(line, cells[last]);
+        output_clip(text, screen > used + NARROWEST_CLIP ? screen - used : NARROWEST_CLIP);
+    buffer_add(line, text);
     puts(buffer_text(line));
+    return text + cells[last].length + 1;
 }
 
 void grid_print(struct grid *grid)
 {
     int *widths = xcalloc(grid->columns, sizeof *widths);
-    for (size_t i = 0; i < grid->cells.count; i++) {
-        size_t column = i % grid->columns;
-        int width = column + 1 < grid->columns ? cells_width(grid->cells.items[i]) : 0;
-        if (width > widths[column])
-            widths[column] = width;
-    }
+    for (size_t i = 0; i < grid->count; i++)
+        if (grid->cells[i].width > widths[i % grid->columns])
+            widths[i % grid->columns] = grid->cells[i].width;
     struct buffer line = {0};
     int screen = grid->clips ? output_columns(stdout) : 0;
-    for (size_t i = 0; i + grid->columns <= grid->cells.count; i += grid->columns)
-        print_row(&line, grid, &grid->cells.items[i], widths, screen);
+    char *text = grid->texts.data;
+    for (size_t i = 0; i + grid->columns <= grid->count; i += grid->columns)
+        text = print_row(&line, grid, &grid->cells[i], text, widths, screen);
     buffer_free(&line);
     free(widths);
-    text_list_free(&grid->cells);
+    free(grid->cells);
+    buffer_free(&grid->texts);
 }

@@ -2,14 +2,18 @@
 #ifndef FLINTOP_TUI_CLI_GRID_H
 #define FLINTOP_TUI_CLI_GRID_H
 
-#include "core/base/memory.h"
+#include "core/base/buffer.h"
 #include "core/base/text.h"
 
 struct grid {
     size_t columns;
     unsigned flush_right; /* a bit for each column of numbers */
     bool clips;           /* on a terminal, the last column is cut to fit */
-    struct text_list cells;
+    struct buffer texts;  /* of all cells, each with its NUL: a list may have a hundred thousand */
+    struct grid_cell {
+        int length, width;
+    } * cells;
+    size_t count;
 };
 
 /* Cells are then added row by row. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/base/clock.h"
-#include "core/inspect/describe.h"
+#include "core/inspect/row_json.h"
 #include "tui/cli/output.h"
 #include "tui/cli/selection.h"
 

@@ -5,6 +5,7 @@
 #include "core/base/clock.h"
 #include "core/inspect/describe.h"
 #include "core/inspect/index_lookup.h"
+#include "core/inspect/row_json.h"
 #include "core/model/hazard.h"
 #include "core/poll/poller.h"
 #include "tui/cli/output.h"

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "core/base/clock.h"
-#include "core/inspect/describe.h"
+#include "core/inspect/row_json.h"
 #include "tui/cli/grid.h"
 #include "tui/cli/output.h"
 #include "tui/cli/selection.h"
@@ -34,7 +34,10 @@ static void add_row(struct grid *grid, const struct snapshot_row *row, int64_t n
     grid_add(grid, index->definition ? kind_name(index->definition->kind) : NULL);
     grid_add(grid, mode_name(row_mode(index)));
     grid_add(grid, index->entry ? index->entry->state_text : NULL);
-    grid_printf(grid, "%s%s", condition_name(row->verdict.condition), row->verdict.acked ? "(acked)" : "");
+    if (row->verdict.acked)
+        grid_printf(grid, "%s(acked)", condition_name(row->verdict.condition));
+    else
+        grid_add(grid, condition_name(row->verdict.condition));
     grid_add(grid, age_ms < 0 ? NULL : duration_text(age_ms).text);
     if (index->data.presence == PRESENCE_PRESENT && index->data.docs >= 0)
         grid_printf(grid, "%" PRId64, index->data.docs);

@@ -18,19 +18,19 @@ static bool heard_of_absence(void)
 void fuzz_one(char *text, size_t size)
 {
     world_script(text, size);
-    struct index_lookup survey;
+    struct index_lookup lookup;
     struct error err = {0};
-    if (index_lookup_read(&survey, world_client(), &(struct target){.name = "flint_c_d_t_i_index"}, &err) <
+    if (index_lookup_read(&lookup, world_client(), &(struct target){.name = "flint_c_d_t_i_index"}, &err) <
         0) {
         fuzz_check_error(&err);
     } else {
-        REQUIRE(survey.row.data.presence != PRESENCE_ABSENT || heard_of_absence());
-        REQUIRE(!survey.row.entry == (survey.row.entry_presence != PRESENCE_PRESENT));
-        REQUIRE(!survey.row.entry || (survey.log && survey.id));
+        REQUIRE(lookup.row.data.presence != PRESENCE_ABSENT || heard_of_absence());
+        REQUIRE(!lookup.row.entry == (lookup.row.entry_presence != PRESENCE_PRESENT));
+        REQUIRE(!lookup.row.entry || (lookup.log && lookup.id));
         struct limits limits = limits_from_settings(world_settings());
-        struct verdict verdict = row_judge(&survey.row, &limits, clock_now_ms());
-        free(row_explain(&survey.row, &verdict, clock_now_ms()));
-        index_lookup_free(&survey);
+        struct verdict verdict = row_judge(&lookup.row, &limits, clock_now_ms());
+        free(row_explain(&lookup.row, &verdict, clock_now_ms()));
+        index_lookup_free(&lookup);
     }
     REQUIRE(world_changes() == 0);
 }
