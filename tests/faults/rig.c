@@ -208,9 +208,11 @@ struct attempt rig_start(struct rig *rig, int machine, const struct subject *sub
     return (struct attempt){rig->commands, order, subject, program, removals};
 }
 
-static bool ended_as_it_may(const struct rig *rig, const struct attempt *attempt)
+bool rig_await(struct rig *rig, const struct attempt *attempt)
 {
-    int status = attempt->program->status;
+    int status = program_wait(attempt->program)->status;
+    if (attempt->number == rig->target)
+        rig->target_pid = 0;
     bool struck =
         attempt->number == rig->target && rig->fault >= FAULT_SIGHUP && rig->fault <= FAULT_POWER_CUT;
     if (struck && (status == 128 + SIGHUP || status == 128 + SIGKILL))
@@ -220,9 +222,8 @@ static bool ended_as_it_may(const struct rig *rig, const struct attempt *attempt
 
 bool rig_finish(struct rig *rig, const struct attempt *attempt)
 {
-    const struct program *program = program_wait(attempt->program);
-    if (attempt->number == rig->target)
-        rig->target_pid = 0;
+    bool ended_as_it_may = rig_await(rig, attempt);
+    const struct program *program = attempt->program;
     unsigned deeds = ledger_deeds(rig->ledger, attempt->number);
     /* After a lost reply nobody can tell whose removal it was, and the entry is gone either way. */
     if (ledger_removals(rig->ledger, attempt->subject->index) > attempt->earlier_removals)
@@ -237,7 +238,7 @@ bool rig_finish(struct rig *rig, const struct attempt *attempt)
     bool proved = ran ? (deeds & proof) == proof || cleaned_up || deeds & DEED_UNSURE
                       : orders[attempt->order].may_find_nothing_to_do;
     const char *wrong = NULL;
-    if (!ended_as_it_may(rig, attempt))
+    if (!ended_as_it_may)
         wrong = "bad ending";
     else if (program->status == 0 && !proved)
         wrong = "false success";
@@ -339,11 +340,16 @@ static void converge_subject(struct rig *rig, struct subject *subject)
     }
 }
 
-void rig_converge(struct rig *rig)
+void rig_end_faults(struct rig *rig)
 {
     rig->target = 0;
     rig->noise_per_1000 = 0;
     WAIT_UNTIL(count_processes(rig, "runs") == 0 && !proxy_is_harming(rig->proxy));
+}
+
+void rig_converge(struct rig *rig)
+{
+    rig_end_faults(rig);
     size_t streams = 0;
     for (int i = 0; i < rig->subject_count; i++) {
         converge_subject(rig, &rig->subjects[i]);

@@ -80,6 +80,8 @@ bool rig_has_hit(struct rig *rig);
 /* Any command, under a user name of its own by which the proxy knows its requests. */
 struct program *rig_command(struct rig *rig, int machine, const char *const *arguments);
 struct attempt rig_start(struct rig *rig, int machine, const struct subject *subject, enum order order);
+/* Waits for it. False if it crashed, or failed without a message. */
+bool rig_await(struct rig *rig, const struct attempt *attempt);
 /* Waits for it, holds what it said against what it did, and returns whether it reported a change as done. */
 bool rig_finish(struct rig *rig, const struct attempt *attempt);
 bool rig_run(struct rig *rig, const struct subject *subject, enum order order);
@@ -88,6 +90,8 @@ struct attempt rig_hold(struct rig *rig, const char *part, enum order order);
 /* Lets it finish, and returns the ledger's report. */
 const char *rig_let_go(struct rig *rig, const struct attempt *held);
 
+/* Returns once no plan runs, and no harmed request is on its way. */
+void rig_end_faults(struct rig *rig);
 /* Ends the faults, and follows flintop's advice until each index is gone, dropped, or ok and equal to its
  * source, with no job left but those of streaming indices. Anything else is a violation. */
 void rig_converge(struct rig *rig);

@@ -1,21 +1,14 @@
-/* Every fault at every request of every operation; or a seeded sample of those cases. The work is shared
- * among lanes, each this program again with a sandbox and a proxy of its own. */
-#include <fnmatch.h>
-#include <inttypes.h>
+/* Every fault at every request of every operation on a local index; or a seeded sample of those cases. */
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/clock.h"
 #include "core/base/text.h"
+#include "tests/faults/lanes.h"
 #include "tests/faults/rig.h"
 
-#define LANES_IN_FULL 6
-#define LANES_IN_SAMPLE 3
 /* A stream's requests count on past the command's end, through a new file and a heartbeat. */
 #define STREAM_REQUESTS 6
-#define FIGURES_MARK "figures:"
 
 static bool fail_job(struct rig *rig, struct subject *subject)
 {
@@ -169,41 +162,22 @@ static int run_trial(struct rig *rig, const struct trial *trial)
     return requests;
 }
 
-static int lane, lanes;
+static struct lane lane;
 
 struct trials {
     struct trial *items;
     size_t count;
 };
 
-static bool is_chosen(const struct scenario *scenario, enum fault fault, int nth)
-{
-    char name[128];
-    snprintf(name, sizeof name, "%s:%s:%d", scenario->name, fault_name(fault), nth);
-    const char *glob = getenv("FLINTOP_TEST_CASE");
-    return !glob || fnmatch(glob, name, FNM_EXTMATCH) == 0;
-}
-
-/* The number of requests is measured, not listed, so that a new request is covered without a word here. */
-static void add_trials(struct trials *trials, struct rig *rig, size_t number, unsigned *seed)
+static void add_trials(struct trials *trials, struct rig *rig, size_t number)
 {
     const struct scenario *scenario = &scenarios[number];
     int requests = run_trial(rig, &(struct trial){scenario, FAULT_NONE, 0});
-    assert_true(requests > 0);
-    if (!test_faults_in_full() && !getenv("FLINTOP_TEST_CASE")) {
-        enum fault fault = 1 + (test_seed() + number) % (FAULT_COUNT - 1);
-        /* In the later half, where the writes are. */
-        int nth = requests - rand_r(seed) % (requests / 2 + 1);
-        *ARRAY_PUSH(trials->items, trials->count) = (struct trial){scenario, fault, nth};
-        return;
-    }
-    if (lane == 0)
-        printf("%s: %d requests\n", scenario->name, requests);
-    fflush(stdout);
-    for (int nth = 1; nth <= requests; nth++)
-        for (enum fault fault = 1; fault < FAULT_COUNT; fault++)
-            if ((nth + (int)fault) % lanes == lane && is_chosen(scenario, fault, nth))
-                *ARRAY_PUSH(trials->items, trials->count) = (struct trial){scenario, fault, nth};
+    struct aims aims = lane_aims(&lane, scenario->name, number, requests);
+    for (size_t i = 0; i < aims.count; i++)
+        *ARRAY_PUSH(trials->items, trials->count) =
+            (struct trial){scenario, aims.items[i].fault, aims.items[i].nth};
+    free(aims.items);
 }
 
 /* One that starts where the index now rests, if there is one: setting the stage is most of the cost. */
@@ -223,14 +197,9 @@ static void run_lane(void **state)
 {
     struct rig *rig = rig_new(*state, 1, 1);
     struct trials trials = {0};
-    unsigned seed = test_seed() + (unsigned)lane;
-    const char *only = text_or(getenv("FLINTOP_TEST_CASE"), "*");
-    char *scenario_glob = sandbox_keep(rig->box, xstrndup(only, strcspn(only, ":")), free);
-    bool all = test_faults_in_full() || getenv("FLINTOP_TEST_CASE");
     for (size_t i = 0; i < COUNT_OF(scenarios); i++)
-        if (all ? fnmatch(scenario_glob, scenarios[i].name, FNM_EXTMATCH) == 0
-                : (int)(i * (size_t)lanes / COUNT_OF(scenarios)) == lane)
-            add_trials(&trials, rig, i, &seed);
+        if (lane_takes(&lane, scenarios[i].name, i, COUNT_OF(scenarios)))
+            add_trials(&trials, rig, i);
     sandbox_keep(rig->box, trials.items, free);
     while (trials.count > 0) {
         struct trial trial = take_trial(&trials, rig->subjects[0].rest);
@@ -239,63 +208,19 @@ static void run_lane(void **state)
     if (staged)
         rig_converge(rig);
     rig_report(rig, "after the last case");
-    printf(FIGURES_MARK);
-    for (enum figure figure = 0; figure < FIGURE_COUNT; figure++)
-        printf(" %" PRId64, ledger_figure(rig->ledger, figure));
-    printf("\n");
-}
-
-/* Passes on what a lane has said, but for its test framework's lines. */
-static void relay(int64_t figures[FIGURE_COUNT], const struct program *program, size_t *relayed)
-{
-    for (const char *end; (end = strchr(program->out + *relayed, '\n'));
-         *relayed = (size_t)(end + 1 - program->out)) {
-        const char *line = program->out + *relayed;
-        char *number = (char *)line + strlen(FIGURES_MARK);
-        if (text_has_prefix(line, FIGURES_MARK))
-            for (enum figure figure = 0; figure < FIGURE_COUNT; figure++)
-                figures[figure] += strtoll(number, &number, 10);
-        else if (line[0] != '[')
-            printf("%.*s\n", (int)(end - line), line);
-    }
-    fflush(stdout);
+    lane_finish(rig->ledger);
 }
 
 static void no_fault_at_any_request_breaks_a_rule(void **state)
 {
-    struct sandbox *box = *state;
-    struct program *programs[LANES_IN_FULL];
-    size_t relayed[LANES_IN_FULL] = {0};
-    int64_t figures[FIGURE_COUNT] = {0};
-    int64_t began_ms = test_steady_ms();
-    lanes = test_faults_in_full() ? LANES_IN_FULL : LANES_IN_SAMPLE;
-    for (int i = 0; i < lanes; i++)
-        programs[i] =
-            RUN_START(box, "/proc/self/exe", sandbox_text(box, "%d", i), sandbox_text(box, "%d", lanes));
-    for (int running = lanes; running > 0; clock_sleep_ms(100)) {
-        running = 0;
-        for (int i = 0; i < lanes; i++) {
-            running += !program_ended(programs[i]);
-            relay(figures, programs[i], &relayed[i]);
-        }
-    }
-    figures_print(
-        sandbox_text(box, "sweep, seed %u, %d s", test_seed(), (int)((test_steady_ms() - began_ms) / 1000)),
-        figures);
-    for (int i = 0; i < lanes; i++)
-        if (programs[i]->status != 0)
-            FAIL_TEST("lane %d failed:\n%s", i, programs[i]->err);
-    assert_int_equal(figures[FIGURE_VIOLATIONS], 0);
-    assert_true(figures[FIGURE_FAULTS] > 0 && figures[FIGURE_TRANSITIONS] > 0);
+    lanes_run(*state, "sweep");
 }
 
 int main(int argc, char **argv)
 {
     const struct CMUnitTest one_lane[] = {SANDBOX_TEST(run_lane)};
     const struct CMUnitTest tests[] = {SANDBOX_TEST(no_fault_at_any_request_breaks_a_rule)};
-    if (argc != 3)
-        return cmocka_run_group_tests(tests, NULL, NULL);
-    lane = (int)strtol(argv[1], NULL, 10);
-    lanes = (int)strtol(argv[2], NULL, 10);
-    return cmocka_run_group_tests(one_lane, NULL, NULL);
+    if (lane_read(&lane, argc, argv))
+        return cmocka_run_group_tests(one_lane, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

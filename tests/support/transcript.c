@@ -140,7 +140,9 @@ const char *transcript_record(struct sandbox *box, const char *program, const ch
 /* A field that was null may since have become known. */
 static bool holds(const struct text_list *facts, const char *fact)
 {
-    size_t compared = text_has_suffix(fact, ": null") ? strlen(fact) - strlen("null") : strlen(fact) + 1;
+    if (!text_has_suffix(fact, ": null"))
+        return text_list_has(facts, fact);
+    size_t compared = strlen(fact) - strlen("null");
     for (size_t i = 0; i < facts->count; i++)
         if (strncmp(facts->items[i], fact, compared) == 0)
             return true;
