@@ -48,7 +48,7 @@ static int parse_dotted_name(char **out, struct lexer *lexer, const char *what)
 {
     struct text_list parts = {0};
     int rc = parse_name_parts(&parts, lexer, what);
-    if (rc == 0)
+    if (rc >= 0)
         *out = text_list_join(&parts, ".");
     text_list_free(&parts);
     return rc;

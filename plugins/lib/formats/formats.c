@@ -8,27 +8,22 @@ static const struct format *const formats[] = {&csv_format, &json_format};
 static const char *const spark_formats[] = {"parquet", "orc",  "avro", "iceberg",
                                             "delta",   "hudi", "hive", "text"};
 
-static const struct format *find(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (text_equal(name, formats[i]->name))
-            return formats[i];
-    return NULL;
-}
-
 bool formats_claim(const struct flintop_table *table)
 {
     for (size_t i = 0; i < COUNT_OF(spark_formats); i++)
         if (text_equal(table->format, spark_formats[i]))
             return true;
-    return find(table->format) != NULL;
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (text_equal(table->format, formats[i]->name))
+            return true;
+    return false;
 }
 
 int formats_open_source(struct source *source, const struct flintop_table *table, struct error *err)
 {
-    const struct format *format = find(table->format);
-    if (format)
-        return source_open(source, table, format, err);
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (text_equal(table->format, formats[i]->name))
+            return source_open(source, table, formats[i], err);
     *source = (struct source){0};
     struct buffer names = {0};
     for (size_t i = 0; i < COUNT_OF(formats); i++)

@@ -186,7 +186,7 @@ static bool read_key(struct json_parser *parser, struct slice *out)
 
 static bool skip_members(struct json_parser *parser, char closer)
 {
-    struct slice key;
+    struct slice key = {"", 0};
     if (accept_byte(parser, closer))
         return true;
     do {
@@ -198,7 +198,7 @@ static bool skip_members(struct json_parser *parser, char closer)
 
 static bool skip_value(struct json_parser *parser)
 {
-    struct slice text;
+    struct slice text = {"", 0};
     bool escaped = false;
     char first = peek(parser);
     if (first == '"')
@@ -288,7 +288,7 @@ static bool read_fields(struct json_parser *parser, struct value *items, const s
         return true;
     size_t likely = 0;
     do {
-        struct slice key;
+        struct slice key = {"", 0};
         bool exact = false;
         if (!read_key(parser, &key))
             return false;
@@ -331,7 +331,7 @@ static struct value *add_item(struct json_parser *parser, struct value *list)
 static bool read_map_key(struct json_parser *parser, struct value *out, const struct flintop_type *type)
 {
     const char *first = parser->at;
-    struct slice key;
+    struct slice key = {"", 0};
     if (!read_key(parser, &key))
         return false;
     const char *cause = value_parse(out, type, key, parser->style, parser->arena);
@@ -425,7 +425,7 @@ static bool read_value(struct json_parser *parser, struct value *out, const stru
         return read_nested(parser, out, type);
     const char *first = parser->at, *cause = NULL;
     bool quoted = opener == '"';
-    struct slice text;
+    struct slice text = {"", 0};
     if (!(quoted ? read_string(parser, &text) : read_word(parser, &text)))
         return false;
     if (opener == 'n' || (parser->null_text && slice_equals(text, slice_of(parser->null_text))))
