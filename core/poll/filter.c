@@ -145,7 +145,7 @@ static const struct field {
     {"home", home_of, MATCH_START, .few = {"local", "spark"}},
     {"health", health_of, MATCH_START, .words = health_words},
     {"fix", fix_of, MATCH_START,
-     .few = {"doctor", "drop", "recover", "refresh", "repair", "resume", "vacuum"}},
+     .few = {"doctor", "drop", "pause", "recover", "refresh", "repair", "resume", "vacuum"}},
     {"acked", acked_of, MATCH_START, .few = {"yes", "no"}},
 };
 

@@ -15,3 +15,9 @@ void mark_as_from_emr(struct sandbox *box, const char *index, const char *applic
                        "SERVERLESS_EMR_JOB_ID", job));
     os_entry_patch(box, index, "{\"applicationId\": \"%s\", \"jobId\": \"%s\"}", application, job);
 }
+
+const char *from_emr(struct sandbox *box, const char *index)
+{
+    mark_as_from_emr(box, index, "00app", "old-job");
+    return index;
+}
