@@ -8,6 +8,8 @@ static void use_emr(struct sandbox *box)
     /* FlintJob insists on Hive. */
     spark_set(box, "spark.hadoop.javax.jdo.option.ConnectionURL jdbc:derby:memory:metastore;create=true");
     spark_set(box, "spark.hadoop.hive.exec.scratchdir %s", sandbox_path(box, "hive"));
+    /* Flint 1.0's job class needs this, and the SQL plugin 2.19 sets it only for interactive jobs. */
+    spark_set(box, "spark.flint.job.requestIndex %s", box->log);
     emr_start(box, WORDS("python3", sandbox_source(box, "tests/flint/emr_job.py"), spark_submit_path(box),
                          spark_settings_path(box), sandbox_built(box, "tests/flint/spark/flint.jar")));
     sandbox_option(box, "cluster.spark_plugin=async-query");
