@@ -37,10 +37,18 @@ struct settings {
         bool bell, ascii;
     } ui;
 
-    /* The rest is read through the functions of settings.h. */
-    json_t *root;
-    json_t *by_plugin;
+    /* What loading found. Text is NULL where there is none. */
+    const char *profile;
+    const char
+        *profile_set_aside; /* the one that would be active, had another cluster's URL not been given */
+    const char *config_path;
+    const char *secret; /* for core/http alone: the password, or what cluster.credential_process printed */
+    const char *config_dir, *data_dir, *state_dir; /* flintop's own XDG folders, which may not exist yet */
     struct text_list profiles, plugin_dirs;
+    json_t *plugin_rules; /* plugin names by glob */
+    json_t *causes;       /* the team's own, as cause_section.h describes them */
+
+    json_t *root, *by_plugin; /* for settings.c */
 };
 
 #endif

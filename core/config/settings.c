@@ -48,11 +48,18 @@ int settings_from_json(struct settings **out, const json_t *json, struct error *
     struct settings *settings = xcalloc(1, sizeof *settings);
     settings->root = json_deep_copy(json);
     json_t *values = json_object_get(settings->root, "values");
-    /* After an upgrade, the parent may be an older program that knows fewer settings. */
-    for (size_t i = 0; i < setting_count; i++) {
-        const json_t *value = json_object_get(values, setting_table[i].key);
-        set_field(settings, &setting_table[i], value ? json_string_value(value) : setting_table[i].fallback);
-    }
+    for (size_t i = 0; i < setting_count; i++)
+        set_field(settings, &setting_table[i],
+                  json_string_value(json_object_get(values, setting_table[i].key)));
+    settings->profile = json_text_at(settings->root, "profile");
+    settings->profile_set_aside = json_text_at(settings->root, "profile_set_aside");
+    settings->config_path = json_text_at(settings->root, "config_path");
+    settings->secret = json_text_at(settings->root, "secret");
+    settings->config_dir = json_text_at(settings->root, "config_dir");
+    settings->data_dir = json_text_at(settings->root, "data_dir");
+    settings->state_dir = json_text_at(settings->root, "state_dir");
+    settings->plugin_rules = json_at(settings->root, "rules");
+    settings->causes = json_at(settings->root, "causes");
     settings->by_plugin = group_by_plugin(values);
     json_to_text_list(&settings->profiles, json_object_get(json, "profiles"));
     json_to_text_list(&settings->plugin_dirs, json_object_get(json, "plugin_dirs"));
@@ -76,31 +83,6 @@ void settings_free(struct settings *settings)
     free(settings);
 }
 
-const char *settings_profile(const struct settings *settings)
-{
-    return json_text_at(settings->root, "profile");
-}
-
-const struct text_list *settings_profiles(const struct settings *settings)
-{
-    return &settings->profiles;
-}
-
-const char *settings_profile_set_aside(const struct settings *settings)
-{
-    return json_text_at(settings->root, "profile_set_aside");
-}
-
-const char *settings_config_path(const struct settings *settings)
-{
-    return json_text_at(settings->root, "config_path");
-}
-
-const char *settings_secret(const struct settings *settings)
-{
-    return json_text_at(settings->root, "secret");
-}
-
 void settings_hide_passwords(const struct settings *settings)
 {
     const json_t *variables = json_object_get(settings->root, "password_variables");
@@ -109,12 +91,7 @@ void settings_hide_passwords(const struct settings *settings)
     for (size_t i = 0; i < json_array_size(variables); i++)
         unsetenv(text_or(json_string_value(json_array_get(variables, i)), ""));
     if (endpoint_has_password(text_or(getenv(url->variable), "")))
-        setenv(url->variable, settings_cluster(settings), 1);
-}
-
-const char *settings_cluster(const struct settings *settings)
-{
-    return settings->cluster.url;
+        setenv(url->variable, settings->cluster.url, 1);
 }
 
 const json_t *settings_of_plugin(const struct settings *settings, const char *plugin)
@@ -122,16 +99,11 @@ const json_t *settings_of_plugin(const struct settings *settings, const char *pl
     return json_object_get(settings->by_plugin, plugin);
 }
 
-json_t *settings_plugin_rules(const struct settings *settings)
-{
-    return json_object_get(settings->root, "rules");
-}
-
 const char *settings_plugin_rule(const struct settings *settings, const char *index)
 {
     const char *glob = NULL;
     json_t *plugin = NULL;
-    json_object_foreach(settings_plugin_rules(settings), glob, plugin)
+    json_object_foreach(settings->plugin_rules, glob, plugin)
     {
         if (fnmatch(glob, index, 0) == 0)
             return json_string_value(plugin);
@@ -139,37 +111,12 @@ const char *settings_plugin_rule(const struct settings *settings, const char *in
     return NULL;
 }
 
-json_t *settings_causes(const struct settings *settings)
-{
-    return json_object_get(settings->root, "causes");
-}
-
-const struct text_list *settings_plugin_dirs(const struct settings *settings)
-{
-    return &settings->plugin_dirs;
-}
-
-const char *settings_config_dir(const struct settings *settings)
-{
-    return json_text_at(settings->root, "config_dir");
-}
-
-const char *settings_data_dir(const struct settings *settings)
-{
-    return json_text_at(settings->root, "data_dir");
-}
-
-const char *settings_state_dir(const struct settings *settings)
-{
-    return json_text_at(settings->root, "state_dir");
-}
-
 char *settings_cluster_dir(const struct settings *settings, const char *kind)
 {
-    const char *cluster = settings_cluster(settings);
+    const char *cluster = settings->cluster.url;
     unsigned char digest[SHA256_DIGEST_LENGTH];
     char hex[17];
     SHA256((const unsigned char *)cluster, strlen(cluster), digest);
     hex_encode(hex, digest, sizeof hex / 2);
-    return xasprintf("%s/%s/%s", settings_state_dir(settings), kind, hex);
+    return xasprintf("%s/%s/%s", settings->state_dir, kind, hex);
 }

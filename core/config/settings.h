@@ -19,35 +19,13 @@ struct settings_input {
 int settings_load(struct settings **out, const struct settings_input *input, struct error *err);
 void settings_free(struct settings *settings);
 
-/* The active profile's name, or NULL; and the names of all. */
-const char *settings_profile(const struct settings *settings);
-const struct text_list *settings_profiles(const struct settings *settings);
-/* The profile that would be active, had the URL not been given as another cluster's; or NULL. */
-const char *settings_profile_set_aside(const struct settings *settings);
-/* The config file that was read, or NULL. */
-const char *settings_config_path(const struct settings *settings);
-/* For core/http alone: the password, or what cluster.credential_process printed, as of loading; or NULL. */
-const char *settings_secret(const struct settings *settings);
 /* Takes every profile's password, and one in FLINTOP_URL, out of this process's environment. Not for a
  * process that has threads. */
 void settings_hide_passwords(const struct settings *settings);
-/* The cluster's URL without credentials or a last slash: safe to show, and how stored files name it. */
-const char *settings_cluster(const struct settings *settings);
 /* Lends plugin.NAME.KEY as an object of strings by KEY; NULL when there is none. */
 const json_t *settings_of_plugin(const struct settings *settings, const char *plugin);
 /* The plugin that the first matching config rule names for this index, or NULL. */
 const char *settings_plugin_rule(const struct settings *settings, const char *index);
-/* Lends all rules, as an object of plugin names by glob. */
-json_t *settings_plugin_rules(const struct settings *settings);
-/* Lends the team's own causes, as cause_section.h describes them; or NULL. */
-json_t *settings_causes(const struct settings *settings);
-/* --plugin-dir, made absolute. */
-const struct text_list *settings_plugin_dirs(const struct settings *settings);
-
-/* flintop's own XDG folders, absolute. They may not exist yet. */
-const char *settings_config_dir(const struct settings *settings);
-const char *settings_data_dir(const struct settings *settings);
-const char *settings_state_dir(const struct settings *settings);
 /* The cluster's own folder within the state folder `kind`, for the caller to free. */
 char *settings_cluster_dir(const struct settings *settings, const char *kind);
 

@@ -44,7 +44,7 @@ static void check_transport(struct cluster_check *cluster)
 {
     const struct settings *settings = cluster->settings;
     struct endpoint endpoint = {0};
-    endpoint_parse(&endpoint, settings_cluster(settings), NULL);
+    endpoint_parse(&endpoint, settings->cluster.url, NULL);
     bool logs_in = !text_equal(settings->cluster.auth, "none");
     if (endpoint.tls && settings->cluster.verify_tls)
         diagnosis_add(cluster->diagnosis, FINDING_OK, "tls", NULL, "verified against %s",
@@ -61,7 +61,7 @@ static void check_transport(struct cluster_check *cluster)
 
 static bool judge_greeting(struct cluster_check *cluster, struct http_reply *reply, const json_t *root)
 {
-    const char *url = settings_cluster(cluster->settings);
+    const char *url = cluster->settings->cluster.url;
     const char *version = json_text_at(root, "version.number");
     bool serverless = text_equal(cluster->settings->cluster.aws_service, "aoss");
     if (version) {

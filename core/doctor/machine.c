@@ -10,15 +10,15 @@
 static void check_config(struct machine_check *machine)
 {
     const struct settings *settings = machine->settings;
-    const char *path = settings_config_path(settings);
-    const char *profile = settings_profile(settings);
+    const char *path = settings->config_path;
+    const char *profile = settings->profile;
     const char *mode = settings->cluster.read_only ? ", read-only" : "";
     if (path)
         diagnosis_add(machine->diagnosis, FINDING_OK, "config", NULL, "%s, %s%s%s", path,
                       profile ? "profile " : "no profile", text_or(profile, ""), mode);
     else
         diagnosis_add(machine->diagnosis, FINDING_OK, "config", NULL,
-                      "defaults, as there is no %s/config.ini%s", settings_config_dir(settings), mode);
+                      "defaults, as there is no %s/config.ini%s", settings->config_dir, mode);
     struct stat status;
     if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & S_IWOTH))
         diagnosis_add(machine->diagnosis, FINDING_WARNING, "config", "Run chmod o-w on it.",
@@ -28,11 +28,11 @@ static void check_config(struct machine_check *machine)
             machine->diagnosis, FINDING_WARNING, "config",
             "Make watch.stale_after at least twice spark.beat_interval.",
             "a healthy Spark job can be taken for stale, and one that flintop started be marked failed");
-    if (settings_profile_set_aside(settings))
+    if (settings->profile_set_aside)
         diagnosis_add(machine->diagnosis, FINDING_WARNING, "config",
                       "Unset FLINTOP_URL and leave out --url; or give --profile and --url together.",
                       "the profile %s is not in use, because another cluster's URL was given",
-                      settings_profile_set_aside(settings));
+                      settings->profile_set_aside);
 }
 
 static bool check_folder(struct machine_check *machine, const char *folder, const char *advice)
@@ -48,8 +48,8 @@ static bool check_folder(struct machine_check *machine, const char *folder, cons
 void check_files(struct machine_check *machine)
 {
     check_config(machine);
-    const char *state = settings_state_dir(machine->settings);
-    const char *data = settings_data_dir(machine->settings);
+    const char *state = machine->settings->state_dir;
+    const char *data = machine->settings->data_dir;
     machine->folders_usable =
         check_folder(machine, state, "Make it writable and free some space, or set XDG_STATE_HOME.");
     if (check_folder(machine, data, "Make it writable and free some space, or set XDG_DATA_HOME.") &&
@@ -85,7 +85,7 @@ static void check_named_plugins(struct machine_check *machine, const struct plug
     struct text_list names = {0};
     if (for_spark)
         text_list_add(&names, for_spark);
-    json_t *rules = settings_plugin_rules(machine->settings);
+    json_t *rules = machine->settings->plugin_rules;
     for (void *rule = json_object_iter(rules); rule; rule = json_object_iter_next(rules, rule))
         if (!text_list_has(&names, json_string_value(json_object_iter_value(rule))))
             text_list_add(&names, json_string_value(json_object_iter_value(rule)));

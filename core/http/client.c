@@ -57,7 +57,7 @@ int http_client_new(struct http_client **out, const struct settings *settings, s
         return error_errno(err, "cannot set up libcurl");
     }
     curl_multi_setopt(http->multi, CURLMOPT_MAXCONNECTS, (long)MOST_AT_ONCE);
-    if (endpoint_parse(&route->endpoint, settings_cluster(settings), err) < 0 ||
+    if (endpoint_parse(&route->endpoint, settings->cluster.url, err) < 0 ||
         transfer_check_settings(route, err) < 0 ||
         login_new(&route->login, settings, &route->endpoint, &http->cancelled, err) < 0) {
         http_client_free(http);

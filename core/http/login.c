@@ -100,7 +100,7 @@ static void read_credentials_if_due(struct login *login, int64_t gap_ms)
 static int begin_basic(struct login *login, struct error *err)
 {
     const struct settings *settings = login->settings;
-    const char *secret = settings_secret(settings);
+    const char *secret = settings->secret;
     if (!settings->cluster.user)
         return error_set(err, ERROR_USAGE, "basic auth needs a user: set cluster.user or FLINTOP_USER");
     if (secret && !strchr("\r\n", *secret))
@@ -117,7 +117,7 @@ static int begin_sigv4(struct login *login, struct error *err)
     if (!login->region)
         return error_set(err, ERROR_USAGE, "SigV4 needs a region such as us-east-1: set cluster.region");
     struct aws_credentials inherited;
-    const char *output = settings_secret(login->settings);
+    const char *output = login->settings->secret;
     if (output && aws_credentials_parse(&inherited, output, NULL) == 0)
         use_aws(login, &inherited);
     return 0;

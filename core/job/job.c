@@ -57,7 +57,7 @@ static bool exists(const char *path)
 
 char *job_folder(const struct settings *settings, const char *id)
 {
-    char *folder = xasprintf("%s/jobs/%s", settings_state_dir(settings), id);
+    char *folder = xasprintf("%s/jobs/%s", settings->state_dir, id);
     if (!*id || exists(folder))
         return folder;
     struct text_list others = other_state_folders(settings);
@@ -231,7 +231,7 @@ int job_reserve(struct job_ticket *out, const struct settings *settings, const c
                 const char *plugin, const char *operation, struct error *err)
 {
     /* An installation that is only used to watch, or to reach Spark, needs no data folder. */
-    if (access(settings_data_dir(settings), W_OK) == 0 && installation_add_state_folder(settings, err) < 0)
+    if (access(settings->data_dir, W_OK) == 0 && installation_add_state_folder(settings, err) < 0)
         return -1;
     prune(settings);
     struct job_ticket ticket;
@@ -243,7 +243,7 @@ int job_reserve(struct job_ticket *out, const struct settings *settings, const c
     free(path);
 
     json_t *status = json_pack("{s:I}", "started", (json_int_t)clock_now_ms());
-    json_set_text(status, "cluster", settings_cluster(settings));
+    json_set_text(status, "cluster", settings->cluster.url);
     json_set_text(status, "index", index);
     json_set_text(status, "plugin", plugin);
     json_set_text(status, "operation", operation);

@@ -40,7 +40,7 @@ static int create_installation(const char *folder, const char *path, struct erro
 
 int installation_id(char id[RANDOM_ID_SIZE], const struct settings *settings, bool create, struct error *err)
 {
-    const char *folder = settings_data_dir(settings);
+    const char *folder = settings->data_dir;
     char *path = xasprintf("%s/installation" STORED_SUFFIX, folder);
     id[0] = '\0';
     int rc = read_installation(id, path, err);
@@ -52,8 +52,8 @@ int installation_id(char id[RANDOM_ID_SIZE], const struct settings *settings, bo
 
 int installation_add_state_folder(const struct settings *settings, struct error *err)
 {
-    const char *state = settings_state_dir(settings);
-    char *path = xasprintf("%s/" STATE_RECORD_FOLDER "/%016llx" STORED_SUFFIX, settings_data_dir(settings),
+    const char *state = settings->state_dir;
+    char *path = xasprintf("%s/" STATE_RECORD_FOLDER "/%016llx" STORED_SUFFIX, settings->data_dir,
                            (unsigned long long)hash_text(0, state));
     json_t *stored = json_object();
     json_set_text(stored, "path", state);
@@ -66,7 +66,7 @@ int installation_add_state_folder(const struct settings *settings, struct error 
 int installation_other_state_folders(struct text_list *folders, const struct settings *settings,
                                      struct error *err)
 {
-    char *records = xasprintf("%s/" STATE_RECORD_FOLDER, settings_data_dir(settings));
+    char *records = xasprintf("%s/" STATE_RECORD_FOLDER, settings->data_dir);
     struct text_list names = {0};
     int rc = stored_list(&names, records, err);
     for (size_t i = 0; rc == 0 && i < names.count; i++) {
@@ -74,7 +74,7 @@ int installation_other_state_folders(struct text_list *folders, const struct set
         json_t *stored = NULL;
         rc = json_load_versioned(&stored, path, STATE_RECORD_FORMAT, err);
         const char *state = json_text_at(stored, "path");
-        if (text_has_prefix(state, "/") && !text_equal(state, settings_state_dir(settings)) &&
+        if (text_has_prefix(state, "/") && !text_equal(state, settings->state_dir) &&
             !text_list_has(folders, state))
             text_list_add(folders, state);
         json_decref(stored);
@@ -90,7 +90,7 @@ static char *index_path(const struct settings *settings, const char *key)
 {
     if (!key || !random_id_valid(key))
         return NULL;
-    return xasprintf("%s/" INDEX_FOLDER "/%s" STORED_SUFFIX, settings_data_dir(settings), key);
+    return xasprintf("%s/" INDEX_FOLDER "/%s" STORED_SUFFIX, settings->data_dir, key);
 }
 
 static bool is_complete(const struct local_index *index)
@@ -170,7 +170,7 @@ void local_index_clear(struct local_index *index)
 int local_indices_list(struct local_indices *out, const struct settings *settings, struct error *err)
 {
     *out = (struct local_indices){0};
-    char *folder = xasprintf("%s/" INDEX_FOLDER, settings_data_dir(settings));
+    char *folder = xasprintf("%s/" INDEX_FOLDER, settings->data_dir);
     struct text_list keys = {0};
     int rc = stored_list(&keys, folder, err);
     for (size_t i = 0; rc == 0 && i < keys.count; i++) {

@@ -15,7 +15,7 @@
 
 static char *tables_folder(const struct settings *settings)
 {
-    return xasprintf("%s/tables", settings_data_dir(settings));
+    return xasprintf("%s/tables", settings->data_dir);
 }
 
 static char *stem_of(const char *name)

@@ -22,7 +22,7 @@ struct cause {
 /* The causes that the config file adds. Immutable and shared by reference; NULL stands for none. */
 struct team_causes;
 
-/* From settings_causes. */
+/* From the `causes` of the settings. */
 struct team_causes *team_causes_new(const json_t *config);
 struct team_causes *team_causes_ref(struct team_causes *team);
 void team_causes_unref(struct team_causes *team);

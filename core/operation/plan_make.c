@@ -153,7 +153,7 @@ static void plan_on_index(struct planning *planning)
     const struct limits limits = limits_from_settings(planning->settings);
     planning->backend = backend_of(row->definition, row->entry);
     planning->verdict = row_judge(row, &limits, planning->now_ms);
-    struct team_causes *causes = team_causes_new(settings_causes(planning->settings));
+    struct team_causes *causes = team_causes_new(planning->settings->causes);
     const struct cause *cause = row->entry ? cause_of_entry(causes, row->entry) : cause_of(NULL);
     if (condition_has_cause(planning->verdict.condition))
         planning->verdict.fix = cause_fix(cause, planning->verdict.fix);

@@ -54,7 +54,7 @@ static void add_dependent(struct facts *facts, struct http_client *http, const s
     struct data_index data;
     struct definition *definition = NULL;
     struct error err;
-    if (!text_equal(index->cluster, settings_cluster(http_settings(http))))
+    if (!text_equal(index->cluster, http_settings(http)->cluster.url))
         dependent.other_cluster = xstrdup(index->cluster);
     else if (catalog_read(&data, &definition, http, index->name, &err) < 0)
         dependent.unread = xstrdup(err.message);

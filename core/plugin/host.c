@@ -137,8 +137,7 @@ static int request(struct flintop_job *job, const char *method, const char *path
 static void add_step(struct flintop_job *job, enum flintop_step_kind kind, const char *text)
 {
     struct host *host = host_of(job);
-    *ARRAY_PUSH(host->steps, host->step_count) =
-        (struct plugin_step){kind, job_spec_keep(&host->opened, xstrdup(text))};
+    *ARRAY_PUSH(host->steps, host->step_count) = (struct plugin_step){kind, xstrdup(text)};
 }
 
 static const char *alter_statement(struct flintop_job *job, const char *options)
@@ -158,13 +157,13 @@ static const char *alter_statement(struct flintop_job *job, const char *options)
     char *text = xasprintf("%.*s WITH (%s)", length, head, options);
     free(head);
     statement_clear(&alter);
-    return job_spec_keep(&host->opened, text);
+    return text;
 }
 
 int host_open(struct host *host, const struct job_spec *spec, struct error *err)
 {
     int rc = job_spec_open(&host->opened, spec, host->settings, err);
-    struct flintop_host *table = job_spec_keep(&host->opened, xmalloc(sizeof *table));
+    struct flintop_host *table = xmalloc(sizeof *table);
     *table = (struct flintop_host){
         .size = sizeof *table,
         .fail = fail,
@@ -181,13 +180,4 @@ int host_open(struct host *host, const struct job_spec *spec, struct error *err)
     host_rows_fill_table(table);
     host->opened.job.host = table;
     return rc;
-}
-
-void host_close(struct host *host)
-{
-    host_rows_close(host);
-    http_reply_free(&host->reply);
-    http_client_free(host->http);
-    free(host->steps);
-    job_spec_close(&host->opened);
 }

@@ -78,14 +78,6 @@ int host_rows_open(struct host *host, const char *job_id, const char *folder, co
     return bulk_new(&host->bulk, host->settings, job->index->name, job_id, hooks, err);
 }
 
-void host_rows_close(struct host *host)
-{
-    bulk_free(host->bulk);
-    checkpoint_free(host->checkpoint);
-    text_list_free(&host->rejections.unread);
-    free(host->rejections.lent);
-}
-
 static struct host *enter(struct flintop_job *job)
 {
     struct host *host = host_of(job);

@@ -13,16 +13,10 @@ const struct member job_spec_members[] = {
     OF(plugin), OF(plugin_path), {0}};
 /* clang-format on */
 
-void *job_spec_keep(struct opened_spec *opened, void *block)
-{
-    *ARRAY_PUSH(opened->blocks, opened->block_count) = block;
-    return block;
-}
-
-static struct flintop_pairs open_pairs(struct opened_spec *opened, const json_t *object)
+static struct flintop_pairs open_pairs(const json_t *object)
 {
     json_t *source = (json_t *)object; /* jansson has no iterator over a const object */
-    struct flintop_pair *items = job_spec_keep(opened, xcalloc(json_object_size(source), sizeof *items));
+    struct flintop_pair *items = xcalloc(json_object_size(source), sizeof *items);
     size_t count = 0;
     const char *key = NULL;
     json_t *value = NULL;
@@ -61,7 +55,7 @@ static int open_table(struct opened_spec *opened, const json_t *table, struct er
         .columns = opened->types,
         .column_count = json_array_size(columns),
         .partition_count = (size_t)json_int_at(table, "partition_count", 0),
-        .options = open_pairs(opened, json_at(table, "options")),
+        .options = open_pairs(json_at(table, "options")),
     };
     opened->job.table = &opened->table;
     return 0;
@@ -71,14 +65,14 @@ static int open_index(struct opened_spec *opened, const struct job_spec *spec, s
 {
     const struct definition *definition = opened->definition;
     size_t count = json_array_size(definition->columns);
-    struct flintop_column *columns = job_spec_keep(opened, xcalloc(count, sizeof *columns));
+    struct flintop_column *columns = xcalloc(count, sizeof *columns);
     for (size_t i = 0; i < count; i++) {
         const json_t *column = json_array_get(definition->columns, i);
         columns[i] = (struct flintop_column){
             .name = text_or(json_text_at(column, "columnName"), ""),
             .type = open_type(opened, column, err),
             .skipping = json_text_at(column, "kind"),
-            .parameters = open_pairs(opened, json_at(column, "parameters")),
+            .parameters = open_pairs(json_at(column, "parameters")),
         };
         if (!columns[i].type && opened->job.table)
             return -1;
@@ -94,7 +88,7 @@ static int open_index(struct opened_spec *opened, const struct job_spec *spec, s
         .state = spec->state,
         .columns = columns,
         .column_count = count,
-        .options = open_pairs(opened, definition->options),
+        .options = open_pairs(definition->options),
     };
     opened->job.index = &opened->index;
     const char *interval = definition_option(definition, "refresh_interval");
@@ -119,23 +113,11 @@ int job_spec_open(struct opened_spec *opened, const struct job_spec *spec, const
         .size = sizeof opened->job,
         .operation = spec->operation,
         .statement = spec->statement,
-        .settings = open_pairs(opened, settings_of_plugin(settings, spec->plugin)),
-        .plugin_folder = dirname(job_spec_keep(opened, xstrdup(spec->plugin_path))),
+        .settings = open_pairs(settings_of_plugin(settings, spec->plugin)),
+        .plugin_folder = dirname(xstrdup(spec->plugin_path)),
         .force = spec->force,
     };
     if (json_is_object(table) && open_table(opened, table, err) < 0)
         return -1;
     return opened->definition ? open_index(opened, spec, err) : 0;
-}
-
-void job_spec_close(struct opened_spec *opened)
-{
-    for (size_t i = 0; i < opened->type_count; i++)
-        type_clear(&opened->types[i]);
-    for (size_t i = 0; i < opened->block_count; i++)
-        free(opened->blocks[i]);
-    free(opened->types);
-    free(opened->blocks);
-    definition_unref(opened->definition);
-    *opened = (struct opened_spec){0};
 }

@@ -27,15 +27,10 @@ struct opened_spec {
 
     struct flintop_type *types; /* the table's columns, then the index's */
     size_t type_count;
-    void **blocks; /* everything else that was allocated */
-    size_t block_count;
 };
 
-/* What `spec` points to, and `settings`, must outlive it. Close it even if this fails. */
+/* What `spec` points to, and `settings`, must outlive it. It lasts until the process ends. */
 int job_spec_open(struct opened_spec *opened, const struct job_spec *spec, const struct settings *settings,
                   struct error *err);
-void job_spec_close(struct opened_spec *opened);
-/* Frees `block` when it is closed. */
-void *job_spec_keep(struct opened_spec *opened, void *block);
 
 #endif

@@ -28,7 +28,7 @@ static int add_folder(struct text_list *paths, const char *folder, struct error 
 
 int loader_list_files(struct text_list *paths, const struct settings *settings, struct error *err)
 {
-    const struct text_list *given = settings_plugin_dirs(settings);
+    const struct text_list *given = &settings->plugin_dirs;
     for (size_t i = 0; i < given->count; i++) {
         struct stat status;
         if (stat(given->items[i], &status) < 0) {
@@ -39,7 +39,7 @@ int loader_list_files(struct text_list *paths, const struct settings *settings, 
         if (add_folder(paths, given->items[i], err) < 0)
             return -1;
     }
-    char *own = xasprintf("%s/plugins", settings_data_dir(settings));
+    char *own = xasprintf("%s/plugins", settings->data_dir);
     char *built_in = machine_builtin_folder("plugins", "lib");
     /* A folder that cannot be read stands for itself, and fails to load like any broken file. */
     if (add_folder(paths, own, err) < 0)

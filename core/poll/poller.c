@@ -26,7 +26,7 @@ struct poller *poller_new(struct http_client *http, bool watching)
     cluster_reader_init(&poller->cluster, (struct poll_client){http, watching});
     poller->facts = (struct join_facts){.settings = settings,
                                         .limits = limits_from_settings(settings),
-                                        .causes = team_causes_new(settings_causes(settings)),
+                                        .causes = team_causes_new(settings->causes),
                                         .needs_resync = true};
     return poller;
 }

@@ -9,7 +9,7 @@
 
 static char *audit_path(const struct settings *settings)
 {
-    return xasprintf("%s/" AUDIT_FILE, settings_state_dir(settings));
+    return xasprintf("%s/" AUDIT_FILE, settings->state_dir);
 }
 
 static json_t *line_new(const struct audit_subject *subject, const char *event)
@@ -21,8 +21,8 @@ static json_t *line_new(const struct audit_subject *subject, const char *event)
     json_set_int(line, "time_ms", now_ms);
     json_set_text(line, "event", event);
     json_set_text(line, "by", subject->by);
-    json_set_text(line, "cluster", settings_cluster(subject->settings));
-    json_set_text(line, "profile", settings_profile(subject->settings));
+    json_set_text(line, "cluster", subject->settings->cluster.url);
+    json_set_text(line, "profile", subject->settings->profile);
     json_set_text(line, "run", subject->run);
     json_set_int(line, "item", (int64_t)subject->item);
     json_set_text(line, "operation", subject->plan->operation->name);

@@ -54,7 +54,7 @@ int journal_create(const char *folder, const struct settings *settings, const st
     json_t *head = json_object();
     json_set_int(head, "format", JOURNAL_FORMAT);
     json_set_int(head, "time_ms", clock_now_ms());
-    json_set_text(head, "cluster", settings_cluster(settings));
+    json_set_text(head, "cluster", settings->cluster.url);
     json_set_text(head, "by", by);
     json_set_text(head, "summary", summary);
     json_object_set_new(head, "items", items);

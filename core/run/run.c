@@ -17,12 +17,12 @@
 
 char *run_folder(const struct settings *settings, const char *id)
 {
-    return xasprintf("%s/runs/%s", settings_state_dir(settings), id);
+    return xasprintf("%s/runs/%s", settings->state_dir, id);
 }
 
 static char *run_file(const struct settings *settings, const char *id, const char *name)
 {
-    return xasprintf("%s/runs/%s/%s", settings_state_dir(settings), id, name);
+    return xasprintf("%s/runs/%s/%s", settings->state_dir, id, name);
 }
 
 int run_permitted(const struct settings *settings, struct error *err)
@@ -173,7 +173,7 @@ int run_list_read(struct run_list *out, const struct settings *settings, size_t 
         struct run_status status;
         if (run_read(&status, settings, runs[i].id, NULL) < 0)
             continue;
-        if (text_equal(status.cluster, settings_cluster(settings)))
+        if (text_equal(status.cluster, settings->cluster.url))
             *ARRAY_PUSH(out->items, out->count) = status;
         else
             run_status_clear(&status);
@@ -230,9 +230,9 @@ static int check_retry(const struct run_status *status, const struct settings *s
     if (status->alive)
         return error_set(err, ERROR_REFUSED, "plan %s is still running; wait for it, or stop it first",
                          status->id);
-    if (!text_equal(status->cluster, settings_cluster(settings)))
+    if (!text_equal(status->cluster, settings->cluster.url))
         return error_set(err, ERROR_REFUSED, "plan %s ran on %s, not on %s", status->id, status->cluster,
-                         settings_cluster(settings));
+                         settings->cluster.url);
     /* Every other plan is made from what it finds, and so sees what the first try did. */
     for (const struct run_item *item = status->items; item < status->items + status->count; item++)
         if (item->operation->repeats_badly && item->phase == RUN_ENDED && item->result == RESULT_UNKNOWN)

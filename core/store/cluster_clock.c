@@ -72,7 +72,7 @@ static void measure(struct reading *reading, struct http_client *http, const cha
 
 int64_t cluster_clock_offset_ms(struct http_client *http, const char *log)
 {
-    struct reading now = {.cluster = hash_text(0, settings_cluster(http_settings(http))),
+    struct reading now = {.cluster = hash_text(0, http_settings(http)->cluster.url),
                           .boot_ms = clock_now_ms() - clock_steady_ms()};
     pthread_mutex_lock(&last_lock);
     if (last.cluster == now.cluster && llabs(last.boot_ms - now.boot_ms) < SECOND_MS)

@@ -9,7 +9,7 @@ static void check_handover(const struct settings *settings)
     json_t *sent = settings_to_json(settings);
     struct settings *received = NULL;
     REQUIRE(settings_from_json(&received, sent, NULL) == 0);
-    REQUIRE(text_equal(settings_cluster(settings), settings_cluster(received)));
+    REQUIRE(text_equal(settings->cluster.url, received->cluster.url));
     REQUIRE(received->watch.interval > 0);
     REQUIRE(text_equal(settings_plugin_rule(settings, "flint_a"), settings_plugin_rule(received, "flint_a")));
     settings_free(received);

@@ -11,7 +11,7 @@
 /* A damaged id is never replaced by a new one, which would disown every local index. */
 static void check_installation(const char *text, size_t size)
 {
-    char *path = xasprintf("%s/installation.json", settings_data_dir(world_settings()));
+    char *path = xasprintf("%s/installation.json", world_settings()->data_dir);
     world_write(text, size, "%s", path);
     char id[RANDOM_ID_SIZE];
     struct error err = {0};
@@ -26,7 +26,7 @@ static void check_installation(const char *text, size_t size)
 
 static void check_local_index(const char *text, size_t size)
 {
-    world_write(text, size, "%s/indices/" KEY ".json", settings_data_dir(world_settings()));
+    world_write(text, size, "%s/indices/" KEY ".json", world_settings()->data_dir);
     struct local_indices indices;
     REQUIRE(local_indices_list(&indices, world_settings(), NULL) == 0);
     REQUIRE(indices.count + indices.damaged.count == 1);
@@ -45,7 +45,7 @@ static void check_local_index(const char *text, size_t size)
 /* Whether a job lives is for its lock to say, not its file. */
 static void check_job(const char *text, size_t size)
 {
-    world_write(text, size, "%s/jobs/" JOB_ID "/status.json", settings_state_dir(world_settings()));
+    world_write(text, size, "%s/jobs/" JOB_ID "/status.json", world_settings()->state_dir);
     struct job_status status;
     struct error err = {0};
     if (job_read(&status, world_settings(), JOB_ID, &err) < 0) {

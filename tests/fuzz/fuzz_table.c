@@ -15,7 +15,7 @@ static void check_storing(const json_t *table)
 
 void fuzz_one(char *text, size_t size)
 {
-    world_write(text, size, "%s/tables/" NAME ".json", settings_data_dir(world_settings()));
+    world_write(text, size, "%s/tables/" NAME ".json", world_settings()->data_dir);
     json_t *table = NULL, *listed = NULL;
     struct error err = {0};
     REQUIRE(table_list(&listed, world_settings(), &err) == 0 && json_array_size(listed) == 1);

@@ -46,7 +46,7 @@ static void a_limit_keeps_what_runs_and_what_ended_last(void **state)
                         "8 7 6 5 4 3 long running ");
     assert_string_equal(chosen(box, (struct job_choice){.most_ended = 3}), "8 7 long running ");
     assert_string_equal(chosen(box, (struct job_choice){0}), "running ");
-    assert_string_equal(chosen(box, (struct job_choice){settings_cluster(settings), "flint_b", 1}), "8 ");
+    assert_string_equal(chosen(box, (struct job_choice){settings->cluster.url, "flint_b", 1}), "8 ");
     assert_string_equal(chosen(box, (struct job_choice){"http://elsewhere.invalid", NULL, SIZE_MAX}), "");
     job_release(&running, settings);
 }

@@ -100,7 +100,7 @@ static void racing_first_uses_agree(void **state)
     char id[RANDOM_ID_SIZE] = "x";
     assert_int_equal(installation_id(id, settings, false, NULL), 0);
     assert_string_equal(id, "");
-    assert_false(test_file_exists(settings_data_dir(settings)));
+    assert_false(test_file_exists(settings->data_dir));
 
     pthread_barrier_t start;
     pthread_barrier_init(&start, NULL, RACERS);

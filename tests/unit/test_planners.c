@@ -103,7 +103,7 @@ static const struct planner_case {
     {"an untracked index is adopted", &operation_repair, INDEX(NULL), STEPS(STEP_COMMIT), .action = "adopt"},
     {"but not in bulk", &operation_repair, INDEX(NULL), .request.in_bulk = true, REFUSED, .action = "adopt"},
     {"a foreign index is spared", &operation_repair, INDEX(NULL, .shape = NO_META), .request.selected = true,
-     REFUSED},
+     REFUSED, .action = "remove index"},
     {"a young transaction may be at work", &operation_repair, INDEX("deleting"), NEEDS_FORCE},
     {"an old drop is finished", &operation_repair, INDEX("deleting", .age_ms = HOUR_MS), STEPS(STEP_COMMIT),
      .action = "finish drop"},

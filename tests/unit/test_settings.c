@@ -78,11 +78,11 @@ static int setup(void **state)
 static void defaults_pass_their_own_checks(void **state)
 {
     const struct settings *settings = load(*state, NULL, NULL, NULL);
-    assert_string_equal(settings_cluster(settings), "http://localhost:9200");
+    assert_string_equal(settings->cluster.url, "http://localhost:9200");
     assert_int_equal(settings->watch.stale_after, 180000);
     assert_int_equal(settings->events.max_size, 4 << 20);
     assert_null(settings->ui.theme);
-    assert_null(settings_profile(settings));
+    assert_null(settings->profile);
     for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++) {
         char *checked = NULL;
         struct error err;
@@ -98,12 +98,12 @@ static void flags_beat_environment_beats_profile_beats_file(void **state)
     assert_int_equal(load(box, NULL, NULL, "watch.interval=50ms")->watch.interval, 50);
     setenv("FLINTOP_PROFILE", "dev", 1);
     assert_int_equal(load(box, NULL, NULL, NULL)->watch.interval, 5000);
-    assert_string_equal(settings_profile(load(box, NULL, "bare", NULL)), "bare");
-    assert_int_equal(settings_profiles(load(box, NULL, NULL, NULL))->count, 3);
+    assert_string_equal(load(box, NULL, "bare", NULL)->profile, "bare");
+    assert_int_equal(load(box, NULL, NULL, NULL)->profiles.count, 3);
     setenv("FLINTOP_URL", "http://env.test", 1);
-    assert_string_equal(settings_cluster(load(box, NULL, NULL, NULL)), "http://env.test");
-    assert_string_equal(settings_cluster(load(box, NULL, "prod", NULL)), "https://prod.test");
-    assert_string_equal(settings_cluster(load(box, NULL, NULL, "cluster.url=HTTP://Flag.test:80/os//")),
+    assert_string_equal(load(box, NULL, NULL, NULL)->cluster.url, "http://env.test");
+    assert_string_equal(load(box, NULL, "prod", NULL)->cluster.url, "https://prod.test");
+    assert_string_equal(load(box, NULL, NULL, "cluster.url=HTTP://Flag.test:80/os//")->cluster.url,
                         "http://flag.test/os");
     ASSERT_CONTAINS(refusal(box, NULL, "prd", NULL), "it has prod, dev, bare");
     setenv("FLINTOP_CONFIG", sandbox_path(box, "missing.ini"), 1);
@@ -125,17 +125,15 @@ static void credentials_stay_with_their_url(void **state)
 {
     struct sandbox *box = *state;
     const struct settings *settings = load(box, PROFILES, NULL, "cluster.url=https://other.test");
-    assert_null(settings_secret(settings));
+    assert_null(settings->secret);
     assert_null(settings->cluster.label);
     assert_null(spark_command(settings));
-    assert_null(settings_profile(settings));
-    assert_string_equal(settings_profile_set_aside(settings), "prod");
+    assert_null(settings->profile);
+    assert_string_equal(settings->profile_set_aside, "prod");
     assert_true(settings->cluster.read_only);
 
-    assert_string_equal(settings_secret(load(box, NULL, NULL, "cluster.url=https://prod.test:443")),
-                        "prod-secret\n");
-    assert_string_equal(settings_secret(load(box, NULL, "prod", "cluster.url=https://tunnel.test")),
-                        "prod-secret\n");
+    assert_string_equal(load(box, NULL, NULL, "cluster.url=https://prod.test:443")->secret, "prod-secret\n");
+    assert_string_equal(load(box, NULL, "prod", "cluster.url=https://tunnel.test")->secret, "prod-secret\n");
 
     settings = load(box,
                     "[cluster]\nurl = https://a.test\nauth = sigv4\nverify_tls = off\ntimeout = 1s\n"
@@ -153,7 +151,7 @@ static void passwords_in_urls_are_never_shown(void **state)
     const struct settings *settings = load(box, NULL, NULL, NULL);
     assert_string_equal(settings->cluster.url, "https://a.test:9200");
     assert_string_equal(settings->cluster.auth, "basic");
-    assert_string_equal(settings_secret(settings), "hunter@2");
+    assert_string_equal(settings->secret, "hunter@2");
     static const char *const flags[] = {"cluster.url=https://ops:hunter2@a.test", "cluster.password=hunter2",
                                         "cluster.proxy=http://u:hunter2@p.test"};
     for (size_t i = 0; i < COUNT_OF(flags); i++)
@@ -257,8 +255,8 @@ static void rules_paths_and_secrets_reach_a_child(void **state)
     assert_null(settings_plugin_rule(child, "other"));
     assert_string_equal(child->cluster.ca_file, sandbox_text(box, "%s/ca.pem", box->config_dir));
     assert_string_equal(child->cluster.client_cert, sandbox_path(box, "me.pem"));
-    assert_string_equal(settings_secret(child), "prod-secret\n");
-    assert_string_equal(settings_state_dir(child), box->state_dir);
+    assert_string_equal(child->secret, "prod-secret\n");
+    assert_string_equal(child->state_dir, box->state_dir);
     assert_string_equal(spark_command(child), "prod");
 }
 

@@ -104,8 +104,8 @@ bool change_can_be_confirmed(const struct invocation *call)
 
 static bool ask(const struct settings *settings, const char *phrase)
 {
-    const char *profile = settings_profile(settings);
-    output_line(stderr, "On %s%s%s.", text_or(profile, ""), profile ? ", " : "", settings_cluster(settings));
+    const char *profile = settings->profile;
+    output_line(stderr, "On %s%s%s.", text_or(profile, ""), profile ? ", " : "", settings->cluster.url);
     char *shown = phrase ? text_printable(phrase, false) : NULL;
     /* What was typed before the plan could be read is no answer to it. */
     tcflush(STDIN_FILENO, TCIFLUSH);

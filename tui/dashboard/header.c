@@ -40,7 +40,7 @@ static void draw_cluster(const struct cluster *cluster, struct pen pen)
     }
     if (snapshot && snapshot->health != HEALTH_UNKNOWN)
         pen_printf(&pen, health_roles[snapshot->health], "%s  ", health_name(snapshot->health));
-    pen_cell(&pen, ROLE_DIM, settings_cluster(cluster->settings), pen_room(&pen), FIT_MIDDLE);
+    pen_cell(&pen, ROLE_DIM, cluster->settings->cluster.url, pen_room(&pen), FIT_MIDDLE);
 }
 
 /* Worst first, as the table is. What does not fit is summed up, never cut off. */

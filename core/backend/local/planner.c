@@ -251,7 +251,7 @@ static void add_create_steps(struct planning *planning, json_t *body, json_t *ta
     json_t *meta = json_at(body, "mappings._meta");
     const char *location = json_text_at(meta, "options.checkpoint_location");
     char *checkpoint = location ? checkpoint_folder(planning, location)
-                                : xasprintf("%s/checkpoints/%s", settings_state_dir(planning->settings), key);
+                                : xasprintf("%s/checkpoints/%s", planning->settings->state_dir, key);
     struct job_task job = {0};
     if (!checkpoint)
         return;

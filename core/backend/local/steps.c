@@ -151,7 +151,7 @@ int step_register_index(struct transaction *transaction, const struct step *step
 {
     struct local_index index = {
         .key = xstrdup(step->record.key),
-        .cluster = xstrdup(settings_cluster(transaction->settings)),
+        .cluster = xstrdup(transaction->settings->cluster.url),
         .name = xstrdup(transaction->plan->index),
         .table = xstrdup(step->record.table),
         .checkpoint = xstrdup(step->record.checkpoint),
@@ -209,7 +209,7 @@ int step_forget_index(struct transaction *transaction, const struct step *step, 
     if (!key || local_index_load(&index, transaction->settings, key, err) < 0)
         return 0;
     /* A snapshot restored on another cluster carries the original's key. */
-    bool is_original = text_equal(index.cluster, settings_cluster(transaction->settings));
+    bool is_original = text_equal(index.cluster, transaction->settings->cluster.url);
     if (text_equal(index.name, transaction->plan->index) &&
         (checkpoint_remove(index.checkpoint, transaction->uuid, err) < 0 ||
          (is_original && local_index_remove(transaction->settings, key, err) < 0)))

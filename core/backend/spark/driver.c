@@ -113,7 +113,7 @@ struct driver driver_stop(const struct settings *settings, const char *job_id)
 struct driver driver_of_stream(char job_id[JOB_ID_SIZE], const struct settings *settings, const char *index,
                                const struct entry *entry)
 {
-    const struct job_choice choice = {settings_cluster(settings), index, SIZE_MAX};
+    const struct job_choice choice = {settings->cluster.url, index, SIZE_MAX};
     struct driver found = {0};
     struct job_list jobs;
 

@@ -106,8 +106,7 @@ int step_stop_driver(struct transaction *transaction, const struct step *step, s
 int step_stop_all_drivers(struct transaction *transaction, const struct step *step, struct error *err)
 {
     struct job_list jobs = {0};
-    const struct job_choice all = {settings_cluster(transaction->settings), transaction->plan->index,
-                                   SIZE_MAX};
+    const struct job_choice all = {transaction->settings->cluster.url, transaction->plan->index, SIZE_MAX};
 
     (void)step;
     if (job_list_read(&jobs, transaction->settings, all, err) < 0)

@@ -102,11 +102,11 @@ static int write_claim(struct transaction *transaction, struct error *err)
 /* Returns the lock under which this machine's plans ask and claim, one at a time. */
 static int take_turn(const struct settings *settings, struct error *err)
 {
-    char *path = xasprintf("%s/spark-turn", settings_state_dir(settings));
+    char *path = xasprintf("%s/spark-turn", settings->state_dir);
     int64_t deadline_ms = clock_steady_ms() + TURN_WAIT_MS;
     int fd = -1;
 
-    if (folder_make(settings_state_dir(settings), err) == 0)
+    if (folder_make(settings->state_dir, err) == 0)
         while ((fd = file_lock(path, err)) < 0 && err->kind == ERROR_CONFLICT &&
                clock_steady_ms() < deadline_ms)
             clock_sleep_ms(TURN_INTERVAL_MS);

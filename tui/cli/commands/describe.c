@@ -112,7 +112,7 @@ static int describe(const struct invocation *call, const struct target *target, 
         return -1;
     int rc = 0;
     if (row_exists(&survey.row)) {
-        struct team_causes *causes = team_causes_new(settings_causes(call->settings));
+        struct team_causes *causes = team_causes_new(call->settings->causes);
         struct snapshot_row row = judge(&survey, fleet, call->settings, causes, clock_now_ms());
         show(&row, survey.record.source, described);
         team_causes_unref(causes);

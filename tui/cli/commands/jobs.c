@@ -118,7 +118,7 @@ static void print_jobs(const struct job_list *jobs, const struct settings *setti
         if (!job->alive && ++ended > ENDED_SHOWN)
             continue;
         char *progress = job_progress_text(&job->progress);
-        bool elsewhere = !text_equal(job->cluster, settings_cluster(settings));
+        bool elsewhere = !text_equal(job->cluster, settings->cluster.url);
         grid_add(&grid, job->id);
         grid_printf(&grid, "%s%s%s", text_or(job->index, ""), elsewhere ? "@" : "",
                     elsewhere ? text_or(job->cluster, "?") : "");

@@ -38,7 +38,7 @@ static int load_profile(struct settings **out, const struct app *app, const char
     struct settings_input input = *app->input;
     input.profile = name;
     input.overrides = (struct text_list){0};
-    bool back_at_first = text_equal(name, settings_profile(app->first_settings));
+    bool back_at_first = text_equal(name, app->first_settings->profile);
     for (size_t i = 0; i < app->input->overrides.count; i++) {
         const char *setting = app->input->overrides.items[i];
         if (back_at_first || (!text_has_prefix(setting, "cluster.") && !text_has_prefix(setting, "plugin.")))
@@ -64,20 +64,20 @@ static void switch_profile(struct app *app, const struct menu_item *item)
     }
     app->cluster.loaded = settings;
     themes_apply(app);
-    app_tell(app, ROLE_TEXT, "Now watching %s, at %s.", item->value, settings_cluster(settings));
+    app_tell(app, ROLE_TEXT, "Now watching %s, at %s.", item->value, settings->cluster.url);
 }
 
 void profiles_choose(struct app *app)
 {
-    const struct text_list *profiles = settings_profiles(app->cluster.settings);
+    const struct text_list *profiles = &app->cluster.settings->profiles;
     if (profiles->count == 0) {
         app_tell(app, ROLE_TEXT, "There are no profiles. Add them to %s/config.ini.",
-                 settings_config_dir(app->cluster.settings));
+                 app->cluster.settings->config_dir);
         return;
     }
     menu_open(app, "Switch profile", switch_profile);
     for (size_t i = 0; i < profiles->count; i++) {
-        bool active = text_equal(profiles->items[i], settings_profile(app->cluster.settings));
+        bool active = text_equal(profiles->items[i], app->cluster.settings->profile);
         menu_add(app->menu, profiles->items[i], active ? "being watched" : NULL, NULL, active);
     }
 }

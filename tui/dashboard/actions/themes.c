@@ -7,7 +7,7 @@
 
 int themes_load(struct app *app, const struct settings *settings, struct error *err)
 {
-    text_list_take(&app->theme_folders, xasprintf("%s/themes", settings_config_dir(settings)));
+    text_list_take(&app->theme_folders, xasprintf("%s/themes", settings->config_dir));
     text_list_take(&app->theme_folders, machine_builtin_folder("themes", "share"));
     const char *chosen = text_or(settings->ui.theme, NULL);
     const char *usual = text_is_empty(getenv("NO_COLOR")) ? "default" : "mono";

@@ -24,7 +24,7 @@ struct area box_draw(const struct app *app, struct area screen, int height, int 
     free(fitted);
 
     struct pen bottom = pen_at(area_inset(box, 0, 2), box.height - 1);
-    char *cluster = text_shorten(settings_cluster(app->cluster.settings), pen_room(&bottom) - 2, FIT_MIDDLE);
+    char *cluster = text_shorten(app->cluster.settings->cluster.url, pen_room(&bottom) - 2, FIT_MIDDLE);
     pen_tail(&bottom, ROLE_DIM, format_text(" %s ", cluster).text);
     free(cluster);
     return area_inset(box, 1, 1);

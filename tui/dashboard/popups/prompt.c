@@ -22,7 +22,7 @@ struct prompt {
 
 static char *history_path(const struct settings *settings)
 {
-    return xasprintf("%s/" HISTORY_FILE, settings_state_dir(settings));
+    return xasprintf("%s/" HISTORY_FILE, settings->state_dir);
 }
 
 /* Fails for a file that is there but cannot be understood, which is then not overwritten either. */

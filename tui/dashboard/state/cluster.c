@@ -59,7 +59,7 @@ int64_t cluster_time_ms(const struct cluster *cluster)
 
 void cluster_draw_label(const struct cluster *cluster, struct pen *pen)
 {
-    const char *label = text_or(cluster->settings->cluster.label, settings_profile(cluster->settings));
+    const char *label = text_or(cluster->settings->cluster.label, cluster->settings->profile);
     if (!label)
         return;
     char *shortened = text_shorten(label, LABEL_WIDTH, FIT_LEFT);

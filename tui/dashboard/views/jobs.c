@@ -13,7 +13,7 @@
 static int read_jobs(void *data, const struct task_context *context, struct error *err)
 {
     struct job_list *list = data;
-    struct job_choice choice = {.cluster = settings_cluster(context->settings), .most_ended = ENDED_LISTED};
+    struct job_choice choice = {.cluster = context->settings->cluster.url, .most_ended = ENDED_LISTED};
     if (job_list_read(list, context->settings, choice, err) < 0)
         return -1;
     if (list->count > 1)

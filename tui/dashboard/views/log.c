@@ -22,8 +22,8 @@ static int find_log(struct log_reading *reading, const struct settings *settings
         return 0;
     }
     struct job_list jobs = {0};
-    if (job_list_read(&jobs, settings, (struct job_choice){settings_cluster(settings), reading->index, 1},
-                      err) < 0)
+    if (job_list_read(&jobs, settings, (struct job_choice){settings->cluster.url, reading->index, 1}, err) <
+        0)
         return -1;
     if (jobs.count)
         reading->path = xstrdup(jobs.items[0].log_path);

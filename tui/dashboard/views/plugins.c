@@ -61,7 +61,7 @@ static void draw_status(struct app *app, struct view *view, struct pen *pen)
     if (view->reading)
         pen_text(pen, ROLE_BUSY, "Looking for plugins");
     else
-        pen_printf(pen, ROLE_DIM, "Your own go in %s/plugins", settings_data_dir(app->cluster.settings));
+        pen_printf(pen, ROLE_DIM, "Your own go in %s/plugins", app->cluster.settings->data_dir);
 }
 
 const struct view_type plugins_view = {
