@@ -25,7 +25,7 @@ endif
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes \
 	-Wmissing-prototypes -Wold-style-definition -Wpointer-arith -Wundef -Wvla -Wwrite-strings \
-	-Werror=implicit-function-declaration $(if $(CI)$(filter 1,$(WERROR)),-Werror)
+	-Werror=implicit-function-declaration -Werror=unused-result $(if $(CI)$(filter 1,$(WERROR)),-Werror)
 # Cutting a message to fit its buffer is what snprintf is used for.
 WARNINGS += $(if $(findstring clang,$(CC)),,-Wno-format-truncation)
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DNCURSES_WIDECHAR=1 -DFLINTOP_VERSION='"$(VERSION)"'

@@ -57,9 +57,9 @@ bool backend_stop_job(const struct settings *settings, const char *job_id);
 /* Proves through the profile's plugin that Flint runs, and reaches the state log that `*log` is set to, which
  * the caller frees. That stays NULL for a plugin that brings its own proof. ERROR_NOT_FOUND when the profile
  * names no plugin; ERROR_READ_ONLY in read-only mode. */
-int backend_probe(char **log, const struct settings *settings, struct error *err);
+MUST_CHECK int backend_probe(char **log, const struct settings *settings, struct error *err);
 /* Only has the plugin validate a statement, which makes it check its own settings. */
-int backend_check_plugin(const struct settings *settings, const char *plugin, struct error *err);
+MUST_CHECK int backend_check_plugin(const struct settings *settings, const char *plugin, struct error *err);
 
 /* In local/steps.c. */
 step_function step_stop_job, step_fence_job, step_run_job;

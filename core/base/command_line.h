@@ -13,7 +13,8 @@ struct placeholder {
 };
 
 /* Fills an empty list, and leaves it empty on failure. A blank line gives no arguments. */
-int command_line_split(struct text_list *arguments, const char *line, const struct placeholder *placeholders,
-                       size_t placeholder_count, struct error *err);
+MUST_CHECK int command_line_split(struct text_list *arguments, const char *line,
+                                  const struct placeholder *placeholders, size_t placeholder_count,
+                                  struct error *err);
 
 #endif

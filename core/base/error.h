@@ -21,6 +21,11 @@ enum error_kind {
     ERROR_MALFORMED, /* a reply or a stored file that cannot be understood */
 };
 
+/* On every function that reports through a struct error, so that a dropped failure does not compile. */
+#define MUST_CHECK __attribute__((warn_unused_result))
+/* For the rare failure that changes nothing. The comment beside it says why. */
+#define IGNORE_FAILURE(call) ((void)!(call))
+
 #define ERROR_MESSAGE_SIZE 1536
 
 struct error {

@@ -102,7 +102,8 @@ int fd_read_line(struct buffer *out, int fd, int64_t deadline_ms)
     return 0;
 }
 
-static int read_and_close(struct buffer *out, int fd, const char *path, size_t limit, struct error *err)
+MUST_CHECK static int read_and_close(struct buffer *out, int fd, const char *path, size_t limit,
+                                     struct error *err)
 {
     int rc = 0;
     if (fd < 0 || fd_read_all(out, fd, limit) < 0) {
@@ -133,7 +134,7 @@ int file_read_tail(struct buffer *out, const char *path, size_t limit, struct er
     return 0;
 }
 
-static int make_parent(const char *path, struct error *err)
+MUST_CHECK static int make_parent(const char *path, struct error *err)
 {
     char *copy = xstrdup(path);
     int rc = folder_make(dirname(copy), err);
@@ -141,18 +142,20 @@ static int make_parent(const char *path, struct error *err)
     return rc;
 }
 
-static void sync_parent(const char *path)
+/* Some file systems cannot sync a folder, and some folders cannot be read. Neither is a lost write. */
+MUST_CHECK static int sync_parent(const char *path, struct error *err)
 {
     char *copy = xstrdup(path);
     int fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd >= 0) {
-        fsync(fd);
+    int rc = fd >= 0 && fsync(fd) < 0 && errno != EINVAL ? error_errno(err, "cannot write %s", path) : 0;
+    if (fd >= 0)
         close(fd);
-    }
     free(copy);
+    return rc;
 }
 
-static int replace(const char *path, const void *bytes, size_t length, bool durable, struct error *err)
+MUST_CHECK static int replace(const char *path, const void *bytes, size_t length, bool durable,
+                              struct error *err)
 {
     if (make_parent(path, err) < 0)
         return -1;
@@ -163,7 +166,7 @@ static int replace(const char *path, const void *bytes, size_t length, bool dura
         rename(temporary, path) < 0)
         rc = error_errno(err, "cannot write %s", path);
     else if (durable)
-        sync_parent(path);
+        rc = sync_parent(path, err);
     if (fd >= 0) {
         close(fd);
         if (rc < 0)

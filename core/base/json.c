@@ -86,7 +86,7 @@ char *json_compact(const json_t *value)
     return text ? text : xasprintf("null");
 }
 
-static int store(const char *path, json_t *object, int format, bool durable, struct error *err)
+MUST_CHECK static int store(const char *path, json_t *object, int format, bool durable, struct error *err)
 {
     json_set_int(object, "format", format);
     char *text = json_compact(object);

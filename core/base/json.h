@@ -29,9 +29,9 @@ char *json_compact(const json_t *value) NEVER_NULL;
 
 /* Stored files are objects whose "format" is their version. Saving is atomic. Loading gives ERROR_NOT_FOUND
  * for a missing file, and ERROR_MALFORMED for a damaged one or one of a format above `newest`. */
-int json_save_versioned(const char *path, json_t *object, int format, struct error *err);
-int json_load_versioned(json_t **out, const char *path, int newest, struct error *err);
+MUST_CHECK int json_save_versioned(const char *path, json_t *object, int format, struct error *err);
+MUST_CHECK int json_load_versioned(json_t **out, const char *path, int newest, struct error *err);
 /* Saves without waiting for the disk, as file_swap does. */
-int json_swap_versioned(const char *path, json_t *object, int format, struct error *err);
+MUST_CHECK int json_swap_versioned(const char *path, json_t *object, int format, struct error *err);
 
 #endif

@@ -49,8 +49,8 @@ static int spawn_role(pid_t *pid, const char *role, int channel, int lock_fd)
     return code;
 }
 
-static int start(struct child *out, const char *role, const json_t *input, const char *folder, int lock_fd,
-                 struct error *err)
+MUST_CHECK static int start(struct child *out, const char *role, const json_t *input, const char *folder,
+                            int lock_fd, struct error *err)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
@@ -69,7 +69,8 @@ static int start(struct child *out, const char *role, const json_t *input, const
     return 0;
 }
 
-static int await_answer(json_t **answer, const struct child *child, int64_t deadline_ms, struct error *err)
+MUST_CHECK static int await_answer(json_t **answer, const struct child *child, int64_t deadline_ms,
+                                   struct error *err)
 {
     *answer = channel_receive(child->channel, deadline_ms);
     bool late = !*answer && clock_steady_ms() >= deadline_ms;
@@ -83,8 +84,8 @@ static int await_answer(json_t **answer, const struct child *child, int64_t dead
                      late ? "did not answer in time" : spawn_ending_text(status).text);
 }
 
-static int converse(json_t **answer, const char *role, const json_t *input, const char *folder, int lock_fd,
-                    int64_t timeout_ms, struct error *err)
+MUST_CHECK static int converse(json_t **answer, const char *role, const json_t *input, const char *folder,
+                               int lock_fd, int64_t timeout_ms, struct error *err)
 {
     struct child child;
     if (start(&child, role, input, folder, lock_fd, err) < 0)

@@ -15,15 +15,16 @@
 /* Starts a process that outlives its terminal and its parent, and returns once it has its input. Its output
  * goes to the file `log` in `folder`, and its pid to the file `pid`. It shares the lock `lock_fd` until it
  * ends. */
-int process_detach(const char *role, const json_t *input, const char *folder, int lock_fd, struct error *err);
+MUST_CHECK int process_detach(const char *role, const json_t *input, const char *folder, int lock_fd,
+                              struct error *err);
 /* Starts a child, and waits for the JSON that it gives to role_answer. */
-int process_ask(json_t **answer, const char *role, const json_t *input, int64_t timeout_ms,
-                struct error *err);
+MUST_CHECK int process_ask(json_t **answer, const char *role, const json_t *input, int64_t timeout_ms,
+                           struct error *err);
 typedef bool process_stopping(const void *context);
 /* The same with no time limit. Once `stopping` says so, or this process dies, the child's socket becomes
  * readable; it should then end its work, and still answer. */
-int process_await(json_t **answer, const char *role, const json_t *input, process_stopping *stopping,
-                  const void *context, struct error *err);
+MUST_CHECK int process_await(json_t **answer, const char *role, const json_t *input,
+                             process_stopping *stopping, const void *context, struct error *err);
 
 /* These three are about the detached process of `folder`. It is alive while its file `lock` is held. */
 bool process_is_alive(const char *folder);

@@ -10,7 +10,7 @@
 #include "core/base/files.h"
 #include "core/base/process.h"
 
-static int write_to_log(const char *folder, struct error *err)
+MUST_CHECK static int write_to_log(const char *folder, struct error *err)
 {
     char *path = xasprintf("%s/log", folder);
     int log = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
@@ -23,7 +23,7 @@ static int write_to_log(const char *folder, struct error *err)
     return rc;
 }
 
-static int detach(const char *folder, struct error *err)
+MUST_CHECK static int detach(const char *folder, struct error *err)
 {
     if (write_to_log(folder, err) < 0)
         return -1;

@@ -26,6 +26,6 @@ struct thread_pool_work {
 /* A worker for each processor that this process may use, within the limit. */
 size_t thread_pool_size(void);
 /* Returns when every thread has ended; -1 if none could be started. Workers stay only a few items ahead. */
-int thread_pool_run(struct thread_pool_work *work, struct error *err);
+MUST_CHECK int thread_pool_run(struct thread_pool_work *work, struct error *err);
 
 #endif

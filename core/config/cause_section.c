@@ -18,7 +18,7 @@ int cause_section_begin(json_t *causes, const char *name, int line, struct error
     return 0;
 }
 
-static int set_patterns(json_t *cause, const char *value, struct error *err)
+MUST_CHECK static int set_patterns(json_t *cause, const char *value, struct error *err)
 {
     json_t *patterns = json_array();
     json_object_set_new(cause, "patterns", patterns);
@@ -38,7 +38,7 @@ static int set_patterns(json_t *cause, const char *value, struct error *err)
     return 0;
 }
 
-static int set_retry(json_t *cause, const char *value, struct error *err)
+MUST_CHECK static int set_retry(json_t *cause, const char *value, struct error *err)
 {
     static const char *const words[][2] = {
         {"helps", "helps"}, {"futile", "futile"}, {"harms", "harms"}, {"unknown", NULL},

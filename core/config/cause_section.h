@@ -5,10 +5,10 @@
 
 #include "core/base/json.h"
 
-int cause_section_begin(json_t *causes, const char *name, int line, struct error *err);
-int cause_section_set(json_t *causes, const char *name, const char *key, const char *value,
-                      struct error *err);
+MUST_CHECK int cause_section_begin(json_t *causes, const char *name, int line, struct error *err);
+MUST_CHECK int cause_section_set(json_t *causes, const char *name, const char *key, const char *value,
+                                 struct error *err);
 /* Once the file is read: refuses a cause that lacks a key. */
-int cause_sections_check(json_t *causes, const char *path, struct error *err);
+MUST_CHECK int cause_sections_check(json_t *causes, const char *path, struct error *err);
 
 #endif

@@ -58,7 +58,7 @@ static bool read_available(struct buffer *output, int fd, int wait_ms)
     return true;
 }
 
-static int judge_exit(int status, struct error *err)
+MUST_CHECK static int judge_exit(int status, struct error *err)
 {
     if (status == 0)
         return 0;
@@ -67,7 +67,8 @@ static int judge_exit(int status, struct error *err)
 }
 
 /* Waits for the process rather than for the end of its output, which a child of its own may hold open. */
-static int collect(struct buffer *output, pid_t pid, int fd, const atomic_bool *cancelled, struct error *err)
+MUST_CHECK static int collect(struct buffer *output, pid_t pid, int fd, const atomic_bool *cancelled,
+                              struct error *err)
 {
     int64_t deadline = clock_steady_ms() + TIME_LIMIT_MS;
     int status = 0;
@@ -91,7 +92,8 @@ static int collect(struct buffer *output, pid_t pid, int fd, const atomic_bool *
     return rc;
 }
 
-static int run(struct buffer *output, char **arguments, const atomic_bool *cancelled, struct error *err)
+MUST_CHECK static int run(struct buffer *output, char **arguments, const atomic_bool *cancelled,
+                          struct error *err)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0)

@@ -8,9 +8,10 @@
 #include "core/base/text.h"
 
 /* As command_line_split, without placeholders. An empty command is an error. */
-int command_split(struct text_list *arguments, const char *command, struct error *err);
+MUST_CHECK int command_split(struct text_list *arguments, const char *command, struct error *err);
 /* Runs a command that prints a secret, and gives its output, which the caller frees. An error names the
  * program and quotes none of its arguments or output. `cancelled` may be NULL. */
-int command_read_secret(char **out, const char *command, const atomic_bool *cancelled, struct error *err);
+MUST_CHECK int command_read_secret(char **out, const char *command, const atomic_bool *cancelled,
+                                   struct error *err);
 
 #endif

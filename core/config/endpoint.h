@@ -15,10 +15,10 @@ struct endpoint {
     bool tls, loopback;
 };
 
-int endpoint_parse(struct endpoint *out, const char *url, struct error *err);
+MUST_CHECK int endpoint_parse(struct endpoint *out, const char *url, struct error *err);
 void endpoint_clear(struct endpoint *endpoint);
 /* A proxy's URL, or "none". */
-int endpoint_check_proxy(const char *url, struct error *err);
+MUST_CHECK int endpoint_check_proxy(const char *url, struct error *err);
 /* Whether a URL, even a malformed one, has "user:password@". */
 bool endpoint_has_password(const char *url);
 

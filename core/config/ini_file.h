@@ -25,7 +25,8 @@ enum ini_dialect {
 };
 
 /* A syntax error is ERROR_USAGE; it names file and line, and quotes nothing. */
-int ini_file_read(struct ini_file *out, const char *path, enum ini_dialect dialect, struct error *err);
+MUST_CHECK int ini_file_read(struct ini_file *out, const char *path, enum ini_dialect dialect,
+                             struct error *err);
 void ini_file_free(struct ini_file *file);
 
 #endif

@@ -25,7 +25,7 @@ static bool is_plugin_key(const char *key)
     return length && name[length] == '.' && name[length + 1];
 }
 
-static int refuse_key(const char *key, struct error *err)
+MUST_CHECK static int refuse_key(const char *key, struct error *err)
 {
     if (text_equal(key, "cluster.password"))
         return error_set(err, ERROR_USAGE,
@@ -124,7 +124,7 @@ static json_t *layer_of(struct config_file *file, const char *section)
     return layer;
 }
 
-static int read_heading(struct config_file *file, const char *section, struct error *err)
+MUST_CHECK static int read_heading(struct config_file *file, const char *section, struct error *err)
 {
     if (strcasecmp(section, "cause") == 0 || strcasecmp(section, "causes") == 0)
         return error_set(err, ERROR_USAGE, "unknown section [%s]; each cause starts with [cause NAME]",
@@ -152,7 +152,7 @@ static char *full_key(const struct ini_item *item)
     return key;
 }
 
-static int check_version(const char *value, struct error *err)
+MUST_CHECK static int check_version(const char *value, struct error *err)
 {
     int64_t version = 0;
     if (!text_to_int64(&version, value) || version < 1)
@@ -165,7 +165,7 @@ static int check_version(const char *value, struct error *err)
     return 0;
 }
 
-static int add_rule(json_t *rules, const char *glob, const char *plugin, struct error *err)
+MUST_CHECK static int add_rule(json_t *rules, const char *glob, const char *plugin, struct error *err)
 {
     if (!*plugin || plugin[strspn(plugin, PLUGIN_NAME_LETTERS)])
         return error_set(err, ERROR_USAGE, "'%s' is not a plugin's name: a rule is GLOB = PLUGIN", plugin);
@@ -173,8 +173,8 @@ static int add_rule(json_t *rules, const char *glob, const char *plugin, struct 
     return 0;
 }
 
-static int check_given_once(struct reading *reading, const struct ini_item *item, const char *key,
-                            struct error *err)
+MUST_CHECK static int check_given_once(struct reading *reading, const struct ini_item *item, const char *key,
+                                       struct error *err)
 {
     char *place = xasprintf("%s/%s", text_or(heading_argument(item->section, "profile"), ""), key);
     text_lower(place + strlen(place) - strlen(key));
@@ -184,8 +184,8 @@ static int check_given_once(struct reading *reading, const struct ini_item *item
     return first ? error_set(err, ERROR_USAGE, "%s is already set on line %lld", key, first) : 0;
 }
 
-static int store(struct reading *reading, const struct ini_item *item, const char *key, const char *value,
-                 struct error *err)
+MUST_CHECK static int store(struct reading *reading, const struct ini_item *item, const char *key,
+                            const char *value, struct error *err)
 {
     struct config_file *file = reading->file;
     const struct setting *setting = setting_find(key);
@@ -207,7 +207,7 @@ static int store(struct reading *reading, const struct ini_item *item, const cha
                      err);
 }
 
-static int read_item(struct reading *reading, const struct ini_item *item, struct error *err)
+MUST_CHECK static int read_item(struct reading *reading, const struct ini_item *item, struct error *err)
 {
     const char *cause = heading_argument(item->section, "cause");
     if (!item->key && cause)

@@ -8,7 +8,8 @@
 #define PLUGIN_KEY_PREFIX "plugin."
 
 /* Checks the key and the value. A relative path is taken from `folder`, unless that is NULL. */
-int layer_set(json_t *layer, const char *key, const char *value, const char *folder, struct error *err);
+MUST_CHECK int layer_set(json_t *layer, const char *key, const char *value, const char *folder,
+                         struct error *err);
 /* Puts the values of `upper` over those of `layer`. */
 void layer_cover(json_t *layer, json_t *upper);
 
@@ -24,7 +25,7 @@ struct config_file {
 /* An empty one. */
 struct config_file config_file_new(void);
 /* Checks all of it, unused profiles too. `path` is absolute. */
-int config_file_read(struct config_file *file, const char *path, struct error *err);
+MUST_CHECK int config_file_read(struct config_file *file, const char *path, struct error *err);
 void config_file_clear(struct config_file *file);
 
 #endif

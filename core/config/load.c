@@ -58,7 +58,7 @@ static void find_folders(struct loading *loading)
     json_object_set_new(loading->root, "plugin_dirs", folders);
 }
 
-static int read_file(struct loading *loading, struct error *err)
+MUST_CHECK static int read_file(struct loading *loading, struct error *err)
 {
     const char *named = text_or(loading->input->config_path, text_or(getenv("FLINTOP_CONFIG"), NULL));
     char *path = named ? path_absolute(named, NULL)
@@ -72,7 +72,7 @@ static int read_file(struct loading *loading, struct error *err)
     return 0;
 }
 
-static int read_environment(json_t *layer, struct error *err)
+MUST_CHECK static int read_environment(json_t *layer, struct error *err)
 {
     for (size_t i = 0; i < setting_count; i++) {
         const struct setting *setting = &setting_table[i];
@@ -83,7 +83,7 @@ static int read_environment(json_t *layer, struct error *err)
     return 0;
 }
 
-static int read_override(json_t *layer, const char *text, struct error *err)
+MUST_CHECK static int read_override(json_t *layer, const char *text, struct error *err)
 {
     const char *equals = strchr(text, '=');
     if (!equals)
@@ -103,7 +103,7 @@ static int read_override(json_t *layer, const char *text, struct error *err)
     return rc < 0 ? error_prefix(err, "command line") : 0;
 }
 
-static int read_flags(json_t *layer, const struct text_list *overrides, struct error *err)
+MUST_CHECK static int read_flags(json_t *layer, const struct text_list *overrides, struct error *err)
 {
     for (size_t i = 0; i < overrides->count; i++)
         if (read_override(layer, overrides->items[i], err) < 0)
@@ -137,7 +137,7 @@ static void apply_common(struct loading *loading, const char *url)
     }
 }
 
-static int refuse_profile(const struct loading *loading, const char *name, struct error *err)
+MUST_CHECK static int refuse_profile(const struct loading *loading, const char *name, struct error *err)
 {
     const char *path = json_text_at(loading->root, "config_path");
     if (!path)
@@ -164,7 +164,7 @@ static void list_profiles(struct loading *loading)
 
 /* A profile's credentials and Spark command must not reach another cluster by accident, as through a
  * forgotten FLINTOP_URL. Only --profile together with --url says that it is meant. */
-static int apply_layers(struct loading *loading, struct error *err)
+MUST_CHECK static int apply_layers(struct loading *loading, struct error *err)
 {
     const char *by_flag = text_or(loading->input->profile, NULL);
     const char *name = text_or(by_flag, text_or(getenv("FLINTOP_PROFILE"), loading->file.default_profile));
@@ -206,13 +206,13 @@ static void fetch_secret(struct loading *loading, const char *password_in_url)
     if (basic && password_in_url)
         secret = xstrdup(password_in_url);
     else if (command)
-        command_read_secret(&secret, command, NULL, NULL);
+        IGNORE_FAILURE(command_read_secret(&secret, command, NULL, NULL));
     else if (basic)
         secret = xstrdup(getenv(layer_text(values, "cluster.password_env")));
     set_owned_text(loading->root, "secret", secret);
 }
 
-static int settle_login(struct loading *loading, struct error *err)
+MUST_CHECK static int settle_login(struct loading *loading, struct error *err)
 {
     json_t *values = loading->values;
     struct endpoint endpoint;
@@ -241,7 +241,7 @@ static void list_password_variables(struct loading *loading)
     json_object_set_new(loading->root, "password_variables", names);
 }
 
-static int resolve(struct loading *loading, struct error *err)
+MUST_CHECK static int resolve(struct loading *loading, struct error *err)
 {
     for (size_t i = 0; i < setting_count; i++)
         json_set_text(loading->values, setting_table[i].key, setting_table[i].fallback);

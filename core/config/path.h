@@ -7,8 +7,8 @@
 /* From `folder`, or the working directory if that is NULL. Expands "~/". */
 char *path_absolute(const char *path, const char *folder);
 /* Whether the folder can be written, or else be created. Changes nothing. */
-int path_check_writable(const char *folder, struct error *err);
+MUST_CHECK int path_check_writable(const char *folder, struct error *err);
 /* Fails if its disk is known to be full. Leaves nothing behind. */
-int path_check_room(const char *folder, struct error *err);
+MUST_CHECK int path_check_room(const char *folder, struct error *err);
 
 #endif

@@ -16,7 +16,7 @@ struct settings_input {
 
 /* A bad key or value is ERROR_USAGE, and names where it came from. Runs the profile's password or credentials
  * command, if it has one and `input` is not offline. The keys are in core/config/table.c. */
-int settings_load(struct settings **out, const struct settings_input *input, struct error *err);
+MUST_CHECK int settings_load(struct settings **out, const struct settings_input *input, struct error *err);
 void settings_free(struct settings *settings);
 
 /* Takes every profile's password, and one in FLINTOP_URL, out of this process's environment. Not for a
@@ -31,6 +31,6 @@ char *settings_cluster_dir(const struct settings *settings, const char *kind);
 
 /* For a child process, over a pipe: it holds secrets. */
 json_t *settings_to_json(const struct settings *settings);
-int settings_from_json(struct settings **out, const json_t *json, struct error *err);
+MUST_CHECK int settings_from_json(struct settings **out, const json_t *json, struct error *err);
 
 #endif

@@ -91,7 +91,7 @@ int duration_parse(int64_t *out_ms, const char *text, struct error *err)
                      text_or(text, ""));
 }
 
-static int read_number(int64_t *out, enum setting_type type, const char *text, struct error *err)
+MUST_CHECK static int read_number(int64_t *out, enum setting_type type, const char *text, struct error *err)
 {
     if (type == SETTING_DURATION)
         return duration_parse(out, text, err);
@@ -104,11 +104,12 @@ static int read_number(int64_t *out, enum setting_type type, const char *text, s
 int64_t value_number(const struct setting *setting, const char *text)
 {
     int64_t number = 0;
-    read_number(&number, setting->type, text, NULL);
+    IGNORE_FAILURE(read_number(&number, setting->type, text, NULL)); /* it was checked as it was loaded */
     return number;
 }
 
-static int check_number(char **out, const struct setting *setting, const char *text, struct error *err)
+MUST_CHECK static int check_number(char **out, const struct setting *setting, const char *text,
+                                   struct error *err)
 {
     int64_t number = 0;
     if (read_number(&number, setting->type, text, err) < 0)
@@ -120,7 +121,7 @@ static int check_number(char **out, const struct setting *setting, const char *t
     return 0;
 }
 
-static int check_flag(char **out, const char *text, struct error *err)
+MUST_CHECK static int check_flag(char **out, const char *text, struct error *err)
 {
     bool on = is_one_of("true yes on 1", text, strlen(text));
     if (!on && !is_one_of("false no off 0", text, strlen(text)))
@@ -129,7 +130,8 @@ static int check_flag(char **out, const char *text, struct error *err)
     return 0;
 }
 
-static int check_choice(char **out, const struct setting *setting, const char *text, struct error *err)
+MUST_CHECK static int check_choice(char **out, const struct setting *setting, const char *text,
+                                   struct error *err)
 {
     if (!is_one_of(setting->choices, text, strlen(text)))
         return error_set(err, ERROR_USAGE, "'%s' is not one of: %s", text, setting->choices);
@@ -138,7 +140,7 @@ static int check_choice(char **out, const struct setting *setting, const char *t
     return 0;
 }
 
-static int check_syntax(enum setting_type type, const char *text, struct error *err)
+MUST_CHECK static int check_syntax(enum setting_type type, const char *text, struct error *err)
 {
     int rc = 0;
     if (type == SETTING_URL) {

@@ -44,7 +44,8 @@ static void check_transport(struct cluster_check *cluster)
 {
     const struct settings *settings = cluster->settings;
     struct endpoint endpoint = {0};
-    endpoint_parse(&endpoint, settings->cluster.url, NULL);
+    IGNORE_FAILURE(
+        endpoint_parse(&endpoint, settings->cluster.url, NULL)); /* it was checked as it was loaded */
     bool logs_in = !text_equal(settings->cluster.auth, "none");
     if (endpoint.tls && settings->cluster.verify_tls)
         diagnosis_add(cluster->diagnosis, FINDING_OK, "tls", NULL, "verified against %s",
@@ -96,7 +97,7 @@ static bool check_connection(struct cluster_check *cluster)
     struct http_reply reply;
     json_t *root = NULL;
     if (http_send(&reply, cluster->http, &(struct http_request){.method = "GET", .path = "/"}) == 0)
-        http_reply_json(&root, &reply, NULL);
+        IGNORE_FAILURE(http_reply_json(&root, &reply, NULL)); /* judged below */
     bool connected = judge_greeting(cluster, &reply, root);
     if (connected)
         check_transport(cluster);
@@ -126,7 +127,7 @@ static void check_access(struct cluster_check *cluster)
     struct http_reply reply;
     const struct http_request request = {.method = "GET", .path = "/_plugins/_security/authinfo"};
     if (http_send(&reply, cluster->http, &request) == 0)
-        http_reply_json(&who, &reply, NULL);
+        IGNORE_FAILURE(http_reply_json(&who, &reply, NULL)); /* then no user is named */
     cluster->secured = reply.fault != FAULT_NO_HANDLER;
     http_reply_free(&reply);
     json_to_text_list(&roles, json_at(who, "roles"));
@@ -194,7 +195,8 @@ static void check_clock(struct cluster_check *cluster)
     json_t *lines = NULL;
     struct error err = {.message = "the reply holds no time"};
     int64_t before_ms = clock_now_ms();
-    http_json(&lines, cluster->http, "GET", "/_cat/health?format=json&h=epoch", NULL, &err);
+    IGNORE_FAILURE(http_json(&lines, cluster->http, "GET", "/_cat/health?format=json&h=epoch", NULL,
+                             &err)); /* reported below */
     int64_t after_ms = clock_now_ms();
     int64_t seconds = 0;
     bool known = text_to_int64(&seconds, json_text_at(json_array_get(lines, 0), "epoch")) && seconds > 0 &&

@@ -138,7 +138,8 @@ static void record(struct event_recorder *recorder, struct changes *changes, int
 {
     struct error ignored;
     if (changes->count)
-        events_record_changes(recorder->settings, changes->items, changes->count, since_ms, &ignored);
+        IGNORE_FAILURE(events_record_changes(recorder->settings, changes->items, changes->count, since_ms,
+                                             &ignored)); /* watching goes on without a disk */
     text_list_free(&changes->texts);
     free(changes->items);
 }
@@ -148,7 +149,8 @@ void event_recorder_poll(struct event_recorder *recorder, struct snapshot *snaps
     struct changes changes = {0};
     struct error ignored;
     bool after_gap = false;
-    events_mark_watched(&after_gap, recorder->settings, began_ms, &ignored);
+    IGNORE_FAILURE(events_mark_watched(&after_gap, recorder->settings, began_ms,
+                                       &ignored)); /* watching goes on without a disk */
     if (recorder->cut_off)
         add_for_cluster(&changes, "reach", "on", xasprintf("The cluster answers again"));
     if (snapshot && recorder->last)

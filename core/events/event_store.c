@@ -104,7 +104,7 @@ char *event_store_scope(const struct settings *settings)
 void event_store_list_scopes(struct text_list *scopes, const struct event_store *store)
 {
     struct text_list names = {0};
-    folder_list(&names, store->folder, NULL);
+    IGNORE_FAILURE(folder_list(&names, store->folder, NULL)); /* then the time shows as a gap */
     for (size_t i = 0; i < names.count; i++)
         if (text_has_prefix(names.items[i], WATCHED "."))
             text_list_add(scopes, names.items[i] + strlen(WATCHED "."));

@@ -22,15 +22,16 @@ struct watched {
 
 /* Close it whether this fails or not. If the lock is not free within a second, it goes on without: lines are
  * appended whole, so at worst an event is recorded twice. */
-int event_store_open(struct event_store *store, const struct settings *settings, bool writing,
-                     struct error *err);
+MUST_CHECK int event_store_open(struct event_store *store, const struct settings *settings, bool writing,
+                                struct error *err);
 void event_store_close(struct event_store *store);
 /* Takes over `line`. */
-int event_store_append(const struct event_store *store, json_t *line, struct error *err);
+MUST_CHECK int event_store_append(const struct event_store *store, json_t *line, struct error *err);
 /* Calls `visit` for each line written since `since_ms`. Lines that are damaged or of a newer format are
  * skipped. */
-int event_store_walk(const struct event_store *store, int64_t since_ms,
-                     void (*visit)(struct token line, void *context), void *context, struct error *err);
+MUST_CHECK int event_store_walk(const struct event_store *store, int64_t since_ms,
+                                void (*visit)(struct token line, void *context), void *context,
+                                struct error *err);
 
 /* A scope is a data source in a form that suits a file name, or NULL for the whole cluster. The caller frees
  * it. */
@@ -39,7 +40,7 @@ char *event_store_scope(const struct settings *settings);
 void event_store_list_scopes(struct text_list *scopes, const struct event_store *store);
 /* A watcher of the whole cluster counts for every scope. */
 struct watched event_store_watched(const struct event_store *store, const char *scope);
-int event_store_set_watched(const struct event_store *store, const char *scope, struct watched watched,
-                            struct error *err);
+MUST_CHECK int event_store_set_watched(const struct event_store *store, const char *scope,
+                                       struct watched watched, struct error *err);
 
 #endif

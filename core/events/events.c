@@ -83,7 +83,7 @@ static json_t *gap_new(const char *scope, struct watched last)
 }
 
 /* A data source that has had a watcher of its own gets a gap of its own, or none. */
-static int end_gap_of_all(const struct event_store *store, int64_t began_ms, struct error *err)
+MUST_CHECK static int end_gap_of_all(const struct event_store *store, int64_t began_ms, struct error *err)
 {
     struct text_list scopes = {0};
     event_store_list_scopes(&scopes, store);

@@ -31,18 +31,19 @@ struct seen_change {
 };
 
 /* Safe from several processes and threads. */
-int events_record(const struct settings *settings, enum event_kind kind, const char *index, const char *text,
-                  struct error *err);
+MUST_CHECK int events_record(const struct settings *settings, enum event_kind kind, const char *index,
+                             const char *text, struct error *err);
 /* Leaves out those that another watcher has recorded after `since_ms`, this one's previous look. */
-int events_record_changes(const struct settings *settings, const struct seen_change *changes, size_t count,
-                          int64_t since_ms, struct error *err);
+MUST_CHECK int events_record_changes(const struct settings *settings, const struct seen_change *changes,
+                                     size_t count, int64_t since_ms, struct error *err);
 /* Says that the cluster, or its cluster.datasource, has just been read, by a poll that began at `began_ms`,
  * and records any gap before.
  */
-int events_mark_watched(bool *after_gap, const struct settings *settings, int64_t began_ms,
-                        struct error *err);
+MUST_CHECK int events_mark_watched(bool *after_gap, const struct settings *settings, int64_t began_ms,
+                                   struct error *err);
 /* Oldest first, gaps included. With cluster.datasource set, changes seen in others are left out. */
-int events_read(struct event_list *out, const struct settings *settings, int64_t since_ms, struct error *err);
+MUST_CHECK int events_read(struct event_list *out, const struct settings *settings, int64_t since_ms,
+                           struct error *err);
 void event_list_free(struct event_list *list);
 const char *event_kind_name(enum event_kind kind);
 

@@ -15,7 +15,7 @@ struct watch_status {
 };
 
 /* `settings` must outlive it. */
-int watcher_start(struct watcher **out, const struct settings *settings, struct error *err);
+MUST_CHECK int watcher_start(struct watcher **out, const struct settings *settings, struct error *err);
 void watcher_free(struct watcher *watcher);
 /* Readable when there is news. */
 int watcher_fd(const struct watcher *watcher);

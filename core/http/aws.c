@@ -33,8 +33,8 @@ static bool fits_a_header(const char *text)
 }
 
 /* `found` lends its text. */
-static int adopt(struct aws_credentials *out, const char *const found[3], const char *source,
-                 struct error *err)
+MUST_CHECK static int adopt(struct aws_credentials *out, const char *const found[3], const char *source,
+                            struct error *err)
 {
     if (text_is_empty(found[0]) || text_is_empty(found[1]))
         return error_set(err, ERROR_USAGE, "%s gives no %s", source,
@@ -86,8 +86,8 @@ int aws_credentials_parse(struct aws_credentials *out, const char *output, struc
     return rc;
 }
 
-static int from_process(struct aws_credentials *out, const char *command, const atomic_bool *cancelled,
-                        struct error *err)
+MUST_CHECK static int from_process(struct aws_credentials *out, const char *command,
+                                   const atomic_bool *cancelled, struct error *err)
 {
     char *output = NULL;
     if (command_read_secret(&output, command, cancelled, err) < 0)
@@ -97,8 +97,8 @@ static int from_process(struct aws_credentials *out, const char *command, const 
     return rc;
 }
 
-static int read_shared_file(struct shared_profile *profile, const char *variable, const char *usual,
-                            struct error *err)
+MUST_CHECK static int read_shared_file(struct shared_profile *profile, const char *variable,
+                                       const char *usual, struct error *err)
 {
     char *path = path_absolute(text_or(getenv(variable), usual), NULL);
     char *heading = xasprintf("profile %s", profile->name);
@@ -121,7 +121,8 @@ static int read_shared_file(struct shared_profile *profile, const char *variable
 }
 
 /* The caller releases `keys` either way. */
-static int read_shared_profile(struct shared_profile *out, const struct settings *settings, struct error *err)
+MUST_CHECK static int read_shared_profile(struct shared_profile *out, const struct settings *settings,
+                                          struct error *err)
 {
     out->name = text_or(settings->cluster.aws_profile, text_or(getenv("AWS_PROFILE"), "default"));
     out->keys = json_object();
@@ -130,8 +131,8 @@ static int read_shared_profile(struct shared_profile *out, const struct settings
     return read_shared_file(out, "AWS_SHARED_CREDENTIALS_FILE", "~/.aws/credentials", err);
 }
 
-static int from_profile(struct aws_credentials *out, const struct shared_profile *profile,
-                        const atomic_bool *cancelled, struct error *err)
+MUST_CHECK static int from_profile(struct aws_credentials *out, const struct shared_profile *profile,
+                                   const atomic_bool *cancelled, struct error *err)
 {
     const json_t *keys = profile->keys;
     const char *const found[] = {json_text_at(keys, "aws_access_key_id"),
@@ -155,7 +156,7 @@ static int from_profile(struct aws_credentials *out, const struct shared_profile
     return rc;
 }
 
-static int from_environment(struct aws_credentials *out, struct error *err)
+MUST_CHECK static int from_environment(struct aws_credentials *out, struct error *err)
 {
     const char *const found[] = {getenv("AWS_ACCESS_KEY_ID"), getenv("AWS_SECRET_ACCESS_KEY"),
                                  getenv("AWS_SESSION_TOKEN")};

@@ -17,10 +17,10 @@ struct aws_credentials {
 
 /* The first of: cluster.credential_process; cluster.aws_profile; the environment; AWS_PROFILE or "default" in
  * the shared files. `cancelled` may be NULL. */
-int aws_credentials_find(struct aws_credentials *out, const struct settings *settings,
-                         const atomic_bool *cancelled, struct error *err);
+MUST_CHECK int aws_credentials_find(struct aws_credentials *out, const struct settings *settings,
+                                    const atomic_bool *cancelled, struct error *err);
 /* From a credential_process's output. */
-int aws_credentials_parse(struct aws_credentials *out, const char *output, struct error *err);
+MUST_CHECK int aws_credentials_parse(struct aws_credentials *out, const char *output, struct error *err);
 void aws_credentials_clear(struct aws_credentials *credentials);
 
 /* cluster.region, else the one in an AWS host name, the environment or the shared config file; or NULL. The

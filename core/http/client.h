@@ -12,7 +12,7 @@ struct http_client;
 /* Sets up libcurl early; otherwise the first client does. Starts no thread. */
 void http_start(void);
 /* Makes no request. `settings` must outlive the client. */
-int http_client_new(struct http_client **out, const struct settings *settings, struct error *err);
+MUST_CHECK int http_client_new(struct http_client **out, const struct settings *settings, struct error *err);
 void http_client_free(struct http_client *http);
 const struct settings *http_settings(const struct http_client *http);
 /* Makes this one client read-only, whatever the settings say. */
@@ -43,7 +43,7 @@ int http_send_each(struct http_reply *replies, struct http_client *http, const s
                    size_t count, struct http_hook hook);
 /* Sends, and parses a 2xx, even if `out` is NULL: a gateway's login page is no success. `body` may be NULL.
  */
-int http_json(json_t **out, struct http_client *http, const char *method, const char *path,
-              const json_t *body, struct error *err);
+MUST_CHECK int http_json(json_t **out, struct http_client *http, const char *method, const char *path,
+                         const json_t *body, struct error *err);
 
 #endif

@@ -20,7 +20,7 @@ struct http_request {
 /* False for anything not known to be harmless. */
 bool gate_is_read(const char *method, const char *path);
 /* Refuses a malformed method or path, and with `read_only` every change. */
-int gate_check(const struct http_request *request, bool read_only, struct error *err);
+MUST_CHECK int gate_check(const struct http_request *request, bool read_only, struct error *err);
 /* Whether the endpoint takes NDJSON. */
 bool gate_takes_lines(const char *path);
 

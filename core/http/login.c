@@ -66,7 +66,7 @@ static void use_aws(struct login *login, const struct aws_credentials *fresh)
     login->aws = *fresh;
 }
 
-static int read_password(struct login *login, struct error *err)
+MUST_CHECK static int read_password(struct login *login, struct error *err)
 {
     const char *command = login->settings->cluster.password_command;
     char *output = NULL;
@@ -84,7 +84,7 @@ static void read_credentials(struct login *login)
     struct aws_credentials fresh;
     login->failure.kind = ERROR_NONE;
     if (login->scheme == SCHEME_BASIC)
-        read_password(login, &login->failure);
+        IGNORE_FAILURE(read_password(login, &login->failure)); /* it stays in `failure` */
     else if (aws_credentials_find(&fresh, login->settings, login->cancelled, &login->failure) == 0)
         use_aws(login, &fresh);
 }
@@ -97,7 +97,7 @@ static void read_credentials_if_due(struct login *login, int64_t gap_ms)
     login->renew_after_ms = clock_steady_ms() + gap_ms;
 }
 
-static int begin_basic(struct login *login, struct error *err)
+MUST_CHECK static int begin_basic(struct login *login, struct error *err)
 {
     const struct settings *settings = login->settings;
     const char *secret = settings->secret;
@@ -111,7 +111,7 @@ static int begin_basic(struct login *login, struct error *err)
     return 0;
 }
 
-static int begin_sigv4(struct login *login, struct error *err)
+MUST_CHECK static int begin_sigv4(struct login *login, struct error *err)
 {
     login->region = aws_region(login->settings, login->endpoint->host);
     if (!login->region)
@@ -165,7 +165,7 @@ static bool lasts_for(const struct login *login, int64_t span_ms)
 }
 
 /* Credentials that are about to expire stay in use for as long as no newer ones can be had. */
-static int ensure_credentials(struct login *login, struct error *err)
+MUST_CHECK static int ensure_credentials(struct login *login, struct error *err)
 {
     if (lasts_for(login, EXPIRY_MARGIN_MS))
         return 0;

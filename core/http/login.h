@@ -10,14 +10,14 @@
 struct login;
 
 /* Refuses settings that cannot work, and runs no command. The arguments must outlive it. */
-int login_new(struct login **out, const struct settings *settings, const struct endpoint *endpoint,
-              const atomic_bool *cancelled, struct error *err);
+MUST_CHECK int login_new(struct login **out, const struct settings *settings, const struct endpoint *endpoint,
+                         const atomic_bool *cancelled, struct error *err);
 void login_free(struct login *login);
 
 /* Adds the request's header lines, and gives the path and query to send, with the URL's prefix; the caller
  * frees that. Reads the credentials again when they are about to expire. */
-int login_prepare(char **target, struct text_list *headers, struct login *login,
-                  const struct http_request *request, struct error *err);
+MUST_CHECK int login_prepare(char **target, struct text_list *headers, struct login *login,
+                             const struct http_request *request, struct error *err);
 /* Rises whenever the credentials change. */
 unsigned login_generation(const struct login *login);
 /* After a refusal: reads the credentials again, unless that was just done. */

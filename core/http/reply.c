@@ -195,7 +195,7 @@ static bool is_throttling(int status, const char *type, const char *text)
 }
 
 /* Returns the status that the answer amounts to. */
-static int explain(struct error *err, int status, const json_t *holder, const char *body)
+MUST_CHECK static int explain(struct error *err, int status, const json_t *holder, const char *body)
 {
     struct buffer cause = {0};
     char excerpt[REPLY_EXCERPT_SIZE];
@@ -212,7 +212,7 @@ static int explain(struct error *err, int status, const json_t *holder, const ch
 
 void reply_explain_json(struct error *err, int status, const json_t *holder)
 {
-    explain(err, status, holder, "");
+    IGNORE_FAILURE(explain(err, status, holder, "")); /* it gives a status */
 }
 
 /* OpenSearch, AWS and nginx have no codes for these, so this is the one place that knows their words. */
@@ -230,7 +230,7 @@ static enum http_fault fault_of(int status, const char *body)
 void reply_explain(struct http_reply *reply)
 {
     json_t *root = NULL;
-    http_reply_json(&root, reply, NULL);
+    IGNORE_FAILURE(http_reply_json(&root, reply, NULL)); /* the body may be plain text */
     text_copy(reply->type, sizeof reply->type, text_or(json_text_at(root_cause_of(root), "type"), ""));
     reply->fault = fault_of(reply->status, buffer_text(&reply->body));
     reply->status = explain(&reply->error, reply->status, root, buffer_text(&reply->body));

@@ -30,7 +30,7 @@ struct http_reply {
 void http_reply_free(struct http_reply *reply);
 /* Parses the body, whatever the status; ERROR_MALFORMED for HTML, or JSON that is cut short or too deep.
  * \u0000 is read as U+FFFD, and an integer past 64 bits as a real. */
-int http_reply_json(json_t **out, const struct http_reply *reply, struct error *err);
+MUST_CHECK int http_reply_json(json_t **out, const struct http_reply *reply, struct error *err);
 /* The same reading of one object or array inside a body; NULL if it is not JSON. */
 json_t *http_reply_part_json(const char *text, size_t length);
 

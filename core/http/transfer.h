@@ -31,7 +31,7 @@ struct transfer {
 /* The proxy that applies unless no_proxy exempts the host, or NULL. It may hold a password. */
 const char *route_proxy(const struct route *route);
 /* Refuses TLS files that cannot be read. */
-int transfer_check_settings(const struct route *route, struct error *err);
+MUST_CHECK int transfer_check_settings(const struct route *route, struct error *err);
 /* Makes `easy`, or fills the reply's error. */
 int transfer_begin(struct transfer *transfer, const struct route *route);
 /* Fills the reply, and frees `easy`, which must have left its multi handle. */

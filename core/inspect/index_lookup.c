@@ -21,7 +21,7 @@ static int tolerate(struct index_lookup *lookup, int rc, const struct error *err
     return 0;
 }
 
-static int read_data(struct index_lookup *lookup, struct http_client *http, struct error *err)
+MUST_CHECK static int read_data(struct index_lookup *lookup, struct http_client *http, struct error *err)
 {
     struct index_row *row = &lookup->row;
     definition_unref(row->definition);
@@ -68,8 +68,8 @@ static char *expected_log(const struct index_lookup *lookup, const struct target
 }
 
 /* Every log is asked: a data source need not be named like the table's catalog. */
-static int fetch_candidates(json_t **out, json_t *logs, struct http_client *http, const struct text_list *ids,
-                            struct error *err)
+MUST_CHECK static int fetch_candidates(json_t **out, json_t *logs, struct http_client *http,
+                                       const struct text_list *ids, struct error *err)
 {
     json_t *wanted = json_array();
     for (void *log = json_object_iter(logs); log; log = json_object_iter_next(logs, log))
@@ -105,7 +105,8 @@ static void drop_twins(json_t *candidates, bool keep_empty)
 }
 
 /* `pinned`: the caller named the log, so no other will do. */
-static int choose_entry(struct index_lookup *lookup, const json_t *candidates, bool pinned, struct error *err)
+MUST_CHECK static int choose_entry(struct index_lookup *lookup, const json_t *candidates, bool pinned,
+                                   struct error *err)
 {
     const json_t *own = NULL;
     const json_t *other = NULL;
@@ -145,8 +146,8 @@ static void take_entry_place(struct index_lookup *lookup)
     lookup->id = xstrdup(lookup->record.entry->id);
 }
 
-static int read_entry(struct index_lookup *lookup, struct http_client *http, const struct target *target,
-                      struct error *err)
+MUST_CHECK static int read_entry(struct index_lookup *lookup, struct http_client *http,
+                                 const struct target *target, struct error *err)
 {
     struct text_list ids = {0};
     list_ids(&ids, lookup, http, target);
@@ -186,7 +187,7 @@ static int read_entry(struct index_lookup *lookup, struct http_client *http, con
 }
 
 /* A job writes its last state before it lets go of its lock, so a dead job's entry is read once more. */
-static int read_liveness(struct index_lookup *lookup, struct http_client *http, struct error *err)
+MUST_CHECK static int read_liveness(struct index_lookup *lookup, struct http_client *http, struct error *err)
 {
     char installation[RANDOM_ID_SIZE] = "";
     const struct entry *entry = lookup->record.entry;
@@ -209,7 +210,7 @@ static int read_liveness(struct index_lookup *lookup, struct http_client *http, 
     return 0;
 }
 
-static int read_schedule(struct index_lookup *lookup, struct http_client *http, struct error *err)
+MUST_CHECK static int read_schedule(struct index_lookup *lookup, struct http_client *http, struct error *err)
 {
     struct index_row *row = &lookup->row;
     if (!backend_of(row->definition, NULL)->has_schedules) {
@@ -220,8 +221,8 @@ static int read_schedule(struct index_lookup *lookup, struct http_client *http, 
     return row_mode(row) == MODE_SCHEDULED ? tolerate(lookup, rc, err) : 0;
 }
 
-static int read_all(struct index_lookup *lookup, struct http_client *http, const struct target *target,
-                    struct error *err)
+MUST_CHECK static int read_all(struct index_lookup *lookup, struct http_client *http,
+                               const struct target *target, struct error *err)
 {
     struct index_row *row = &lookup->row;
     if (read_data(lookup, http, err) < 0 || read_entry(lookup, http, target, err) < 0 ||

@@ -20,8 +20,8 @@ struct index_lookup {
 
 /* What cannot be read for want of permission is PRESENCE_UNKNOWN in the row. An index that does not exist is
  * not an error: see row_exists. */
-int index_lookup_read(struct index_lookup *out, struct http_client *http, const struct target *target,
-                      struct error *err);
+MUST_CHECK int index_lookup_read(struct index_lookup *out, struct http_client *http,
+                                 const struct target *target, struct error *err);
 void index_lookup_free(struct index_lookup *lookup);
 
 #endif

@@ -113,8 +113,8 @@ static void add_index(json_t *result, const struct index_row *row, const struct 
     text_list_free(&subject);
 }
 
-static int show_indexes(json_t **out, struct http_client *http, const struct statement *show,
-                        struct error *err)
+MUST_CHECK static int show_indexes(json_t **out, struct http_client *http, const struct statement *show,
+                                   struct error *err)
 {
     static const char *const columns[] = {"flint_index_name", "kind",         "database", "table",
                                           "index_name",       "auto_refresh", "status",   "error"};
@@ -144,8 +144,8 @@ static void add_table(json_t *result, const json_t *table, const struct text_lis
     text_list_free(&name);
 }
 
-static int show_tables(json_t **out, const struct settings *settings, const struct statement *show,
-                       struct error *err)
+MUST_CHECK static int show_tables(json_t **out, const struct settings *settings, const struct statement *show,
+                                  struct error *err)
 {
     static const char *const columns[] = {"catalog", "database", "table", "format", "location", "error"};
     json_t *tables = NULL;
@@ -178,7 +178,7 @@ static json_t *description_new(const struct definition *definition)
     return result;
 }
 
-static int check_describable(const struct index_row *row, enum kind kind, struct error *err)
+MUST_CHECK static int check_describable(const struct index_row *row, enum kind kind, struct error *err)
 {
     const struct definition *definition = row->definition;
     if (row->data.presence == PRESENCE_ABSENT)
@@ -200,7 +200,8 @@ static int check_describable(const struct index_row *row, enum kind kind, struct
     return 0;
 }
 
-static int describe(json_t **out, struct http_client *http, struct statement *statement, struct error *err)
+MUST_CHECK static int describe(json_t **out, struct http_client *http, struct statement *statement,
+                               struct error *err)
 {
     const char *datasource = http_settings(http)->cluster.datasource;
     if (statement_qualify(statement, datasource, err) < 0)

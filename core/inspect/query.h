@@ -8,6 +8,7 @@
 bool query_is_one(const struct statement *statement);
 /* Gives {"columns": [name, ...], "rows": [[string, boolean or null, ...], ...]}, with Flint's columns. It
  * qualifies the statement's names. */
-int query_run(json_t **out, struct http_client *http, struct statement *statement, struct error *err);
+MUST_CHECK int query_run(json_t **out, struct http_client *http, struct statement *statement,
+                         struct error *err);
 
 #endif

@@ -214,7 +214,7 @@ int job_list_ids(struct text_list *ids, const struct settings *settings, struct 
 static void prune(const struct settings *settings)
 {
     struct text_list ids = {0};
-    job_list_ids(&ids, settings, NULL);
+    IGNORE_FAILURE(job_list_ids(&ids, settings, NULL)); /* the next job tries again */
     for (size_t i = 0, left = ids.count; i < ids.count && left > KEEP_COUNT; i++) {
         char *folder = job_folder(settings, ids.items[i]);
         struct stat status;
@@ -273,7 +273,7 @@ void job_release(struct job_ticket *ticket, const struct settings *settings)
         return;
     char *folder = job_folder(settings, ticket->id);
     if (!process_pid(folder))
-        folder_remove(folder, NULL);
+        IGNORE_FAILURE(folder_remove(folder, NULL)); /* it is pruned later */
     if (ticket->lock_fd >= 0)
         close(ticket->lock_fd);
     free(folder);
@@ -309,7 +309,8 @@ void job_cancel(const struct settings *settings, const char *id)
     if (!job_id_valid(id))
         return;
     char *path = job_file(settings, id, CANCELLED_FILE);
-    file_append_line(path, "", false, NULL); /* on a full disk the job only ends under another cause */
+    IGNORE_FAILURE(
+        file_append_line(path, "", false, NULL)); /* on a full disk the job only ends under another cause */
     free(path);
     job_stop(settings, id);
 }

@@ -68,11 +68,12 @@ struct job_list {
 };
 
 /* ERROR_NOT_FOUND unless `id` is a job of this machine; any text may be passed. */
-int job_read(struct job_status *out, const struct settings *settings, const char *id, struct error *err);
+MUST_CHECK int job_read(struct job_status *out, const struct settings *settings, const char *id,
+                        struct error *err);
 void job_status_clear(struct job_status *status);
 
 /* The names in the folders of jobs, in each state folder of this installation. */
-int job_list_ids(struct text_list *ids, const struct settings *settings, struct error *err);
+MUST_CHECK int job_list_ids(struct text_list *ids, const struct settings *settings, struct error *err);
 
 struct job_choice {
     const char *cluster, *index; /* NULL: any */
@@ -80,8 +81,8 @@ struct job_choice {
 };
 
 /* Newest first, with all that are alive. */
-int job_list_read(struct job_list *out, const struct settings *settings, struct job_choice choice,
-                  struct error *err);
+MUST_CHECK int job_list_read(struct job_list *out, const struct settings *settings, struct job_choice choice,
+                             struct error *err);
 /* For qsort: those that run, and then by their latest news, so that a long job that has just failed is not
  * buried. */
 int job_compare_by_news(const void *a, const void *b);
@@ -97,11 +98,11 @@ struct job_ticket {
     int lock_fd;
 };
 
-int job_reserve(struct job_ticket *out, const struct settings *settings, const char *index,
-                const char *plugin, const char *operation, struct error *err);
+MUST_CHECK int job_reserve(struct job_ticket *out, const struct settings *settings, const char *index,
+                           const char *plugin, const char *operation, struct error *err);
 /* Starts its monitor, which shares the lock. Takes `task`, which is for the monitor. */
-int job_launch(const struct job_ticket *ticket, const struct settings *settings, json_t *task,
-               struct error *err);
+MUST_CHECK int job_launch(const struct job_ticket *ticket, const struct settings *settings, json_t *task,
+                          struct error *err);
 /* Lets go of the lock, and removes the folder of a job that was never launched. A zeroed ticket is fine. */
 void job_release(struct job_ticket *ticket, const struct settings *settings);
 /* Asks a job of this machine to stop, waits for it, and kills it if it will not. Any id may be passed. */
@@ -113,8 +114,10 @@ bool job_is_cancelled(const struct settings *settings, const char *id);
 /* Whether it has the shape of a local job's id, and so is safe in a path. */
 bool job_id_valid(const char *id);
 /* The stored form of a status, which the job's monitor keeps current. */
-int job_status_load(json_t **out, const struct settings *settings, const char *id, struct error *err);
-int job_status_save(const struct settings *settings, const char *id, json_t *status, struct error *err);
+MUST_CHECK int job_status_load(json_t **out, const struct settings *settings, const char *id,
+                               struct error *err);
+MUST_CHECK int job_status_save(const struct settings *settings, const char *id, json_t *status,
+                               struct error *err);
 /* In whichever state folder of this installation holds it; else in the one in use. The caller frees it. */
 char *job_folder(const struct settings *settings, const char *id);
 

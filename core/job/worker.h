@@ -19,8 +19,8 @@ struct worker_end {
 };
 
 /* A failure becomes the job's result. */
-int worker_start(struct worker **out, const struct settings *settings, const struct job_task *task,
-                 struct error *err);
+MUST_CHECK int worker_start(struct worker **out, const struct settings *settings, const struct job_task *task,
+                            struct error *err);
 /* Kills it if it still runs. */
 void worker_free(struct worker *worker);
 

@@ -14,7 +14,7 @@
 #include "core/plugin/loader.h"
 
 /* Where a delegating plugin may keep what its jobs on this cluster share. */
-static int offer_state_folder(const struct settings *settings, struct error *err)
+MUST_CHECK static int offer_state_folder(const struct settings *settings, struct error *err)
 {
     char *folder = settings_cluster_dir(settings, "plugin-state");
     int result = folder_make(folder, err);

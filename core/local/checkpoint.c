@@ -63,7 +63,7 @@ int checkpoint_check_folder(const char *folder, struct error *err)
 }
 
 /* The uuid comes from the cluster, and becomes part of a path. */
-static int check_uuid(const char *uuid, struct error *err)
+MUST_CHECK static int check_uuid(const char *uuid, struct error *err)
 {
     if (text_is_empty(uuid) || strlen(uuid) > LONGEST_UUID || uuid[strspn(uuid, UUID_LETTERS)])
         return error_set(err, ERROR_MALFORMED, "'%s' is not an index's uuid", text_or(uuid, ""));
@@ -71,7 +71,7 @@ static int check_uuid(const char *uuid, struct error *err)
 }
 
 /* Removes the files whose names start with "flintop-UUID." and `rest`. */
-static int remove_files(const char *folder, const char *uuid, const char *rest, struct error *err)
+MUST_CHECK static int remove_files(const char *folder, const char *uuid, const char *rest, struct error *err)
 {
     struct text_list names = {0};
     char *prefix = xasprintf("flintop-%s.%s", uuid, rest);
@@ -148,7 +148,7 @@ static bool read_line(struct checkpoint *checkpoint, const char *line, size_t le
     return sound;
 }
 
-static int report_damage(const struct checkpoint *checkpoint, const char *what, struct error *err)
+MUST_CHECK static int report_damage(const struct checkpoint *checkpoint, const char *what, struct error *err)
 {
     return error_set(err, ERROR_MALFORMED,
                      "the checkpoint %s is damaged: %s. Delete that file and try again: every row is then "
@@ -156,8 +156,8 @@ static int report_damage(const struct checkpoint *checkpoint, const char *what, 
                      checkpoint->path, what);
 }
 
-static int read_heading(size_t *committed, const struct checkpoint *checkpoint, const char *line,
-                        struct error *err)
+MUST_CHECK static int read_heading(size_t *committed, const struct checkpoint *checkpoint, const char *line,
+                                   struct error *err)
 {
     long format = text_has_prefix(line, MAGIC) ? strtol(line + strlen(MAGIC), NULL, 10) : 0;
     if (format > FORMAT)
@@ -170,7 +170,7 @@ static int read_heading(size_t *committed, const struct checkpoint *checkpoint, 
     return sound ? 0 : report_damage(checkpoint, "its first line is cut short or names another index", err);
 }
 
-static int load(struct checkpoint *checkpoint, FILE *file, struct error *err)
+MUST_CHECK static int load(struct checkpoint *checkpoint, FILE *file, struct error *err)
 {
     char *line = NULL;
     size_t capacity = 0;
@@ -190,14 +190,15 @@ static int load(struct checkpoint *checkpoint, FILE *file, struct error *err)
     return rc;
 }
 
-static int lock_and_load(struct checkpoint *checkpoint, const char *folder, struct error *err)
+MUST_CHECK static int lock_and_load(struct checkpoint *checkpoint, const char *folder, struct error *err)
 {
     char *lock_path = xasprintf("%s/flintop-%s.lock", folder, checkpoint->uuid);
     checkpoint->lock_fd = file_lock(lock_path, err);
     free(lock_path);
     if (checkpoint->lock_fd < 0)
         return -1;
-    remove_files(folder, checkpoint->uuid, "checkpoint.", NULL); /* what a killed rewrite left behind */
+    IGNORE_FAILURE(
+        remove_files(folder, checkpoint->uuid, "checkpoint.", NULL)); /* what a killed rewrite left behind */
     FILE *file = fopen(checkpoint->path, "re");
     if (!file)
         return errno == ENOENT ? 0 : error_errno(err, "cannot read %s", checkpoint->path);
@@ -263,7 +264,7 @@ void checkpoint_each(const struct checkpoint *checkpoint,
     }
 }
 
-static int write_afresh(struct checkpoint *checkpoint, struct error *err)
+MUST_CHECK static int write_afresh(struct checkpoint *checkpoint, struct error *err)
 {
     struct buffer bytes = {0};
     char *heading = heading_new(checkpoint->uuid, 0);
@@ -292,7 +293,7 @@ static int write_afresh(struct checkpoint *checkpoint, struct error *err)
     return rc;
 }
 
-static int append(struct checkpoint *checkpoint, int fd, struct error *err)
+MUST_CHECK static int append(struct checkpoint *checkpoint, int fd, struct error *err)
 {
     struct buffer line = {0};
     add_line(&line, checkpoint->changes);

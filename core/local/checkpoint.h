@@ -12,10 +12,11 @@ struct checkpoint;
 /* Whether a streaming job on Spark has used the folder. */
 bool checkpoint_is_sparks(const char *folder);
 /* Refuses a folder that holds Spark's checkpoint, or cannot be written. Changes nothing. */
-int checkpoint_check_folder(const char *folder, struct error *err);
+MUST_CHECK int checkpoint_check_folder(const char *folder, struct error *err);
 /* Creates what is missing, and holds a lock until freed: ERROR_CONFLICT if another process has it. Damage is
  * ERROR_MALFORMED; a commit that a crash cut short is not damage. */
-int checkpoint_open(struct checkpoint **out, const char *folder, const char *uuid, struct error *err);
+MUST_CHECK int checkpoint_open(struct checkpoint **out, const char *folder, const char *uuid,
+                               struct error *err);
 void checkpoint_free(struct checkpoint *checkpoint);
 
 /* As the host functions of the same names in flintop/plugin.h. */
@@ -23,9 +24,9 @@ const char *checkpoint_get(const struct checkpoint *checkpoint, const char *key)
 void checkpoint_put(struct checkpoint *checkpoint, const char *key, const char *value);
 void checkpoint_each(const struct checkpoint *checkpoint,
                      void (*visit)(const char *key, const char *value, void *context), void *context);
-int checkpoint_commit(struct checkpoint *checkpoint, struct error *err);
+MUST_CHECK int checkpoint_commit(struct checkpoint *checkpoint, struct error *err);
 
 /* Removes this index's files, and the folder if that leaves it empty. */
-int checkpoint_remove(const char *folder, const char *uuid, struct error *err);
+MUST_CHECK int checkpoint_remove(const char *folder, const char *uuid, struct error *err);
 
 #endif

@@ -44,8 +44,8 @@ static bool holds_map(const struct flintop_type *type)
 
 /* A map's keys are not known beforehand, so OpenSearch guesses each one's type from its first value. Where a
  * later value might not fit that guess, a template gives the column's own type. */
-static int add_templates(json_t *templates, const char *path, const struct flintop_type *type, bool in_map,
-                         struct error *err)
+MUST_CHECK static int add_templates(json_t *templates, const char *path, const struct flintop_type *type,
+                                    bool in_map, struct error *err)
 {
     for (size_t i = type->id == FLINTOP_MAP; i < type->member_count; i++) {
         const char *step = type->id == FLINTOP_MAP ? "*" : type->members[i].name;
@@ -72,7 +72,8 @@ static int add_templates(json_t *templates, const char *path, const struct flint
     return rc;
 }
 
-static int add_min_max(json_t *fields, const char *name, const struct flintop_type *type, struct error *err)
+MUST_CHECK static int add_min_max(json_t *fields, const char *name, const struct flintop_type *type,
+                                  struct error *err)
 {
     int rc = 0;
     for (int end = 0; rc == 0 && end < 2; end++) {
@@ -84,8 +85,8 @@ static int add_min_max(json_t *fields, const char *name, const struct flintop_ty
 }
 
 /* `sketch` is NULL in a covering index. */
-static int add_fields(json_t *fields, const char *name, const struct flintop_type *type, const char *sketch,
-                      struct error *err)
+MUST_CHECK static int add_fields(json_t *fields, const char *name, const struct flintop_type *type,
+                                 const char *sketch, struct error *err)
 {
     static const struct flintop_type binary = {.id = FLINTOP_BINARY};
     if (sketch && holds_map(type))
@@ -97,7 +98,7 @@ static int add_fields(json_t *fields, const char *name, const struct flintop_typ
     return mapping_add_field(fields, name, text_equal(sketch, "BLOOM_FILTER") ? &binary : type, err);
 }
 
-static int refuse_unknown(const struct draft *draft, const char *name, struct error *err)
+MUST_CHECK static int refuse_unknown(const struct draft *draft, const char *name, struct error *err)
 {
     struct buffer names = {0};
     for (size_t i = 0; i < draft->type_count; i++)
@@ -108,8 +109,8 @@ static int refuse_unknown(const struct draft *draft, const char *name, struct er
     return -1;
 }
 
-static int add_resolved(struct draft *draft, const json_t *given, const char *name,
-                        const struct flintop_type *type, struct error *err)
+MUST_CHECK static int add_resolved(struct draft *draft, const json_t *given, const char *name,
+                                   const struct flintop_type *type, struct error *err)
 {
     for (size_t i = 0; i < json_array_size(draft->columns); i++)
         if (text_equal(json_text_at(json_array_get(draft->columns, i), "columnName"), name))
@@ -124,7 +125,7 @@ static int add_resolved(struct draft *draft, const json_t *given, const char *na
     return json_array_append_new(draft->columns, column);
 }
 
-static int add_column(struct draft *draft, const json_t *given, struct error *err)
+MUST_CHECK static int add_column(struct draft *draft, const json_t *given, struct error *err)
 {
     const char *typed = json_text_at(given, "columnName");
     struct text_list spelling = {0};
@@ -136,7 +137,7 @@ static int add_column(struct draft *draft, const json_t *given, struct error *er
     return rc;
 }
 
-static int add_columns(struct draft *draft, const struct statement *create, struct error *err)
+MUST_CHECK static int add_columns(struct draft *draft, const struct statement *create, struct error *err)
 {
     static const struct flintop_type string = {.id = FLINTOP_STRING};
     if (create->kind == KIND_SKIPPING && mapping_add_field(draft->fields, "file_path", &string, err) < 0)
@@ -190,7 +191,7 @@ static json_t *json_option(const json_t *options, const char *name, struct error
     return NULL;
 }
 
-static int apply_options(json_t *body, const json_t *options, struct error *err)
+MUST_CHECK static int apply_options(json_t *body, const json_t *options, struct error *err)
 {
     json_t *settings = json_option(options, "index_settings", err);
     json_t *adjustments = settings ? json_option(options, "index_mappings", err) : NULL;
@@ -204,8 +205,8 @@ static int apply_options(json_t *body, const json_t *options, struct error *err)
     return rc;
 }
 
-static int body_new(json_t **out, const struct draft *draft, const struct statement *create,
-                    const json_t *options, const struct home *home, struct error *err)
+MUST_CHECK static int body_new(json_t **out, const struct draft *draft, const struct statement *create,
+                               const json_t *options, const struct home *home, struct error *err)
 {
     json_t *mapping = mapping_new(draft->fields), *body = json_pack("{s:o}", "mappings", mapping);
     json_object_set_new(mapping, "_meta", meta_new(draft, create, options, home));

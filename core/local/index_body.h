@@ -7,7 +7,7 @@
 /* The body of the request that creates the data index: `settings` from index_settings, and `mappings` with
  * the fields and the _meta. `options` come from options_for_create. Refuses a view, and an unknown, repeated
  * or unsupported column. */
-int index_body_new(json_t **out, const struct statement *create, const json_t *table, const json_t *options,
-                   const struct home *home, struct error *err);
+MUST_CHECK int index_body_new(json_t **out, const struct statement *create, const json_t *table,
+                              const json_t *options, const struct home *home, struct error *err);
 
 #endif

@@ -13,7 +13,7 @@
 #define STATE_RECORD_FORMAT 1
 #define STATE_RECORD_FOLDER "state-folders"
 
-static int read_installation(char id[RANDOM_ID_SIZE], const char *path, struct error *err)
+MUST_CHECK static int read_installation(char id[RANDOM_ID_SIZE], const char *path, struct error *err)
 {
     json_t *stored = NULL;
     struct error why;
@@ -27,7 +27,7 @@ static int read_installation(char id[RANDOM_ID_SIZE], const char *path, struct e
     return valid ? 0 : error_set(err, ERROR_MALFORMED, "%s is damaged: it holds no id", path);
 }
 
-static int create_installation(const char *folder, const char *path, struct error *err)
+MUST_CHECK static int create_installation(const char *folder, const char *path, struct error *err)
 {
     char id[RANDOM_ID_SIZE];
     random_id(id);
@@ -116,7 +116,8 @@ int local_index_save(const struct settings *settings, const struct local_index *
     return rc;
 }
 
-static int read_index(struct local_index *out, const char *path, const char *key, struct error *err)
+MUST_CHECK static int read_index(struct local_index *out, const char *path, const char *key,
+                                 struct error *err)
 {
     json_t *stored = NULL;
     if (json_load_versioned(&stored, path, INDEX_FORMAT, err) < 0)

@@ -6,14 +6,15 @@
 #include "core/config/settings.h"
 
 /* Reads the installation's id; "" if it has none yet, unless `create`. Safe against a racing first use. */
-int installation_id(char id[RANDOM_ID_SIZE], const struct settings *settings, bool create, struct error *err);
+MUST_CHECK int installation_id(char id[RANDOM_ID_SIZE], const struct settings *settings, bool create,
+                               struct error *err);
 
 /* One installation may be used with several state folders, as from cron and from a shell, and each holds the
  * locks of the jobs that were started with it. */
-int installation_add_state_folder(const struct settings *settings, struct error *err);
+MUST_CHECK int installation_add_state_folder(const struct settings *settings, struct error *err);
 /* Adds those that were recorded, without the one in use. */
-int installation_other_state_folders(struct text_list *folders, const struct settings *settings,
-                                     struct error *err);
+MUST_CHECK int installation_other_state_folders(struct text_list *folders, const struct settings *settings,
+                                                struct error *err);
 
 /* Owns its text. */
 struct local_index {
@@ -23,12 +24,13 @@ struct local_index {
 };
 
 /* Adds it, or replaces the one with its key. */
-int local_index_save(const struct settings *settings, const struct local_index *index, struct error *err);
+MUST_CHECK int local_index_save(const struct settings *settings, const struct local_index *index,
+                                struct error *err);
 /* ERROR_NOT_FOUND if there is none. */
-int local_index_load(struct local_index *out, const struct settings *settings, const char *key,
-                     struct error *err);
+MUST_CHECK int local_index_load(struct local_index *out, const struct settings *settings, const char *key,
+                                struct error *err);
 /* A missing one is fine. */
-int local_index_remove(const struct settings *settings, const char *key, struct error *err);
+MUST_CHECK int local_index_remove(const struct settings *settings, const char *key, struct error *err);
 void local_index_clear(struct local_index *index);
 
 struct local_indices {
@@ -37,7 +39,8 @@ struct local_indices {
     struct text_list damaged; /* a message for each file that cannot be read; those are not among the items */
 };
 
-int local_indices_list(struct local_indices *out, const struct settings *settings, struct error *err);
+MUST_CHECK int local_indices_list(struct local_indices *out, const struct settings *settings,
+                                  struct error *err);
 void local_indices_free(struct local_indices *indices);
 
 #endif

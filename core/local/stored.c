@@ -10,7 +10,7 @@
 #include "core/base/files.h"
 
 /* Waits for it: a holder only ever writes one small file. */
-static int lock_folder(const char *folder, struct error *err)
+MUST_CHECK static int lock_folder(const char *folder, struct error *err)
 {
     if (folder_make(folder, err) < 0)
         return -1;

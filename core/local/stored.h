@@ -8,8 +8,9 @@
 
 /* Saves `object` as `path`, which is in `folder`. ERROR_CONFLICT if it exists: of racing callers, one wins.
  */
-int stored_create(const char *folder, const char *path, const json_t *object, int format, struct error *err);
+MUST_CHECK int stored_create(const char *folder, const char *path, const json_t *object, int format,
+                             struct error *err);
 /* Adds the names of the stored files in `folder`, without their suffix. */
-int stored_list(struct text_list *stems, const char *folder, struct error *err);
+MUST_CHECK int stored_list(struct text_list *stems, const char *folder, struct error *err);
 
 #endif

@@ -29,7 +29,8 @@ static bool has_column(const json_t *columns, const char *name)
     return position_of(columns, name) < json_array_size(columns);
 }
 
-static int move_to_partitions(json_t *partitions, json_t *columns, const char *name, struct error *err)
+MUST_CHECK static int move_to_partitions(json_t *partitions, json_t *columns, const char *name,
+                                         struct error *err)
 {
     if (has_column(partitions, name))
         return error_set(err, ERROR_USAGE, "PARTITIONED BY names %s twice", name);
@@ -47,7 +48,8 @@ static int move_to_partitions(json_t *partitions, json_t *columns, const char *n
 }
 
 /* Checks the columns, and moves those of the partitions to the end, as Spark does. */
-static int arrange_columns(json_t *columns, const struct text_list *partition_names, struct error *err)
+MUST_CHECK static int arrange_columns(json_t *columns, const struct text_list *partition_names,
+                                      struct error *err)
 {
     for (size_t i = 0; i < json_array_size(columns); i++)
         if (position_of(columns, column_name(columns, i)) != i)
@@ -82,7 +84,7 @@ static void add_steps(struct buffer *out, const char *path)
     }
 }
 
-static int set_location(json_t *table, const char *location, struct error *err)
+MUST_CHECK static int set_location(json_t *table, const char *location, struct error *err)
 {
     if (location && !*location)
         return error_set(err, ERROR_USAGE, "LOCATION cannot be empty");
@@ -150,8 +152,8 @@ void table_columns_free(struct flintop_type *columns, size_t count)
 
 /* Where each column of the table takes its value from: a string from PARTITION, the position of a value in
  * the row, or null. */
-static int set_source(json_t *sources, const json_t *table, const char *name, json_t *source,
-                      struct error *err)
+MUST_CHECK static int set_source(json_t *sources, const json_t *table, const char *name, json_t *source,
+                                 struct error *err)
 {
     size_t position = position_of(json_object_get(table, "columns"), name);
     const json_t *present = json_array_get(sources, position);
@@ -166,7 +168,8 @@ static int set_source(json_t *sources, const json_t *table, const char *name, js
     return error_set(err, ERROR_USAGE, "%s %s", name, wrong);
 }
 
-static int set_sources_in_order(json_t *sources, const json_t *table, size_t width, struct error *err)
+MUST_CHECK static int set_sources_in_order(json_t *sources, const json_t *table, size_t width,
+                                           struct error *err)
 {
     struct text_list names = {0};
     for (size_t i = 0; i < json_array_size(sources); i++) {
@@ -186,8 +189,8 @@ static int set_sources_in_order(json_t *sources, const json_t *table, size_t wid
     return rc;
 }
 
-static int find_sources(json_t *sources, const json_t *table, const struct statement *insert,
-                        struct error *err)
+MUST_CHECK static int find_sources(json_t *sources, const json_t *table, const struct statement *insert,
+                                   struct error *err)
 {
     size_t width = json_array_size(json_object_get(table, "columns"));
     if (insert->row_count * width > MOST_INSERTED_VALUES)

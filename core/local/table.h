@@ -10,17 +10,18 @@
  * ({columnName, columnType}, partition columns last); partition_count. */
 
 /* Checks a qualified CREATE TABLE. */
-int table_from_statement(json_t **out, const struct statement *statement, struct error *err);
+MUST_CHECK int table_from_statement(json_t **out, const struct statement *statement, struct error *err);
 /* ERROR_CONFLICT if the name is taken. */
-int table_add(const struct settings *settings, const json_t *table, struct error *err);
+MUST_CHECK int table_add(const struct settings *settings, const json_t *table, struct error *err);
 /* Both give ERROR_NOT_FOUND if there is none. */
-int table_load(json_t **out, const struct settings *settings, const char *name, struct error *err);
-int table_remove(const struct settings *settings, const char *name, struct error *err);
+MUST_CHECK int table_load(json_t **out, const struct settings *settings, const char *name, struct error *err);
+MUST_CHECK int table_remove(const struct settings *settings, const char *name, struct error *err);
 /* An array, sorted by name. A table whose file cannot be read is {name, damaged: why}. */
-int table_list(json_t **out, const struct settings *settings, struct error *err);
+MUST_CHECK int table_list(json_t **out, const struct settings *settings, struct error *err);
 
 /* The table's columns, parsed. */
-int table_columns(struct flintop_type **out, size_t *count, const json_t *table, struct error *err);
+MUST_CHECK int table_columns(struct flintop_type **out, size_t *count, const json_t *table,
+                             struct error *err);
 void table_columns_free(struct flintop_type *columns, size_t count);
 
 /* The rows of an INSERT, with text or NULL for each column of the table, in its order. */
@@ -31,9 +32,9 @@ struct table_rows {
 };
 
 /* Whether the statement's columns fit the table's. Its values are for a plugin to judge. */
-int table_check_insert(const json_t *table, const struct statement *insert, struct error *err);
-int table_rows(struct table_rows *out, const json_t *table, const struct statement *insert,
-               struct error *err);
+MUST_CHECK int table_check_insert(const json_t *table, const struct statement *insert, struct error *err);
+MUST_CHECK int table_rows(struct table_rows *out, const json_t *table, const struct statement *insert,
+                          struct error *err);
 void table_rows_free(struct table_rows *rows);
 
 #endif

@@ -39,7 +39,7 @@ static char *path_of(const struct settings *settings, const char *stem)
     return path;
 }
 
-static int not_found(const char *name, struct error *err)
+MUST_CHECK static int not_found(const char *name, struct error *err)
 {
     return error_set(err, ERROR_NOT_FOUND, "there is no local table %s", name);
 }
@@ -77,7 +77,8 @@ static bool is_sound(const json_t *table, const char *stem)
            partition_count < (int64_t)count;
 }
 
-static int read_table(json_t **out, const struct settings *settings, const char *stem, struct error *err)
+MUST_CHECK static int read_table(json_t **out, const struct settings *settings, const char *stem,
+                                 struct error *err)
 {
     char *path = path_of(settings, stem);
     json_t *table = NULL;

@@ -6,6 +6,6 @@
 
 #include "core/base/error.h"
 
-int interval_parse(int64_t *out_ms, const char *text, struct error *err);
+MUST_CHECK int interval_parse(int64_t *out_ms, const char *text, struct error *err);
 
 #endif

@@ -37,7 +37,7 @@ struct lexer {
 };
 
 /* Fails if `text` is not UTF-8. Every error is ERROR_USAGE, and goes to `err`. */
-int lexer_start(struct lexer *lexer, const char *text, struct error *err);
+MUST_CHECK int lexer_start(struct lexer *lexer, const char *text, struct error *err);
 void lexer_advance(struct lexer *lexer);
 
 /* `words` are keywords in any case, or symbols, with a space between them: "IF NOT EXISTS", "(". */

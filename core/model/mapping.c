@@ -40,7 +40,7 @@ static json_t *mapping_of_type(const struct flintop_type *type, struct error *er
     return mapping;
 }
 
-static int check_steps(const char *path, struct error *err)
+MUST_CHECK static int check_steps(const char *path, struct error *err)
 {
     int depth = 0;
     for (const char *step = path; step; step = strchr(step, '.') ? strchr(step, '.') + 1 : NULL) {
@@ -123,7 +123,7 @@ static size_t adjust_leaves(json_t *properties, const char *leaf, json_t *parame
     return count;
 }
 
-static int adjust_fields(json_t *properties, json_t *given, struct error *err)
+MUST_CHECK static int adjust_fields(json_t *properties, json_t *given, struct error *err)
 {
     if (!json_is_object(given))
         return error_set(err, ERROR_USAGE, "properties must be an object");

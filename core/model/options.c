@@ -22,18 +22,18 @@ enum change {
     STAYING_EXTERNAL = 1 << 4,
 };
 
-static int check_interval(const char *value, struct error *err)
+MUST_CHECK static int check_interval(const char *value, struct error *err)
 {
     int64_t unused = 0;
     return interval_parse(&unused, value, err);
 }
 
-static int check_not_empty(const char *value, struct error *err)
+MUST_CHECK static int check_not_empty(const char *value, struct error *err)
 {
     return *value ? 0 : error_set(err, ERROR_USAGE, "it cannot be empty");
 }
 
-static int check_json_object(const char *value, struct error *err)
+MUST_CHECK static int check_json_object(const char *value, struct error *err)
 {
     json_error_t why;
     json_t *parsed = json_loads(value, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &why);
@@ -115,7 +115,7 @@ enum mode options_mode(const json_t *options)
     return is_on(options, INCREMENTAL) || is_external(options) ? MODE_INCREMENTAL : MODE_FULL;
 }
 
-static int refuse_unknown(const char *name, struct error *err)
+MUST_CHECK static int refuse_unknown(const char *name, struct error *err)
 {
     struct text_list names = {0};
     for (size_t i = 0; i < COUNT_OF(known); i++)
@@ -127,7 +127,8 @@ static int refuse_unknown(const char *name, struct error *err)
     return -1;
 }
 
-static int set_choice(json_t *options, const struct option *option, const char *value, struct error *err)
+MUST_CHECK static int set_choice(json_t *options, const struct option *option, const char *value,
+                                 struct error *err)
 {
     char list[64] = "";
     for (const char *const *choice = option->choices; *choice; choice++) {
@@ -142,7 +143,7 @@ static int set_choice(json_t *options, const struct option *option, const char *
     return error_set(err, ERROR_USAGE, "option %s must be %s, not '%.200s'", option->name, list, value);
 }
 
-static int set_option(json_t *options, const char *name, const char *value, struct error *err)
+MUST_CHECK static int set_option(json_t *options, const char *name, const char *value, struct error *err)
 {
     for (const struct option *option = known; option < known + COUNT_OF(known); option++) {
         if (strcmp(name, option->name) != 0)
@@ -174,7 +175,7 @@ static char *text_without_nul(const json_t *value)
     return text ? buffer_take(&out) : NULL;
 }
 
-static int set_given(json_t *options, const json_t *given, bool local, struct error *err)
+MUST_CHECK static int set_given(json_t *options, const json_t *given, bool local, struct error *err)
 {
     const char *name = NULL;
     const json_t *value = NULL;
@@ -198,7 +199,7 @@ static void set_default(json_t *options, const char *name, const char *value)
 }
 
 /* The defaults, and the rules that hold between options. */
-static int complete(json_t *options, bool local, struct error *err)
+MUST_CHECK static int complete(json_t *options, bool local, struct error *err)
 {
     set_default(options, AUTO, "false");
     set_default(options, INCREMENTAL, "false");
@@ -259,7 +260,7 @@ static const char *why_fixed(const struct option *option, enum change change, bo
     /* Only a local index takes its checkpoint along. */
     if (!local && text_equal(option->name, CHECKPOINT) && (change & (STAYING_INTERNAL | STAYING_EXTERNAL)))
         return "while " AUTO " stays on, and on a new checkpoint Spark reads the whole table again, which "
-                             "can double rows: drop and vacuum the index, and create it again";
+               "can double rows: drop and vacuum the index, and create it again";
     if (change == STAYING_MANUAL)
         return "on a manual index, except together with " AUTO " = true";
     if (change == TO_FULL || change == TO_INCREMENTAL)
@@ -267,8 +268,8 @@ static const char *why_fixed(const struct option *option, enum change change, bo
     return "while " AUTO " stays on: turn that off first, then on again with the new value";
 }
 
-static int check_changes(const json_t *current, const json_t *next, const json_t *given, bool local,
-                         struct error *err)
+MUST_CHECK static int check_changes(const json_t *current, const json_t *next, const json_t *given,
+                                    bool local, struct error *err)
 {
     enum change change = classify(current, next);
     bool changed = false;

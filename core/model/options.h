@@ -24,11 +24,11 @@ enum mode options_mode(const json_t *options);
 /* Checks what CREATE gave, and makes what is stored, with Flint's defaults. A local index needs no
  * checkpoint_location and cannot have the external scheduler; for Spark, rules that depend on its settings
  * are left to it. */
-int options_for_create(json_t **out, const json_t *given, bool local, struct error *err);
+MUST_CHECK int options_for_create(json_t **out, const json_t *given, bool local, struct error *err);
 /* Checks what ALTER gave, and makes the whole new set. Turning auto_refresh on turns incremental_refresh off;
  * turning it off turns that on if there is a checkpoint (a local index always has one); either unless
  * incremental_refresh is given. */
-int options_for_alter(json_t **out, const json_t *current, const json_t *given, bool local,
-                      struct error *err);
+MUST_CHECK int options_for_alter(json_t **out, const json_t *current, const json_t *given, bool local,
+                                 struct error *err);
 
 #endif

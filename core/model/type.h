@@ -8,7 +8,7 @@
 
 /* Fills `out`, which then owns copies of everything; `name` may be NULL. Its `text` is in Spark's spelling.
  */
-int type_parse(struct flintop_type *out, const char *name, const char *text, struct error *err);
+MUST_CHECK int type_parse(struct flintop_type *out, const char *name, const char *text, struct error *err);
 /* The same, for a type inside a longer text. */
 int type_scan(struct flintop_type *out, const char *name, struct lexer *lexer);
 /* Passes the NOT NULL and COMMENT that may follow a column or field; neither has an effect. */

@@ -50,7 +50,7 @@ const char *result_name(enum result result)
     return names[result];
 }
 
-static int run_steps(struct transaction *transaction, struct error *err)
+MUST_CHECK static int run_steps(struct transaction *transaction, struct error *err)
 {
     const struct plan *plan = transaction->plan;
     const struct observer *observer = transaction->observer;

@@ -30,8 +30,8 @@ const struct operation *operation_at(size_t position);
 const struct operation *operation_find(const char *name);
 
 /* For any statement that is not a query. It qualifies the statement's names, and takes it. */
-int request_from_statement(struct request *out, struct statement *statement, const struct settings *settings,
-                           struct error *err);
+MUST_CHECK int request_from_statement(struct request *out, struct statement *statement,
+                                      const struct settings *settings, struct error *err);
 void request_clear(struct request *request);
 
 #endif

@@ -205,8 +205,8 @@ struct plan *plan_decide(const struct settings *settings, const struct request *
 }
 
 /* Old Flint made ids from unsanitised names. Without a data index to name it, only a listing finds one. */
-static int look_up_by_listing(struct index_lookup *lookup, struct http_client *http, const char *datasource,
-                              struct error *err)
+MUST_CHECK static int look_up_by_listing(struct index_lookup *lookup, struct http_client *http,
+                                         const char *datasource, struct error *err)
 {
     struct snapshot *snapshot = NULL;
     if (snapshot_read(&snapshot, http, err) < 0)
@@ -227,8 +227,8 @@ static int look_up_by_listing(struct index_lookup *lookup, struct http_client *h
     return rc;
 }
 
-static int gather_index(struct facts *facts, struct index_lookup *lookup, struct http_client *http,
-                        const struct request *request, const char *name, struct error *err)
+MUST_CHECK static int gather_index(struct facts *facts, struct index_lookup *lookup, struct http_client *http,
+                                   const struct request *request, const char *name, struct error *err)
 {
     const struct settings *settings = http_settings(http);
     const struct limits limits = limits_from_settings(settings);

@@ -9,7 +9,8 @@
 #include "core/store/catalog.h"
 #include "core/store/schedule.h"
 
-static int write_undoably(struct transaction *transaction, struct entry_patch *patch, struct error *err)
+MUST_CHECK static int write_undoably(struct transaction *transaction, struct entry_patch *patch,
+                                     struct error *err)
 {
     transaction->open_state = patch_new_state(patch);
     if (transaction_write(transaction, patch, err) < 0)
@@ -20,8 +21,8 @@ static int write_undoably(struct transaction *transaction, struct entry_patch *p
 }
 
 /* A job id of its own fences the job before it, and its lock shows at once if this process dies. */
-static int take_job(struct entry_patch *patch, struct transaction *transaction, int64_t now_ms,
-                    struct error *err)
+MUST_CHECK static int take_job(struct entry_patch *patch, struct transaction *transaction, int64_t now_ms,
+                               struct error *err)
 {
     const struct plan *plan = transaction->plan;
     char installation[RANDOM_ID_SIZE];

@@ -24,7 +24,8 @@ int transaction_reload(struct transaction *transaction, struct error *err)
     return 0;
 }
 
-static int tell_who_won(const struct transaction *transaction, const struct guard *guard, struct error *err)
+MUST_CHECK static int tell_who_won(const struct transaction *transaction, const struct guard *guard,
+                                   struct error *err)
 {
     const struct entry *now = transaction->record.entry;
     if (!now)
@@ -78,7 +79,7 @@ int transaction_check_guard(struct transaction *transaction, struct error *err)
 }
 
 /* An index that was removed and created again has an entry just like the old one: only the uuid tells. */
-static int check_same_index(struct transaction *transaction, struct error *err)
+MUST_CHECK static int check_same_index(struct transaction *transaction, struct error *err)
 {
     struct data_index data;
     if (catalog_read(&data, NULL, transaction->http, transaction->plan->index, err) < 0)
@@ -109,7 +110,8 @@ int transaction_check_entry(struct transaction *transaction, struct error *err)
     return rc;
 }
 
-static int write_once(struct transaction *transaction, const struct entry_patch *patch, struct error *err)
+MUST_CHECK static int write_once(struct transaction *transaction, const struct entry_patch *patch,
+                                 struct error *err)
 {
     const struct plan *plan = transaction->plan;
     if (transaction->record.entry)

@@ -39,15 +39,16 @@ struct transaction {
 typedef int step_function(struct transaction *transaction, const struct step *step, struct error *err);
 
 /* Reads the entry and the data index, and fails unless the plan's guard holds. */
-int transaction_check_guard(struct transaction *transaction, struct error *err);
+MUST_CHECK int transaction_check_guard(struct transaction *transaction, struct error *err);
 /* Reads the entry again, and fails if more than a heartbeat or an ack has changed it. */
-int transaction_check_entry(struct transaction *transaction, struct error *err);
+MUST_CHECK int transaction_check_entry(struct transaction *transaction, struct error *err);
 /* Reads the entry again into `record`. */
-int transaction_reload(struct transaction *transaction, struct error *err);
+MUST_CHECK int transaction_reload(struct transaction *transaction, struct error *err);
 /* Writes the patch, with the operation, operator and time, and clears it. NULL removes the entry. If only a
  * heartbeat or an ack came since `record`, it tries again. If the state, job or claim changed, it is
  * ERROR_CONFLICT and says who did what. */
-int transaction_write(struct transaction *transaction, struct entry_patch *patch, struct error *err);
+MUST_CHECK int transaction_write(struct transaction *transaction, struct entry_patch *patch,
+                                 struct error *err);
 /* From here on a failure leaves the entry as it is, for repair to finish. */
 void transaction_keep(struct transaction *transaction);
 /* Puts the entry back, if a transaction is open. Returns whether it did. */

@@ -56,7 +56,7 @@ struct host {
 };
 
 /* Fill in `settings`, `shared`, `stop_fd` and `may_change` first. It lasts until the process ends. */
-int host_open(struct host *host, const struct job_spec *spec, struct error *err);
+MUST_CHECK int host_open(struct host *host, const struct job_spec *spec, struct error *err);
 void shared_status_warnings(struct text_list *warnings, const struct shared_status *shared);
 
 /* For the two halves of the host. */
@@ -65,8 +65,8 @@ struct host *host_of(struct flintop_job *job);
 int host_blame(struct host *host, enum flintop_retry retry, const struct error *cause);
 
 /* Lets the hook write rows through the job's alias, and keep a checkpoint. */
-int host_rows_open(struct host *host, const char *job_id, const char *folder, const char *uuid,
-                   struct error *err);
+MUST_CHECK int host_rows_open(struct host *host, const char *job_id, const char *folder, const char *uuid,
+                              struct error *err);
 void host_rows_fill_table(struct flintop_host *table);
 
 #endif

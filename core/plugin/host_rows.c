@@ -90,7 +90,7 @@ static struct host *enter(struct flintop_job *job)
     return host;
 }
 
-static int leave(struct host *host, int rc, struct error *err)
+MUST_CHECK static int leave(struct host *host, int rc, struct error *err)
 {
     atomic_store_explicit(&host->shared->inside_host, false, memory_order_relaxed);
     atomic_store_explicit(&host->shared->rows, bulk_rows_written(host->bulk), memory_order_relaxed);

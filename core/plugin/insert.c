@@ -34,7 +34,7 @@ struct inserter {
     struct error cut_off; /* why it was killed, or how it died */
 };
 
-static int call_hook(struct host *host, const struct insert_task *task, struct error *err)
+MUST_CHECK static int call_hook(struct host *host, const struct insert_task *task, struct error *err)
 {
     const char *path = task->spec.plugin_path;
     struct flintop_plugin plugin;
@@ -112,7 +112,7 @@ static int supervise(struct inserter *inserter)
     return status;
 }
 
-static int start(struct inserter *inserter, const struct insert_task *task, struct error *err)
+MUST_CHECK static int start(struct inserter *inserter, const struct insert_task *task, struct error *err)
 {
     int ends[2];
     void *shared =

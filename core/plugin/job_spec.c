@@ -41,7 +41,7 @@ static const struct flintop_type *open_type(struct opened_spec *opened, const js
     return &opened->types[opened->type_count++];
 }
 
-static int open_table(struct opened_spec *opened, const json_t *table, struct error *err)
+MUST_CHECK static int open_table(struct opened_spec *opened, const json_t *table, struct error *err)
 {
     const json_t *columns = json_at(table, "columns");
     for (size_t i = 0; i < json_array_size(columns); i++)
@@ -61,7 +61,7 @@ static int open_table(struct opened_spec *opened, const json_t *table, struct er
     return 0;
 }
 
-static int open_index(struct opened_spec *opened, const struct job_spec *spec, struct error *err)
+MUST_CHECK static int open_index(struct opened_spec *opened, const struct job_spec *spec, struct error *err)
 {
     const struct definition *definition = opened->definition;
     size_t count = json_array_size(definition->columns);

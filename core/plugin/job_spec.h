@@ -30,7 +30,7 @@ struct opened_spec {
 };
 
 /* What `spec` points to, and `settings`, must outlive it. It lasts until the process ends. */
-int job_spec_open(struct opened_spec *opened, const struct job_spec *spec, const struct settings *settings,
-                  struct error *err);
+MUST_CHECK int job_spec_open(struct opened_spec *opened, const struct job_spec *spec,
+                             const struct settings *settings, struct error *err);
 
 #endif

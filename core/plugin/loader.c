@@ -12,7 +12,7 @@
 #define EXTENSION ".so"
 #define NAME_LIMIT 64
 
-static int add_folder(struct text_list *paths, const char *folder, struct error *err)
+MUST_CHECK static int add_folder(struct text_list *paths, const char *folder, struct error *err)
 {
     struct text_list names = {0};
     int rc = folder_list(&names, folder, err);
@@ -56,7 +56,7 @@ char *loader_stem(const char *path)
     return xstrndup(name, strlen(name) - (text_has_suffix(name, EXTENSION) ? strlen(EXTENSION) : 0));
 }
 
-static int check_descriptor(const struct flintop_plugin *plugin, struct error *err)
+MUST_CHECK static int check_descriptor(const struct flintop_plugin *plugin, struct error *err)
 {
     if (plugin->abi_major != FLINTOP_ABI_MAJOR)
         return error_set(err, ERROR_REFUSED, "built for ABI %u.%u, and this flintop has %d.%d: rebuild it",
@@ -74,7 +74,7 @@ static int check_descriptor(const struct flintop_plugin *plugin, struct error *e
     return 0;
 }
 
-static int explain_dlopen(const char *path, struct error *err)
+MUST_CHECK static int explain_dlopen(const char *path, struct error *err)
 {
     const char *why = text_or(dlerror(), "no reason given");
     if (text_has_prefix(why, path) && text_has_prefix(why + strlen(path), ": "))
@@ -85,7 +85,7 @@ static int explain_dlopen(const char *path, struct error *err)
                      not_one ? "not a shared object for this machine" : "cannot be loaded", why);
 }
 
-static int read_descriptor(struct flintop_plugin *out, void *library, struct error *err)
+MUST_CHECK static int read_descriptor(struct flintop_plugin *out, void *library, struct error *err)
 {
     const struct flintop_plugin *exported = dlsym(library, "flintop_plugin");
     if (!exported)

@@ -7,11 +7,11 @@
 #include "core/config/settings.h"
 
 /* Every *.so on the search path, in its order. */
-int loader_list_files(struct text_list *paths, const struct settings *settings, struct error *err);
+MUST_CHECK int loader_list_files(struct text_list *paths, const struct settings *settings, struct error *err);
 /* The file's name without folder and ".so". The caller frees it. */
 char *loader_stem(const char *path);
 /* Fills `out` with a copy of the descriptor, in which hooks that it is too old to have are NULL. On failure
  * it still holds the ABI version, if there was one. The file stays loaded. */
-int loader_open(struct flintop_plugin *out, const char *path, struct error *err);
+MUST_CHECK int loader_open(struct flintop_plugin *out, const char *path, struct error *err);
 
 #endif

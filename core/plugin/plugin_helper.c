@@ -97,7 +97,7 @@ static void ask_any(struct plugin_answer *answer, struct helper *helper,
 }
 
 /* Why a plugin that exists is not the one for this question, and what to do. */
-static int refuse_misfit(unsigned wanted, const struct plugin_info *plugin, struct error *err)
+static void refuse_misfit(unsigned wanted, const struct plugin_info *plugin, struct error *err)
 {
     const char *why = "it does not fit a Spark index: name a delegating plugin";
     if (wanted & 1U << plugin->role)
@@ -108,12 +108,12 @@ static int refuse_misfit(unsigned wanted, const struct plugin_info *plugin, stru
         why = "a manual index needs a one-shot plugin: with this one, turn auto_refresh on";
     else if (plugin->role == FLINTOP_DELEGATING)
         why = "it does not fit a local table: name a one-shot or streaming plugin";
-    return error_set(err, ERROR_REFUSED, "plugin %s is %s, and %s", plugin->name,
-                     plugin_role_name(plugin->role), why);
+    error_set(err, ERROR_REFUSED, "plugin %s is %s, and %s", plugin->name, plugin_role_name(plugin->role),
+              why);
 }
 
-static int explain_no_answer(struct plugin_answer *answer, struct helper *helper,
-                             const struct plugin_question *question, struct error *err)
+static void explain_no_answer(struct plugin_answer *answer, struct helper *helper,
+                              const struct plugin_question *question, struct error *err)
 {
     const char *name = question->name, *format = json_text_at(question->spec.table, "using");
     char *subject = format ? xasprintf("a table USING %s", format) : xasprintf("this index");
@@ -139,7 +139,6 @@ static int explain_no_answer(struct plugin_answer *answer, struct helper *helper
                   name);
     free(problems);
     free(subject);
-    return -1;
 }
 
 static json_t *consult(struct helper *helper, const struct plugin_question *question, struct error *err)

@@ -42,7 +42,8 @@ const char *plugin_role_name(enum flintop_role role)
 }
 
 /* Takes `task`. */
-static int ask_helper(json_t **out, const struct settings *settings, json_t *task, struct error *err)
+MUST_CHECK static int ask_helper(json_t **out, const struct settings *settings, json_t *task,
+                                 struct error *err)
 {
     json_t *input = json_pack("{s:o, s:o}", "settings", settings_to_json(settings), "task", task);
     json_t *answer = NULL;

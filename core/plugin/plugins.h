@@ -27,7 +27,7 @@ struct plugin_list {
 };
 
 /* Looks afresh, in the order of the search path. Of several with one name, all but one get a problem. */
-int plugin_list_scan(struct plugin_list *out, const struct settings *settings, struct error *err);
+MUST_CHECK int plugin_list_scan(struct plugin_list *out, const struct settings *settings, struct error *err);
 void plugin_list_free(struct plugin_list *list);
 /* "one-shot", "streaming", "delegating"; or NULL. */
 const char *plugin_role_name(enum flintop_role role);

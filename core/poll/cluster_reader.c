@@ -60,7 +60,7 @@ static void throttle_charge(struct throttle *throttle, int64_t took_ms, int64_t 
 
 /* The cluster state changes whenever any index does. For a user who may not see it, the definitions are read
  * in each slow cycle instead. */
-static int read_cluster_state(bool *changed, struct cluster_reader *cluster, struct error *err)
+MUST_CHECK static int read_cluster_state(bool *changed, struct cluster_reader *cluster, struct error *err)
 {
     struct http_reply reply;
     poll_send(&reply, cluster->client, STATE_PATH, NULL);
@@ -152,7 +152,7 @@ static void take_early(size_t position, void *context)
         take_reply(batch, position);
 }
 
-static int read_what_is_due(struct cluster_reader *cluster, struct error *err)
+MUST_CHECK static int read_what_is_due(struct cluster_reader *cluster, struct error *err)
 {
     struct request_batch batch = {.cluster = cluster, .began_ms = clock_steady_ms(), .err = err};
     struct index_reader *indices = &cluster->indices;
@@ -188,7 +188,7 @@ static int read_what_is_due(struct cluster_reader *cluster, struct error *err)
 }
 
 /* A user who may not list the logs may still be allowed to read those that the indices point to. */
-static int read_guessed_logs(struct log_reader *logs, const struct map *indices, struct error *err)
+MUST_CHECK static int read_guessed_logs(struct log_reader *logs, const struct map *indices, struct error *err)
 {
     size_t before = logs->caches.count;
     for (size_t i = 0; !logs->own_log && i < indices->count; i++) {

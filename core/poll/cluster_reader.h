@@ -28,6 +28,6 @@ struct cluster_reader {
 void cluster_reader_init(struct cluster_reader *cluster, struct poll_client client);
 void cluster_reader_clear(struct cluster_reader *cluster);
 /* Reads what is due. With `everything`, all of it is. */
-int cluster_reader_update(struct cluster_reader *cluster, bool everything, struct error *err);
+MUST_CHECK int cluster_reader_update(struct cluster_reader *cluster, bool everything, struct error *err);
 
 #endif

@@ -230,8 +230,8 @@ static void learn(struct log_reader *logs, const struct question *question, stru
         learn_schedule(question, outcome, document);
 }
 
-static int send_questions(struct log_reader *logs, const struct question *questions, size_t count,
-                          struct error *err)
+MUST_CHECK static int send_questions(struct log_reader *logs, const struct question *questions, size_t count,
+                                     struct error *err)
 {
     struct buffer body = {0};
     for (size_t i = 0; i < count; i++) {

@@ -7,6 +7,7 @@
 #include "core/poll/join.h"
 
 /* Puts what it learns in the caches, and sets `learnt` if the rows must therefore be joined again. */
-int confirm_rows(bool *learnt, struct cluster_reader *cluster, const struct join *join, struct error *err);
+MUST_CHECK int confirm_rows(bool *learnt, struct cluster_reader *cluster, const struct join *join,
+                            struct error *err);
 
 #endif

@@ -160,7 +160,7 @@ struct filter {
     size_t count;
 };
 
-static int unknown_field(const char *name, struct error *err)
+MUST_CHECK static int unknown_field(const char *name, struct error *err)
 {
     struct buffer known = {0};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
@@ -170,7 +170,7 @@ static int unknown_field(const char *name, struct error *err)
     return -1;
 }
 
-static int parse_term(struct term *term, char *word, struct error *err)
+MUST_CHECK static int parse_term(struct term *term, char *word, struct error *err)
 {
     term->negated = *word == '!';
     word += term->negated;

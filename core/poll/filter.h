@@ -7,7 +7,7 @@
 struct filter;
 
 /* An unknown field is ERROR_USAGE. */
-int filter_parse(struct filter **out, const char *text, struct error *err);
+MUST_CHECK int filter_parse(struct filter **out, const char *text, struct error *err);
 void filter_free(struct filter *filter);
 bool filter_matches(const struct filter *filter, const struct snapshot_row *row);
 

@@ -70,7 +70,7 @@ bool heartbeat_history_update(const struct join *join, const struct log_reader *
     json_t *stored = NULL, *beats = json_object();
     /* If the file cannot be read, each job is judged by this one reading. */
     struct error ignored;
-    json_load_versioned(&stored, path, BEATS_FORMAT, &ignored);
+    IGNORE_FAILURE(json_load_versioned(&stored, path, BEATS_FORMAT, &ignored));
     json_t *known = json_object_get(stored, "beats");
     keep_others(beats, known, logs, now_ms);
     bool retimed = false;
@@ -93,7 +93,8 @@ bool heartbeat_history_update(const struct join *join, const struct log_reader *
     }
     json_t *file = json_pack("{s:o}", "beats", beats);
     if (json_object_size(beats) || json_object_size(known))
-        json_swap_versioned(path, file, BEATS_FORMAT, &ignored);
+        IGNORE_FAILURE(
+            json_swap_versioned(path, file, BEATS_FORMAT, &ignored)); /* looking works without a disk */
     json_decref(file);
     json_decref(stored);
     free(path);

@@ -44,9 +44,10 @@ void index_cache_clear(struct index_cache *cache);
 
 /* These take the body of a reply, and fail only if it is not JSON. `asked` holds the names that were asked
  * for, or is NULL for a list of all indices. Only the sizes of `all` indices add to their trends. */
-int index_cache_take_list(struct index_cache *cache, const char *body, const struct text_list *asked,
-                          struct error *err);
-int index_cache_take_sizes(struct index_cache *cache, const char *body, bool all, struct error *err);
+MUST_CHECK int index_cache_take_list(struct index_cache *cache, const char *body,
+                                     const struct text_list *asked, struct error *err);
+MUST_CHECK int index_cache_take_sizes(struct index_cache *cache, const char *body, bool all,
+                                      struct error *err);
 /* Takes the member `indices` of the cluster's health. */
 void index_cache_take_health(struct index_cache *cache, struct token indices);
 void index_cache_forget_sizes(struct index_cache *cache);

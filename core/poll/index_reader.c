@@ -145,7 +145,8 @@ static bool read_named(struct index_reader *indices, const struct text_list *nam
     bool done = replies[0].status == 200 &&
                 index_cache_take_list(&indices->cache, buffer_text(&replies[0].body), names, NULL) == 0;
     if (replies[1].status == 200)
-        index_cache_take_sizes(&indices->cache, buffer_text(&replies[1].body), false, NULL);
+        IGNORE_FAILURE(index_cache_take_sizes(&indices->cache, buffer_text(&replies[1].body), false,
+                                              NULL)); /* sizes stay unknown */
     for (size_t i = 0; i < COUNT_OF(replies); i++)
         http_reply_free(&replies[i]);
     free(sizes_path);
@@ -173,7 +174,7 @@ json_t *index_reader_all_names(const struct index_reader *indices)
     struct http_reply reply;
     json_t *state = NULL;
     if (poll_send(&reply, indices->client, path, NULL) == 0)
-        http_reply_json(&state, &reply, NULL);
+        IGNORE_FAILURE(http_reply_json(&state, &reply, NULL)); /* then it is NULL */
     json_t *names = json_object(), *listed = json_at(state, "metadata.indices");
     for (void *at = json_object_iter(listed); at; at = json_object_iter_next(listed, at)) {
         json_set_bool(names, json_object_iter_key(at), true);

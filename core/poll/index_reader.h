@@ -24,12 +24,13 @@ void index_reader_clear(struct index_reader *indices);
 /* The caller sends these beside other requests, hands each reply to its `take`, and frees the paths. */
 char *index_reader_list_path(const struct index_reader *indices);
 char *index_reader_sizes_path(const struct index_reader *indices);
-int index_reader_take_list(struct index_reader *indices, const struct http_reply *reply, struct error *err);
+MUST_CHECK int index_reader_take_list(struct index_reader *indices, const struct http_reply *reply,
+                                      struct error *err);
 void index_reader_take_sizes(struct index_reader *indices, const struct http_reply *reply);
 void index_reader_take_health(struct index_reader *indices, const struct http_reply *reply);
 
 /* Reads these indices again, and empties the list. */
-int index_reader_reread(struct index_reader *indices, struct text_list *names, struct error *err);
+MUST_CHECK int index_reader_reread(struct index_reader *indices, struct text_list *names, struct error *err);
 /* Reads the cluster state, which lists an index whether this user may see it or not. Gives an object with a
  * key for every index and alias that has the prefix; or NULL, if that cannot be had. */
 json_t *index_reader_all_names(const struct index_reader *indices);

@@ -338,7 +338,7 @@ static void finish_pass(struct log_cache *log, struct token aggregations)
         locate_difference(log, aggregations);
 }
 
-static int take_failure(struct log_cache *log, struct token error, struct error *err)
+MUST_CHECK static int take_failure(struct log_cache *log, struct token error, struct error *err)
 {
     char *type = token_text(token_at(item_root_cause(error), "type")), *why = item_describe_failure(error);
     int rc = 0;

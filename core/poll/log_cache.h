@@ -54,7 +54,7 @@ void log_cache_begin(struct log_cache *log, bool whole);
 void log_cache_write_search(struct buffer *body, const struct log_cache *log, bool ask_clock);
 /* Takes that search's answer, which is the scanner's next value. An error ends the poll; a failure of this
  * log alone becomes its `problem`. */
-int log_cache_take_answer(struct log_cache *log, struct scanner *scanner, struct error *err);
+MUST_CHECK int log_cache_take_answer(struct log_cache *log, struct scanner *scanner, struct error *err);
 
 /* For what is read by id. `log_cache_put` takes over the reference. */
 struct cached_entry *log_cache_put(struct log_cache *log, struct entry *entry);

@@ -154,7 +154,7 @@ int log_reader_take_reply(struct log_reader *logs, const struct http_reply *repl
     return rc < 0 ? poll_explain_malformed(reply, err) : 0;
 }
 
-static int search_until_current(struct log_reader *logs, struct error *err)
+MUST_CHECK static int search_until_current(struct log_reader *logs, struct error *err)
 {
     struct buffer body = {0};
     int rc = 0;
@@ -178,7 +178,7 @@ static int search_until_current(struct log_reader *logs, struct error *err)
 /* A protected log answers a search with 200 and no hits, and only its statistics give it away. But they also
  * count a first document that is not yet searchable. So with `search_again`, a new suspect is only marked to
  * be searched once more. Without the right to see statistics, an empty log is taken to be empty. */
-static int find_hiding_logs(struct log_reader *logs, bool *search_again, struct error *err)
+MUST_CHECK static int find_hiding_logs(struct log_reader *logs, bool *search_again, struct error *err)
 {
     json_t *counts = NULL;
     bool asked = false;

@@ -20,7 +20,7 @@ struct log_reader {
 void log_reader_init(struct log_reader *logs, struct poll_client client);
 void log_reader_clear(struct log_reader *logs);
 
-int log_reader_list(struct log_reader *logs, struct error *err);
+MUST_CHECK int log_reader_list(struct log_reader *logs, struct error *err);
 /* Lends a log's cache, and adds one if there is none. */
 struct log_cache *log_reader_watch(struct log_reader *logs, const char *name);
 /* The log that should hold an index's entry, or NULL. `catalog` may be NULL. The caller frees the result. */
@@ -30,8 +30,9 @@ char *log_reader_home_of(const struct log_reader *logs, const char *index, const
 void log_reader_begin(struct log_reader *logs, bool slow_cycle);
 /* Adds the searches that are still needed to the body of an _msearch. False if there are none. */
 bool log_reader_write_searches(struct buffer *body, const struct log_reader *logs, bool ask_clock);
-int log_reader_take_reply(struct log_reader *logs, const struct http_reply *reply, struct error *err);
+MUST_CHECK int log_reader_take_reply(struct log_reader *logs, const struct http_reply *reply,
+                                     struct error *err);
 /* Searches until every cache is current, and finds the logs that hide their documents. */
-int log_reader_finish(struct log_reader *logs, struct error *err);
+MUST_CHECK int log_reader_finish(struct log_reader *logs, struct error *err);
 
 #endif

@@ -42,7 +42,7 @@ void poller_free(struct poller *poller)
     free(poller);
 }
 
-static int join_and_confirm(struct poller *poller, struct error *err)
+MUST_CHECK static int join_and_confirm(struct poller *poller, struct error *err)
 {
     struct cluster_reader *cluster = &poller->cluster;
     bool learnt = true;

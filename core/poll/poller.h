@@ -13,14 +13,14 @@ struct poller *poller_new(struct http_client *http, bool watching);
 void poller_free(struct poller *poller);
 /* Asks for what changed. A `thorough` poll also reads definitions, schedules and sizes, due or not. Gives
  * NULL if nothing that a viewer could see has changed since the last snapshot. */
-int poller_poll(struct snapshot **out, struct poller *poller, bool thorough, struct error *err);
+MUST_CHECK int poller_poll(struct snapshot **out, struct poller *poller, bool thorough, struct error *err);
 
 /* Reads everything once; of cluster.datasource alone, if that is set. */
-int snapshot_read(struct snapshot **out, struct http_client *http, struct error *err);
+MUST_CHECK int snapshot_read(struct snapshot **out, struct http_client *http, struct error *err);
 /* The same for a monitoring check. Some states carry no time, so one reading cannot call them stuck. If an
  * index that matches `glob` (NULL: any) is in one, this waits for watch.confirm_after and reads again. The
  * index is stuck if its entry has not changed. */
-int snapshot_read_confirmed(struct snapshot **out, struct http_client *http, const char *glob,
-                            struct error *err);
+MUST_CHECK int snapshot_read_confirmed(struct snapshot **out, struct http_client *http, const char *glob,
+                                       struct error *err);
 
 #endif

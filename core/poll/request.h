@@ -14,9 +14,9 @@ struct poll_client {
 struct http_request poll_request(struct poll_client client, const char *path, const char *body);
 int poll_send(struct http_reply *reply, struct poll_client client, const char *path, const char *body);
 /* A 403 passes, since it only leaves a part unknown. Any other failure ends the poll. */
-int poll_check_reply(const struct http_reply *reply, struct error *err);
+MUST_CHECK int poll_check_reply(const struct http_reply *reply, struct error *err);
 /* The scanner cannot say what is wrong with a reply. This adds the parser's reason to `err`, and gives -1. */
-int poll_explain_malformed(const struct http_reply *reply, struct error *err);
+MUST_CHECK int poll_explain_malformed(const struct http_reply *reply, struct error *err);
 /* Replaces `problem` with the reply's error, or with NULL after a 2xx. */
 void poll_set_problem(char **problem, const struct http_reply *reply);
 

@@ -32,7 +32,7 @@ static json_t *line_new(const struct audit_subject *subject, const char *event)
 }
 
 /* Takes `line`. It is written as ASCII, so that reading the log on a terminal is safe. */
-static int append(const struct settings *settings, json_t *line, bool durable, struct error *err)
+MUST_CHECK static int append(const struct settings *settings, json_t *line, bool durable, struct error *err)
 {
     char *path = audit_path(settings);
     char *text = json_dumps(line, JSON_COMPACT | JSON_ENSURE_ASCII);
@@ -62,13 +62,13 @@ int audit_outcome(const struct audit_subject *subject, const struct outcome *out
     return append(subject->settings, line, false, err);
 }
 
-void audit_sync(const struct settings *settings)
+int audit_sync(const struct settings *settings, struct error *err)
 {
     char *path = audit_path(settings);
     int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    if (fd >= 0) {
-        fdatasync(fd);
+    int rc = fd >= 0 && fdatasync(fd) < 0 ? error_errno(err, "cannot write %s", path) : 0;
+    if (fd >= 0)
         close(fd);
-    }
     free(path);
+    return rc;
 }

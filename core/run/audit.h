@@ -17,9 +17,10 @@ struct audit_subject {
 };
 
 /* On disk when it returns. If it fails, the plan must not be run. */
-int audit_intent(const struct audit_subject *subject, struct error *err);
+MUST_CHECK int audit_intent(const struct audit_subject *subject, struct error *err);
 /* Visible when it returns; on disk with the next intent, or audit_sync. */
-int audit_outcome(const struct audit_subject *subject, const struct outcome *outcome, struct error *err);
-void audit_sync(const struct settings *settings);
+MUST_CHECK int audit_outcome(const struct audit_subject *subject, const struct outcome *outcome,
+                             struct error *err);
+MUST_CHECK int audit_sync(const struct settings *settings, struct error *err);
 
 #endif

@@ -18,7 +18,7 @@ void batch_make(struct batch *out, struct http_client *http, struct request *req
 void batch_free(struct batch *batch);
 
 /* Fills `out` from an element of `requests`. Forcing is not kept: it is decided anew each time. */
-int batch_request_from_json(struct request *out, const json_t *json, struct error *err);
+MUST_CHECK int batch_request_from_json(struct request *out, const json_t *json, struct error *err);
 
 size_t batch_ready_count(const struct batch *batch);
 /* The caller frees these. */

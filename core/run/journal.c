@@ -16,7 +16,7 @@ const char *journal_event_name(enum journal_event event)
 }
 
 /* Takes `json`. */
-static int append(const char *folder, json_t *json, struct error *err)
+MUST_CHECK static int append(const char *folder, json_t *json, struct error *err)
 {
     char *path = xasprintf("%s/journal", folder);
     char *text = json_compact(json);

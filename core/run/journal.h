@@ -25,17 +25,17 @@ struct journal_line {
 
 const char *journal_event_name(enum journal_event event);
 
-int journal_create(const char *folder, const struct settings *settings, const struct batch *batch,
-                   struct error *err);
+MUST_CHECK int journal_create(const char *folder, const struct settings *settings, const struct batch *batch,
+                              struct error *err);
 /* One thread at a time. */
-int journal_write(const char *folder, const struct journal_line *line, struct error *err);
+MUST_CHECK int journal_write(const char *folder, const struct journal_line *line, struct error *err);
 
 struct journal_reader;
 
 /* ERROR_NOT_FOUND unless `id` is a run of this machine; any text may be passed. Only the first line is read.
  */
-int journal_reader_new(struct journal_reader **out, const struct settings *settings, const char *id,
-                       struct error *err);
+MUST_CHECK int journal_reader_new(struct journal_reader **out, const struct settings *settings,
+                                  const char *id, struct error *err);
 void journal_reader_free(struct journal_reader *reader);
 
 typedef void journal_listener(void *context, const struct run_status *status,

@@ -50,7 +50,7 @@ static void consume(struct buffer *unread, size_t length)
     memmove(unread->data, unread->data + length, unread->length + 1);
 }
 
-static int read_head(struct journal_reader *reader, const char *path, struct error *err)
+MUST_CHECK static int read_head(struct journal_reader *reader, const char *path, struct error *err)
 {
     if (fd_read_all(&reader->unread, reader->fd, JOURNAL_LIMIT) < 0)
         return error_errno(err, "cannot read %s", path);

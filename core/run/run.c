@@ -56,7 +56,7 @@ int run_start(char id[RANDOM_ID_SIZE], const struct settings *settings, const st
     if (rc == 0)
         rc = process_detach(RUN_ROLE, input, folder, lock_fd, err);
     if (rc < 0) {
-        folder_remove(folder, NULL);
+        IGNORE_FAILURE(folder_remove(folder, NULL)); /* it is pruned later */
         error_prefix(err, "the plan could not be started");
     }
     if (lock_fd >= 0)
@@ -140,8 +140,8 @@ static int newest_first(const void *a, const void *b)
 }
 
 /* A run's lock file is made when it starts and never written, so it dates the run without a read. */
-static int list_dated(struct dated_run **out, size_t *count, const struct settings *settings,
-                      struct error *err)
+MUST_CHECK static int list_dated(struct dated_run **out, size_t *count, const struct settings *settings,
+                                 struct error *err)
 {
     struct text_list names = {0};
     char *runs = run_folder(settings, "");
@@ -196,13 +196,13 @@ void run_prune(const struct settings *settings)
 {
     struct dated_run *runs = NULL;
     size_t count = 0;
-    list_dated(&runs, &count, settings, NULL);
+    IGNORE_FAILURE(list_dated(&runs, &count, settings, NULL)); /* the next run tries again */
     for (size_t i = RUNS_KEPT; i < count; i++) {
         if (clock_now_ms() - runs[i].started_ns / 1000000 < RUNS_KEPT_MS)
             continue;
         char *folder = run_folder(settings, runs[i].id);
         if (!process_is_alive(folder))
-            folder_remove(folder, NULL);
+            IGNORE_FAILURE(folder_remove(folder, NULL)); /* the next run tries again */
         free(folder);
     }
     free(runs);
@@ -225,7 +225,8 @@ int run_stop(const struct settings *settings, const char *id, struct error *err)
     return rc;
 }
 
-static int check_retry(const struct run_status *status, const struct settings *settings, struct error *err)
+MUST_CHECK static int check_retry(const struct run_status *status, const struct settings *settings,
+                                  struct error *err)
 {
     if (status->alive)
         return error_set(err, ERROR_REFUSED, "plan %s is still running; wait for it, or stop it first",

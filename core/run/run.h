@@ -50,11 +50,12 @@ struct run_list {
 
 /* ERROR_READ_ONLY if these settings allow no run. A plan may also change this machine's tables or hand work
  * to Spark, which the gate on requests would not see. */
-int run_permitted(const struct settings *settings, struct error *err);
+MUST_CHECK int run_permitted(const struct settings *settings, struct error *err);
 /* Returns as soon as the process has started. */
-int run_start(char id[RANDOM_ID_SIZE], const struct settings *settings, const struct batch *batch,
-              struct error *err);
-int run_read(struct run_status *out, const struct settings *settings, const char *id, struct error *err);
+MUST_CHECK int run_start(char id[RANDOM_ID_SIZE], const struct settings *settings, const struct batch *batch,
+                         struct error *err);
+MUST_CHECK int run_read(struct run_status *out, const struct settings *settings, const char *id,
+                        struct error *err);
 void run_status_clear(struct run_status *status);
 /* Whether it has ended, or was skipped, with nothing left to do. */
 bool run_item_is_done(const struct run_item *item);
@@ -63,13 +64,14 @@ const char *run_item_word(const struct run_item *item);
 /* "77 done, 1 failed, 2 skipped". The caller frees it. */
 char *run_tally(const struct run_status *status);
 /* This cluster's newest, newest first. */
-int run_list_read(struct run_list *out, const struct settings *settings, size_t limit, struct error *err);
+MUST_CHECK int run_list_read(struct run_list *out, const struct settings *settings, size_t limit,
+                             struct error *err);
 void run_list_free(struct run_list *list);
 /* No further index is begun; no transaction is cut short. */
-int run_stop(const struct settings *settings, const char *id, struct error *err);
+MUST_CHECK int run_stop(const struct settings *settings, const char *id, struct error *err);
 /* Requests for what the run did not get done, to plan afresh. The caller clears each and frees the array. */
-int run_retry_requests(struct request **out, size_t *count, const struct settings *settings, const char *id,
-                       struct error *err);
+MUST_CHECK int run_retry_requests(struct request **out, size_t *count, const struct settings *settings,
+                                  const char *id, struct error *err);
 
 /* The caller frees it. */
 char *run_folder(const struct settings *settings, const char *id);

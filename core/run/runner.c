@@ -64,11 +64,11 @@ static bool is_stopping(const struct runner *runner)
 static void complain(const struct runner *runner, const struct error *err)
 {
     char *path = xasprintf("%s/log", runner->folder);
-    file_append_line(path, err->message, false, NULL);
+    IGNORE_FAILURE(file_append_line(path, err->message, false, NULL)); /* there is nowhere else to say it */
     free(path);
 }
 
-static int record(struct runner *runner, struct journal_line line, struct error *err)
+MUST_CHECK static int record(struct runner *runner, struct journal_line line, struct error *err)
 {
     pthread_mutex_lock(&runner->mutex);
     int rc = journal_write(runner->folder, &line, err);
@@ -81,7 +81,9 @@ static int record(struct runner *runner, struct journal_line line, struct error 
 static void record_text(const struct item *item, enum journal_event event, const char *text)
 {
     struct error err;
-    record(item->runner, (struct journal_line){.event = event, .item = item->number, .text = text}, &err);
+    IGNORE_FAILURE(record(item->runner,
+                          (struct journal_line){.event = event, .item = item->number, .text = text},
+                          &err)); /* `record` has complained */
 }
 
 static void on_step(void *context, const char *text)
@@ -138,7 +140,8 @@ static enum result run_item(struct runner *runner, size_t number, struct http_cl
         plan_execute(&outcome, *http, subject.plan, &observer);
         record_outcome(&item, &subject, &outcome);
     }
-    record(runner, (struct journal_line){JOURNAL_END, number, outcome.result, outcome.message}, &err);
+    IGNORE_FAILURE(record(runner, (struct journal_line){JOURNAL_END, number, outcome.result, outcome.message},
+                          &err)); /* `record` has complained */
     return outcome.result;
 }
 
@@ -261,7 +264,8 @@ int run_main(const struct settings *settings, const json_t *task)
         &runner, (struct journal_line){.event = JOURNAL_FINISH, .text = text_or(runner.ending, "finished")},
         &err);
     /* After the last line, so that nobody waits for them. */
-    audit_sync(settings);
+    if (audit_sync(settings, &err) < 0)
+        complain(&runner, &err);
     run_prune(settings);
     runner_clear(&runner);
     return rc < 0 ? EXIT_FAILURE : EXIT_SUCCESS;

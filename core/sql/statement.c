@@ -34,7 +34,7 @@ static bool names_a_subject(enum verb verb)
     return verb != VERB_RECOVER && verb != VERB_SHOW_INDEXES && verb != VERB_SHOW_TABLES;
 }
 
-static int check_new_name(const struct statement *create, struct error *err)
+MUST_CHECK static int check_new_name(const struct statement *create, struct error *err)
 {
     char *name = statement_index_name(create);
     int rc = 0;
@@ -101,7 +101,8 @@ static char *name_to_recover(const char *index_name, const struct definition *de
     return name;
 }
 
-static int check_target(const struct statement *statement, const char *index_name, struct error *err)
+MUST_CHECK static int check_target(const struct statement *statement, const char *index_name,
+                                   struct error *err)
 {
     const struct text_list *parts = &statement->subject;
     if (parts->count != 3 || text_list_has(parts, ""))

@@ -49,15 +49,15 @@ struct script {
 
 /* One or more statements, separated by semicolons. A syntax error is ERROR_USAGE and has three lines: where
  * it is and what was expected; the text there; a caret. */
-int script_parse(struct script *out, const char *text, struct error *err);
+MUST_CHECK int script_parse(struct script *out, const char *text, struct error *err);
 void script_free(struct script *script);
 void statement_clear(struct statement *statement);
 
 /* `value` is NULL for SQL's NULL, and JSON text for an array, map or struct. */
 typedef void value_visitor(const char *value, void *context);
 /* Lends each value of an INSERT, row after row. */
-int statement_visit_values(const struct statement *insert, value_visitor *visit, void *context,
-                           struct error *err);
+MUST_CHECK int statement_visit_values(const struct statement *insert, value_visitor *visit, void *context,
+                                      struct error *err);
 
 /* For completion, in upper case and then NULL. options_name has the options. */
 const char *const *statement_keywords(void);
@@ -68,14 +68,14 @@ char *statement_print(const struct statement *statement);
 
 /* Gives `subject` its three parts: the catalog from `datasource`, which may be NULL, and the database
  * "default". SHOW and RECOVER are left as they are. */
-int statement_qualify(struct statement *statement, const char *datasource, struct error *err);
+MUST_CHECK int statement_qualify(struct statement *statement, const char *datasource, struct error *err);
 /* Of a qualified statement; the caller frees them. The index's name is sanitised. */
 char *statement_subject(const struct statement *statement);
 char *statement_index_name(const struct statement *statement);
 
 /* The REFRESH, ALTER (with no options yet), DROP, VACUUM, DESCRIBE or RECOVER of an existing index. Refuses a
  * definition that would lead Flint to another index. */
-int statement_for_index(struct statement *out, enum verb verb, const char *index_name,
-                        const struct definition *definition, struct error *err);
+MUST_CHECK int statement_for_index(struct statement *out, enum verb verb, const char *index_name,
+                                   const struct definition *definition, struct error *err);
 
 #endif

@@ -10,7 +10,8 @@ bool blocks_on_cluster(struct http_client *http)
     json_t *state = NULL, *block = NULL;
     const char *id = NULL;
     bool blocked = false;
-    http_json(&state, http, "GET", "/_cluster/state/blocks?filter_path=blocks.global", NULL, NULL);
+    IGNORE_FAILURE(http_json(&state, http, "GET", "/_cluster/state/blocks?filter_path=blocks.global", NULL,
+                             NULL)); /* then no block is known */
     json_object_foreach(json_at(state, "blocks.global"), id, block)
     {
         struct text_list levels = {0};
@@ -39,7 +40,7 @@ int64_t blocks_version(struct http_client *http, const char *log)
     char *rest = store_path(log, "?filter_path=metadata.indices.*.settings_version");
     char *path = xasprintf("/_cluster/state/metadata%s", rest);
     json_t *state = NULL;
-    http_json(&state, http, "GET", path, NULL, NULL);
+    IGNORE_FAILURE(http_json(&state, http, "GET", path, NULL, NULL)); /* then it is -1 */
     int64_t version =
         json_int_at(json_object_get(json_at(state, "metadata.indices"), log), "settings_version", -1);
     json_decref(state);

@@ -49,8 +49,8 @@ static bool must_stop(void *context)
            (hooks->stopping && hooks->stopping(hooks->context));
 }
 
-static int open_connection(struct bulk_connection *connection, struct bulk *bulk, int number,
-                           struct error *err)
+MUST_CHECK static int open_connection(struct bulk_connection *connection, struct bulk *bulk, int number,
+                                      struct error *err)
 {
     *connection = (struct bulk_connection){
         .shared = &bulk->shared, .number = number, .stopping = must_stop, .context = bulk};
@@ -121,12 +121,12 @@ static void record_failure(struct bulk *bulk, const struct error *why)
 }
 
 /* The failure is written once, before the flag is raised, so reading it needs no lock. */
-static int outcome(struct bulk *bulk, struct error *err)
+MUST_CHECK static int outcome(struct bulk *bulk, struct error *err)
 {
     return atomic_load(&bulk->failed) ? error_copy(err, &bulk->failure) : 0;
 }
 
-static int fail(struct bulk *bulk, const struct error *why, struct error *err)
+MUST_CHECK static int fail(struct bulk *bulk, const struct error *why, struct error *err)
 {
     record_failure(bulk, why);
     return error_copy(err, &bulk->failure);
@@ -173,7 +173,7 @@ static void *run_sender(void *context)
     return NULL;
 }
 
-static int start_sender(struct sender *sender, struct bulk *bulk, struct error *err)
+MUST_CHECK static int start_sender(struct sender *sender, struct bulk *bulk, struct error *err)
 {
     sender->bulk = bulk;
     if (open_connection(&sender->connection, bulk, (int)(sender - bulk->senders), err) < 0)
@@ -183,7 +183,7 @@ static int start_sender(struct sender *sender, struct bulk *bulk, struct error *
 }
 
 /* One batch waits beside those in flight, so a sender that finishes never idles. */
-static int hand_over(struct bulk *bulk, struct error *err)
+MUST_CHECK static int hand_over(struct bulk *bulk, struct error *err)
 {
     struct error why;
     for (struct sender *sender = bulk->senders; sender < bulk->senders + SENDERS; sender++)
@@ -200,7 +200,8 @@ static int hand_over(struct bulk *bulk, struct error *err)
     return outcome(bulk, err);
 }
 
-static int add(struct bulk *bulk, const char *id, const char *row, size_t length, struct error *err)
+MUST_CHECK static int add(struct bulk *bulk, const char *id, const char *row, size_t length,
+                          struct error *err)
 {
     struct error why;
     if (outcome(bulk, err) < 0)
@@ -216,7 +217,7 @@ int bulk_write(struct bulk *bulk, const char *id, const char *json, size_t lengt
     return add(bulk, id, json ? json : "", json ? length : 0, err);
 }
 
-static int renew_alias(struct bulk *bulk, struct error *err)
+MUST_CHECK static int renew_alias(struct bulk *bulk, struct error *err)
 {
     if (bulk_flush(bulk, err) < 0)
         return -1;
@@ -276,7 +277,7 @@ int bulk_publish(struct bulk *bulk, struct error *err)
 }
 
 /* An earlier job may have been killed between its writes and its refresh. */
-static int publish_all(struct bulk *bulk, struct error *err)
+MUST_CHECK static int publish_all(struct bulk *bulk, struct error *err)
 {
     bulk->unpublished |= !bulk->ever_refreshed;
     return bulk_publish(bulk, err);
@@ -288,7 +289,7 @@ int bulk_count(uint64_t *count, struct bulk *bulk, struct error *err)
         return -1;
     struct error why = {.kind = ERROR_MALFORMED, .message = "the reply holds no count"};
     json_t *answer = NULL;
-    bulk_post(&answer, &bulk->connection, "_count", &why);
+    IGNORE_FAILURE(bulk_post(&answer, &bulk->connection, "_count", &why)); /* reported below */
     int64_t found = json_int_at(answer, "count", -1);
     json_decref(answer);
     if (found < 0) {
@@ -305,7 +306,7 @@ struct sweep {
     void *context;
 };
 
-static int delete_unless_kept(const char *id, void *context, struct error *err)
+MUST_CHECK static int delete_unless_kept(const char *id, void *context, struct error *err)
 {
     const struct sweep *sweep = context;
     return sweep->keep(id, sweep->context) ? 0 : bulk_delete(sweep->bulk, id, err);

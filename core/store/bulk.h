@@ -16,22 +16,23 @@
 struct bulk;
 
 /* `job` is the id of the job, and so the name of its first alias on `index`. */
-int bulk_new(struct bulk **out, const struct settings *settings, const char *index, const char *job,
-             struct bulk_hooks hooks, struct error *err);
+MUST_CHECK int bulk_new(struct bulk **out, const struct settings *settings, const char *index,
+                        const char *job, struct bulk_hooks hooks, struct error *err);
 /* Drops what is not yet sent. */
 void bulk_free(struct bulk *bulk);
 
 /* A missing alias is ERROR_NOT_FOUND. */
-int bulk_write(struct bulk *bulk, const char *id, const char *json, size_t length, struct error *err);
-int bulk_delete(struct bulk *bulk, const char *id, struct error *err);
+MUST_CHECK int bulk_write(struct bulk *bulk, const char *id, const char *json, size_t length,
+                          struct error *err);
+MUST_CHECK int bulk_delete(struct bulk *bulk, const char *id, struct error *err);
 /* Returns once everything is acknowledged. */
-int bulk_flush(struct bulk *bulk, struct error *err);
+MUST_CHECK int bulk_flush(struct bulk *bulk, struct error *err);
 /* Flushes, and refreshes the index if anything was sent since the last time. */
-int bulk_publish(struct bulk *bulk, struct error *err);
+MUST_CHECK int bulk_publish(struct bulk *bulk, struct error *err);
 /* Both see everything written so far, by this job or an earlier one. */
-int bulk_count(uint64_t *count, struct bulk *bulk, struct error *err);
-int bulk_sweep(struct bulk *bulk, bool (*keep)(const char *id, void *context), void *context,
-               struct error *err);
+MUST_CHECK int bulk_count(uint64_t *count, struct bulk *bulk, struct error *err);
+MUST_CHECK int bulk_sweep(struct bulk *bulk, bool (*keep)(const char *id, void *context), void *context,
+                          struct error *err);
 /* Acknowledged so far. */
 uint64_t bulk_rows_written(const struct bulk *bulk);
 uint64_t bulk_rows_deleted(const struct bulk *bulk);

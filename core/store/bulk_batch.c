@@ -27,7 +27,7 @@
 #define MOST_CONFLICTS 3
 #define BULK_QUERY "require_alias=true&filter_path=errors,items.*._id,items.*.status,items.*.error"
 
-static int check_id(const char *id, struct error *err)
+MUST_CHECK static int check_id(const char *id, struct error *err)
 {
     size_t length = id ? strlen(id) : 0;
     if (length == 0 || length > LONGEST_ID)
@@ -42,7 +42,7 @@ static bool is_blank(char c)
 }
 
 /* OpenSearch judges the JSON itself. What matters here is that the row cannot be taken for two lines. */
-static int trim_row(const char **row, size_t *length, const char *id, struct error *err)
+MUST_CHECK static int trim_row(const char **row, size_t *length, const char *id, struct error *err)
 {
     while (*length && is_blank((*row)[*length - 1]))
         --*length;
@@ -133,7 +133,8 @@ static size_t print_request(struct buffer *body, const struct span *span, struct
 }
 
 /* 0 if the job can do without the row. */
-static int reject_item(const struct bulk_connection *connection, const char *item, struct error *err)
+MUST_CHECK static int reject_item(const struct bulk_connection *connection, const char *item,
+                                  struct error *err)
 {
     const struct bulk_hooks *hooks = &connection->shared->hooks;
     char *id = item_id(item);
@@ -218,8 +219,9 @@ static bool count_if_applied(const struct span *span, const char *item, const js
 }
 
 /* Shrinks the span to the items that may yet succeed. -1 if any is left, or has failed for good. */
-static int sift_items(struct span *span, int *status, const json_t *reply_items, const json_t *failures,
-                      const struct bulk_connection *connection, struct error *err)
+MUST_CHECK static int sift_items(struct span *span, int *status, const json_t *reply_items,
+                                 const json_t *failures, const struct bulk_connection *connection,
+                                 struct error *err)
 {
     struct span left = {.start = span->start, .unanswered = span->unanswered};
     const char *item = span->start;
@@ -253,8 +255,9 @@ static int sift_items(struct span *span, int *status, const json_t *reply_items,
     return left.items ? -1 : 0;
 }
 
-static int read_reply(struct span *span, size_t writes, int *status, const struct http_reply *reply,
-                      const struct bulk_connection *connection, struct error *err)
+MUST_CHECK static int read_reply(struct span *span, size_t writes, int *status,
+                                 const struct http_reply *reply, const struct bulk_connection *connection,
+                                 struct error *err)
 {
     if (writes && is_plain_success(buffer_text(&reply->body), span->items)) {
         atomic_fetch_add(&connection->shared->written, writes);
@@ -281,8 +284,8 @@ static int read_reply(struct span *span, size_t writes, int *status, const struc
     return rc;
 }
 
-static int try_span(struct span *span, int *status, const struct bulk_connection *connection,
-                    struct error *err)
+MUST_CHECK static int try_span(struct span *span, int *status, const struct bulk_connection *connection,
+                               struct error *err)
 {
     char *path = xasprintf("/%s/_bulk?" BULK_QUERY, connection->shared->alias);
     struct buffer body = {0};
@@ -323,7 +326,7 @@ static struct span take_first_half(struct span *span)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): each level halves the span */
-static int send_span(struct span span, const struct bulk_connection *connection, struct error *err)
+MUST_CHECK static int send_span(struct span span, const struct bulk_connection *connection, struct error *err)
 {
     struct bulk_retries retries = {0};
     for (int conflicts = 0;;) {

@@ -11,12 +11,13 @@ struct bulk_batch {
 };
 
 /* A NULL `row` deletes. With `fence_each`, the item itself also demands an alias. */
-int bulk_batch_add(struct bulk_batch *batch, const char *id, const char *row, size_t length, bool fence_each,
-                   struct error *err);
+MUST_CHECK int bulk_batch_add(struct bulk_batch *batch, const char *id, const char *row, size_t length,
+                              bool fence_each, struct error *err);
 /* The size of the request that it will make. */
 size_t bulk_batch_bytes(const struct bulk_batch *batch);
 /* 0 once every item is acknowledged, or rejected with the consent of the hook. Leaves the batch empty either
  * way. */
-int bulk_batch_send(struct bulk_batch *batch, const struct bulk_connection *connection, struct error *err);
+MUST_CHECK int bulk_batch_send(struct bulk_batch *batch, const struct bulk_connection *connection,
+                               struct error *err);
 
 #endif

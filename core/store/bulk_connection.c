@@ -56,7 +56,7 @@ int bulk_wait_to_retry(const struct bulk_connection *connection, struct bulk_ret
     return 0;
 }
 
-static int check_whole(const json_t *answer, struct error *err)
+MUST_CHECK static int check_whole(const json_t *answer, struct error *err)
 {
     if (json_int_at(answer, "_shards.failed", -1) == 0 && !json_true_at(answer, "timed_out"))
         return 0;
@@ -65,8 +65,8 @@ static int check_whole(const json_t *answer, struct error *err)
                      text_or(json_text_at(failure, "reason.reason"), "no reason was given"));
 }
 
-static int try_once(json_t **out, int *status, const struct bulk_connection *connection, const char *path,
-                    const char *body, struct error *err)
+MUST_CHECK static int try_once(json_t **out, int *status, const struct bulk_connection *connection,
+                               const char *path, const char *body, struct error *err)
 {
     const struct http_request request = {
         .method = "POST", .path = path, .body = body, .repeatable = true, .once = true};
@@ -108,7 +108,7 @@ struct listing {
     int status;
 };
 
-static int visit_hits(struct listing *listing, const json_t *hits, struct error *err)
+MUST_CHECK static int visit_hits(struct listing *listing, const json_t *hits, struct error *err)
 {
     if (listing->total < 0 || (json_array_size(hits) == 0 && listing->seen < listing->total))
         return error_set(err, ERROR_MALFORMED, "the listing ended after %lld rows", (long long)listing->seen);
@@ -122,7 +122,8 @@ static int visit_hits(struct listing *listing, const json_t *hits, struct error 
     return 0;
 }
 
-static int read_page(struct listing *listing, const char *path, const char *body, struct error *err)
+MUST_CHECK static int read_page(struct listing *listing, const char *path, const char *body,
+                                struct error *err)
 {
     json_t *page = NULL;
     if (try_once(&page, &listing->status, listing->connection, path, body, err) < 0) {
@@ -153,7 +154,7 @@ static void close_scroll(struct listing *listing)
 }
 
 /* A page whose reply is lost cannot be asked for again, so any failure ends the pass. */
-static int read_all(struct listing *listing, struct error *err)
+MUST_CHECK static int read_all(struct listing *listing, struct error *err)
 {
     static const char query[] =
         "{\"size\":" LISTING_PAGE ",\"_source\":false,\"sort\":[\"_doc\"],\"track_total_hits\":true}";

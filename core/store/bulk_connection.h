@@ -51,17 +51,17 @@ struct bulk_retries {
 
 /* Call this after a failure, with its status. If trying again may help, it reports a stall, pauses and gives
  * 0. Otherwise it gives -1. */
-int bulk_wait_to_retry(const struct bulk_connection *connection, struct bulk_retries *retries, int status,
-                       struct error *err);
+MUST_CHECK int bulk_wait_to_retry(const struct bulk_connection *connection, struct bulk_retries *retries,
+                                  int status, struct error *err);
 void bulk_end_stall(const struct bulk_connection *connection);
 /* POSTs to /ALIAS/`endpoint`. An answer from only some shards is a failure. The caller releases `out`. */
-int bulk_post(json_t **out, const struct bulk_connection *connection, const char *endpoint,
-              struct error *err);
+MUST_CHECK int bulk_post(json_t **out, const struct bulk_connection *connection, const char *endpoint,
+                         struct error *err);
 
 typedef int id_visitor(const char *id, void *context, struct error *err);
 
 /* Visits the id of every row. After a passing failure it starts again, so an id may be visited twice. */
-int bulk_visit_ids(const struct bulk_connection *connection, id_visitor *visit, void *context,
-                   struct error *err);
+MUST_CHECK int bulk_visit_ids(const struct bulk_connection *connection, id_visitor *visit, void *context,
+                              struct error *err);
 
 #endif

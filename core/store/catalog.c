@@ -165,7 +165,7 @@ int catalog_put_meta(struct http_client *http, const char *name, json_t *meta, s
 int64_t catalog_count(struct http_client *http, const char *name)
 {
     json_t *reply = NULL;
-    store_request(&reply, http, "GET", name, "/_count", NULL, NULL);
+    IGNORE_FAILURE(store_request(&reply, http, "GET", name, "/_count", NULL, NULL)); /* then it is -1 */
     int64_t count = json_int_at(reply, "_shards.failed", 0) == 0 ? json_int_at(reply, "count", -1) : -1;
     json_decref(reply);
     return count;

@@ -12,26 +12,28 @@ struct data_index catalog_parse_index(const json_t *index);
 struct definition *catalog_parse_definition(const json_t *index);
 
 /* By exact name. Absence is a result, not an error. `definition` may be NULL; else the caller releases it. */
-int catalog_read(struct data_index *out, struct definition **definition, struct http_client *http,
-                 const char *name, struct error *err);
+MUST_CHECK int catalog_read(struct data_index *out, struct definition **definition, struct http_client *http,
+                            const char *name, struct error *err);
 /* The same, for a caller that needs of the definition only its mode. */
-int catalog_read_mode(struct data_index *out, enum mode *mode, struct http_client *http, const char *name,
-                      struct error *err);
+MUST_CHECK int catalog_read_mode(struct data_index *out, enum mode *mode, struct http_client *http,
+                                 const char *name, struct error *err);
 /* Adds health and sizes, where the user may see them. */
 void catalog_measure(struct data_index *data, struct http_client *http, const char *name);
 
 /* Each of these finds out what happened when its reply is lost. */
-int catalog_create(struct http_client *http, const char *name, const json_t *body, struct error *err);
+MUST_CHECK int catalog_create(struct http_client *http, const char *name, const json_t *body,
+                              struct error *err);
 /* Only the index with this uuid. A missing one is fine. */
-int catalog_delete(struct http_client *http, const char *name, const char *uuid, struct error *err);
-int catalog_put_meta(struct http_client *http, const char *name, json_t *meta, struct error *err);
+MUST_CHECK int catalog_delete(struct http_client *http, const char *name, const char *uuid,
+                              struct error *err);
+MUST_CHECK int catalog_put_meta(struct http_client *http, const char *name, json_t *meta, struct error *err);
 
 /* An object: the checkpoint_location of every Flint index that has one, by name. */
-int catalog_checkpoints(json_t **out, struct http_client *http, struct error *err);
+MUST_CHECK int catalog_checkpoints(json_t **out, struct http_client *http, struct error *err);
 
 /* Counted afresh: the figure in the index's statistics can be hours old. -1 if it cannot be. */
 int64_t catalog_count(struct http_client *http, const char *name);
 /* Makes its rows searchable. */
-int catalog_refresh(struct http_client *http, const char *name, struct error *err);
+MUST_CHECK int catalog_refresh(struct http_client *http, const char *name, struct error *err);
 
 #endif

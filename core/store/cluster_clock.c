@@ -25,7 +25,8 @@ static struct reading last;
 static pthread_mutex_t last_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Tried once: it must not hold up the write that is waiting for it. */
-static int ask(json_t **out, struct http_client *http, struct http_request request, struct error *err)
+MUST_CHECK static int ask(json_t **out, struct http_client *http, struct http_request request,
+                          struct error *err)
 {
     struct http_reply reply;
     request.once = true;

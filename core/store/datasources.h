@@ -11,7 +11,7 @@ bool datasources_may_manage(const struct index_row *row);
 /* Replaces the list with the names of the disabled ones, in lower case. Without the SQL plugin, or the right
  * to ask it, there are none. Fails, and leaves the list alone, if no answer came. `once` is as in a request.
  */
-int datasources_read_disabled(struct text_list *disabled, struct http_client *http, bool once,
-                              struct error *err);
+MUST_CHECK int datasources_read_disabled(struct text_list *disabled, struct http_client *http, bool once,
+                                         struct error *err);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "core/http/reply.h"
 
-static int item_error(const json_t *item, struct error *err)
+MUST_CHECK static int item_error(const json_t *item, struct error *err)
 {
     const char *type = text_or(json_text_at(item, "error.type"), "no result");
     int64_t status = json_int_at(item, "status", 0);
@@ -55,7 +55,7 @@ int document_found(const json_t *reply, struct error *err)
         return json_true_at(reply, "found");
     if (text_equal(json_text_at(reply, "error.type"), "index_not_found_exception"))
         return 0;
-    item_error(reply, err);
+    IGNORE_FAILURE(item_error(reply, err)); /* it always fails */
     return error_prefix(err, "cannot read %s", text_or(json_text_at(reply, "_index"), "a document"));
 }
 

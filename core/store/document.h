@@ -11,12 +11,12 @@
 #define UP_TO_DATE "refresh=true"
 
 /* Takes `wanted`, an array of {_index, _id}, and gives a get reply for each, up to date. */
-int document_get_many(json_t **out, struct http_client *http, json_t *wanted, struct error *err);
+MUST_CHECK int document_get_many(json_t **out, struct http_client *http, json_t *wanted, struct error *err);
 /* Of one such reply: 1 if found, 0 if the document or its index is absent, else -1. */
-int document_found(const json_t *reply, struct error *err);
+MUST_CHECK int document_found(const json_t *reply, struct error *err);
 /* `out` is NULL if the document or its index is absent. */
-int document_get(json_t **out, struct http_client *http, const char *index, const char *id,
-                 struct error *err);
+MUST_CHECK int document_get(json_t **out, struct http_client *http, const char *index, const char *id,
+                            struct error *err);
 
 struct document_change {
     const char *action; /* "create", "index", "update" or "delete" */
@@ -28,7 +28,7 @@ struct document_change {
 
 /* Sends it once, and gives the item's result if `out` is not NULL. ERROR_CONFLICT for a failed condition,
  * ERROR_NOT_FOUND for a missing document. After ERROR_UNREACHABLE it may or may not have been applied. */
-int document_change(json_t **out, struct http_client *http, const struct document_change *change,
-                    struct error *err);
+MUST_CHECK int document_change(json_t **out, struct http_client *http, const struct document_change *change,
+                               struct error *err);
 
 #endif

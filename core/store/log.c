@@ -45,7 +45,8 @@ int log_ensure(struct http_client *http, const char *log, struct error *err)
     return store_ensure_index(http, log, log_fields, err);
 }
 
-static int count_visible(int64_t *count, struct http_client *http, const char *log, struct error *err)
+MUST_CHECK static int count_visible(int64_t *count, struct http_client *http, const char *log,
+                                    struct error *err)
 {
     json_t *reply = NULL;
     if (store_request(&reply, http, "GET", log, "/_search?size=0&terminate_after=1", NULL, err) < 0)
@@ -67,8 +68,9 @@ static int64_t count_stored(struct http_client *http, const char *log)
 {
     json_t *reply = NULL;
     struct error ignored;
-    store_request(&reply, http, "GET", log, "/_stats/docs?filter_path=_all.primaries.docs.count", NULL,
-                  &ignored);
+    IGNORE_FAILURE(store_request(&reply, http, "GET", log,
+                                 "/_stats/docs?filter_path=_all.primaries.docs.count", NULL,
+                                 &ignored)); /* then it is 0 */
     int64_t count = json_int_at(reply, "_all.primaries.docs.count", 0);
     json_decref(reply);
     return count;
@@ -129,8 +131,8 @@ static int read_back(struct record *record, struct http_client *http, const stru
 }
 
 /* The same conditional change is safe to send again: at most one copy can apply. */
-static int apply(struct record *record, struct http_client *http, struct document_change change,
-                 const char *txn, struct error *err)
+MUST_CHECK static int apply(struct record *record, struct http_client *http, struct document_change change,
+                            const char *txn, struct error *err)
 {
 #ifdef FLINTOP_TEST_UNCONDITIONAL
     /* Only to show that the fault tests notice. */
@@ -162,8 +164,8 @@ static int apply(struct record *record, struct http_client *http, struct documen
 }
 
 /* A NULL `patch` deletes. */
-static int change_entry(struct record *record, struct http_client *http, const struct entry *was,
-                        const struct entry_patch *patch, struct error *err)
+MUST_CHECK static int change_entry(struct record *record, struct http_client *http, const struct entry *was,
+                                   const struct entry_patch *patch, struct error *err)
 {
     if (record->entry && was->primary_term <= 0)
         return error_set(err, ERROR_MALFORMED, "the entry came without the numbers that guard a write");

@@ -46,8 +46,8 @@ int schedule_read(struct schedule *out, struct http_client *http, const char *na
 }
 
 /* Takes `source`. Each of these changes is harmless to repeat. */
-static int change_schedule(struct http_client *http, const char *action, const char *name, json_t *source,
-                           struct error *err)
+MUST_CHECK static int change_schedule(struct http_client *http, const char *action, const char *name,
+                                      json_t *source, struct error *err)
 {
     struct document_change change = {
         .action = action, .index = SCHEDULE_INDEX, .id = name, .source = source, .refresh = true};
@@ -86,8 +86,8 @@ int schedule_write(struct http_client *http, const char *name, const char *datas
 }
 
 /* Looks first, since a write to a missing index would create it. */
-static int change_if_present(struct http_client *http, const char *action, const char *name, json_t *source,
-                             struct error *err)
+MUST_CHECK static int change_if_present(struct http_client *http, const char *action, const char *name,
+                                        json_t *source, struct error *err)
 {
     struct schedule schedule;
     int rc = schedule_read(&schedule, http, name, err);

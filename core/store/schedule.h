@@ -8,12 +8,13 @@
 #define SCHEDULE_INDEX ".async-query-scheduler"
 
 struct schedule schedule_parse(const json_t *source);
-int schedule_read(struct schedule *out, struct http_client *http, const char *name, struct error *err);
+MUST_CHECK int schedule_read(struct schedule *out, struct http_client *http, const char *name,
+                             struct error *err);
 /* Writes it whole, and enabled. */
-int schedule_write(struct http_client *http, const char *name, const char *datasource, const char *statement,
-                   int64_t interval_ms, struct error *err);
+MUST_CHECK int schedule_write(struct http_client *http, const char *name, const char *datasource,
+                              const char *statement, int64_t interval_ms, struct error *err);
 /* For both, a missing schedule is fine. */
-int schedule_disable(struct http_client *http, const char *name, struct error *err);
-int schedule_remove(struct http_client *http, const char *name, struct error *err);
+MUST_CHECK int schedule_disable(struct http_client *http, const char *name, struct error *err);
+MUST_CHECK int schedule_remove(struct http_client *http, const char *name, struct error *err);
 
 #endif

@@ -29,7 +29,7 @@ static void add_children(struct processes *all, pid_t parent)
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/task/%d/children", (int)parent, (int)parent);
     struct buffer text = {0};
-    file_read(&text, path, 4096, NULL);
+    IGNORE_FAILURE(file_read(&text, path, 4096, NULL));
     char *end = text.data;
     for (long pid; end && all->count < ROOM && (pid = strtol(end, &end, 10)) > 1;)
         all->pids[all->count++] = (pid_t)pid;

@@ -15,7 +15,7 @@ static void note_acknowledged(json_t *ids, const struct world_answer *answer)
     struct http_reply reply = {0};
     json_t *root = NULL;
     buffer_add(&reply.body, answer->body);
-    http_reply_json(&root, &reply, NULL);
+    IGNORE_FAILURE(http_reply_json(&root, &reply, NULL));
     size_t position = 0;
     for (const char *line = answer->request_body; *line; line = strchr(line, '\n') + 1) {
         json_t *item = json_loads(line, JSON_DISABLE_EOF_CHECK, NULL);

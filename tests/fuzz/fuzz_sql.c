@@ -33,7 +33,8 @@ static void try_insert(const struct statement *insert, const json_t *table)
 static void try_alter(const struct statement *alter, const struct statement *earlier)
 {
     json_t *options = NULL;
-    options_for_alter(&options, earlier->options, alter->options, alter->kind == KIND_COVERING, NULL);
+    IGNORE_FAILURE(
+        options_for_alter(&options, earlier->options, alter->options, alter->kind == KIND_COVERING, NULL));
     json_decref(options);
 }
 
@@ -53,7 +54,7 @@ void fuzz_one(char *text, size_t size)
         if (statement_qualify(statement, "catalog", NULL) < 0)
             continue;
         if (statement->verb == VERB_CREATE_TABLE && !table)
-            table_from_statement(&table, statement, NULL);
+            IGNORE_FAILURE(table_from_statement(&table, statement, NULL));
         else if (statement->verb == VERB_CREATE && table)
             try_create(statement, table);
         else if (statement->verb == VERB_INSERT && table)

@@ -80,7 +80,7 @@ const char *world_file_path(const void *bytes, size_t size)
 
 static void remove_folder(void)
 {
-    folder_remove(folder, NULL);
+    IGNORE_FAILURE(folder_remove(folder, NULL));
 }
 
 const char *world_folder(void)

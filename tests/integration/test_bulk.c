@@ -113,7 +113,7 @@ static void odd_ids_arrive_whole_and_bad_rows_are_refused(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         bulk = open_bulk(box);
-        bulk_write(bulk, cases[i][0], cases[i][1], strlen(cases[i][1]), NULL);
+        IGNORE_FAILURE(bulk_write(bulk, cases[i][0], cases[i][1], strlen(cases[i][1]), NULL));
         assert_int_equal(bulk_flush(bulk, &err), -1);
         ASSERT_CONTAINS(err.message, cases[i][2]);
     }
@@ -130,7 +130,7 @@ static void a_removed_alias_fences_every_call_and_creates_nothing(void **state)
     uint64_t count = 0;
     int seen = 0;
     struct bulk *deleting = open_bulk(box);
-    bulk_delete(deleting, "a", NULL);
+    IGNORE_FAILURE(bulk_delete(deleting, "a", NULL));
     assert_int_equal(bulk_flush(deleting, &errors[0]), -1);
     assert_int_equal(write_rows(open_bulk(box), 1, 0, &errors[1]), -1);
     assert_int_equal(write_rows(open_bulk(box), 5000, 500, &errors[2]), -1);

@@ -63,7 +63,7 @@ static char *read_file(const char *name)
 
 static void note(const char *name, const char *word, const char *detail)
 {
-    file_append_line(path_of(name), xasprintf("%s %s", word, detail), false, NULL);
+    IGNORE_FAILURE(file_append_line(path_of(name), xasprintf("%s %s", word, detail), false, NULL));
 }
 
 _Noreturn static void answer_text(long status, const char *text)
@@ -170,7 +170,7 @@ static void submit(void)
     random_id(id);
     const char *session = interactive ? choose_session(json_text_at(request, "sessionId")) : NULL;
     if (session)
-        file_replace(path_of(xasprintf("session-of-%s", id)), session, strlen(session), NULL);
+        IGNORE_FAILURE(file_replace(path_of(xasprintf("session-of-%s", id)), session, strlen(session), NULL));
     pid_t job = start_job(query, in_plugin, id);
     note(xasprintf("query-%s", id), "query", query);
     if (in_plugin)
@@ -301,7 +301,7 @@ int main(int argc, char **argv)
     int number = 0, listener = loopback_listen(&number);
     char port[16];
     snprintf(port, sizeof port, "%d", number);
-    file_replace(path_of("port"), port, strlen(port), NULL);
+    IGNORE_FAILURE(file_replace(path_of("port"), port, strlen(port), NULL));
     signal(SIGCHLD, SIG_IGN);
     for (;;) {
         front.socket = accept(listener, NULL, NULL);

@@ -70,7 +70,7 @@ static void append(const char *name, const char *word, const char *detail)
 {
     char *path = xasprintf("%s/%s", flint.folder, name), *line = xasprintf("%s %s", word, detail);
     if (has_file("."))
-        file_append_line(path, line, false, NULL);
+        IGNORE_FAILURE(file_append_line(path, line, false, NULL));
     free(line);
     free(path);
 }

@@ -80,7 +80,7 @@ static json_t *parse(struct sandbox *box, const char *text, struct error *err)
     struct http_reply reply = {0};
     json_t *root = NULL;
     buffer_add(&reply.body, text);
-    http_reply_json(&root, &reply, err);
+    IGNORE_FAILURE(http_reply_json(&root, &reply, err));
     http_reply_free(&reply);
     return sandbox_keep_json(box, root);
 }

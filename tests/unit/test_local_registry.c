@@ -88,7 +88,7 @@ static void *race(void *argument)
 {
     struct racer *racer = argument;
     pthread_barrier_wait(racer->start);
-    installation_id(racer->id, racer->settings, true, NULL);
+    IGNORE_FAILURE(installation_id(racer->id, racer->settings, true, NULL));
     racer->added = table_add(racer->settings, racer->table, NULL) == 0;
     return NULL;
 }

@@ -41,7 +41,7 @@ static void store_flag(struct invocation *call, enum flag flag, const char *valu
         text_list_take(&call->input.overrides, xasprintf("%s=%s", info->setting, value));
 }
 
-static int read_flag(struct parser *parser, struct error *err)
+MUST_CHECK static int read_flag(struct parser *parser, struct error *err)
 {
     const char *word = parser->argv[parser->at];
     const char *value;
@@ -65,7 +65,7 @@ static int read_flag(struct parser *parser, struct error *err)
     return 0;
 }
 
-static int read_word(struct parser *parser, struct error *err)
+MUST_CHECK static int read_word(struct parser *parser, struct error *err)
 {
     const char *word = parser->argv[parser->at];
     if (parser->named) {
@@ -88,7 +88,7 @@ static bool looks_like_flag(const char *word)
     return word[1] != '-' || strcspn(word, " \t\n") >= strcspn(word, "=");
 }
 
-static int check_fit(const struct invocation *call, struct error *err)
+MUST_CHECK static int check_fit(const struct invocation *call, struct error *err)
 {
     const struct command *command = call->command;
     const char *name = text_or(command->name, "the dashboard");

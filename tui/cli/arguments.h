@@ -6,7 +6,7 @@
 
 /* `argv` must outlive `out`. Clear it either way: even after an error it names the command, if one was
  * given. */
-int arguments_parse(struct invocation *out, int argc, char *const *argv, struct error *err);
+MUST_CHECK int arguments_parse(struct invocation *out, int argc, char *const *argv, struct error *err);
 void invocation_clear(struct invocation *call);
 
 #endif

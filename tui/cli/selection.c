@@ -70,7 +70,8 @@ static void find_mistakes(struct selection *selection, const struct invocation *
     text_list_free(&idle_exclusions);
 }
 
-static int read_rows(struct selection *out, const struct invocation *call, bool confirmed, struct error *err)
+MUST_CHECK static int read_rows(struct selection *out, const struct invocation *call, bool confirmed,
+                                struct error *err)
 {
     struct filter *filter = NULL;
     *out = (struct selection){0};

@@ -16,10 +16,11 @@ struct selection {
 bool selection_is_glob(const char *operand);
 
 /* Reads the cluster. With no operand, every index is picked. Warns of the mistakes on standard error. */
-int selection_read(struct selection *out, const struct invocation *call, struct error *err);
+MUST_CHECK int selection_read(struct selection *out, const struct invocation *call, struct error *err);
 /* The same, with a second look at what may be stuck: see snapshot_read_confirmed. The caller tells of the
  * mistakes. */
-int selection_read_confirmed(struct selection *out, const struct invocation *call, struct error *err);
+MUST_CHECK int selection_read_confirmed(struct selection *out, const struct invocation *call,
+                                        struct error *err);
 /* Why there may be more indices than were seen, or NULL. */
 const char *selection_blind_spot(const struct selection *selection);
 /* The first operand that names no index of the cluster, or NULL. */

@@ -10,6 +10,6 @@ struct request request_for_row(const struct operation *operation, const struct i
 /* Clears each, and frees the array. */
 void requests_free(struct request *requests, size_t count);
 /* A duration, or "0", which takes an ack back. */
-int ack_duration_parse(int64_t *out_ms, const char *text, struct error *err);
+MUST_CHECK int ack_duration_parse(int64_t *out_ms, const char *text, struct error *err);
 
 #endif

@@ -109,7 +109,7 @@ static void wait_and_react(struct app *app, int timeout_ms)
         input_read(app);
 }
 
-static int run(struct app *app, const struct settings *settings, struct error *err)
+MUST_CHECK static int run(struct app *app, const struct settings *settings, struct error *err)
 {
     if (themes_load(app, settings, err) < 0 || tasks_new(&app->tasks, err) < 0 ||
         profiles_watch(app, settings, err) < 0 || console_open(settings->ui.ascii, err) < 0)

@@ -6,7 +6,7 @@
 
 /* Runs until the operator quits or a signal ends it, and gives that signal or 0. `input` lets it load another
  * profile. */
-int dashboard_run(int *signal_number, const struct settings *settings, const struct settings_input *input,
-                  struct error *err);
+MUST_CHECK int dashboard_run(int *signal_number, const struct settings *settings,
+                             const struct settings_input *input, struct error *err);
 
 #endif

@@ -70,7 +70,8 @@ static void prepare_job(struct job_task *job, struct planning *planning, json_t 
     plan_weigh_hazards(planning, json_at(meta, "options"), true);
 }
 
-static int find_at_home(struct local_index *index, const struct planning *planning, struct error *err)
+MUST_CHECK static int find_at_home(struct local_index *index, const struct planning *planning,
+                                   struct error *err)
 {
     const struct home *home = &planning->row->definition->home;
     char installation[RANDOM_ID_SIZE] = "";
@@ -224,7 +225,8 @@ static void alter(struct planning *planning, enum auto_refresh change)
 }
 
 /* Spark reads a covering index by the types of its mapping, and takes the values for the table's types. */
-static int warn_of_misread_columns(struct planning *planning, const json_t *columns, struct error *err)
+MUST_CHECK static int warn_of_misread_columns(struct planning *planning, const json_t *columns,
+                                              struct error *err)
 {
     struct buffer names = {0};
     int rc = 0;

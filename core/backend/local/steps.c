@@ -14,7 +14,7 @@
 
 /* An alias change cannot be conditional. So it names only aliases that were there while the entry was still
  * ours: however late it arrives, it cannot remove that of a newer job. */
-static int swap_aliases(struct transaction *transaction, const char *added, struct error *err)
+MUST_CHECK static int swap_aliases(struct transaction *transaction, const char *added, struct error *err)
 {
     struct text_list old = {0};
     int rc = fence_list(&old, transaction->http, transaction->plan->index, err);
@@ -71,7 +71,8 @@ int step_fence_job(struct transaction *transaction, const struct step *step, str
 }
 
 /* The monitor is gone without a word, as after SIGKILL or on a full disk: the entry tells the rest. */
-static int conclude_silent_job(struct transaction *transaction, const struct job_task *job, struct error *err)
+MUST_CHECK static int conclude_silent_job(struct transaction *transaction, const struct job_task *job,
+                                          struct error *err)
 {
     static const char cause[] = "the job's monitor was killed";
     if (transaction_reload(transaction, err) < 0) {
@@ -95,8 +96,8 @@ static int conclude_silent_job(struct transaction *transaction, const struct job
                      text_or(ours ? entry->error : NULL, "the job ended without a word"));
 }
 
-static int conclude_job(struct transaction *transaction, const struct job_task *job,
-                        const struct job_status *status, struct error *err)
+MUST_CHECK static int conclude_job(struct transaction *transaction, const struct job_task *job,
+                                   const struct job_status *status, struct error *err)
 {
     unsigned long long rows = status->progress.rows;
     switch (status->result) {
@@ -167,7 +168,7 @@ static void copy_value(const char *key, const char *value, void *to)
 }
 
 /* One that cannot be read is left behind: starting afresh only repeats work. */
-static int copy_checkpoint(const char *from, const char *to, const char *uuid, struct error *err)
+MUST_CHECK static int copy_checkpoint(const char *from, const char *to, const char *uuid, struct error *err)
 {
     struct checkpoint *old = NULL;
     struct checkpoint *new = NULL;

@@ -29,8 +29,8 @@ struct driver {
 /* Lets the commands that this process starts announce a driver for the job. */
 void driver_invite(const struct settings *settings, const char *job_id);
 struct driver driver_look(const struct settings *settings, const char *job_id);
-int driver_note_job_start(const struct settings *settings, const char *job_id, int64_t job_start_ms,
-                          struct error *err);
+MUST_CHECK int driver_note_job_start(const struct settings *settings, const char *job_id,
+                                     int64_t job_start_ms, struct error *err);
 /* Ends it, if it is alive, and returns how it then stands. */
 struct driver driver_stop(const struct settings *settings, const char *job_id);
 /* The driver of the entry's stream, and the id of the job that started it; DRIVER_UNSEEN if this machine has

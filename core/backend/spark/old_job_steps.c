@@ -9,8 +9,8 @@
 
 #define COUNTDOWN_EVERY_MS (30 * SECOND_MS)
 
-static int expect_unchanged(const struct transaction *transaction, const struct entry *before,
-                            struct error *err)
+MUST_CHECK static int expect_unchanged(const struct transaction *transaction, const struct entry *before,
+                                       struct error *err)
 {
     const struct entry *entry = transaction->record.entry;
 
@@ -29,8 +29,8 @@ static int expect_unchanged(const struct transaction *transaction, const struct 
     return error_set(err, ERROR_REFUSED, "its job is alive: it has just beaten");
 }
 
-static int await_silence(struct transaction *transaction, const struct entry *before, int64_t watched_ms,
-                         struct error *err)
+MUST_CHECK static int await_silence(struct transaction *transaction, const struct entry *before,
+                                    int64_t watched_ms, struct error *err)
 {
     const struct settings *settings = transaction->settings;
     int64_t needed_ms = SPARK_BEATS_TO_DEATH * settings->spark.beat_interval;

@@ -13,7 +13,7 @@ struct probe {
 
 static const struct job_spec plain_spec = {.operation = "probe", .statement = "SELECT 1"};
 
-static int consult(struct probe *probe, const char *plugin, struct error *err)
+MUST_CHECK static int consult(struct probe *probe, const char *plugin, struct error *err)
 {
     const struct plugin_question question = {
         .name = plugin, .roles = 1U << FLINTOP_DELEGATING, .spec = plain_spec};
@@ -29,8 +29,8 @@ int backend_check_plugin(const struct settings *settings, const char *plugin, st
     return result;
 }
 
-static int run_statement(const struct probe *probe, const char *statement, struct spark_task task,
-                         struct error *err)
+MUST_CHECK static int run_statement(const struct probe *probe, const char *statement, struct spark_task task,
+                                    struct error *err)
 {
     task.job.spec.operation = plain_spec.operation;
     task.job.spec.statement = statement;
@@ -39,7 +39,7 @@ static int run_statement(const struct probe *probe, const char *statement, struc
     return spark_task_run(&task, probe->settings, NULL, err) == JOB_DONE ? 0 : -1;
 }
 
-static int choose_log(char **out, const struct probe *probe, struct error *err)
+MUST_CHECK static int choose_log(char **out, const struct probe *probe, struct error *err)
 {
     const char *datasource = probe->settings->cluster.datasource;
     struct text_list names = {0};
@@ -60,7 +60,7 @@ static int choose_log(char **out, const struct probe *probe, struct error *err)
     return *out ? 0 : error_set(err, ERROR_NOT_FOUND, "there is no log to try: name one with --datasource");
 }
 
-static int remove_if_left(const struct probe *probe, const struct entry *entry, struct error *err)
+MUST_CHECK static int remove_if_left(const struct probe *probe, const struct entry *entry, struct error *err)
 {
     struct record left = {0};
     int result = log_read(&left, probe->http, entry->log, entry->id, err);
@@ -71,8 +71,8 @@ static int remove_if_left(const struct probe *probe, const struct entry *entry, 
     return result;
 }
 
-static int await_cleanup(const struct probe *probe, const char *index, const struct entry *entry,
-                         struct error *err)
+MUST_CHECK static int await_cleanup(const struct probe *probe, const char *index, const struct entry *entry,
+                                    struct error *err)
 {
     char *statement = xasprintf("RECOVER INDEX JOB `%s`", index);
     const struct spark_task task = {
@@ -95,7 +95,7 @@ static int await_cleanup(const struct probe *probe, const char *index, const str
 
 /* Told to recover an index that has an entry and no data, Flint removes the entry. So when that happens to a
  * made-up one, Flint has run, and has reached this log with the right to write. */
-static int prove_by_entry(const struct probe *probe, const char *log, struct error *err)
+MUST_CHECK static int prove_by_entry(const struct probe *probe, const char *log, struct error *err)
 {
     char random[RANDOM_ID_SIZE];
     struct record record = {0};

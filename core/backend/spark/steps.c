@@ -22,7 +22,7 @@ static void note_stream(struct transaction *transaction)
 }
 
 /* A claim does not keep Flint, or its scheduler, from beginning a transaction. */
-static int expect_writable(const struct transaction *transaction, struct error *err)
+MUST_CHECK static int expect_writable(const struct transaction *transaction, struct error *err)
 {
     const struct entry *entry = transaction->record.entry;
 
@@ -38,7 +38,8 @@ static int expect_writable(const struct transaction *transaction, struct error *
     return 0;
 }
 
-static int write_if_writable(struct transaction *transaction, struct entry_patch *patch, struct error *err)
+MUST_CHECK static int write_if_writable(struct transaction *transaction, struct entry_patch *patch,
+                                        struct error *err)
 {
     if (expect_writable(transaction, err) == 0)
         return transaction_write(transaction, patch, err);
@@ -79,7 +80,7 @@ static void release_claim(struct transaction *transaction)
     entry_unref(claimed);
 }
 
-static int write_claim(struct transaction *transaction, struct error *err)
+MUST_CHECK static int write_claim(struct transaction *transaction, struct error *err)
 {
     int64_t now_ms = transaction_now_ms(transaction);
     struct entry_patch patch = {0};
@@ -100,7 +101,7 @@ static int write_claim(struct transaction *transaction, struct error *err)
 }
 
 /* Returns the lock under which this machine's plans ask and claim, one at a time. */
-static int take_turn(const struct settings *settings, struct error *err)
+MUST_CHECK static int take_turn(const struct settings *settings, struct error *err)
 {
     char *path = xasprintf("%s/spark-turn", settings->state_dir);
     int64_t deadline_ms = clock_steady_ms() + TURN_WAIT_MS;
@@ -135,7 +136,7 @@ int step_claim(struct transaction *transaction, const struct step *step, struct 
 }
 
 /* It cannot be renewed once Spark has the statement, so it must last until Flint has begun. */
-static int extend_claim(struct transaction *transaction, struct error *err)
+MUST_CHECK static int extend_claim(struct transaction *transaction, struct error *err)
 {
     struct entry_patch patch = {0};
     if (!*transaction->claim)

@@ -46,9 +46,9 @@ bool spark_watch_is_claimed_by_another(const struct spark_watch *watch);
 /* Writes the patch and lets go of the claim, as long as the entry keeps the state and job last seen, and
  * nobody else has claimed it. Notes that the job has ended, if that is known. Takes the patch, which may be
  * empty. The caller knows that Flint is not inside a transaction. */
-int spark_watch_settle(struct spark_watch *watch, struct entry_patch patch, struct error *err);
+MUST_CHECK int spark_watch_settle(struct spark_watch *watch, struct entry_patch patch, struct error *err);
 /* The same for a statement that is done. */
-int spark_watch_settle_done(struct spark_watch *watch, struct error *err);
+MUST_CHECK int spark_watch_settle_done(struct spark_watch *watch, struct error *err);
 /* Settles with the patch, and reports `result` with `message` and any failure to write. */
 void spark_watch_conclude(struct spark_watch *watch, struct entry_patch patch, enum job_result result,
                           const char *message);

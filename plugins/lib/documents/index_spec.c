@@ -11,7 +11,7 @@ static const char *const plain_options[] = {"auto_refresh",     "incremental_ref
                                             "refresh_interval", "checkpoint_location", "index_settings",
                                             "index_mappings"};
 
-static int read_batch_size(struct index_spec *spec, const json_t *value, struct error *err)
+MUST_CHECK static int read_batch_size(struct index_spec *spec, const json_t *value, struct error *err)
 {
     int64_t count = json_integer_value(value);
     if (json_is_string(value) &&
@@ -24,8 +24,8 @@ static int read_batch_size(struct index_spec *spec, const json_t *value, struct 
     return 0;
 }
 
-static int read_extra_section(struct index_spec *spec, const char *section, json_t *options,
-                              struct error *err)
+MUST_CHECK static int read_extra_section(struct index_spec *spec, const char *section, json_t *options,
+                                         struct error *err)
 {
     const char *table = spec->source.table->name, *key = NULL;
     bool is_source = strcasecmp(section, table) == 0;
@@ -48,7 +48,7 @@ static int read_extra_section(struct index_spec *spec, const char *section, json
     return 0;
 }
 
-static int read_extra_options(struct index_spec *spec, const char *text, struct error *err)
+MUST_CHECK static int read_extra_options(struct index_spec *spec, const char *text, struct error *err)
 {
     json_t *sections = json_loads(text, JSON_REJECT_DUPLICATES, NULL), *options = NULL;
     const char *section = NULL;
@@ -63,7 +63,8 @@ static int read_extra_options(struct index_spec *spec, const char *text, struct 
     return result;
 }
 
-static int read_index_option(struct index_spec *spec, const struct flintop_pair *option, struct error *err)
+MUST_CHECK static int read_index_option(struct index_spec *spec, const struct flintop_pair *option,
+                                        struct error *err)
 {
     if (strcmp(option->key, "extra_options") == 0)
         return read_extra_options(spec, option->value, err);
@@ -75,7 +76,8 @@ static int read_index_option(struct index_spec *spec, const struct flintop_pair 
                      option->key);
 }
 
-static int choose_columns(struct source *source, const struct flintop_index *index, struct error *err)
+MUST_CHECK static int choose_columns(struct source *source, const struct flintop_index *index,
+                                     struct error *err)
 {
     memset(source->wanted, 0, source->table->column_count * sizeof *source->wanted);
     for (size_t i = 0; i < index->column_count; i++) {

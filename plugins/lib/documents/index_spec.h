@@ -14,8 +14,8 @@ struct index_spec {
 
 /* Refuses whatever a local refresh would not honour. Without an index, checks the table alone. Call
  * index_spec_close either way. */
-int index_spec_open(struct index_spec *spec, const struct flintop_table *table,
-                    const struct flintop_index *index, struct error *err);
+MUST_CHECK int index_spec_open(struct index_spec *spec, const struct flintop_table *table,
+                               const struct flintop_index *index, struct error *err);
 void index_spec_close(struct index_spec *spec);
 
 #endif

@@ -57,8 +57,8 @@ static const char *parameter(const struct flintop_column *column, const char *ke
     return otherwise;
 }
 
-static int read_count(int64_t *out, const struct flintop_column *column, const char *key,
-                      const char *otherwise, struct error *err)
+MUST_CHECK static int read_count(int64_t *out, const struct flintop_column *column, const char *key,
+                                 const char *otherwise, struct error *err)
 {
     const char *text = parameter(column, key, otherwise);
     if (number_parse_integer(out, slice_of(text), INT32_MAX) == NUMBER_OK && *out > 0)
@@ -67,7 +67,7 @@ static int read_count(int64_t *out, const struct flintop_column *column, const c
                      column->skipping, key, text);
 }
 
-static int prepare_bloom(struct summary *summary, struct error *err)
+MUST_CHECK static int prepare_bloom(struct summary *summary, struct error *err)
 {
     const struct flintop_column *column = summary->column;
     int64_t items = BLOOM_ADAPTIVE_ITEMS, candidates = 1;
@@ -89,7 +89,7 @@ static int prepare_bloom(struct summary *summary, struct error *err)
     return 0;
 }
 
-static int find_kind(struct summary *summary, struct error *err)
+MUST_CHECK static int find_kind(struct summary *summary, struct error *err)
 {
     const struct flintop_column *column = summary->column;
     const char *name = column->skipping ? column->skipping : "";
@@ -110,7 +110,7 @@ static int find_kind(struct summary *summary, struct error *err)
     return 0;
 }
 
-static int prepare(struct summary *summary, const struct source *source, struct error *err)
+MUST_CHECK static int prepare(struct summary *summary, const struct source *source, struct error *err)
 {
     const struct flintop_column *column = summary->column;
     if (field_path_find(&summary->path, source, column, err) < 0 || find_kind(summary, err) < 0)

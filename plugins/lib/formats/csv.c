@@ -54,7 +54,7 @@ static const struct table_option options[] = {
 static const struct csv_settings defaults = {
     .dialect = {.separator = {",", 1}, .quote = '"', .escape = '\\', .comment = CSV_NONE}};
 
-static int prepare(struct source *source, struct error *err)
+MUST_CHECK static int prepare(struct source *source, struct error *err)
 {
     struct csv_dialect *dialect = &((struct csv_settings *)source->settings)->dialect;
     if (dialect->quote != CSV_NONE &&
@@ -396,8 +396,8 @@ static void close_reader(struct reader *reader)
 }
 
 /* With a NULL `row`, it prints the names of the columns. */
-static int print_row(struct buffer *out, const struct source *source, const struct value *row,
-                     struct error *err)
+MUST_CHECK static int print_row(struct buffer *out, const struct source *source, const struct value *row,
+                                struct error *err)
 {
     const struct csv_dialect *dialect = &((const struct csv_settings *)source->settings)->dialect;
     /* Blank lines are skipped. Where a row of nulls would be one, its first field is written in quotes. */
@@ -424,7 +424,7 @@ static int print_row(struct buffer *out, const struct source *source, const stru
     return result;
 }
 
-static int print_header(struct buffer *out, const struct source *source, struct error *err)
+MUST_CHECK static int print_header(struct buffer *out, const struct source *source, struct error *err)
 {
     return ((const struct csv_settings *)source->settings)->header ? print_row(out, source, NULL, err) : 0;
 }

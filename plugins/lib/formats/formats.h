@@ -7,6 +7,7 @@
 /* Whether USING names a file format, even one that only Spark reads. */
 bool formats_claim(const struct flintop_table *table);
 /* As source_open, in the format that the table names. */
-int formats_open_source(struct source *source, const struct flintop_table *table, struct error *err);
+MUST_CHECK int formats_open_source(struct source *source, const struct flintop_table *table,
+                                   struct error *err);
 
 #endif

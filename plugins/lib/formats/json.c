@@ -22,8 +22,8 @@ static enum read_result read_row(struct reader *reader)
                          "%s", parser.cause);
 }
 
-static int print_row(struct buffer *out, const struct source *source, const struct value *row,
-                     struct error *err)
+MUST_CHECK static int print_row(struct buffer *out, const struct source *source, const struct value *row,
+                                struct error *err)
 {
     (void)err;
     const struct flintop_type type = {

@@ -248,7 +248,8 @@ static void on_dangling(void *context, const char *path)
     text_list_take(&((struct planning *)context)->listed.dangling, file_uri(path));
 }
 
-static int plan_whole(struct planning *planning, const struct listing_visitor *visitor, struct error *err)
+MUST_CHECK static int plan_whole(struct planning *planning, const struct listing_visitor *visitor,
+                                 struct error *err)
 {
     struct pass *pass = planning->pass;
     drop_tasks(pass);
@@ -276,8 +277,8 @@ static bool has_record(struct flintop_job *job, const char *path)
 }
 
 /* Only a listing of the whole table can tell a removed file from a source that is out of reach. */
-static int plan_paths(struct planning *planning, const struct text_list *only,
-                      const struct listing_visitor *visitor, struct error *err)
+MUST_CHECK static int plan_paths(struct planning *planning, const struct text_list *only,
+                                 const struct listing_visitor *visitor, struct error *err)
 {
     const struct refresher *refresher = planning->pass->refresher;
     if (refresher->must_list || !refresher->location_is_sound ||
@@ -325,7 +326,7 @@ static void apply_limit(struct pass *pass)
     pass->task_count = kept;
 }
 
-static int check_versions(const struct pass *pass, struct error *err)
+MUST_CHECK static int check_versions(const struct pass *pass, struct error *err)
 {
     for (size_t i = 0; i < pass->task_count && !pass->everything; i++)
         if (pass->tasks[i].before.state == RECORD_TOO_NEW)

@@ -15,8 +15,8 @@ struct field_path {
     const struct flintop_type *type;
 };
 
-int field_path_find(struct field_path *out, const struct source *source, const struct flintop_column *column,
-                    struct error *err);
+MUST_CHECK int field_path_find(struct field_path *out, const struct source *source,
+                               const struct flintop_column *column, struct error *err);
 
 static inline const struct value *field_path_follow(const struct field_path *path, const struct value *row)
 {

@@ -48,7 +48,7 @@ static ssize_t read_plain(struct input_stream *input, char *out, size_t room, st
 }
 
 /* Unzips what it can of the input at hand. Another member, or zeroes as padding, may follow a member. */
-static int unzip(struct input_stream *input, struct error *err)
+MUST_CHECK static int unzip(struct input_stream *input, struct error *err)
 {
     struct unzipper *unzipper = input->zipped;
     z_stream *stream = &unzipper->stream;
@@ -126,7 +126,7 @@ static ssize_t read_converted(struct input_stream *input, char *out, size_t room
     }
 }
 
-static int open_zipped(struct input_stream *input, struct error *err)
+MUST_CHECK static int open_zipped(struct input_stream *input, struct error *err)
 {
     input->zipped = xcalloc(1, sizeof *input->zipped);
     if (inflateInit2(&input->zipped->stream, GZIP_WINDOW_BITS) != Z_OK)
@@ -141,7 +141,7 @@ static bool opens_with(const struct buffer *bytes, struct slice opening)
     return bytes->length >= opening.length && memcmp(bytes->data, opening.data, opening.length) == 0;
 }
 
-static int check_is_text(const struct input_stream *input, const char *encoding, struct error *err)
+MUST_CHECK static int check_is_text(const struct input_stream *input, const char *encoding, struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
         if (opens_with(&input->staged, signatures[i].opening))

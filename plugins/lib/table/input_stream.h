@@ -25,13 +25,13 @@ struct input_stream {
 };
 
 /* Borrows `file`. A byte order mark overrules `encoding`. Call input_close even if this fails. */
-int input_open(struct input_stream *input, struct table_file *file, const char *encoding, uint64_t seed,
-               struct error *err);
+MUST_CHECK int input_open(struct input_stream *input, struct table_file *file, const char *encoding,
+                          uint64_t seed, struct error *err);
 void input_close(struct input_stream *input);
 /* Adds to the window or sets `ended`. Pointers into the window become invalid. */
-int input_more(struct input_stream *input, struct error *err);
+MUST_CHECK int input_more(struct input_stream *input, struct error *err);
 /* Consumes up to `offset`, or to the end if that comes first. */
-int input_skip(struct input_stream *input, uint64_t offset, struct error *err);
+MUST_CHECK int input_skip(struct input_stream *input, uint64_t offset, struct error *err);
 /* The hash of all that was consumed. */
 uint64_t input_digest(struct input_stream *input);
 

@@ -5,7 +5,7 @@
 #include "lib/table/source.h"
 
 /* Adds every row, or none. */
-int insertion_write(struct flintop_job *job, const struct source *source, const struct flintop_rows *rows,
-                    struct error *err);
+MUST_CHECK int insertion_write(struct flintop_job *job, const struct source *source,
+                               const struct flintop_rows *rows, struct error *err);
 
 #endif

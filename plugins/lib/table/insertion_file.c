@@ -75,7 +75,7 @@ static void locate(struct publication *work, size_t file)
     buffer_printf(&work->path, "%s/%s", work->folder.data, work->name);
 }
 
-static int make_folders(char *path, struct error *err)
+MUST_CHECK static int make_folders(char *path, struct error *err)
 {
     for (char *end = path; *end;) {
         end = strchrnul(end + 1, '/');

@@ -20,7 +20,7 @@ struct insertion_files {
 
 /* Writes all the files under hidden names, then renames them. After a failure none is left, nor after this
  * process is killed. */
-int insertion_publish(struct flintop_job *job, const struct source *source,
-                      const struct insertion_files *files, struct error *err);
+MUST_CHECK int insertion_publish(struct flintop_job *job, const struct source *source,
+                                 const struct insertion_files *files, struct error *err);
 
 #endif

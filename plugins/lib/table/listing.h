@@ -28,8 +28,8 @@ enum listing_result {
 enum listing_result listing_walk(const struct source *source, const struct listing_visitor *visitor,
                                  struct error *err);
 /* Visits one path in a folder that a walk has visited, if it is a file of the table. */
-int listing_look(const struct source *source, const char *path, const struct listing_visitor *visitor,
-                 struct error *err);
+MUST_CHECK int listing_look(const struct source *source, const char *path,
+                            const struct listing_visitor *visitor, struct error *err);
 /* Whether `path` still leads to the file or folder that had this status. */
 bool listing_is_same(const char *path, const struct stat *earlier);
 /* Whether Spark passes over a file or folder of this name. */

@@ -102,8 +102,8 @@ static void add_options(struct option_list *list, const struct table_option *opt
                 (struct known_option){option, (char *)fields + option->offset, NULL};
 }
 
-static int read_option(struct option_list *list, const char *format, const struct flintop_pair *pair,
-                       struct error *err)
+MUST_CHECK static int read_option(struct option_list *list, const char *format,
+                                  const struct flintop_pair *pair, struct error *err)
 {
     for (size_t i = 0; i < list->count; i++) {
         struct known_option *known = &list->items[i];
@@ -130,7 +130,7 @@ static int read_option(struct option_list *list, const char *format, const struc
 }
 
 /* The option `path` sets `location`, unless that is set. */
-static int read_options(struct source *source, const char **location, struct error *err)
+MUST_CHECK static int read_options(struct source *source, const char **location, struct error *err)
 {
     const struct format *format = source->format;
     struct option_list list = {0};
@@ -180,7 +180,7 @@ static const char *local_path(const char *location)
     return location[0] == '/' ? location : NULL;
 }
 
-static int read_location(struct source *source, const char *location, struct error *err)
+MUST_CHECK static int read_location(struct source *source, const char *location, struct error *err)
 {
     if (!location)
         return error_set(err, ERROR_USAGE, "a local %s table needs LOCATION '/its/folder'",
@@ -210,7 +210,7 @@ static bool has_odd_map(const struct flintop_type *type)
     return odd;
 }
 
-static int check_columns(const struct source *source, struct error *err)
+MUST_CHECK static int check_columns(const struct source *source, struct error *err)
 {
     if (!source->stored_count)
         return error_set(

@@ -29,8 +29,8 @@ struct source {
 };
 
 /* Refuses a table that cannot be read here. Call source_close even if this fails. */
-int source_open(struct source *source, const struct flintop_table *table, const struct format *format,
-                struct error *err);
+MUST_CHECK int source_open(struct source *source, const struct flintop_table *table,
+                           const struct format *format, struct error *err);
 void source_close(struct source *source);
 
 /* The `set` of an option that is a bool. */

@@ -104,8 +104,8 @@ static void show(const struct snapshot_row *row, json_t *entry, json_t *describe
         print_text(row, clock_now_ms());
 }
 
-static int describe(const struct invocation *call, const struct target *target, const struct snapshot *fleet,
-                    json_t *described, struct error *err)
+MUST_CHECK static int describe(const struct invocation *call, const struct target *target,
+                               const struct snapshot *fleet, json_t *described, struct error *err)
 {
     struct index_lookup survey;
     if (index_lookup_read(&survey, call->http, target, err) < 0)
@@ -124,7 +124,7 @@ static int describe(const struct invocation *call, const struct target *target, 
     return rc;
 }
 
-static int describe_matching(const struct invocation *call, json_t *described, struct error *err)
+MUST_CHECK static int describe_matching(const struct invocation *call, json_t *described, struct error *err)
 {
     struct selection selection;
     if (selection_read(&selection, call, err) < 0)
@@ -150,7 +150,7 @@ static int describe_matching(const struct invocation *call, json_t *described, s
     return rc;
 }
 
-static int describe_named(const struct invocation *call, json_t *described, struct error *err)
+MUST_CHECK static int describe_named(const struct invocation *call, json_t *described, struct error *err)
 {
     const struct target target = {.name = call->operands.items[0],
                                   .datasource = call->settings->cluster.datasource};

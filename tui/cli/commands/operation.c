@@ -36,8 +36,8 @@ static bool is_named_in_full(const struct text_list *operands, const char *index
     return named;
 }
 
-static int add_matching(struct change *change, const struct operation *operation,
-                        const struct invocation *call, struct error *err)
+MUST_CHECK static int add_matching(struct change *change, const struct operation *operation,
+                                   const struct invocation *call, struct error *err)
 {
     char installation[RANDOM_ID_SIZE] = "";
     struct selection selection;
@@ -93,7 +93,7 @@ static bool needs_listing(const struct invocation *call)
     return call->flags[FLAG_MINE] || call->flags[FLAG_FILTER];
 }
 
-static int read_ack_time(int64_t *out_ms, const struct invocation *call, struct error *err)
+MUST_CHECK static int read_ack_time(int64_t *out_ms, const struct invocation *call, struct error *err)
 {
     const char *text = call->flags[FLAG_FOR];
     if (!text)

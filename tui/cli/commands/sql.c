@@ -15,7 +15,7 @@
 /* On what was typed: a statement is parsed again from its printed form, which may be longer. */
 #define SCRIPT_LIMIT_MIB 16
 
-static int read_text(struct buffer *text, const struct invocation *call, struct error *err)
+MUST_CHECK static int read_text(struct buffer *text, const struct invocation *call, struct error *err)
 {
     const char *path = call->flags[FLAG_FILE];
     if (!path) {
@@ -42,7 +42,7 @@ static int read_text(struct buffer *text, const struct invocation *call, struct 
     return 0;
 }
 
-static int read_script(struct script *script, const struct invocation *call, struct error *err)
+MUST_CHECK static int read_script(struct script *script, const struct invocation *call, struct error *err)
 {
     struct buffer text = {0};
     int rc = read_text(&text, call, err);
@@ -101,8 +101,8 @@ static int run_query(const struct invocation *call, struct statement *statement)
 }
 
 /* Gives a request for each statement that is not a query, so that a bad one is found before any has run. */
-static int prepare(struct request *requests, struct script *script, const struct invocation *call,
-                   struct error *err)
+MUST_CHECK static int prepare(struct request *requests, struct script *script, const struct invocation *call,
+                              struct error *err)
 {
     for (size_t i = 0; i < script->count; i++) {
         if (query_is_one(&script->statements[i]))

@@ -62,7 +62,7 @@ static void choose_plugin(struct app *app)
     app_start_task(app, &offer_task, xcalloc(1, sizeof(struct plugin_list)), &app->menu->filling);
 }
 
-static int submit_ack(struct app *app, const char *text, struct error *err)
+MUST_CHECK static int submit_ack(struct app *app, const char *text, struct error *err)
 {
     text += strspn(text, " ");
     size_t length = strcspn(text, " ");

@@ -33,7 +33,8 @@ int profiles_watch(struct app *app, const struct settings *settings, struct erro
 
 /* Flags that describe a cluster, such as --url or a plugin's Spark command, apply to the first profile alone.
  * --read-only applies to all. */
-static int load_profile(struct settings **out, const struct app *app, const char *name, struct error *err)
+MUST_CHECK static int load_profile(struct settings **out, const struct app *app, const char *name,
+                                   struct error *err)
 {
     struct settings_input input = *app->input;
     input.profile = name;

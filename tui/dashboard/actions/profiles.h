@@ -5,7 +5,7 @@
 #include "tui/dashboard/state/app.h"
 
 /* In place of the cluster that is being watched, if it succeeds. */
-int profiles_watch(struct app *app, const struct settings *settings, struct error *err);
+MUST_CHECK int profiles_watch(struct app *app, const struct settings *settings, struct error *err);
 void profiles_stop_watching(struct app *app);
 void profiles_choose(struct app *app);
 

@@ -34,7 +34,7 @@ struct query {
     json_t *table;
 };
 
-static int run_query(void *data, const struct task_context *context, struct error *err)
+MUST_CHECK static int run_query(void *data, const struct task_context *context, struct error *err)
 {
     struct query *query = data;
     return query_run(&query->table, context->http, &query->statement, err);
@@ -137,7 +137,7 @@ void statements_free(struct app *app)
     app->statements = NULL;
 }
 
-static int submit(struct app *app, const char *text, struct error *err)
+MUST_CHECK static int submit(struct app *app, const char *text, struct error *err)
 {
     const struct statements *statements = app->statements;
     if (text_equal(text, "q") || text_equal(text, "quit"))

@@ -62,7 +62,7 @@ static void count_planned(void *context, size_t done)
     ((struct planning_work *)context)->planned = done;
 }
 
-static int make_plans(void *data, const struct task_context *context, struct error *err)
+MUST_CHECK static int make_plans(void *data, const struct task_context *context, struct error *err)
 {
     (void)err;
     struct planning_work *work = data;

@@ -26,7 +26,7 @@ static char *history_path(const struct settings *settings)
 }
 
 /* Fails for a file that is there but cannot be understood, which is then not overwritten either. */
-static int read_lines(struct text_list *lines, const char *path, struct error *err)
+MUST_CHECK static int read_lines(struct text_list *lines, const char *path, struct error *err)
 {
     json_t *stored = NULL;
     if (json_load_versioned(&stored, path, HISTORY_FORMAT, err) < 0)
@@ -58,7 +58,7 @@ void prompt_load_history(struct app *app)
 }
 
 /* The file is read again, since another dashboard may have added to it. */
-static int save_line(void *line, const struct task_context *context, struct error *err)
+MUST_CHECK static int save_line(void *line, const struct task_context *context, struct error *err)
 {
     static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
     struct text_list lines = {0};

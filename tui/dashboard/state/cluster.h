@@ -15,7 +15,7 @@ struct cluster {
     const char *watch_only; /* why no index could be recovered from here, or NULL */
 };
 
-int cluster_open(struct cluster *out, const struct settings *settings, struct error *err);
+MUST_CHECK int cluster_open(struct cluster *out, const struct settings *settings, struct error *err);
 void cluster_close(struct cluster *cluster);
 /* Takes what the watcher has found. Returns whether that is a new snapshot. */
 bool cluster_update(struct cluster *cluster);

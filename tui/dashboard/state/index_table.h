@@ -32,7 +32,7 @@ size_t index_table_size(const struct index_table *table);
 
 void index_table_sort(struct index_table *table, int column, bool inverted);
 /* On failure the old filter stays. */
-int index_table_filter(struct index_table *table, const char *text, struct error *err);
+MUST_CHECK int index_table_filter(struct index_table *table, const char *text, struct error *err);
 void index_table_attention_only(struct index_table *table, bool only);
 
 /* Rows are lent until the next snapshot, and NULL when there is none. */

@@ -110,7 +110,7 @@ struct reading {
     int64_t began_ms;
 };
 
-static int read_runs(void *data, const struct task_context *context, struct error *err)
+MUST_CHECK static int read_runs(void *data, const struct task_context *context, struct error *err)
 {
     struct reading *reading = data;
     if (reading->whole_list)
@@ -179,7 +179,7 @@ struct starting {
     char id[RANDOM_ID_SIZE];
 };
 
-static int start_run(void *data, const struct task_context *context, struct error *err)
+MUST_CHECK static int start_run(void *data, const struct task_context *context, struct error *err)
 {
     struct starting *starting = data;
     return run_start(starting->id, context->settings, &starting->batch, err);

@@ -26,7 +26,7 @@ struct task_type {
     bool confirmed; /* work that the user agreed to: never cut short, and waited for by tasks_settle */
 };
 
-int tasks_new(struct tasks **out, struct error *err);
+MUST_CHECK int tasks_new(struct tasks **out, struct error *err);
 /* Waits for confirmed work and finishes it; cancels the rest. */
 void tasks_settle(struct tasks *tasks, struct app *app);
 /* Cancels all, and leaves behind any that will not end soon. */

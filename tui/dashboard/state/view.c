@@ -15,7 +15,7 @@ struct reading {
     void *data;
 };
 
-static int read_data(void *data, const struct task_context *context, struct error *err)
+MUST_CHECK static int read_data(void *data, const struct task_context *context, struct error *err)
 {
     const struct reading *reading = data;
     return reading->type->read(reading->data, context, err);

@@ -6,7 +6,7 @@
 
 #define CLIPBOARD_LIMIT 65536
 
-int console_open(bool ascii, struct error *err);
+MUST_CHECK int console_open(bool ascii, struct error *err);
 void console_close(void);
 /* Lends the terminal to other programs, and takes it again. */
 void console_leave(void);

@@ -111,7 +111,7 @@ static unsigned emphasis_parse(const char *word)
 }
 
 /* [EMPHASIS...] [COLOUR] [on COLOUR] */
-static int style_parse(struct style *out, const char *text, struct error *err)
+MUST_CHECK static int style_parse(struct style *out, const char *text, struct error *err)
 {
     *out = (struct style){COLOUR_UNSET, COLOUR_UNSET, 0};
     int *next = &out->foreground;
@@ -135,7 +135,8 @@ static int style_parse(struct style *out, const char *text, struct error *err)
     return rc;
 }
 
-static int take_setting(struct theme *theme, int64_t *format, const struct ini_item *item, struct error *err)
+MUST_CHECK static int take_setting(struct theme *theme, int64_t *format, const struct ini_item *item,
+                                   struct error *err)
 {
     bool about_theme = text_equal(item->section, "theme");
     if (about_theme && text_equal(item->key, "format")) {
@@ -154,7 +155,7 @@ static int take_setting(struct theme *theme, int64_t *format, const struct ini_i
     return error_set(err, ERROR_USAGE, "unknown key \"%s\" in [%s]", item->key, text_or(item->section, ""));
 }
 
-static int theme_read(struct theme *out, const char *path, struct error *err)
+MUST_CHECK static int theme_read(struct theme *out, const char *path, struct error *err)
 {
     struct ini_file file = {0};
     if (ini_file_read(&file, path, INI_PLAIN, err) < 0)
@@ -198,7 +199,8 @@ void theme_list(struct text_list *names, const struct text_list *folders)
 {
     struct text_list files = {0};
     for (size_t i = 0; i < folders->count; i++)
-        (void)folder_list(&files, folders->items[i], NULL); /* one that cannot be read offers nothing */
+        IGNORE_FAILURE(
+            folder_list(&files, folders->items[i], NULL)); /* one that cannot be read offers nothing */
     for (size_t i = 0; i < files.count; i++) {
         char *file = files.items[i];
         if (!text_has_suffix(file, THEME_SUFFIX))

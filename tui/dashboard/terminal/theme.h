@@ -61,7 +61,8 @@ struct theme {
 void theme_plain(struct theme *out);
 bool theme_has_colour(const struct theme *theme);
 /* NAME.theme from the first of `folders` that has it. A mistake is ERROR_USAGE, with file and line. */
-int theme_load(struct theme *out, const struct text_list *folders, const char *name, struct error *err);
+MUST_CHECK int theme_load(struct theme *out, const struct text_list *folders, const char *name,
+                          struct error *err);
 /* Adds the names of all, sorted. */
 void theme_list(struct text_list *names, const struct text_list *folders);
 

@@ -15,7 +15,7 @@ struct documents {
     struct document items[3];
 };
 
-static int read_documents(void *data, const struct task_context *context, struct error *err)
+MUST_CHECK static int read_documents(void *data, const struct task_context *context, struct error *err)
 {
     struct documents *documents = data;
     for (size_t i = 0; i < COUNT_OF(documents->items); i++) {

@@ -10,7 +10,7 @@ static const struct event *event_at(const struct event_list *list, size_t from_n
     return from_newest < list->count ? &list->items[list->count - 1 - from_newest] : NULL;
 }
 
-static int read_events(void *data, const struct task_context *context, struct error *err)
+MUST_CHECK static int read_events(void *data, const struct task_context *context, struct error *err)
 {
     return events_read(data, context->settings, clock_now_ms() - EVENTS_SPAN_MS, err);
 }

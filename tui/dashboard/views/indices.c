@@ -105,14 +105,14 @@ static void draw(struct app *app, struct view *view, struct area area)
     draw_table(app, area);
 }
 
-static int apply_filter(struct app *app, const char *text, struct error *err)
+MUST_CHECK static int apply_filter(struct app *app, const char *text, struct error *err)
 {
     return index_table_filter(&app->table, text, err);
 }
 
 static void clear_filter(struct app *app)
 {
-    index_table_filter(&app->table, NULL, NULL);
+    IGNORE_FAILURE(index_table_filter(&app->table, NULL, NULL)); /* an empty filter is always valid */
 }
 
 static void offer_term(struct text_list *words, const char *start, const char *field, const char *value)

@@ -10,7 +10,7 @@
 #define BAR_WIDTH 10
 #define WIDE_FROM 110
 
-static int read_jobs(void *data, const struct task_context *context, struct error *err)
+MUST_CHECK static int read_jobs(void *data, const struct task_context *context, struct error *err)
 {
     struct job_list *list = data;
     struct job_choice choice = {.cluster = context->settings->cluster.url, .most_ended = ENDED_LISTED};

@@ -13,7 +13,8 @@ struct log_reading {
 };
 
 /* The entry's job if it is this machine's; else the last that was started here, such as a Spark driver. */
-static int find_log(struct log_reading *reading, const struct settings *settings, struct error *err)
+MUST_CHECK static int find_log(struct log_reading *reading, const struct settings *settings,
+                               struct error *err)
 {
     struct job_status job = {0};
     if (reading->job_id && job_read(&job, settings, reading->job_id, err) == 0) {
@@ -31,7 +32,7 @@ static int find_log(struct log_reading *reading, const struct settings *settings
     return 0;
 }
 
-static int read_log(void *data, const struct task_context *context, struct error *err)
+MUST_CHECK static int read_log(void *data, const struct task_context *context, struct error *err)
 {
     struct log_reading *reading = data;
     if (find_log(reading, context->settings, err) < 0)

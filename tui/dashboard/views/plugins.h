@@ -5,7 +5,7 @@
 #include "tui/dashboard/state/tasks.h"
 
 /* A task's `work` and `clear`, on a struct plugin_list. */
-int plugins_scan(void *data, const struct task_context *context, struct error *err);
+MUST_CHECK int plugins_scan(void *data, const struct task_context *context, struct error *err);
 void plugins_scan_clear(void *data);
 
 #endif

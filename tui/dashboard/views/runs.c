@@ -17,7 +17,7 @@ struct runs_state {
 
 static const struct view_type run_view;
 
-static int stop_run(void *id, const struct task_context *context, struct error *err)
+MUST_CHECK static int stop_run(void *id, const struct task_context *context, struct error *err)
 {
     return run_stop(context->settings, id, err);
 }
@@ -54,7 +54,7 @@ struct retrying {
     struct targets targets;
 };
 
-static int read_undone(void *data, const struct task_context *context, struct error *err)
+MUST_CHECK static int read_undone(void *data, const struct task_context *context, struct error *err)
 {
     struct retrying *retrying = data;
     return run_retry_requests(&retrying->targets.requests, &retrying->targets.count, context->settings,
