@@ -74,7 +74,7 @@ bool session_is_over(const struct session *session, struct flintop_job *job, con
     char documents[CLUSTER_PATH_SIZE], path[CLUSTER_PATH_SIZE], lower[SESSION_ID_SIZE] = "";
     struct api_reply reply;
 
-    for (size_t i = 0; datasource[i] && i < sizeof lower - 1; i++)
+    for (size_t i = 0; i < sizeof lower - 1 && datasource[i]; i++)
         lower[i] = (char)tolower((unsigned char)datasource[i]);
     cluster_path(documents, "/.query_execution_request_", lower, "/_doc/");
     cluster_path(path, documents, session->id, "");
