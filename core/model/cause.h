@@ -2,22 +2,8 @@
 #ifndef FLINTOP_MODEL_CAUSE_H
 #define FLINTOP_MODEL_CAUSE_H
 
+#include "core/model/cause_table.h"
 #include "core/model/condition.h"
-
-enum outlook {
-    OUTLOOK_UNKNOWN,
-    OUTLOOK_HELPS, /* once the cause is gone */
-    OUTLOOK_FUTILE,
-    OUTLOOK_HARMS,
-};
-
-struct cause {
-    const char *id;    /* one word, for filters and JSON: "disk" */
-    const char *label; /* "disk full" */
-    const char *first; /* what to do first, as a sentence */
-    enum outlook outlook;
-    bool needs_new_index; /* no job can work with the definition as it is */
-};
 
 /* The causes that the config file adds. Immutable and shared by reference; NULL stands for none. */
 struct team_causes;

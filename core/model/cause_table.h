@@ -1,8 +1,25 @@
-/* The causes that flintop knows, and how each shows in an error. For cause.c alone. */
+/* The causes that flintop knows, and how each shows in an error. */
 #ifndef FLINTOP_MODEL_CAUSE_TABLE_H
 #define FLINTOP_MODEL_CAUSE_TABLE_H
 
-#include "core/model/cause.h"
+#include <stdbool.h>
+
+#include "core/base/memory.h"
+
+enum outlook {
+    OUTLOOK_UNKNOWN,
+    OUTLOOK_HELPS, /* once the cause is gone */
+    OUTLOOK_FUTILE,
+    OUTLOOK_HARMS,
+};
+
+struct cause {
+    const char *id;    /* one word, for filters and JSON: "disk" */
+    const char *label; /* "disk full" */
+    const char *first; /* what to do first, as a sentence */
+    enum outlook outlook;
+    bool needs_new_index; /* no job can work with the definition as it is */
+};
 
 #define MAX_SIGNS 18
 #define MAX_HINTS 8

@@ -3,9 +3,47 @@
 #ifndef FLINTOP_RUN_JOURNAL_H
 #define FLINTOP_RUN_JOURNAL_H
 
-#include "core/run/run.h"
+#include "core/operation/execute.h"
+#include "core/run/batch.h"
 
 #define JOURNAL_FORMAT 1
+
+/* Where a run keeps its journal. The caller frees it. */
+char *run_folder(const struct settings *settings, const char *id);
+
+enum run_item_phase {
+    RUN_WAITING,
+    RUN_RUNNING,
+    RUN_ENDED, /* `result` counts */
+    /* Its plan was not ready, or the run ended first. `result` is RESULT_DONE if there was nothing to do. */
+    RUN_SKIPPED,
+};
+
+/* Owns everything. */
+struct run_item {
+    const struct operation *operation;
+    char *index, *datasource, *action;
+    enum run_item_phase phase;
+    enum result result;
+    char *message; /* the step under way, the outcome, or why it was skipped */
+    char *job_id;  /* of the job that it waits for, or NULL */
+    struct job_progress progress;
+    struct text_list notes;
+    size_t steps_begun, step_count;
+};
+
+struct run_status {
+    char id[RANDOM_ID_SIZE];
+    char *cluster, *by, *summary;
+    int64_t started_ms, ended_ms;
+    bool alive;
+    int pid;      /* or 0 */
+    char *ending; /* once it is not alive: "finished", "halted", "stopped" or "interrupted" */
+    struct run_item *items;
+    size_t count;
+};
+
+void run_status_clear(struct run_status *status);
 
 enum journal_event {
     JOURNAL_BEGIN,

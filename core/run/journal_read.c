@@ -233,3 +233,27 @@ const json_t *journal_request(const struct journal_reader *reader, size_t item)
 {
     return json_object_get(json_array_get(json_object_get(reader->head, "items"), item), "request");
 }
+
+char *run_folder(const struct settings *settings, const char *id)
+{
+    return xasprintf("%s/runs/%s", settings->state_dir, id);
+}
+
+void run_status_clear(struct run_status *status)
+{
+    for (size_t i = 0; i < status->count; i++) {
+        struct run_item *item = &status->items[i];
+        free(item->index);
+        free(item->datasource);
+        free(item->action);
+        free(item->message);
+        free(item->job_id);
+        text_list_free(&item->notes);
+    }
+    free(status->items);
+    free(status->cluster);
+    free(status->by);
+    free(status->summary);
+    free(status->ending);
+    *status = (struct run_status){0};
+}

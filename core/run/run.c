@@ -15,11 +15,6 @@
 #define RUNS_KEPT 200
 #define RUNS_KEPT_MS DAY_MS
 
-char *run_folder(const struct settings *settings, const char *id)
-{
-    return xasprintf("%s/runs/%s", settings->state_dir, id);
-}
-
 static char *run_file(const struct settings *settings, const char *id, const char *name)
 {
     return xasprintf("%s/runs/%s/%s", settings->state_dir, id, name);
@@ -77,25 +72,6 @@ int run_read(struct run_status *out, const struct settings *settings, const char
     *journal_status(reader) = (struct run_status){0};
     journal_reader_free(reader);
     return 0;
-}
-
-void run_status_clear(struct run_status *status)
-{
-    for (size_t i = 0; i < status->count; i++) {
-        struct run_item *item = &status->items[i];
-        free(item->index);
-        free(item->datasource);
-        free(item->action);
-        free(item->message);
-        free(item->job_id);
-        text_list_free(&item->notes);
-    }
-    free(status->items);
-    free(status->cluster);
-    free(status->by);
-    free(status->summary);
-    free(status->ending);
-    *status = (struct run_status){0};
 }
 
 bool run_item_is_done(const struct run_item *item)

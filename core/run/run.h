@@ -4,44 +4,11 @@
 #ifndef FLINTOP_RUN_RUN_H
 #define FLINTOP_RUN_RUN_H
 
-#include "core/operation/execute.h"
-#include "core/run/batch.h"
+#include "core/run/journal.h"
 
 #define RUN_ROLE "run"
 /* In a run's folder: its presence asks the run to stop. */
 #define RUN_STOP_FILE "stop"
-
-enum run_item_phase {
-    RUN_WAITING,
-    RUN_RUNNING,
-    RUN_ENDED, /* `result` counts */
-    /* Its plan was not ready, or the run ended first. `result` is RESULT_DONE if there was nothing to do. */
-    RUN_SKIPPED,
-};
-
-/* Owns everything. */
-struct run_item {
-    const struct operation *operation;
-    char *index, *datasource, *action;
-    enum run_item_phase phase;
-    enum result result;
-    char *message; /* the step under way, the outcome, or why it was skipped */
-    char *job_id;  /* of the job that it waits for, or NULL */
-    struct job_progress progress;
-    struct text_list notes;
-    size_t steps_begun, step_count;
-};
-
-struct run_status {
-    char id[RANDOM_ID_SIZE];
-    char *cluster, *by, *summary;
-    int64_t started_ms, ended_ms;
-    bool alive;
-    int pid;      /* or 0 */
-    char *ending; /* once it is not alive: "finished", "halted", "stopped" or "interrupted" */
-    struct run_item *items;
-    size_t count;
-};
 
 struct run_list {
     struct run_status *items;
@@ -56,7 +23,6 @@ MUST_CHECK int run_start(char id[RANDOM_ID_SIZE], const struct settings *setting
                          struct error *err);
 MUST_CHECK int run_read(struct run_status *out, const struct settings *settings, const char *id,
                         struct error *err);
-void run_status_clear(struct run_status *status);
 /* Whether it has ended, or was skipped, with nothing left to do. */
 bool run_item_is_done(const struct run_item *item);
 /* "waiting", "running", "skipped", or the name of its result. */
@@ -73,8 +39,6 @@ MUST_CHECK int run_stop(const struct settings *settings, const char *id, struct 
 MUST_CHECK int run_retry_requests(struct request **out, size_t *count, const struct settings *settings,
                                   const char *id, struct error *err);
 
-/* The caller frees it. */
-char *run_folder(const struct settings *settings, const char *id);
 /* Removes the folders of old runs that have ended. */
 void run_prune(const struct settings *settings);
 

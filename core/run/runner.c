@@ -9,7 +9,7 @@
 #include "core/base/machine.h"
 #include "core/events/events.h"
 #include "core/run/audit.h"
-#include "core/run/journal.h"
+#include "core/run/run.h"
 
 struct runner {
     const struct settings *settings;

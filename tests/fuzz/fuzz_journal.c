@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "core/base/files.h"
-#include "core/run/journal.h"
+#include "core/run/run.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/world.h"
 

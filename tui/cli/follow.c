@@ -4,7 +4,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/files.h"
-#include "core/run/journal.h"
+#include "core/run/run.h"
 #include "tui/cli/command.h"
 #include "tui/cli/interrupt.h"
 #include "tui/cli/output.h"
