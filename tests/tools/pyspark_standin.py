@@ -19,12 +19,14 @@ def java_exception(texts):
     return MagicMock(toString=lambda: texts[0], getCause=lambda: java_exception(texts[1:]))
 
 
+class CapturedException(Exception):
+    _origin = java_exception(CAUSES)
+
+
 def failed_stream():
     """Only the error that awaitTermination() raises leads to the Java exception."""
-    raised = Exception("Job aborted")
-    raised._origin = java_exception(CAUSES)
     stream = MagicMock(exception=lambda: Exception("Job aborted"))
-    stream.awaitTermination.side_effect = raised
+    stream.awaitTermination.side_effect = CapturedException("Job aborted")
     return stream
 
 
