@@ -7,21 +7,10 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "core/base/files.h"
 #include "core/base/role.h"
 #include "core/plugin/host.h"
 #include "core/plugin/job_output.h"
 #include "core/plugin/loader.h"
-
-/* Where a delegating plugin may keep what its jobs on this cluster share. */
-MUST_CHECK static int offer_state_folder(const struct settings *settings, struct error *err)
-{
-    char *folder = settings_cluster_dir(settings, "plugin-state");
-    int result = folder_make(folder, err);
-    setenv("FLINTOP_CLUSTER_STATE", folder, 1);
-    free(folder);
-    return result;
-}
 
 static int run_hook(struct host *host, const struct job_task *task)
 {
@@ -38,7 +27,6 @@ static int run_hook(struct host *host, const struct job_task *task)
         return host_blame(host, FLINTOP_RETRY_HELPS, &err);
     }
     if (host_open(host, &task->spec, &err) < 0 ||
-        (!checkpoint && offer_state_folder(host->settings, &err) < 0) ||
         (checkpoint && host_rows_open(host, task->id, checkpoint, task->uuid, &err) < 0))
         return host_blame(host, FLINTOP_RETRY_UNKNOWN, &err);
 

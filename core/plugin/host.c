@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "core/base/clock.h"
+#include "core/base/files.h"
 #include "core/plugin/job_output.h"
 #include "core/sql/statement.h"
 
@@ -160,6 +161,18 @@ static const char *alter_statement(struct flintop_job *job, const char *options)
     return text;
 }
 
+static const char *state_folder(struct flintop_job *job)
+{
+    struct host *host = host_of(job);
+    struct error err;
+    if (!host->state_folder)
+        host->state_folder = settings_cluster_dir(host->settings, "plugin-state");
+    if (folder_make(host->state_folder, &err) == 0)
+        return host->state_folder;
+    host_blame(host, FLINTOP_RETRY_UNKNOWN, &err);
+    return NULL;
+}
+
 int host_open(struct host *host, const struct job_spec *spec, struct error *err)
 {
     int rc = job_spec_open(&host->opened, spec, host->settings, err);
@@ -176,6 +189,7 @@ int host_open(struct host *host, const struct job_spec *spec, struct error *err)
         .request = request,
         .add_step = add_step,
         .alter_statement = alter_statement,
+        .state_folder = state_folder,
     };
     host_rows_fill_table(table);
     host->opened.job.host = table;

@@ -43,6 +43,7 @@ struct host {
     struct plugin_step *steps;
     size_t step_count;
 
+    char *state_folder;
     struct http_client *http;
     struct http_reply reply;
     struct bulk *bulk; /* with `checkpoint`, NULL unless the hook moves rows */
@@ -50,8 +51,9 @@ struct host {
     struct {
         pthread_mutex_t lock;
         bool wanted;
-        struct text_list unread; /* the last one first */
-        char *lent;
+        struct text_list ids, causes; /* of those not taken yet */
+        char *lent_id, *lent_cause;
+        struct flintop_rejection lent;
     } rejections;
 };
 

@@ -11,11 +11,6 @@
 /* A job that was replaced from another machine holds the checkpoint until its next beat tells it so. */
 #define CHECKPOINT_WAIT_MS MINUTE_MS
 
-/* The built-in plugins need two things that ABI 1.0 has no function for. They get them through these keys,
- * which are never stored; plugins/lib/refresh/host_keys.h describes them. */
-#define KEY_REJECTED "flintop:rejected"
-#define KEY_WAITING "flintop:waiting"
-
 static bool must_stop(void *context)
 {
     const struct host *host = context;
@@ -28,23 +23,32 @@ static bool keep_rejection(void *context, const char *id, const struct error *wh
     pthread_mutex_lock(&host->rejections.lock);
     bool wanted = host->rejections.wanted;
     if (wanted) {
-        char *line = text_printable(why->message, false);
-        text_list_take(&host->rejections.unread, xasprintf("%s\n%s", line, id));
-        free(line);
+        text_list_add(&host->rejections.ids, id);
+        text_list_take(&host->rejections.causes, text_printable(why->message, false));
     }
     pthread_mutex_unlock(&host->rejections.lock);
     return wanted;
 }
 
-static const char *lend_rejection(struct host *host)
+static char *take_last(struct text_list *list)
 {
-    struct text_list *unread = &host->rejections.unread;
-    free(host->rejections.lent);
+    return list->count ? list->items[--list->count] : NULL;
+}
+
+static const struct flintop_rejection *take_rejection(struct flintop_job *job)
+{
+    struct host *host = host_of(job);
+    if (!host->bulk)
+        return NULL;
+    free(host->rejections.lent_id);
+    free(host->rejections.lent_cause);
     pthread_mutex_lock(&host->rejections.lock);
     host->rejections.wanted = true;
-    host->rejections.lent = unread->count ? unread->items[--unread->count] : NULL;
+    host->rejections.lent_id = take_last(&host->rejections.ids);
+    host->rejections.lent_cause = take_last(&host->rejections.causes);
     pthread_mutex_unlock(&host->rejections.lock);
-    return host->rejections.lent;
+    host->rejections.lent = (struct flintop_rejection){host->rejections.lent_id, host->rejections.lent_cause};
+    return host->rejections.lent_id ? &host->rejections.lent : NULL;
 }
 
 static void note_stall(void *context, int64_t since_ms, const struct error *why)
@@ -56,9 +60,9 @@ static void note_stall(void *context, int64_t since_ms, const struct error *why)
     stall->since_ms = since_ms;
 }
 
-static void note_waiting(struct host *host, const char *why)
+static void report_waiting(struct flintop_job *job, const char *why)
 {
-    struct stall *stall = &host->shared->stalls[STALL_SOURCE];
+    struct stall *stall = &host_of(job)->shared->stalls[STALL_SOURCE];
     if (why)
         text_copy(stall->why, sizeof stall->why, why);
     if (!why || !stall->since_ms)
@@ -144,9 +148,9 @@ static int commit(struct flintop_job *job)
     if (!host)
         return -1;
     int rc = bulk_publish(host->bulk, &err);
-    if (rc == 0 && host->rejections.unread.count)
+    if (rc == 0 && host->rejections.ids.count)
         rc = error_set(&err, ERROR_FAILED, "the plugin overlooked a rejected row: %s",
-                       host->rejections.unread.items[0]);
+                       host->rejections.causes.items[0]);
     if (rc == 0 && checkpoint_commit(host->checkpoint, &err) < 0)
         rc = error_set(&err, ERROR_FAILED, "%s", err.message);
     return leave(host, rc, &err);
@@ -155,17 +159,13 @@ static int commit(struct flintop_job *job)
 static const char *get(struct flintop_job *job, const char *key)
 {
     struct host *host = host_of(job);
-    if (!host->bulk)
-        return NULL;
-    return text_equal(key, KEY_REJECTED) ? lend_rejection(host) : checkpoint_get(host->checkpoint, key);
+    return host->bulk ? checkpoint_get(host->checkpoint, key) : NULL;
 }
 
 static void put(struct flintop_job *job, const char *key, const char *value)
 {
     struct host *host = host_of(job);
-    if (text_equal(key, KEY_WAITING))
-        note_waiting(host, value);
-    else if (host->checkpoint)
+    if (host->checkpoint)
         checkpoint_put(host->checkpoint, key, value);
 }
 
@@ -188,4 +188,6 @@ void host_rows_fill_table(struct flintop_host *table)
     table->checkpoint_get = get;
     table->checkpoint_put = put;
     table->checkpoint_each = each;
+    table->take_rejection = take_rejection;
+    table->report_waiting = report_waiting;
 }

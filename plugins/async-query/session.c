@@ -21,7 +21,7 @@
 
 static int open_file(struct flintop_job *job, const char *datasource)
 {
-    const char *folder = getenv("FLINTOP_CLUSTER_STATE");
+    const char *folder = job->host->state_folder(job);
     char name[CLUSTER_PATH_SIZE];
 
     if (!folder)

@@ -6,16 +6,6 @@
 #include "core/base/text.h"
 #include "flintop/plugin.h"
 
-/* The host answers these two checkpoint keys itself, and never stores them. They are no part of the ABI. */
-
-/* Each get returns one row that OpenSearch has rejected, as its cause, a line break and its id; or NULL. Once
- * the key has been read, a rejected row no longer fails the job, provided that it is taken before the next
- * commit. */
-#define HOST_KEY_REJECTED "flintop:rejected"
-/* Put why the job waits for its source, or NULL once it no longer does. Meanwhile the index shows as stalled.
- */
-#define HOST_KEY_WAITING "flintop:waiting"
-
 /* Gives `err` to the host as the cause, and returns -1. Retrying cannot mend a bad definition or a bad file.
  */
 static inline int job_fail(struct flintop_job *job, const struct error *err)

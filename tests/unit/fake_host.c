@@ -95,7 +95,7 @@ static int write_row(struct flintop_job *job, const char *id, const char *json, 
         return change(fake, id, document);
     json_decref(document);
     fake->unanswered++;
-    return json_array_append_new(fake->rejections, json_sprintf("HTTP 400: unfit\n%s", id));
+    return json_array_append_new(fake->rejections, json_string(id));
 }
 
 static int flush(struct flintop_job *job)
@@ -105,17 +105,23 @@ static int flush(struct flintop_job *job)
     return fake_of(job)->dead ? -1 : 0;
 }
 
-static const char *take_rejection(struct fake *fake)
+static const struct flintop_rejection *take_rejection(struct flintop_job *job)
 {
+    static struct flintop_rejection lent = {.cause = "HTTP 400: unfit"};
+    struct fake *fake = fake_of(job);
     size_t known = json_array_size(fake->rejections) - fake->unanswered;
     if (!known) {
         fake->unanswered -= fake->unanswered > 0; /* one more answer has come by the next time */
         return NULL;
     }
-    const char *report =
-        sandbox_text(fake->box, "%s", json_string_value(json_array_get(fake->rejections, known - 1)));
+    lent.id = sandbox_text(fake->box, "%s", json_string_value(json_array_get(fake->rejections, known - 1)));
     json_array_remove(fake->rejections, known - 1);
-    return report;
+    return &lent;
+}
+
+static void report_waiting(struct flintop_job *job, const char *why)
+{
+    (void)snprintf(fake_of(job)->waiting, sizeof fake_of(job)->waiting, "%s", why ? why : "");
 }
 
 static int delete_row(struct flintop_job *job, const char *id)
@@ -145,16 +151,12 @@ static int sweep_rows(struct flintop_job *job, bool (*keep)(const char *id, void
 
 static const char *get(struct flintop_job *job, const char *key)
 {
-    if (strcmp(key, HOST_KEY_REJECTED) == 0)
-        return take_rejection(fake_of(job));
     return json_string_value(json_object_get(fake_of(job)->staged, key));
 }
 
 static void put(struct flintop_job *job, const char *key, const char *value)
 {
-    if (strcmp(key, HOST_KEY_WAITING) == 0)
-        (void)snprintf(fake_of(job)->waiting, sizeof fake_of(job)->waiting, "%s", value ? value : "");
-    else if (value)
+    if (value)
         assert_int_equal(json_object_set_new(fake_of(job)->staged, key, json_string(value)), 0);
     else
         json_object_del(fake_of(job)->staged, key);
@@ -196,6 +198,8 @@ static const struct flintop_host host = {
     .flush = flush,
     .count_rows = count_rows,
     .sweep_rows = sweep_rows,
+    .take_rejection = take_rejection,
+    .report_waiting = report_waiting,
     .checkpoint_get = get,
     .checkpoint_put = put,
     .checkpoint_each = each,

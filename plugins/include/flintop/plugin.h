@@ -6,7 +6,7 @@
  * thread at a time; only `stopping` and `log` may be called from any.
  *
  * Structs that open with `size` grow at the end, which raises the minor version; test for a later field
- * with FLINTOP_HAS. Any other change raises the major version. Everything here is in ABI 1.0. */
+ * with FLINTOP_HAS. Any other change raises the major version. What is not marked is in ABI 1.0. */
 #ifndef FLINTOP_PLUGIN_H
 #define FLINTOP_PLUGIN_H
 
@@ -19,7 +19,7 @@ extern "C" {
 #endif
 
 #define FLINTOP_ABI_MAJOR 1
-#define FLINTOP_ABI_MINOR 0
+#define FLINTOP_ABI_MINOR 1
 
 #define FLINTOP_HAS(pointer, field) \
     ((pointer)->size >= offsetof(__typeof__(*(pointer)), field) + sizeof(__typeof__((pointer)->field)))
@@ -115,6 +115,11 @@ struct flintop_response {
     size_t length;
 };
 
+/* ABI 1.1: a row that OpenSearch would not take. */
+struct flintop_rejection {
+    const char *id, *cause;
+};
+
 struct flintop_job;
 
 /* A function that returns int gives 0, or -1 with the cause already recorded: just return -1. */
@@ -170,6 +175,18 @@ struct flintop_host {
     void (*add_step)(struct flintop_job *job, enum flintop_step_kind kind, const char *text);
     /* The ALTER statement that gives this index `options`, such as "auto_refresh = false". */
     const char *(*alter_statement)(struct flintop_job *job, const char *options);
+
+    /* ABI 1.1 from here on. */
+
+    /* Lends one rejected row until the next call, or gives NULL. Once this has been called, a rejected row no
+     * longer fails the job, provided that it is taken before the next `commit`. */
+    const struct flintop_rejection *(*take_rejection)(struct flintop_job *job);
+    /* Says why the job waits for its source, or with NULL that it no longer does. Meanwhile its index shows
+     * as stalled. */
+    void (*report_waiting)(struct flintop_job *job, const char *why);
+    /* A folder for what this machine's jobs on this cluster share. Begin each file's name with the plugin's.
+     * NULL, with the cause recorded, if it cannot be made. */
+    const char *(*state_folder)(struct flintop_job *job);
 };
 
 struct flintop_job {

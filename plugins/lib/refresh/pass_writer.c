@@ -24,8 +24,7 @@ struct line_range {
 struct rejection {
     size_t task;
     uint64_t number, line;
-    char *cause;
-    const char *id; /* in the same block */
+    char *cause, *id;
 };
 
 void writer_note_line(struct pass_writer *writer, const char *id, uint64_t number, uint64_t line)
@@ -59,10 +58,9 @@ static int compare_rejections(const void *first, const void *second)
 }
 
 /* Finds the file and line of a rejected row. The ranges must be sorted. */
-static struct rejection locate(const struct pass_writer *writer, const char *report)
+static struct rejection locate(const struct pass_writer *writer, const struct flintop_rejection *report)
 {
-    char *cause = xstrdup(report), *id = strchr(cause, '\n');
-    *id++ = '\0';
+    const char *id = report->id;
     struct line_range wanted = {
         .number = writer->spec->covering ? strtoull(id + DOCUMENT_ID_STEM + 1, NULL, 10) : 0};
     memcpy(wanted.stem, id, sizeof wanted.stem);
@@ -75,8 +73,8 @@ static struct rejection locate(const struct pass_writer *writer, const char *rep
             high = middle;
     }
     const struct line_range *found = &writer->ranges[low];
-    return (struct rejection){found->task, wanted.number, found->line + wanted.number - found->number, cause,
-                              id};
+    return (struct rejection){found->task, wanted.number, found->line + wanted.number - found->number,
+                              xstrdup(report->cause), xstrdup(id)};
 }
 
 static char *describe(const struct pass_writer *writer, const struct rejection *rejection)
@@ -137,19 +135,18 @@ static bool settle(struct pass_writer *writer, const struct rejection *rejection
     return going;
 }
 
-static const char *take_report(const struct pass_writer *writer)
+static const struct flintop_rejection *take_report(const struct pass_writer *writer)
 {
-    return writer->job->host->checkpoint_get(writer->job, HOST_KEY_REJECTED);
+    return writer->job->host->take_rejection(writer->job);
 }
 
 /* `report` is one that has been taken already, or NULL. */
-static bool collect(struct pass_writer *writer, const char *report)
+static bool collect(struct pass_writer *writer, const struct flintop_rejection *report)
 {
     struct rejection *rejections = NULL;
     size_t count = 0;
-    char *first = report ? xstrdup(report) : NULL;
     bool going = writer_check(writer, writer->job->host->flush(writer->job));
-    for (report = first ? first : take_report(writer); going && report; report = take_report(writer)) {
+    for (report = report ? report : take_report(writer); going && report; report = take_report(writer)) {
         if (!count)
             qsort(writer->ranges, writer->range_count, sizeof *writer->ranges, compare_ranges);
         *ARRAY_PUSH(rejections, count) = locate(writer, report);
@@ -160,9 +157,9 @@ static bool collect(struct pass_writer *writer, const char *report)
     for (size_t i = 0; i < count; i++) {
         going = going && settle(writer, &rejections[i]);
         free(rejections[i].cause);
+        free(rejections[i].id);
     }
     free(rejections);
-    free(first);
     return going;
 }
 
@@ -173,7 +170,7 @@ bool writer_collect_rejections(struct pass_writer *writer)
 
 bool writer_poll_rejections(struct pass_writer *writer)
 {
-    const char *report = take_report(writer);
+    const struct flintop_rejection *report = take_report(writer);
     if (!report && writer->range_count < MOST_RANGES)
         return true;
     return collect(writer, report) && (!writer->refusal || writer_commit(writer));

@@ -102,7 +102,7 @@ static int refresh_pass(struct refresher *refresher, const struct text_list *onl
     refresher_tell_deletions(refresher);
     if (refresher->held)
         refresher_notice(refresher, "%s", refresher->held);
-    job->host->checkpoint_put(job, HOST_KEY_WAITING, refresher->held);
+    job->host->report_waiting(job, refresher->held);
     return result;
 }
 
