@@ -76,12 +76,14 @@ static void a_blocked_log_is_critical_and_withholds_the_fix(void **state)
     json_t *verdict = sandbox_json(box, "%s", ASSERT_EXIT(FLINTOP(box, "check", healthy, "--json"), 2)->out);
     ASSERT_CONTAINS(dig_text(verdict, "summary"), "log unwritable");
     ASSERT_CONTAINS(dig_text(verdict, "banners.0"), box->log);
-    ASSERT_CONTAINS(FLINTOP_OK(box, "metrics")->out, "flintop_banner{kind=\"log_blocked\"} 1\n");
+    ASSERT_CONTAINS(FLINTOP_OK(box, "metrics")->out,
+                    sandbox_text(box, "flintop_banner{kind=\"log_blocked\",cluster=\"%s\"} 1\n", box->url));
 
     os_write_block(box, box->log, false);
     FLINTOP_OK(box, "check", healthy);
     ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "check"), 2)->out, "fix: recover");
-    ASSERT_CONTAINS(FLINTOP_OK(box, "metrics")->out, "flintop_banner{kind=\"log_blocked\"} 0\n");
+    ASSERT_CONTAINS(FLINTOP_OK(box, "metrics")->out,
+                    sandbox_text(box, "flintop_banner{kind=\"log_blocked\",cluster=\"%s\"} 0\n", box->url));
 }
 
 static void problems_past_the_list_are_counted_by_kind(void **state)

@@ -65,7 +65,8 @@ static void a_cluster_that_is_away_is_a_failure_and_for_check_unknown(void **sta
     ASSERT_CONTAINS(run->err, "127.0.0.1");
     ASSERT_EXIT(FLINTOP(box, "recover", "flint_x", "--yes"), 1);
     ASSERT_EXIT(FLINTOP(box, "recover", "--mine", "--yes"), 1);
-    ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "metrics"), 1)->out, "\nflintop_up 0\n");
+    ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "metrics"), 1)->out,
+                    sandbox_text(box, "\nflintop_up{cluster=\"%s\"} 0\n", box->url));
     ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "check"), 3)->out, "FLINT UNKNOWN - ");
     ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "--bogus", "check"), 3)->out, "unknown option --bogus");
     run = ASSERT_EXIT(FLINTOP(box, "check", "--json"), 3);

@@ -37,7 +37,8 @@ static void its_indices_warn_until_it_is_enabled(void **state)
     assert_string_equal(dig_text(FLINTOP_JSON(box, "describe", index, "--json"), "condition"), "disabled");
     ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "check"), 1)->out,
                     sandbox_text(box, "disabled: %s.", box->datasource));
-    ASSERT_CONTAINS(FLINTOP_OK(box, "metrics")->out, "flintop_banner{kind=\"disabled\"} 1\n");
+    ASSERT_CONTAINS(FLINTOP_OK(box, "metrics")->out,
+                    sandbox_text(box, "flintop_banner{kind=\"disabled\",cluster=\"%s\"} 1\n", box->url));
     FLINTOP_OK(box, "ack", index, "--for", "1h");
     FLINTOP_OK(box, "check");
 

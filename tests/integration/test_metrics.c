@@ -10,11 +10,14 @@ static void metrics_pass_promtool_and_feed_the_alert_rules(void **state)
     recording_load(box, "covering-people-full");
     os_entry_patch(box, failed, "{\"state\": \"failed\"}");
     os_entry_put(box, sandbox_index(box, "odd\"name\\\n_index"), "{}");
+    sandbox_option(box, "cluster.label=prod");
     const char *metrics = FLINTOP_OK(box, "metrics")->out;
     RUN_OK(box, "sh", "-c", "promtool check metrics <\"$0\"", sandbox_write(box, "metrics", metrics));
-    ASSERT_CONTAINS(metrics, "\nflintop_indices{condition=\"failed\"} 1\n");
-    ASSERT_CONTAINS(metrics, sandbox_text(box, "\nflintop_index_severity{index=\"%s\",datasource=\"%s\"} 2\n",
-                                          failed, box->datasource));
+    ASSERT_CONTAINS(metrics, "\nflintop_indices{condition=\"failed\",cluster=\"prod\"} 1\n");
+    ASSERT_CONTAINS(
+        metrics,
+        sandbox_text(box, "\nflintop_index_severity{index=\"%s\",datasource=\"%s\",cluster=\"prod\"} 2\n",
+                     failed, box->datasource));
     const char *rules = sandbox_read(box, sandbox_source(box, "packaging/alerts.yml"));
     for (const char *name = strstr(rules, "flintop_"); name; name = strstr(name + 1, "flintop_"))
         ASSERT_CONTAINS(metrics, sandbox_text(box, "# TYPE %.*s ",
