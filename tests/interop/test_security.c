@@ -131,20 +131,18 @@ static void a_create_without_its_role_leaves_nothing_behind(void **state)
     assert_int_equal(json_array_size(FLINTOP_JSON(box, "list", "--json")), 0);
 }
 
-/* So many missing indices are proved absent by the cluster state, which the plugin must not filter. */
-static void an_index_that_a_watcher_may_not_see_is_not_called_missing(void **state)
+/* Many missing indices are proved absent by the cluster state, so the plugin must not filter it. */
+static void the_cluster_state_lists_what_a_watcher_may_not_see(void **state)
 {
     struct sandbox *box = *state;
     plant_entries(box, 0, 300, "{}");
-    const char *alias = sandbox_index(box, "n000007");
-    os_ok(box, "PUT", sandbox_text(box, "{\"aliases\":{\"%s\":{}}}", alias), "/payroll_%s", box->datasource);
+    const char *present = plant_index(box, "n000007", MANUAL_OPTIONS);
+    const char *other = fill(box, "OTHER", present);
+    os_ok(box, "PUT", NULL, "/%s", other);
     LOG_IN(box, WATCHER);
-    const char *path = sandbox_text(box, "/_cluster/state/metadata/flint_%s_*", box->datasource);
-    ASSERT_CONTAINS(secured_request(box, "GET", NULL, path), alias);
-    const json_t *rows = FLINTOP_JSON(box, "list", "--json", "--filter", "!condition:corrupted");
-    assert_int_equal(json_array_size(rows), 1);
-    assert_string_equal(dig_text(rows, "0.name"), alias);
-    assert_string_equal(dig_text(rows, "0.condition"), "unknown");
+    assert_refused(box, (const struct attempt[]){{"GET", "/OTHER", NULL}, {0}}, present);
+    ASSERT_CONTAINS(secured_request(box, "GET", NULL, "/_cluster/state/metadata/payroll_*"), other);
+    assert_int_equal(json_array_size(FLINTOP_JSON(box, "list", "--json", "--filter", "corrupted")), 299);
 }
 
 static const char *ability(struct sandbox *box, int status, const char *name)
@@ -255,7 +253,7 @@ int main(void)
         SANDBOX_TEST(a_builder_runs_local_indices),
         SANDBOX_TEST(no_role_can_do_more),
         SANDBOX_TEST(a_create_without_its_role_leaves_nothing_behind),
-        SANDBOX_TEST(an_index_that_a_watcher_may_not_see_is_not_called_missing),
+        SANDBOX_TEST(the_cluster_state_lists_what_a_watcher_may_not_see),
         SANDBOX_TEST(all_access_is_shut_out),
     };
     const struct CMUnitTest open[] = {
