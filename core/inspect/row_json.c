@@ -2,6 +2,7 @@
 #include "core/inspect/row_json.h"
 
 #include "core/base/quote.h"
+#include "core/model/freshness.h"
 #include "core/model/note.h"
 
 static void add_key(struct buffer *out, const char *key)
@@ -63,6 +64,11 @@ void report_row_text(struct buffer *out, const struct snapshot_row *row, int64_t
     add_key(out, "acked");
     buffer_add(out, row->verdict.acked ? "true" : "false");
     add_notes(out, row->notes);
+    struct lag lag = row_lag(index, now_ms);
+    add_count(out, "lag_ms", lag.ms);
+    add_text(out, "lag_evidence", lag_evidence_name(lag.evidence));
+    add_count(out, "pending_files", row_pending_files(index));
+    add_count(out, "newest_row_ms", row_newest_row_ms(index));
     buffer_add_char(out, '}');
 }
 

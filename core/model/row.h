@@ -53,6 +53,8 @@ enum liveness {
     LIVENESS_DEAD,
 };
 
+struct freshness;
+
 struct index_row {
     const char *name;       /* of the data index */
     const char *datasource; /* from the log that has its entry, else from its definition; or NULL */
@@ -66,6 +68,8 @@ struct index_row {
     struct definition *definition; /* NULL without a data index, or if that has no _meta */
     struct schedule schedule;
     enum liveness liveness;
+    struct freshness *freshness; /* NULL until it is measured; see freshness.h */
+    int64_t lag_limit_ms;        /* from [freshness]; 0 for none */
 
     /* By this machine's clock; 0 when nobody was watching. */
     int64_t seen_changing_ms; /* when lastUpdateTime was last seen to move */
