@@ -36,8 +36,8 @@ ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) -pthread $(VARIANT_CFLAGS) '-ffile-prefix-
 	$(CPPFLAGS) $(CFLAGS)
 ALL_LDFLAGS := -pthread $(VARIANT_CFLAGS) $(VARIANT_LDFLAGS) $(CFLAGS) -Wl,--as-needed,-z,relro,-z,now \
 	$(LDFLAGS)
-PLUGIN_LIBS := -ljansson -lcrypto -lz -lxxhash -lm
-PROGRAM_LIBS := -lncursesw -ltinfo -lcurl -ldl $(PLUGIN_LIBS)
+PLUGIN_LIBS := -lcurl -lexpat -ljansson -lcrypto -lz -lxxhash -lm
+PROGRAM_LIBS := -lncursesw -ltinfo -ldl $(PLUGIN_LIBS)
 CCACHE ?= $(shell command -v ccache)
 
 # $(call sources,FOLDERS): the C files in and under them. $(call objects,SOURCES): their object files.
@@ -52,7 +52,7 @@ remember = @mkdir -p $(@D); text='$(subst ','\'',$1)'; \
 only_known = $(if $(filter-out $2,$($1)),$(error No such name in $1: $(filter-out $2,$($1)). It takes $2))
 
 # The folders of core that the bundled plugins link too. scripts/check-dependencies has the same list.
-SHARED_FOLDERS := core/base
+SHARED_FOLDERS := core/base core/aws core/storage
 
 # The archive $(BUILD)/lib/NAME.a is made of NAME_SOURCES.
 core_SOURCES := $(call sources,core)

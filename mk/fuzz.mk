@@ -8,7 +8,8 @@ FUZZERS := $(or $(FUZZ),$(ALL_FUZZERS))
 $(call only_known,FUZZ,$(ALL_FUZZERS))
 
 # tests/fuzz/world.c stands in for these.
-FUZZ_WRAPPED := clock_now_ms clock_steady_ms clock_sleep_ms command_read_secret transfer_begin
+FUZZ_WRAPPED := clock_now_ms clock_steady_ms clock_sleep_ms command_read_secret transfer_begin \
+	aws_exchange_begin
 FUZZ_LDFLAGS := $(FUZZ_WRAPPED:%=-Wl,--wrap=%)
 FUZZ_SHARED := $(call objects,$(patsubst %,tests/fuzz/%.c,harness printing rows world) \
 	tests/support/statement_fields.c) $(patsubst %,$(BUILD)/lib/%.a,async-query tui plugin core)

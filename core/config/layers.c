@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/ini_file.h"
 #include "core/config/cause_section.h"
-#include "core/config/ini_file.h"
 #include "core/config/value.h"
 
 struct reading {

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/command.h"
 #include "core/base/machine.h"
-#include "core/config/command.h"
 #include "core/config/endpoint.h"
 #include "core/config/layers.h"
 #include "core/config/path.h"

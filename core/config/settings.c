@@ -83,6 +83,19 @@ void settings_free(struct settings *settings)
     free(settings);
 }
 
+struct aws_options settings_aws(const struct settings *settings)
+{
+    return (struct aws_options){
+        .profile = settings->cluster.aws_profile,
+        .credential_process = settings->cluster.credential_process,
+        .process_output = text_equal(settings->cluster.auth, "basic") ? NULL : settings->secret,
+        .region = settings->cluster.region,
+        .cluster_url = settings->cluster.url,
+        .read_only = settings->cluster.read_only,
+        .timeout_ms = settings->cluster.timeout,
+    };
+}
+
 void settings_hide_passwords(const struct settings *settings)
 {
     const json_t *variables = json_object_get(settings->root, "password_variables");

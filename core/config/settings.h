@@ -3,6 +3,7 @@
 #ifndef FLINTOP_CONFIG_SETTINGS_H
 #define FLINTOP_CONFIG_SETTINGS_H
 
+#include "core/aws/options.h"
 #include "core/config/fields.h"
 #include "core/config/value.h"
 
@@ -19,6 +20,8 @@ struct settings_input {
 MUST_CHECK int settings_load(struct settings **out, const struct settings_input *input, struct error *err);
 void settings_free(struct settings *settings);
 
+/* For core/aws and core/storage. It lends the settings' text. */
+struct aws_options settings_aws(const struct settings *settings);
 /* Takes every profile's password, and one in FLINTOP_URL, out of this process's environment. Not for a
  * process that has threads. */
 void settings_hide_passwords(const struct settings *settings);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/base/clock.h"
-#include "core/config/command.h"
+#include "core/base/command.h"
 #include "core/config/endpoint.h"
 #include "core/config/path.h"
 

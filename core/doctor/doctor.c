@@ -1,5 +1,6 @@
 #include "core/doctor/doctor.h"
 
+#include "core/doctor/aws.h"
 #include "core/doctor/sources.h"
 
 void doctor_examine(struct diagnosis *out, const struct settings *settings,
@@ -10,6 +11,7 @@ void doctor_examine(struct diagnosis *out, const struct settings *settings,
     struct cluster_check cluster = {.diagnosis = out, .settings = settings};
     check_files(&machine);
     bool connected = check_cluster(&cluster);
+    check_aws_identity(out, settings);
     check_plugins(&machine, options->with_spark);
     if (connected)
         check_sources(&machine, &cluster);

@@ -1,16 +1,14 @@
 #include "core/http/client.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/aws/client.h"
+#include "core/base/backoff.h"
 #include "core/base/clock.h"
-#include "core/base/encoding.h"
 #include "core/http/transfer.h"
 
 #define MOST_AT_ONCE 8
-#define FIRST_BACKOFF_MS 100
-#define LONGEST_BACKOFF_MS (5 * SECOND_MS)
 #define STOP_CHECK_MS 100
 /* Nobody is listening: the operator should hear that at once. */
 #define TRIES_WHEN_REFUSED 3
@@ -33,15 +31,9 @@ struct call {
     int64_t first_ms, due_ms;
 };
 
-static void start_libcurl(void)
-{
-    curl_global_init(CURL_GLOBAL_DEFAULT);
-}
-
 void http_start(void)
 {
-    static pthread_once_t started = PTHREAD_ONCE_INIT;
-    pthread_once(&started, start_libcurl);
+    aws_start();
 }
 
 int http_client_new(struct http_client **out, const struct settings *settings, struct error *err)
@@ -107,16 +99,6 @@ char *http_describe(const struct http_client *http)
     return text;
 }
 
-int64_t http_backoff_ms(int tries)
-{
-    int64_t ceiling = FIRST_BACKOFF_MS;
-    for (int i = 1; i < tries && ceiling < LONGEST_BACKOFF_MS; i++)
-        ceiling *= 2;
-    if (ceiling > LONGEST_BACKOFF_MS)
-        ceiling = LONGEST_BACKOFF_MS;
-    return ceiling / 2 + random_below((unsigned)ceiling / 2);
-}
-
 static bool is_passing_fault(const struct call *call)
 {
     int status = call->transfer.reply->status;
@@ -164,7 +146,7 @@ static void decide_on_retry(struct http_client *http, struct call *call)
     bool renewed = has_new_credentials(http, call);
     if ((transfer->request.once && !renewed) || (transfer->at_most_once && reply->maybe_applied))
         return;
-    int64_t pause_ms = renewed ? 0 : transfer->retry_after_ms + http_backoff_ms(call->tries);
+    int64_t pause_ms = renewed ? 0 : transfer->retry_after_ms + backoff_ms(call->tries);
     call->due_ms = clock_steady_ms() + pause_ms;
     bool has_tries = call->tries <= http->route.settings->cluster.retries;
     bool has_time = call->due_ms < call->first_ms + transfer->request.timeout_ms;

@@ -23,8 +23,6 @@ void http_cancel(struct http_client *http);
 void http_stop_when(struct http_client *http, bool (*stopping)(void *context), void *context);
 /* Who logs in and how, and whether through a proxy, without secrets. The caller frees it. */
 char *http_describe(const struct http_client *http);
-/* The pause before try number `tries` + 1: it doubles up to a few seconds, with jitter. */
-int64_t http_backoff_ms(int tries);
 
 /* 0 for a 2xx. Fills the reply either way; free it either way. The error's kind: ERROR_FORBIDDEN for 401 and
  * 403; ERROR_NOT_FOUND only for a 404 with index_not_found_exception; ERROR_CONFLICT for 409;

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/aws/client.h"
+#include "core/aws/sigv4.h"
 #include "core/base/clock.h"
+#include "core/base/command.h"
 #include "core/base/encoding.h"
-#include "core/config/command.h"
-#include "core/http/sigv4.h"
 
-#define EXPIRY_MARGIN_MS MINUTE_MS
 /* A lasting refusal must not run the command at every poll. */
 #define RENEW_GAP_MS (30 * SECOND_MS)
 /* A shorter password, such as "admin", is also a word in messages, and blanking that would give it away. */
@@ -26,12 +26,12 @@ struct login {
     const atomic_bool *cancelled;
     enum scheme scheme;
     char *basic_token;
-    struct aws_credentials aws;
-    char *region;
-    struct text_list secrets; /* present and past */
+    struct aws_client *aws_client; /* finds and renews the credentials */
+    struct aws_credentials aws;    /* those last used */
+    struct text_list secrets;      /* present and past */
     unsigned generation;
     int64_t renew_after_ms;
-    struct error failure; /* of the last reading */
+    struct error failure; /* of the last reading of the password */
 };
 
 static void remember_secret(struct login *login, const char *secret)
@@ -55,15 +55,17 @@ static void use_password(struct login *login, const char *output)
     free(password);
 }
 
-static void use_aws(struct login *login, const struct aws_credentials *fresh)
+MUST_CHECK static int update_aws(struct login *login, struct error *err)
 {
-    login->generation += !text_equal(fresh->key_id, login->aws.key_id) ||
-                         !text_equal(fresh->secret, login->aws.secret) ||
-                         !text_equal(fresh->token, login->aws.token);
-    remember_secret(login, fresh->secret);
-    remember_secret(login, fresh->token);
+    struct aws_credentials fresh;
+    if (aws_client_credentials(&fresh, login->aws_client, err) < 0)
+        return -1;
+    login->generation += !aws_credentials_equal(&fresh, &login->aws);
+    remember_secret(login, fresh.secret);
+    remember_secret(login, fresh.token);
     aws_credentials_clear(&login->aws);
-    login->aws = *fresh;
+    login->aws = fresh;
+    return 0;
 }
 
 MUST_CHECK static int read_password(struct login *login, struct error *err)
@@ -79,21 +81,12 @@ MUST_CHECK static int read_password(struct login *login, struct error *err)
     return blank ? error_set(err, ERROR_FAILED, "cluster.password_command printed no password") : 0;
 }
 
-static void read_credentials(struct login *login)
-{
-    struct aws_credentials fresh;
-    login->failure.kind = ERROR_NONE;
-    if (login->scheme == SCHEME_BASIC)
-        IGNORE_FAILURE(read_password(login, &login->failure)); /* it stays in `failure` */
-    else if (aws_credentials_find(&fresh, login->settings, login->cancelled, &login->failure) == 0)
-        use_aws(login, &fresh);
-}
-
-static void read_credentials_if_due(struct login *login, int64_t gap_ms)
+static void read_password_if_due(struct login *login, int64_t gap_ms)
 {
     if (clock_steady_ms() < login->renew_after_ms)
         return;
-    read_credentials(login);
+    login->failure.kind = ERROR_NONE;
+    IGNORE_FAILURE(read_password(login, &login->failure)); /* kept for the next request that needs it */
     login->renew_after_ms = clock_steady_ms() + gap_ms;
 }
 
@@ -113,13 +106,11 @@ MUST_CHECK static int begin_basic(struct login *login, struct error *err)
 
 MUST_CHECK static int begin_sigv4(struct login *login, struct error *err)
 {
-    login->region = aws_region(login->settings, login->endpoint->host);
-    if (!login->region)
+    struct aws_options options = settings_aws(login->settings);
+    options.cancelled = login->cancelled;
+    login->aws_client = aws_client_new(&options);
+    if (!aws_client_region(login->aws_client))
         return error_set(err, ERROR_USAGE, "SigV4 needs a region such as us-east-1: set cluster.region");
-    struct aws_credentials inherited;
-    const char *output = login->settings->secret;
-    if (output && aws_credentials_parse(&inherited, output, NULL) == 0)
-        use_aws(login, &inherited);
     return 0;
 }
 
@@ -151,40 +142,21 @@ void login_free(struct login *login)
     if (!login)
         return;
     free(login->basic_token);
-    free(login->region);
+    aws_client_free(login->aws_client);
     aws_credentials_clear(&login->aws);
     text_list_free(&login->secrets);
     free(login);
 }
 
-static bool lasts_for(const struct login *login, int64_t span_ms)
-{
-    if (login->scheme != SCHEME_SIGV4)
-        return login->scheme == SCHEME_NONE || login->basic_token;
-    return login->aws.key_id && (!login->aws.expires_ms || login->aws.expires_ms > clock_now_ms() + span_ms);
-}
-
-/* Credentials that are about to expire stay in use for as long as no newer ones can be had. */
 MUST_CHECK static int ensure_credentials(struct login *login, struct error *err)
 {
-    if (lasts_for(login, EXPIRY_MARGIN_MS))
+    if (login->scheme == SCHEME_SIGV4)
+        return update_aws(login, err);
+    if (login->scheme == SCHEME_NONE || login->basic_token)
         return 0;
-    if (login->failure.kind == ERROR_NONE && !lasts_for(login, 0))
-        read_credentials(login);
-    else
-        read_credentials_if_due(login, 2 * SECOND_MS);
-    if (lasts_for(login, 0))
+    read_password_if_due(login, login->failure.kind == ERROR_NONE ? 0 : 2 * SECOND_MS);
+    if (login->basic_token)
         return 0;
-    if (login->failure.kind == ERROR_NONE && login->aws.fixed)
-        return error_set(
-            err, ERROR_FAILED,
-            "the AWS credentials in the environment expired at %s, says AWS_CREDENTIAL_EXPIRATION: "
-            "export new ones, or set cluster.credential_process, which renews them",
-            timestamp_text(login->aws.expires_ms).text);
-    if (login->failure.kind == ERROR_NONE)
-        error_set(&login->failure, ERROR_FAILED,
-                  "the credential process gives credentials that expired at %s",
-                  timestamp_text(login->aws.expires_ms).text);
     /* A command that fails now may work later, so a running job should wait rather than end. */
     enum error_kind kind = login->failure.kind == ERROR_FAILED ? ERROR_UNREACHABLE : login->failure.kind;
     return error_set(err, kind, "%s", login->failure.message);
@@ -210,7 +182,7 @@ int login_prepare(char **target, struct text_list *headers, struct login *login,
         .target = *target,
         .body = request->body,
         .length = request->length,
-        .region = login->region,
+        .region = aws_client_region(login->aws_client),
         .service = login->settings->cluster.aws_service,
         .key_id = login->aws.key_id,
         .secret = login->aws.secret,
@@ -229,22 +201,19 @@ unsigned login_generation(const struct login *login)
 void login_renew(struct login *login, const struct http_reply *refusal)
 {
     /* AWS turns a stale token down with a 403 of its own, which unlike OpenSearch's has no error type. */
-    bool by_aws = login->scheme == SCHEME_SIGV4 && refusal->status == 403 && !*refusal->type;
-    if (by_aws || (login->scheme != SCHEME_NONE && refusal->status == 401))
-        read_credentials_if_due(login, RENEW_GAP_MS);
+    if (login->scheme == SCHEME_SIGV4 &&
+        (refusal->status == 401 || (refusal->status == 403 && !*refusal->type))) {
+        aws_client_renew(login->aws_client);
+        IGNORE_FAILURE(update_aws(login, NULL)); /* the refusal stands */
+    } else if (login->scheme == SCHEME_BASIC && refusal->status == 401) {
+        read_password_if_due(login, RENEW_GAP_MS);
+    }
 }
 
 void login_redact(const struct login *login, struct buffer *text)
 {
-    for (size_t i = 0; i < login->secrets.count && text->data; i++) {
-        const char *secret = login->secrets.items[i];
-        size_t length = strlen(secret);
-        char *end = text->data + text->length;
-        for (char *at = text->data; (at = memmem(at, (size_t)(end - at), secret, length));) {
-            memset(at, '*', length);
-            at += length;
-        }
-    }
+    for (size_t i = 0; i < login->secrets.count; i++)
+        aws_blank_out(text, login->secrets.items[i]);
 }
 
 char *login_describe(const struct login *login)
@@ -254,7 +223,7 @@ char *login_describe(const struct login *login)
     if (login->scheme == SCHEME_SIGV4) {
         bool ends = login->aws.fixed && login->aws.expires_ms;
         return xasprintf("SigV4 for %s in %s, with credentials from %s%s%s",
-                         login->settings->cluster.aws_service, login->region,
+                         login->settings->cluster.aws_service, aws_client_region(login->aws_client),
                          text_or(login->aws.source, "nowhere"), ends ? ", which end for good at " : "",
                          ends ? timestamp_text(login->aws.expires_ms).text : "");
     }

@@ -2,8 +2,10 @@
 #ifndef FLINTOP_HTTP_LOGIN_H
 #define FLINTOP_HTTP_LOGIN_H
 
+#include <stdatomic.h>
+
 #include "core/config/endpoint.h"
-#include "core/http/aws.h"
+#include "core/config/settings.h"
 #include "core/http/gate.h"
 #include "core/http/reply.h"
 

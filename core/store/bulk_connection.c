@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/base/backoff.h"
 #include "core/base/clock.h"
 
 /* A 500 or a garbled reply comes from a node that is going down, or from a fault that no wait will mend. */
@@ -48,7 +49,7 @@ int bulk_wait_to_retry(const struct bulk_connection *connection, struct bulk_ret
     if (now - retries->since_ms >= limit_ms)
         return error_prefix(err, "gave up after %s", duration_text(limit_ms).text);
     note_stall(connection, retries->since_ms, err);
-    for (int64_t until = now + http_backoff_ms(retries->tries); now < until; now = clock_steady_ms()) {
+    for (int64_t until = now + backoff_ms(retries->tries); now < until; now = clock_steady_ms()) {
         if (connection->stopping(connection->context))
             return error_set(err, ERROR_CANCELLED, "stopped while waiting for the cluster: %s", err->message);
         clock_sleep_ms(until - now < STOP_CHECK_MS ? until - now : STOP_CHECK_MS);

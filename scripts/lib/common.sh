@@ -26,13 +26,25 @@ now_ms() {
     echo $((${EPOCHREALTIME/[.,]/} / 1000))
 }
 
-# The user's settings may point at production, and a proxy would not reach loopback.
+# The user's settings may point at production, and a proxy would not reach loopback. Nor may anything reach
+# AWS or a metadata service: nobody can listen on port 0.
 forget_user_settings() {
     local name
     for name in "${!FLINTOP_@}" "${!AWS_@}"; do
         [[ $name == FLINTOP_TEST_* ]] || unset "$name"
     done
     export no_proxy=127.0.0.1,localhost NO_PROXY=127.0.0.1,localhost
+    export AWS_EC2_METADATA_DISABLED=true AWS_ENDPOINT_URL=http://127.0.0.1:0
+    export AWS_CONFIG_FILE=/dev/null AWS_SHARED_CREDENTIALS_FILE=/dev/null
+}
+
+# Fetches moto and MinIO if any of the given programs has tests/support/aws.c in it. Without one of them, only
+# the tests that start it fail.
+provide_aws_rigs() {
+    grep -qF FLINTOP_TEST_MOTO "$@" || return 0
+    FLINTOP_TEST_MOTO=$("$root/scripts/aws-rigs-fetch" moto) && export FLINTOP_TEST_MOTO
+    FLINTOP_TEST_MINIO=$("$root/scripts/aws-rigs-fetch" minio) && export FLINTOP_TEST_MINIO
+    return 0
 }
 
 # Points the XDG folders into the folder $1.
@@ -64,6 +76,10 @@ download_cache() {
     else
         echo "${OPENSEARCH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/flintop}"
     fi
+}
+
+find_conda() {
+    command -v micromamba || command -v mamba || command -v conda
 }
 
 start_node() {

@@ -1,7 +1,8 @@
 /* AWS credentials, as a process prints them and as the shared files hold them. They go into headers, and the
- * secret into no message. */
+ * secret into no message. The same input is then read as a reply from AWS. */
+#include "core/aws/client.h"
 #include "core/base/clock.h"
-#include "core/http/aws.h"
+#include "core/storage/s3_page.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/world.h"
 
@@ -38,6 +39,21 @@ static void check_expiration(int64_t expires_ms)
     free(output);
 }
 
+static void read_as_reply(const char *text, size_t size)
+{
+    struct aws_reply reply = {.status = 400};
+    buffer_append(&reply.body, text, size);
+    aws_reply_explain(&reply, "s3", "s3:ListBucket");
+    fuzz_check_error(&reply.error);
+    struct s3_page page = {0};
+    if (s3_page_parse(&page, &reply.body, &reply.error) < 0)
+        fuzz_check_error(&reply.error);
+    for (size_t i = 0; i < page.count; i++)
+        REQUIRE(page.items[i].key[0] && !strpbrk(page.items[i].info.etag, "\r\n"));
+    s3_page_clear(&page);
+    aws_reply_free(&reply);
+}
+
 void fuzz_one(char *text, size_t size)
 {
     struct aws_credentials found = {0};
@@ -47,8 +63,11 @@ void fuzz_one(char *text, size_t size)
     check(rc, &found, &err);
 
     world_write(text, size, "%s/.aws/credentials", world_folder());
-    check(aws_credentials_find(&found, world_settings(), NULL, &err), &found, &err);
-    char *region = aws_region(world_settings(), "cluster.invalid");
-    REQUIRE(!region || fits_a_header(region));
-    free(region);
+    const struct aws_options options = settings_aws(world_settings());
+    struct aws_client *client = aws_client_new(&options);
+    check(aws_client_credentials(&found, client, &err), &found, &err);
+    REQUIRE(!aws_client_region(client) || fits_a_header(aws_client_region(client)));
+    aws_client_free(client);
+
+    read_as_reply(text, size);
 }

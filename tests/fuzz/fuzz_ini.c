@@ -1,6 +1,6 @@
 /* An INI file, in both dialects, reads the same once Windows has saved it. */
 #include "core/base/buffer.h"
-#include "core/config/ini_file.h"
+#include "core/base/ini_file.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/world.h"
 

@@ -4,9 +4,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "core/aws/exchange.h"
 #include "core/base/clock.h"
+#include "core/base/command.h"
 #include "core/base/files.h"
-#include "core/config/command.h"
 #include "core/http/gate.h"
 #include "core/http/reply.h"
 #include "core/http/transfer.h"
@@ -19,6 +20,7 @@ STAND_IN(clock_steady_ms);
 STAND_IN(clock_sleep_ms);
 STAND_IN(command_read_secret);
 STAND_IN(transfer_begin);
+STAND_IN(aws_exchange_begin);
 
 static struct {
     int64_t slept_ms;
@@ -58,6 +60,13 @@ int stand_in_command_read_secret(char **out, const char *command, const atomic_b
 {
     (void)out, (void)command, (void)cancelled;
     return error_set(err, ERROR_USAGE, "a fuzz target runs no command");
+}
+
+int stand_in_aws_exchange_begin(struct aws_exchange *exchange, const struct aws_message *message,
+                                struct error *err)
+{
+    (void)exchange, (void)message;
+    return error_set(err, ERROR_UNREACHABLE, "a fuzz target opens no connection");
 }
 
 int world_file(const void *bytes, size_t size)
@@ -106,6 +115,8 @@ const struct settings *world_settings(void)
     if (!settings) {
         const char *home = world_folder();
         REQUIRE(clearenv() == 0 && setenv("HOME", home, 1) == 0);
+        REQUIRE(setenv("AWS_EC2_METADATA_DISABLED", "true", 1) == 0);
+        REQUIRE(setenv("AWS_ENDPOINT_URL", "http://127.0.0.1:0", 1) == 0);
         struct settings_input given = {0};
         text_list_add(&given.overrides, "cluster.url=http://cluster.invalid");
         text_list_add(&given.overrides, "monitor.give_up_after=20s");

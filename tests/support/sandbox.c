@@ -218,6 +218,8 @@ static void set_environment(struct sandbox *box)
         setenv(folders[i][0], sandbox_path(box, folders[i][1]), 1);
     setenv("HOME", box->dir, 1);
     setenv("FLINTOP_URL", box->url, 1);
+    setenv("AWS_EC2_METADATA_DISABLED", "true", 1);
+    setenv("AWS_ENDPOINT_URL", "http://127.0.0.1:0", 1);
     setenv("no_proxy", "127.0.0.1,localhost", 1);
 }
 

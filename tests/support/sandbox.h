@@ -28,9 +28,10 @@ struct sandbox {
 };
 
 /* Setup points HOME, XDG_*_HOME and FLINTOP_URL of this process at the sandbox, and unsets the other
- * FLINTOP_* variables and AWS_*. Teardown ends the programs, plans and jobs started in the sandbox, and
- * deletes its folder, its schedules and every index whose name contains the data source.
- * Both also serve a whole group. */
+ * FLINTOP_* variables and AWS_*. It turns AWS's metadata service off, and points every other AWS service at a
+ * loopback port that nobody can listen on. Teardown ends the programs, plans and jobs started in the sandbox,
+ * and deletes its folder, its schedules and every index whose name contains the data source. Both also serve
+ * a whole group. */
 int sandbox_setup(void **state);
 int sandbox_teardown(void **state);
 #define SANDBOX_TEST(test) cmocka_unit_test_setup_teardown(test, sandbox_setup, sandbox_teardown)

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/config/ini_file.h"
+#include "core/base/ini_file.h"
 #include "core/config/table.h"
 #include "core/model/note.h"
 #include "tests/support/client.h"

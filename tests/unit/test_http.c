@@ -1,6 +1,7 @@
 /* The HTTP client against prepared answers: what it sends again, and what it never does. */
 #include <pthread.h>
 
+#include "core/base/backoff.h"
 #include "tests/support/canned.h"
 #include "tests/support/client.h"
 
@@ -36,11 +37,11 @@ static void backoff_doubles_with_jitter_up_to_a_limit(void **state)
     (void)state;
     bool varies = false;
     for (int i = 0; i < 50; i++) {
-        assert_in_range(http_backoff_ms(1), 50, 100);
-        assert_in_range(http_backoff_ms(3), 200, 400);
-        assert_in_range(http_backoff_ms(1000), 2500, 5000);
-        int64_t first = http_backoff_ms(5);
-        varies |= first != http_backoff_ms(5);
+        assert_in_range(backoff_ms(1), 50, 100);
+        assert_in_range(backoff_ms(3), 200, 400);
+        assert_in_range(backoff_ms(1000), 2500, 5000);
+        int64_t first = backoff_ms(5);
+        varies |= first != backoff_ms(5);
     }
     assert_true(varies);
 }

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "core/config/command.h"
+#include "core/base/command.h"
 #include "core/config/value.h"
 #include "tests/support/client.h"
 #include "tests/support/files.h"

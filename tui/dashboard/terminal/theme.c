@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/base/files.h"
-#include "core/config/ini_file.h"
+#include "core/base/ini_file.h"
 
 #define THEME_SUFFIX ".theme"
 #define BRIGHT "bright-"

@@ -1,4 +1,4 @@
-#include "core/config/ini_file.h"
+#include "core/base/ini_file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "core/config/command.h"
+#include "core/base/command.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Commands from the config file. No shell is involved. */
-#ifndef FLINTOP_CONFIG_COMMAND_H
-#define FLINTOP_CONFIG_COMMAND_H
+#ifndef FLINTOP_BASE_COMMAND_H
+#define FLINTOP_BASE_COMMAND_H
 
 #include <stdatomic.h>
 

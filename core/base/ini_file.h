@@ -1,7 +1,7 @@
 /* INI files as people write them: any line ending, a BOM or UTF-16, indented keys, comments after values,
  * and values of any length that go on over several lines. */
-#ifndef FLINTOP_CONFIG_INI_FILE_H
-#define FLINTOP_CONFIG_INI_FILE_H
+#ifndef FLINTOP_BASE_INI_FILE_H
+#define FLINTOP_BASE_INI_FILE_H
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "core/http/sigv4.h"
+#include "core/aws/sigv4.h"
 
 #include <curl/curl.h>
 #include <openssl/hmac.h>
@@ -83,19 +83,46 @@ char *sigv4_target(const char *target)
     return buffer_take(&out);
 }
 
-/* The path is escaped once more, segment by segment; the query is taken as it is. */
-static void add_canonical_target(struct buffer *out, const char *at)
+/* The path is escaped once more, segment by segment, except for S3; the query is taken as it is. */
+static void add_canonical_target(struct buffer *out, const char *at, bool for_s3)
 {
     while (*at == '/') {
         size_t length = strcspn(++at, "/?");
         char *segment = xstrndup(at, length);
         char *escaped = url_escape(segment);
-        buffer_printf(out, "/%s", escaped);
+        buffer_printf(out, "/%s", for_s3 ? segment : escaped);
         free(escaped);
         free(segment);
         at += length;
     }
     buffer_printf(out, "\n%s\n", at + (*at == '?'));
+}
+
+/* As "name value", which sorts by name; runs of spaces count as one. */
+static void add_if_signed(struct text_list *lines, const char *header)
+{
+    if (strncasecmp(header, "x-amz-", 6) != 0 && strncasecmp(header, "content-type:", 13) != 0)
+        return;
+    size_t length = strcspn(header, ":");
+    struct buffer line = {0};
+    buffer_append(&line, header, length);
+    text_lower(line.data);
+    buffer_add_char(&line, ' ');
+    for (const char *at = header + length + (header[length] == ':'); *at; at++)
+        if (*at != ' ' || (line.data[line.length - 1] != ' ' && at[strspn(at, " ")]))
+            buffer_add_char(&line, *at);
+    text_list_take(lines, buffer_take(&line));
+}
+
+static void add_canonical_headers(struct buffer *out, struct buffer *names, struct text_list *lines)
+{
+    text_list_sort(lines);
+    for (size_t i = 0; i < lines->count; i++) {
+        const char *line = lines->items[i];
+        int length = (int)strcspn(line, " ");
+        buffer_printf(out, "%.*s:%s\n", length, line, line + length + 1);
+        buffer_printf(names, "%s%.*s", i ? ";" : "", length, line);
+    }
 }
 
 static struct digest_text sign_text(const struct sigv4_request *request, const char *day, const char *text)
@@ -120,21 +147,25 @@ void sigv4_sign(struct text_list *headers, const struct sigv4_request *request)
     strftime(moment, sizeof moment, "%Y%m%dT%H%M%SZ", &parts);
     struct digest_text payload = hash(request->body ? request->body : "", request->length);
 
-    const char *const signed_headers[][2] = {
+    const char *const own_headers[][2] = {
         {"host", request->host},
         {"x-amz-content-sha256", payload.text},
         {"x-amz-date", moment},
         {"x-amz-security-token", request->token},
     };
+    struct text_list lines = {0};
+    for (size_t i = 0; i < COUNT_OF(own_headers) && own_headers[i][1]; i++) {
+        text_list_take(&lines, xasprintf("%s %s", own_headers[i][0], own_headers[i][1]));
+        text_list_take(headers, xasprintf("%s: %s", own_headers[i][0], own_headers[i][1]));
+    }
+    for (const char *const *header = request->headers; header && *header; header++)
+        add_if_signed(&lines, *header);
     struct buffer canonical = {0};
     struct buffer names = {0};
     buffer_printf(&canonical, "%s\n", request->method);
-    add_canonical_target(&canonical, request->target);
-    for (size_t i = 0; i < COUNT_OF(signed_headers) && signed_headers[i][1]; i++) {
-        buffer_printf(&canonical, "%s:%s\n", signed_headers[i][0], signed_headers[i][1]);
-        buffer_printf(&names, "%s%s", i ? ";" : "", signed_headers[i][0]);
-        text_list_take(headers, xasprintf("%s: %s", signed_headers[i][0], signed_headers[i][1]));
-    }
+    add_canonical_target(&canonical, request->target, text_equal(request->service, "s3"));
+    add_canonical_headers(&canonical, &names, &lines);
+    text_list_free(&lines);
     buffer_printf(&canonical, "\n%s\n%s", buffer_text(&names), payload.text);
 
     char *scope = xasprintf("%s/%s/%s/aws4_request", day, request->region, request->service);
