@@ -199,8 +199,7 @@ static int from_machine(struct aws_credentials *out, const struct search *search
     struct error why;
     if (instance_credentials(out, search->client, profile, &why) == 0)
         return 0;
-    /* An instance's service that is slow just now is not a mistake in the settings. */
-    return error_set(search->err, why.kind,
+    return error_set(search->err, why.kind == ERROR_CANCELLED ? why.kind : ERROR_USAGE,
                      "no AWS credentials for the profile %s: add them to the shared credentials file, or set "
                      "cluster.credential_process, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY (%s)",
                      profile->name, why.message);

@@ -90,9 +90,10 @@ static void search(struct credential_cache *cache)
     struct aws_credentials found = {0};
     struct error why = {0};
     if (aws_chain_find(&found, cache->client, cache->options, &why) < 0) {
-        /* What fails now may work later, so a running job should wait rather than end. Nor may a missing
-         * token file pass for proof that what a request asked for is absent. */
-        if (why.kind != ERROR_USAGE && why.kind != ERROR_FORBIDDEN && why.kind != ERROR_CANCELLED)
+        /* What fails now may work later, above all if it has before, so a running job should wait rather than
+         * end. Nor may a missing token file pass for proof that what a request asked for is absent. */
+        bool never_worked = why.kind == ERROR_USAGE && !cache->held.key_id;
+        if (!never_worked && why.kind != ERROR_FORBIDDEN && why.kind != ERROR_CANCELLED)
             why.kind = ERROR_UNREACHABLE;
     } else if (!is_usable(&found)) {
         report_expiry(&why, &found);

@@ -20,6 +20,9 @@ MUST_CHECK static int check_fields(int64_t *expires_ms, struct aws_credential_fi
                          text_is_empty(fields.key_id) ? "access key id" : "secret access key");
     if (!fits_a_header(fields.key_id) || !fits_a_header(fields.secret) || !fits_a_header(fields.token))
         return error_set(err, ERROR_USAGE, "%s gives credentials with white space or odd characters", source);
+    if (strchr("\"'", *fields.key_id) || strchr("\"'", *fields.secret))
+        return error_set(err, ERROR_USAGE, "%s gives a key in quotes, which AWS would refuse: remove them",
+                         source);
     if (fields.expiration && !aws_parse_time(expires_ms, fields.expiration))
         return error_set(err, ERROR_USAGE, "%s gives an Expiration that is not ISO 8601", source);
     return 0;

@@ -176,6 +176,18 @@ static void the_container_comes_before_the_instance(void **state)
     assert_both_find(box, "CONFIG");
 }
 
+static void having_no_credentials_is_a_mistake_in_the_settings(void **state)
+{
+    struct sandbox *box = *state;
+    setenv("AWS_EC2_METADATA_SERVICE_ENDPOINT", box->url, 1); /* refuses connections */
+    unsetenv("AWS_EC2_METADATA_DISABLED");
+    struct aws_credentials found;
+    struct error err;
+    assert_int_equal(aws_client_credentials(&found, client_for(box, NULL), &err), -1);
+    assert_int_equal(err.kind, ERROR_USAGE);
+    ASSERT_CONTAINS(err.message, "the instance metadata service: cannot connect to 127.0.0.1");
+}
+
 static const char *write_sso_cache(struct sandbox *box, const char *key, const char *text)
 {
     const char *sum = RUN_OK(box, "sha1sum", sandbox_write(box, "key", key))->out;
@@ -313,6 +325,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         OFFLINE_TEST(botocore_picks_the_same_credentials),
         OFFLINE_TEST(the_container_comes_before_the_instance),
+        OFFLINE_TEST(having_no_credentials_is_a_mistake_in_the_settings),
         OFFLINE_TEST(sso_uses_and_renews_the_cached_login),
         OFFLINE_TEST(credentials_about_to_expire_are_renewed_and_outlast_a_failure),
         SANDBOX_TEST(doctor_names_the_role_that_signs_for_the_cluster),

@@ -171,7 +171,8 @@ def rig_check(given):
     head, _, body = given['request'].partition('\r\n\r\n')
     first, *lines = head.split('\r\n')
     headers = {name.lower(): value.strip() for name, value in (line.split(':', 1) for line in lines)}
-    return judge(given['service'], *first.split()[:2], headers, body.encode())
+    method, target, _ = first.split()
+    return judge(given['service'], method, target, headers, body.encode())
 
 
 def rig_credentials(given):

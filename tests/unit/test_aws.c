@@ -64,6 +64,8 @@ static void credentials_are_found_in_the_documented_order(void **state)
                         "PROCESS");
     ASSERT_CONTAINS(found_key(box, "cluster.aws_profile=half"), "no secret access key");
     ASSERT_CONTAINS(found_key(box, "cluster.aws_profile=role"), "either source_profile or credential_source");
+    sandbox_write(box, ".aws/credentials", "[q]\naws_access_key_id = \"K\"\naws_secret_access_key = \"s\"\n");
+    ASSERT_CONTAINS(found_key(box, "cluster.aws_profile=q"), "a key in quotes");
     ASSERT_LACKS(found_key(box, "cluster.credential_process=echo {hunter2"), "hunter2");
 
     const struct aws_options options = {.cluster_url = "https://search-logs-abc.ap-south-1.es.amazonaws.com"};
