@@ -5,7 +5,6 @@
 #define AT(type, value, offset) (*(type *)((char *)(value) + (offset)))
 
 /* NULL for a member that is zero or empty, which is left out. */
-/* NULL for a member that is zero or empty, which is left out. */
 static json_t *member_to_json(const void *value, const struct member *member)
 {
     const void *at = (const char *)value + member->offset;

@@ -111,7 +111,7 @@ static struct ability judge_rights(const struct cluster_check *cluster, const st
 {
     const char *auth = cluster->settings->cluster.auth;
     bool logs_in = !text_equal(auth, "none") || cluster->settings->cluster.client_cert;
-    /* These versions may refuse writes to a protected log that they let anybody read. */
+    /* These versions may refuse writes to a protected state log that they let anybody read. */
     bool hides_protection =
         text_has_prefix(cluster->version, "2.17.") || text_has_prefix(cluster->version, "2.18.");
     if (roles ? text_list_has(roles, "all_access") && !hides_protection && !text_equal(auth, "sigv4")

@@ -30,7 +30,7 @@ struct ability {
 };
 
 struct source_abilities {
-    char *datasource; /* "" for the log that has none */
+    char *datasource; /* "" for the state log that has none */
     size_t indices;
     struct ability see, recover, repair;
 };

@@ -81,7 +81,7 @@ static struct ability judge_reading(const struct overview *overview, const char 
         diagnosis_add(overview->diagnosis, FINDING_PROBLEM, "log",
                       err.kind == ERROR_FORBIDDEN ? LOG_ADVICE : NULL, "cannot read %s: %s", log,
                       err.message);
-        return unable("its log cannot be read");
+        return unable("its state log cannot be read");
     }
     if (counts->unreadable && !overview->cluster->lacks_basic_read)
         diagnosis_add(overview->diagnosis, FINDING_PROBLEM, "indices", NULL, "%s: %s",
@@ -91,16 +91,16 @@ static struct ability judge_reading(const struct overview *overview, const char 
     return able;
 }
 
-/* The security plugin hides a protected log's documents and its own settings, so until there is a document,
- * nothing but a write tells such a log from an open one. */
+/* The security plugin hides a protected state log's documents and its own settings, so until there is a
+ * document, nothing but a write tells such a log from an open one. */
 static struct ability judge_protection(const struct overview *overview, const char *log)
 {
     if (!overview->cluster->secured || log_shows_documents(overview->cluster->http, log))
         return able;
     diagnosis_add(overview->diagnosis, FINDING_UNKNOWN, "log",
                   "If plugins.security.system_indices.enabled is true, as in the demo set-up: " LOG_ADVICE,
-                  "%s has no documents yet, so it cannot be told from a protected log", log);
-    return (struct ability){ANSWER_UNKNOWN, "its log is empty, and may be protected"};
+                  "%s has no documents yet, so it cannot be told from a protected state log", log);
+    return (struct ability){ANSWER_UNKNOWN, "its state log is empty, and may be protected"};
 }
 
 static struct ability judge_writing(const struct overview *overview, const char *log)
@@ -108,9 +108,9 @@ static struct ability judge_writing(const struct overview *overview, const char 
     if (catalog_parse_index(json_object_get(overview->logs, log)).blocks) {
         diagnosis_add(
             overview->diagnosis, FINDING_PROBLEM, "log",
-            "Free disk space if that is the cause, then clear the index.blocks settings of the log.",
+            "Free disk space if that is the cause, then clear the index.blocks settings of the state log.",
             "%s is write-blocked, so no job can beat or record a failure", log);
-        return unable("its log is write-blocked");
+        return unable("its state log is write-blocked");
     }
     if (overview->blocked)
         return unable("the cluster is write-blocked");
@@ -193,7 +193,7 @@ void check_sources(const struct machine_check *machine, const struct cluster_che
     bool named = cluster->settings->cluster.datasource;
     if (log_list(&overview.logs, cluster->http, &err) < 0)
         diagnosis_add(cluster->diagnosis, named ? FINDING_WARNING : FINDING_PROBLEM, "log",
-                      err.kind == ERROR_FORBIDDEN ? LOG_ADVICE : NULL, "cannot list the logs: %s",
+                      err.kind == ERROR_FORBIDDEN ? LOG_ADVICE : NULL, "cannot list the state logs: %s",
                       err.message);
     if (snapshot_read(&overview.snapshot, cluster->http, &err) < 0)
         diagnosis_add(cluster->diagnosis, FINDING_PROBLEM, "indices", NULL, "%s", err.message);
@@ -212,7 +212,7 @@ void check_sources(const struct machine_check *machine, const struct cluster_che
         judge_source(&overview, names.items[i]);
     if (!names.count && overview.logs)
         diagnosis_add(cluster->diagnosis, FINDING_OK, "log", NULL,
-                      "the cluster shows no Flint log or index yet");
+                      "the cluster shows no state log or Flint index yet");
     text_list_free(&names);
     snapshot_unref(overview.snapshot);
     text_list_free(&overview.disabled);

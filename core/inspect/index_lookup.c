@@ -67,7 +67,7 @@ static char *expected_log(const struct index_lookup *lookup, const struct target
     return log;
 }
 
-/* Every log is asked: a data source need not be named like the table's catalog. */
+/* Every state log is asked: a data source need not be named like the table's catalog. */
 MUST_CHECK static int fetch_candidates(json_t **out, json_t *logs, struct http_client *http,
                                        const struct text_list *ids, struct error *err)
 {
@@ -87,8 +87,8 @@ static bool is_empty_entry(const json_t *candidate)
     return state_parse(json_text_at(candidate, "_source.state")) == STATE_EMPTY;
 }
 
-/* Given the wrong data source, Flint leaves an empty entry in that log: a twin of the real one. If there are
- * both kinds, this keeps the real entries, or with `keep_empty` one empty entry. */
+/* Given the wrong data source, Flint leaves an empty entry in that state log: a twin of the real one. If
+ * there are both kinds, this keeps the real entries, or with `keep_empty` one empty entry. */
 static void drop_twins(json_t *candidates, bool keep_empty)
 {
     size_t real = 0, empty = 0;
@@ -104,7 +104,7 @@ static void drop_twins(json_t *candidates, bool keep_empty)
     }
 }
 
-/* `pinned`: the caller named the log, so no other will do. */
+/* `pinned`: the caller named the state log, so no other will do. */
 MUST_CHECK static int choose_entry(struct index_lookup *lookup, const json_t *candidates, bool pinned,
                                    struct error *err)
 {

@@ -8,7 +8,7 @@
 /* `log` and `id` pick the entry where the caller knows it, as the dashboard does; else they are NULL. */
 struct target {
     const char *name, *datasource, *log, *id;
-    bool prefers_twin; /* pick an empty entry in another log, if there is one, over the real entry */
+    bool prefers_twin; /* pick an empty entry in another state log, if there is one, over the real entry */
 };
 
 struct index_lookup {

@@ -14,7 +14,7 @@
 
 #define STATUS_FORMAT 1
 #define CANCELLED_FILE "cancelled"
-/* Ended jobs stay for their logs: a week, and longer while there are few. */
+/* Ended jobs stay for their output: a week, and longer while there are few. */
 #define KEEP_MS (7 * DAY_MS)
 #define KEEP_COUNT 200
 /* What a monitor needs beyond its plugin's grace, to look at the entry and remove its alias. */

@@ -1,4 +1,4 @@
-/* This machine's jobs. Each has a folder under the state folder, with its description, log, progress and
+/* This machine's jobs. Each has a folder under the state folder, with its description, output, progress and
  * result, and a lock that is held from before its id is written to an entry until its monitor has ended.
  */
 #ifndef FLINTOP_JOB_JOB_H

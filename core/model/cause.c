@@ -5,7 +5,7 @@
 
 #include "core/model/cause_table.h"
 
-#define LOG_UNWRITABLE "the log cannot be written"
+#define LOG_UNWRITABLE "the state log cannot be written"
 
 struct team_cause {
     struct cause cause;
@@ -19,7 +19,7 @@ struct team_causes {
     _Atomic int references;
 };
 
-static const struct cause none = {"none", "no cause recorded", "Look up the job's log by its ids.",
+static const struct cause none = {"none", "no cause recorded", "Look up the job's output by its ids.",
                                   .outlook = OUTLOOK_UNKNOWN};
 static const struct cause other = {"other", "other error", "Read the error and the job's output.",
                                    .outlook = OUTLOOK_UNKNOWN};

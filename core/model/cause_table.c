@@ -194,7 +194,7 @@ const struct known_cause known_causes[] = {
                "_not_discovered_exception", "service_unavailable/", "node_not_connected_exception",
                "node_closed_exception"},
      .hints = {HTTP_STATUS("502"), HTTP_STATUS("503"), HTTP_STATUS("504")}},
-    {{"wrong-log", "Flint looks in another log",
+    {{"wrong-log", "Flint looks in another state log",
       "Set spark.flint.datasource.name on Spark to this index's data source.", .outlook = OUTLOOK_FUTILE},
      .signs = {"state [empty] doesn't satisfy precondition", "metadata log index not found"}},
     {{"conflict", "another operation came between",
@@ -266,7 +266,8 @@ const struct known_cause known_causes[] = {
       .outlook = OUTLOOK_UNKNOWN},
      .signs = {"the plugin hung"}},
     {{"gave-up", "the stream stopped by itself",
-      "Check that the job can reach the cluster and write to the log; Flint stops after five missed beats.",
+      "Check that the job can reach the cluster and write to the state log; Flint stops after five "
+      "missed beats.",
       .outlook = OUTLOOK_HELPS},
      .hints = {"the stream stopped by itself"}},
     {{"exited", "driver exited", "Read the end of the job's output, which `flintop jobs` names.",

@@ -28,7 +28,7 @@ bool name_is_exact(const char *name);
 char *name_to_entry_id(const char *sanitised);
 /* Sanitised, also for ids that old Flint made. NULL if the id is not the base64 of a name. */
 char *name_from_entry_id(const char *id);
-/* The log index of a data source, which may be "". */
+/* The state log of a data source, which may be "". */
 char *name_of_log(const char *datasource);
 
 /* Adds catalog, database and the rest, which may hold dots; fewer if `qualified` has fewer. */

@@ -57,12 +57,12 @@ struct freshness;
 
 struct index_row {
     const char *name;       /* of the data index */
-    const char *datasource; /* from the log that has its entry, else from its definition; or NULL */
+    const char *datasource; /* from the state log that has its entry, else from its definition; or NULL */
     const char *unreadable; /* why something is PRESENCE_UNKNOWN */
 
     enum presence entry_presence;
     struct entry *entry;  /* NULL unless present */
-    unsigned log_blocks;  /* of enum block, on its log */
+    unsigned log_blocks;  /* of enum block, on its state log */
     bool source_disabled; /* the SQL plugin manages it, and has its data source as DISABLED */
     struct data_index data;
     struct definition *definition; /* NULL without a data index, or if that has no _meta */

@@ -219,7 +219,7 @@ static void plan_repair(struct planning *planning)
     } else if (planning->verdict.condition == CONDITION_HOLLOW && !state_is_transient(row->entry->state)) {
         repair_hollow(planning);
     } else if (planning->facts->unread) {
-        plan_refuse(planning, "whether another log has its real entry cannot be told: %s",
+        plan_refuse(planning, "whether another state log has its real entry cannot be told: %s",
                     planning->facts->unread);
     } else if (planning->facts->real_log) {
         remove_twin(planning);

@@ -187,7 +187,7 @@ MUST_CHECK static int read_what_is_due(struct cluster_reader *cluster, struct er
     return batch.rc < 0 ? -1 : log_reader_finish(&cluster->logs, err);
 }
 
-/* A user who may not list the logs may still be allowed to read those that the indices point to. */
+/* A user who may not list the state logs may still be allowed to read those that the indices point to. */
 MUST_CHECK static int read_guessed_logs(struct log_reader *logs, const struct map *indices, struct error *err)
 {
     size_t before = logs->caches.count;

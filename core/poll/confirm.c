@@ -12,8 +12,8 @@
 /* For missing indices, whose names would be most of the reply. */
 #define PROBE_PATH "/_mget?filter_path=docs.found,docs.error.type"
 #define QUESTIONS_PER_REQUEST 12000
-/* An entry whose index is missing is read again, since both may have been removed a moment ago. That does not
- * explain more missing indices than this. */
+/* An entry whose index is missing is read again, since both may have been removed a moment ago. When more
+ * indices than this are missing, that cannot be the reason. */
 #define FEW_MISSING 200
 
 /* The security plugin refuses a request that names a system index beside others, so each topic gets its own
@@ -21,7 +21,7 @@
 enum topic {
     TOPIC_INDEX,      /* does the entry's data index exist? */
     TOPIC_ENTRY,      /* is the entry still as the search showed it? */
-    TOPIC_FIND_ENTRY, /* does this log hold the index's entry? */
+    TOPIC_FIND_ENTRY, /* does this state log hold the index's entry? */
     TOPIC_SCHEDULE,   /* what is the index's schedule? */
     TOPIC_COUNT,
 };

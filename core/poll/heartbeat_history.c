@@ -49,7 +49,7 @@ static bool is_timed(const struct index_row *row)
            (row->entry->state == STATE_REFRESHING || state_is_transient(row->entry->state));
 }
 
-/* Keeps what was saved of the logs that this run does not watch. */
+/* Keeps what was saved of the state logs that this run does not watch. */
 static void keep_others(json_t *beats, json_t *known, const struct log_reader *logs, int64_t now_ms)
 {
     for (void *at = json_object_iter(known); at; at = json_object_iter_next(known, at)) {

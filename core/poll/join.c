@@ -27,7 +27,8 @@ static struct cached_index *find_index(const struct index_cache *cache, const st
     return index ? index : map_get(&cache->by_entry_id, cached->id);
 }
 
-/* Old and new Flint make different ids from one name. If a log has both, the definition says which counts. */
+/* Old and new Flint make different ids from one name. If a state log has both, the definition says which
+ * counts. */
 static bool is_superseded(struct row_origin origin)
 {
     const char *id = latest_id(origin.index);
@@ -130,7 +131,7 @@ static void join_entry(const struct joining *joining, struct log_cache *log, str
     row->verdict.acked &= cached->expired_ack_ms != cached->entry->ack.until_ms;
 }
 
-/* The problem of a log that may hold the index's entry and cannot be read, or NULL. */
+/* The problem of a state log that may hold the index's entry and cannot be read, or NULL. */
 static const char *why_no_entry(const struct log_reader *logs, const struct log_cache *home)
 {
     for (size_t i = 0; i < logs->caches.count; i++) {

@@ -17,7 +17,7 @@ struct join {
     struct snapshot_row *rows;
     struct row_origin *origins;
     size_t count;
-    size_t elsewhere; /* indices left out, since their entry is in a log that is not watched */
+    size_t elsewhere; /* indices left out, since their entry is in a state log that is not watched */
 };
 
 /* What a row is judged by, besides its entry and index. A fact from a slower source belongs here. */

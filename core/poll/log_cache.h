@@ -19,7 +19,7 @@ struct ranges {
     size_t count;
 };
 
-/* What the searches of any log tell the rest of the poll. */
+/* What the searches of any state log tell the rest of the poll. */
 struct log_news {
     struct text_list changed; /* indices whose entry came, went, or changed by more than a heartbeat */
     int64_t cluster_now_ms;   /* the cluster's clock if it was asked for, or 0 */
@@ -28,7 +28,7 @@ struct log_news {
 struct log_cache {
     char *name;
     struct log_news *news;
-    struct data_index index; /* the log's own uuid, shards and blocks */
+    struct data_index index; /* the state log's own uuid, shards and blocks */
     struct map entries;      /* of struct cached_entry, by id */
     char *problem;           /* why it cannot be read, or NULL; it then has no entries */
     bool protected;          /* the problem is one of permission */

@@ -52,7 +52,7 @@ static void take_log(struct log_reader *logs, const char *name, const json_t *se
         return;
     struct log_cache *log = log_reader_watch(logs, name);
     struct data_index index = catalog_parse_index(settings);
-    /* A new log counts from 0 again, and may well arrive at the totals of the old one. */
+    /* A new state log counts from 0 again, and may well arrive at the totals of the old one. */
     if (!text_equal(index.uuid, log->index.uuid))
         log->cursor = -1;
     log->index = index;
@@ -102,7 +102,7 @@ void log_reader_begin(struct log_reader *logs, bool slow_cycle)
         struct log_cache *log = logs->caches.items[i].value;
         /* Shards share sequence numbers, so their totals can agree by chance. Flint's logs have one shard. */
         log_cache_begin(log, log->index.shards > 1);
-        /* A log that hides its documents would answer as if all were well. */
+        /* A state log that hides its documents would answer as if all were well. */
         log->current = log->protected && !slow_cycle;
         log->count_checked &= !slow_cycle;
         for (size_t j = 0; slow_cycle && j < log->entries.count; j++) {
@@ -175,9 +175,9 @@ MUST_CHECK static int search_until_current(struct log_reader *logs, struct error
     return rc;
 }
 
-/* A protected log answers a search with 200 and no hits, and only its statistics give it away. But they also
- * count a first document that is not yet searchable. So with `search_again`, a new suspect is only marked to
- * be searched once more. Without the right to see statistics, an empty log is taken to be empty. */
+/* A protected state log answers a search with 200 and no hits, and only its statistics give it away. But they
+ * also count a first document that is not yet searchable. So with `search_again`, a new suspect is only
+ * marked to be searched once more. Without the right to see statistics, an empty log is taken to be empty. */
 MUST_CHECK static int find_hiding_logs(struct log_reader *logs, bool *search_again, struct error *err)
 {
     json_t *counts = NULL;

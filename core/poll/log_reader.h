@@ -9,9 +9,9 @@
 
 struct log_reader {
     struct poll_client client;
-    /* With cluster.datasource set: the only log that is watched, and how its indices' names start. */
+    /* With cluster.datasource set: the only state log that is watched, and how its indices' names start. */
     char *own_log, *own_prefix;
-    struct text_list names; /* of all logs, watched or not */
+    struct text_list names; /* of all state logs, watched or not */
     char *problem;          /* why they cannot be listed, or NULL */
     struct map caches;      /* of struct log_cache, by name */
     struct log_news news;
@@ -21,9 +21,10 @@ void log_reader_init(struct log_reader *logs, struct poll_client client);
 void log_reader_clear(struct log_reader *logs);
 
 MUST_CHECK int log_reader_list(struct log_reader *logs, struct error *err);
-/* Lends a log's cache, and adds one if there is none. */
+/* Lends a state log's cache, and adds one if there is none. */
 struct log_cache *log_reader_watch(struct log_reader *logs, const char *name);
-/* The log that should hold an index's entry, or NULL. `catalog` may be NULL. The caller frees the result. */
+/* The state log that should hold an index's entry, or NULL. `catalog` may be NULL. The caller frees the
+ * result. */
 char *log_reader_home_of(const struct log_reader *logs, const char *index, const char *catalog);
 
 /* Starts a poll. Only a slow cycle tries again what was refused. */
@@ -32,7 +33,7 @@ void log_reader_begin(struct log_reader *logs, bool slow_cycle);
 bool log_reader_write_searches(struct buffer *body, const struct log_reader *logs, bool ask_clock);
 MUST_CHECK int log_reader_take_reply(struct log_reader *logs, const struct http_reply *reply,
                                      struct error *err);
-/* Searches until every cache is current, and finds the logs that hide their documents. */
+/* Searches until every cache is current, and finds the state logs that hide their documents. */
 MUST_CHECK int log_reader_finish(struct log_reader *logs, struct error *err);
 
 #endif

@@ -70,7 +70,7 @@ static uint64_t digest_all(const struct snapshot *snapshot, const struct join *j
     uint64_t digest = hash_bytes(hash_text(0, snapshot->cluster_name), facts, sizeof facts);
     for (size_t i = 0; i < snapshot->banner_count; i++)
         digest = hash_text(digest, snapshot->banners[i].text);
-    /* A log that was created again may have other entries under the same sequence numbers. */
+    /* A state log that was created again may have other entries under the same sequence numbers. */
     for (size_t i = 0; i < logs->count; i++)
         digest += hash_text(0, ((const struct log_cache *)logs->items[i].value)->index.uuid);
     for (size_t i = 0; i < join->count; i++)

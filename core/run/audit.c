@@ -31,7 +31,7 @@ static json_t *line_new(const struct audit_subject *subject, const char *event)
     return line;
 }
 
-/* Takes `line`. It is written as ASCII, so that reading the log on a terminal is safe. */
+/* Takes `line`. It is written as ASCII, so that reading the audit log on a terminal is safe. */
 MUST_CHECK static int append(const struct settings *settings, json_t *line, bool durable, struct error *err)
 {
     char *path = audit_path(settings);

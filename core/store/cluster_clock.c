@@ -50,7 +50,7 @@ static int64_t read_cluster_ms(struct http_client *http, const char *log)
         const json_t *bucket = json_array_get(json_at(reply, "aggregations.clock.buckets"), 0);
         time_ms = json_number_value(json_at(bucket, "from"));
     } else if (err.kind == ERROR_NOT_FOUND && ask(&reply, http, health, &err) == 0) {
-        /* Before the first index of a data source there is no log to search. This gives whole seconds. */
+        /* Before a data source's first index there is no state log to search. This gives whole seconds. */
         time_ms = strtod(text_or(json_text_at(json_array_get(reply, 0), "epoch"), "0"), NULL) * SECOND_MS;
     }
     json_decref(reply);

@@ -5,8 +5,8 @@
 
 #include "core/http/client.h"
 
-/* The security plugin turns real time off for reads of a system index, which the log may be. With this, such
- * a read first makes what is already written visible. It changes no data and needs no permission, and a
+/* The security plugin turns real time off for reads of a system index, which the state log may be. With this,
+ * such a read first makes what is already written visible. It changes no data and needs no permission, and a
  * real-time read ignores it. */
 #define UP_TO_DATE "refresh=true"
 

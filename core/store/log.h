@@ -16,16 +16,16 @@ struct record {
 struct record record_new(const json_t *document);
 void record_clear(struct record *record);
 
-/* An object with a key for each log, whose value suits catalog_parse_index. */
+/* An object with a key for each state log, whose value suits catalog_parse_index. */
 MUST_CHECK int log_list(json_t **out, struct http_client *http, struct error *err);
-/* Creates the log as Flint would, unless it exists. */
+/* Creates the state log as Flint would, unless it exists. */
 MUST_CHECK int log_ensure(struct http_client *http, const char *log, struct error *err);
-/* ERROR_FORBIDDEN if the log holds documents and shows none, as a protected one does. */
+/* ERROR_FORBIDDEN if the state log holds documents and shows none, as a protected one does. */
 MUST_CHECK int log_check_visible(struct http_client *http, const char *log, struct error *err);
 /* True only if it does, which proves that it is not hidden from this user. */
 bool log_shows_documents(struct http_client *http, const char *log);
 
-/* Up to date. A missing entry or log gives an empty record. */
+/* Up to date. A missing entry or state log gives an empty record. */
 MUST_CHECK int log_read(struct record *out, struct http_client *http, const char *log, const char *id,
                         struct error *err);
 /* Create-only; what Flint needs and `patch` lacks is filled in. */

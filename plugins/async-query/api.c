@@ -85,7 +85,7 @@ static bool is_disabled(const json_t *source)
     return strcasecmp(api_text(source, "status"), "DISABLED") == 0;
 }
 
-/* A log's name has lost the capitals of its data source. With no name, any that works will do. */
+/* A state log's name has lost the capitals of its data source. With no name, any that works will do. */
 static const json_t *pick_datasource(const json_t *sources, const char *name)
 {
     const json_t *source, *found = NULL;

@@ -133,7 +133,7 @@ static int check_from_emr(struct flintop_job *job, const struct flint_origin *or
 
 static int plan(struct flintop_job *job)
 {
-    /* The API refuses RECOVER, and itself tells Flint which log to use. */
+    /* The API refuses RECOVER, and itself tells Flint which state log to use. */
     if (text_equal(job->operation, "probe"))
         job->host->add_step(job, FLINTOP_STEP_STATEMENT, job->statement);
     if (!job->index)

@@ -63,8 +63,8 @@ static int lose_track(struct query *query, const char *what, const char *why)
     return 0;
 }
 
-/* The SQL plugin starts the job and then writes to the log, and either may fail late. A gateway's 5xx may
- * also follow a request that it passed on. */
+/* The SQL plugin starts the job and then writes to the state log, and either may fail late. A gateway's 5xx
+ * may also follow a request that it passed on. */
 static bool is_refusal(const struct api_reply *reply)
 {
     const char *type = api_text(json_object_get(reply->body, "error"), "type");

@@ -16,7 +16,7 @@ int command_validate(struct flintop_job *job, const char *plugin);
  * frees it. */
 char *command_encode_statement(const char *statement);
 /* Runs it with `arguments`, which end with NULL, after its own, and with the job in its environment. Its
- * output goes to the log. It is ended when the job must stop; what it leaves running when it exits is not. */
+ * output is the job's. It is ended when the job must stop; what it leaves running when it exits is not. */
 int command_run(struct flintop_job *job, const char *plugin, const char *const *arguments);
 
 #endif

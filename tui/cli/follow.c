@@ -110,7 +110,8 @@ static void report_log(const struct settings *settings, const struct run_status 
     if (file_append_line(path, "", false, &err) < 0)
         output_error(&err);
     else if (text_equal(status->ending, "interrupted"))
-        output_line(stderr, "flintop: the process of plan %s ended early; its log is %s", status->id, path);
+        output_line(stderr, "flintop: the process of plan %s ended early; its output is in %s", status->id,
+                    path);
     free(path);
     free(folder);
 }

@@ -91,7 +91,7 @@ static bool check_silent_stream(struct planning *planning)
     plan_add_step(planning,
                   STEP(STEP_AWAIT_SILENCE,
                        .silence = {watched_ms, planning->now_ms, planning->facts->log_blocks_version}),
-                  "wait %s, until the entry has been still for six beats; a heartbeat ends the plan, and "
+                  "wait %s, until the job has missed six beats in a row; a heartbeat ends the plan, and "
                   "--force skips the wait",
                   duration_text(needed_ms - watched_ms).text);
     return true;

@@ -47,7 +47,7 @@ MUST_CHECK static int await_silence(struct transaction *transaction, const struc
         if (left_ms <= 0)
             return 0;
         if (silence.log_blocked)
-            return error_set(err, ERROR_REFUSED, "its log is not writable, so silence proves nothing");
+            return error_set(err, ERROR_REFUSED, "its state log is not writable, so silence proves nothing");
         if (clock_steady_ms() - began_ms > needed_ms + settings->spark.start_timeout)
             return error_set(err, ERROR_UNREACHABLE,
                              "the entry could not be watched for six beats without a break");

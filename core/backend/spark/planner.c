@@ -61,7 +61,7 @@ static void gather(struct facts *facts, struct http_client *http, const struct r
         facts->cluster_blocked = blocks_on_cluster(http);
     /* The count in an index's statistics can be hours old, and it decides whether rows would be doubled. */
     if (request->operation->needs_definition && row->definition && row->definition->kind != KIND_SKIPPING &&
-        !definition_option(row->definition, "id_expression"))
+        text_is_empty(definition_option(row->definition, "id_expression")))
         facts->docs = catalog_count(http, row->name);
 }
 
@@ -168,7 +168,8 @@ static bool reaches_spark(struct planning *planning, const char *plugin)
                     "Spark runs this index, and no plugin is set to reach it (cluster.spark_plugin, or "
                     "--plugin)");
     else if (planning->row->log_blocks)
-        plan_refuse(planning, "its log %s is not writable, for Flint or for flintop; lift the block first",
+        plan_refuse(planning,
+                    "its state log %s is not writable, for Flint or for flintop; lift the block first",
                     planning->plan->log);
     else if (planning->facts->cluster_blocked)
         plan_refuse(planning,

@@ -57,7 +57,8 @@ MUST_CHECK static int choose_log(char **out, const struct probe *probe, struct e
     *out = names.count ? xstrdup(names.items[0]) : NULL;
     text_list_free(&names);
     json_decref(logs);
-    return *out ? 0 : error_set(err, ERROR_NOT_FOUND, "there is no log to try: name one with --datasource");
+    return *out ? 0
+                : error_set(err, ERROR_NOT_FOUND, "there is no state log to try: name one with --datasource");
 }
 
 MUST_CHECK static int remove_if_left(const struct probe *probe, const struct entry *entry, struct error *err)
@@ -94,7 +95,7 @@ MUST_CHECK static int await_cleanup(const struct probe *probe, const char *index
 }
 
 /* Told to recover an index that has an entry and no data, Flint removes the entry. So when that happens to a
- * made-up one, Flint has run, and has reached this log with the right to write. */
+ * made-up one, Flint has run, and has reached this state log with the right to write. */
 MUST_CHECK static int prove_by_entry(const struct probe *probe, const char *log, struct error *err)
 {
     char random[RANDOM_ID_SIZE];

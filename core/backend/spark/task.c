@@ -30,7 +30,7 @@ static enum job_result conclude(const struct job_status *job, const struct obser
     if (job->alive && !job->result)
         error_set(err, ERROR_FAILED, "no longer waiting; the statement was handed over");
     else
-        error_set(err, ERROR_FAILED, "%s (log: %s)",
+        error_set(err, ERROR_FAILED, "%s (job output: %s)",
                   job->result ? text_or(job->message, "")
                               : "the job's monitor ended before the outcome was known",
                   text_or(job->log_path, "gone"));

@@ -129,7 +129,7 @@ struct flintop_host {
     /* Records why the hook fails, unless a cause is recorded already, and returns -1. */
     int (*fail)(struct flintop_job *job, enum flintop_retry retry, const char *format, ...)
         __attribute__((format(printf, 3, 4)));
-    /* Adds a line to the job's log. Standard output and error go there too. */
+    /* Adds a line to the job output. Standard output and error go there too. */
     void (*log)(struct flintop_job *job, const char *format, ...) __attribute__((format(printf, 2, 3)));
     /* Tells the operator: in the plan from `validate` and `plan`, in the outcome from `run`. */
     void (*warn)(struct flintop_job *job, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -40,7 +40,7 @@ char *deletions_take_summary(struct deletions *deletions)
     if (!deletions->rows)
         return NULL;
     if (deletions->count > MOST_NAMED)
-        buffer_printf(&deletions->named, "; and those of %zu more, which the job's log names",
+        buffer_printf(&deletions->named, "; and those of %zu more, which the job output names",
                       deletions->count - MOST_NAMED);
     char *text = xasprintf("%s %" PRIu64 " row%s: %s", deletions->unconfirmed ? "began to delete" : "deleted",
                            deletions->rows, deletions->rows == 1 ? "" : "s", buffer_text(&deletions->named));
