@@ -11,6 +11,18 @@ _flintop_names() {
         </dev/null 2>/dev/null | sed -n '2,$s/^\([[:alnum:]_.%-]\{1,\}\)\( .*\)\{0,1\}$/\1/p'
 }
 
+_flintop_profiles() {
+    sed -n 's/^\s*\[profile \(.*\)\].*/\1/p' "$config" 2>/dev/null
+}
+
+# Names all begin alike, so if none begins with the word, those that hold it are offered.
+_flintop_indices() {
+    local names
+    names=$(_flintop_names list)
+    _flintop_offer "$names"
+    ((${#COMPREPLY[@]})) || mapfile -t COMPREPLY < <(grep -F -- "$current" <<<"$names")
+}
+
 _flintop_themes() {
     local program file
     program=$(realpath "$(command -v "${COMP_WORDS[0]/#\~/$HOME}")")
@@ -21,7 +33,8 @@ _flintop_themes() {
 
 _flintop_value() {
     case $1:${value_of[$1]} in
-    --profile:*) _flintop_offer "$(sed -n 's/^\s*\[profile \(.*\)\].*/\1/p' "$config" 2>/dev/null)" ;;
+    --profile:*) _flintop_offer "$(_flintop_profiles)" ;;
+    --profiles:*) _flintop_offer "$(_flintop_profiles | while read -r name; do echo "${current%"${current##*,}"}$name"; done)" ;;
     --theme:*) _flintop_offer "$(_flintop_themes)" ;;
     --plugin:*) _flintop_offer "$(_flintop_names plugins)" ;;
     *:FILE) compopt -o default 2>/dev/null ;;
@@ -78,7 +91,7 @@ _flintop() {
     elif [[ $command == none || $command == help ]]; then
         _flintop_offer "${!operands_of[*]}"
     elif [[ ${operands_of[$command]:-} =~ INDEX|GLOB ]]; then
-        _flintop_offer "$(_flintop_names list)"
+        _flintop_indices
     fi
 }
 

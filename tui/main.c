@@ -52,6 +52,16 @@ static int play_role(const char *name)
     return status;
 }
 
+MUST_CHECK static int load_settings(struct invocation *call, struct error *err)
+{
+    bool several = call->flags[FLAG_PROFILES] || call->flags[FLAG_ALL_PROFILES];
+    if (several ? profile_list_load(&call->profiles, &call->input, call->flags[FLAG_PROFILES], err)
+                : profile_list_load_one(&call->profiles, &call->input, err))
+        return -1;
+    call->settings = call->profiles.items[0];
+    return 0;
+}
+
 static int dispatch(struct invocation *call, int argc, char **argv)
 {
     struct error err;
@@ -68,7 +78,10 @@ static int dispatch(struct invocation *call, int argc, char **argv)
     }
     call->input.offline = command->offline && !call->flags[FLAG_RETRY];
     bool needs_client = !call->input.offline && !command->own_client;
-    if (settings_load(&call->settings, &call->input, &err) < 0 ||
+    /* A command on several clusters makes a client for each, so that one that fails does not stop the others.
+     */
+    needs_client &= !call->flags[FLAG_PROFILES] && !call->flags[FLAG_ALL_PROFILES];
+    if (load_settings(call, &err) < 0 ||
         (needs_client && http_client_new(&call->http, call->settings, &err) < 0))
         return command->fail ? command->fail(call, &err) : output_error(&err);
     return command->run(call);

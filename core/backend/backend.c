@@ -4,6 +4,7 @@
 
 #include "core/backend/local/planner.h"
 #include "core/backend/spark/driver.h"
+#include "core/backend/spark/evidence.h"
 #include "core/backend/spark/old_job.h"
 #include "core/backend/spark/planner.h"
 #include "core/local/table.h"
@@ -30,6 +31,26 @@ const struct backend *backend_for_create(const struct settings *settings, const 
 bool backend_may_be_in_transaction(const struct planning *planning)
 {
     return spark_may_be_in_transaction(planning);
+}
+
+int64_t backend_longest_wait_ms(const struct plan *plan, const struct settings *settings)
+{
+    int64_t wait_ms = 0;
+    for (const struct step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        if (step->kind == STEP_RUN_JOB && !step->job.streaming)
+            return WAIT_UNLIMITED;
+        if (step->kind == STEP_RUN_JOB)
+            wait_ms += FIRST_BEAT_TIMEOUT_MS;
+        if (step->kind == STEP_CONFIRM_STILL)
+            wait_ms += step->confirm.wait_ms;
+        if (step->kind == STEP_AWAIT_SILENCE)
+            wait_ms += SPARK_BEATS_TO_DEATH * settings->spark.beat_interval + settings->spark.start_timeout;
+        if (step->kind == STEP_AWAIT_STATE || step->kind == STEP_DELEGATE)
+            wait_ms += settings->spark.start_timeout;
+        if (step->kind == STEP_DELEGATE && step->delegated.goal == GOAL_REFRESHED)
+            wait_ms += settings->spark.refresh_timeout;
+    }
+    return wait_ms;
 }
 
 int backend_monitor_main(const struct settings *settings, const json_t *task)

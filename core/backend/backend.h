@@ -6,6 +6,8 @@
 #include "core/plan/planner.h"
 #include "core/plan/transaction.h"
 
+#define FIRST_BEAT_TIMEOUT_MS (2 * MINUTE_MS)
+
 struct backend {
     const char *name;  /* in filters */
     const char *place; /* in plans: "on Spark" */
@@ -48,6 +50,11 @@ const struct backend *backend_of(const struct definition *definition, const stru
 const struct backend *backend_for_create(const struct settings *settings, const struct statement *create);
 /* Whether a write to the entry could break a transaction of its job's, and leave it stuck for good. */
 bool backend_may_be_in_transaction(const struct planning *planning);
+
+#define WAIT_UNLIMITED INT64_MAX
+/* The longest that the plan's steps may wait for its job; WAIT_UNLIMITED for a refresh that runs to its end
+ * here. */
+int64_t backend_longest_wait_ms(const struct plan *plan, const struct settings *settings);
 
 /* The main function of MONITOR_ROLE. */
 int backend_monitor_main(const struct settings *settings, const json_t *task);

@@ -33,8 +33,8 @@ struct settings {
         int64_t max_size;
     } events;
     struct {
-        const char *theme;
-        bool bell, ascii;
+        const char *theme, *columns;
+        bool bell, ascii, mouse;
     } ui;
 
     /* What loading found. Text is NULL where there is none. */

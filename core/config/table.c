@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/nearest.h"
 #include "core/config/fields.h"
 
 /* A row does not compile unless struct settings has its field, with the C type that goes with the row's. */
@@ -98,6 +99,8 @@ const struct setting setting_table[] = {
     {SETTING(ui.theme, TEXT), .help = "The dashboard's theme"},
     {SETTING(ui.bell, FLAG), "false", .help = "Ring the bell when an index turns critical"},
     {SETTING(ui.ascii, FLAG), "false", .help = "Draw with ASCII only"},
+    {SETTING(ui.columns, TEXT), .help = "The table's columns, such as INDEX CONDITION DOCS; when unset, as many as fit"},
+    {SETTING(ui.mouse, FLAG), "false", .help = "Click and scroll with the mouse, which then does not select text"},
 };
 /* clang-format on */
 
@@ -114,25 +117,6 @@ const struct setting *setting_find(const char *key)
 static size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;
-}
-
-static size_t edit_distance(const char *a, const char *b)
-{
-    size_t width = strlen(b);
-    size_t *row = xcalloc(width + 1, sizeof *row);
-    for (size_t j = 0; j <= width; j++)
-        row[j] = j;
-    for (; *a; a++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= width; j++) {
-            size_t best = smaller(diagonal + (*a != b[j - 1]), smaller(row[j], row[j - 1]) + 1);
-            diagonal = row[j];
-            row[j] = best;
-        }
-    }
-    size_t distance = row[width];
-    free(row);
-    return distance;
 }
 
 static const char *last_word(const char *key)

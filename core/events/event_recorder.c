@@ -37,7 +37,7 @@ static const char *state_of(const struct snapshot_row *row)
 static char *describe(const struct snapshot_row *row)
 {
     if (!row)
-        return xasprintf("absent");
+        return xstrdup(OUTCOME_ABSENT);
     const char *condition = condition_name(row->verdict.condition);
     if (text_equal(condition, state_of(row)) || row->index.entry_presence == PRESENCE_UNKNOWN)
         return xasprintf("%s", condition);
@@ -55,6 +55,7 @@ static void add_change(struct changes *changes, const struct snapshot_row *befor
         .datasource = index->datasource,
         .topic = hold(changes, xasprintf("%s %s", index->name, text_or(index->datasource, ""))),
         .outcome = to,
+        .was = from,
         .text =
             hold(changes, xasprintf("%s -> %s%s%s", from, to, cause ? ": " : "", cause ? cause->label : "")),
     };
@@ -134,6 +135,25 @@ static char *summarise(const struct snapshot *snapshot)
     return buffer_take(&text);
 }
 
+static void add_beginning(struct changes *changes, const struct snapshot *snapshot,
+                          const struct settings *settings)
+{
+    const char *datasource = settings->cluster.datasource;
+    /* The list must not crowd out the other events: by default it may name 256 indices. */
+    size_t most_named = (size_t)settings->events.max_size / 16384;
+    add_for_cluster(changes, TOPIC_WATCHING, "on", summarise(snapshot));
+    if (snapshot->incomplete || snapshot->row_count - snapshot->counts[CONDITION_OK] > most_named)
+        return;
+    json_t *conditions = json_object();
+    for (const struct snapshot_row *row = snapshot->rows; row && row < snapshot->rows + snapshot->row_count;
+         row++)
+        if (row->verdict.condition != CONDITION_OK)
+            json_set_text(conditions, row->index.name, condition_name(row->verdict.condition));
+    changes->items[changes->count - 1].found =
+        json_pack("{s:o, s:o*}", "conditions", conditions, "datasource",
+                  text_is_empty(datasource) ? NULL : json_text(datasource));
+}
+
 static void record(struct event_recorder *recorder, struct changes *changes, int64_t since_ms)
 {
     struct error ignored;
@@ -141,6 +161,8 @@ static void record(struct event_recorder *recorder, struct changes *changes, int
         IGNORE_FAILURE(events_record_changes(recorder->settings, changes->items, changes->count, since_ms,
                                              &ignored)); /* watching goes on without a disk */
     text_list_free(&changes->texts);
+    for (size_t i = 0; i < changes->count; i++)
+        json_decref(changes->items[i].found);
     free(changes->items);
 }
 
@@ -156,7 +178,7 @@ void event_recorder_poll(struct event_recorder *recorder, struct snapshot *snaps
     if (snapshot && recorder->last)
         compare_rows(&changes, recorder->last, snapshot);
     else if (snapshot && after_gap)
-        add_for_cluster(&changes, "watching", "on", summarise(snapshot));
+        add_beginning(&changes, snapshot, recorder->settings);
     if (snapshot && (recorder->last || after_gap))
         compare_banners(&changes, recorder->last, snapshot);
     record(recorder, &changes, recorder->last ? recorder->last_began_ms : began_ms);

@@ -29,15 +29,33 @@ static json_t *line_new(enum event_kind kind, int64_t at_ms, const char *index, 
     return line;
 }
 
-int events_record(const struct settings *settings, enum event_kind kind, const char *index, const char *text,
-                  struct error *err)
+/* Takes `line`. */
+MUST_CHECK static int record_line(const struct settings *settings, json_t *line, struct error *err)
 {
     struct event_store store;
     int rc = event_store_open(&store, settings, true, err);
+    /* Only now, under the store's lock, so that the lines stay in the order of their times. */
+    json_set_int(line, "at", clock_now_ms());
     if (rc == 0)
-        rc = event_store_append(&store, line_new(kind, clock_now_ms(), index, text), err);
+        rc = event_store_append(&store, json_incref(line), err);
     event_store_close(&store);
+    json_decref(line);
     return rc;
+}
+
+int events_record(const struct settings *settings, enum event_kind kind, const char *index, const char *text,
+                  struct error *err)
+{
+    return record_line(settings, line_new(kind, 0, index, text), err);
+}
+
+int events_record_made(const struct settings *settings, const char *index, const char *operation,
+                       const char *text, struct error *err)
+{
+    json_t *line = line_new(EVENT_MADE, 0, index, text);
+    if (operation)
+        json_set_text(line, "operation", operation);
+    return record_line(settings, line, err);
 }
 
 static void note_outcome(struct token line, void *outcomes)
@@ -63,6 +81,10 @@ int events_record_changes(const struct settings *settings, const struct seen_cha
         json_t *line = line_new(seen->kind, clock_now_ms(), seen->index, seen->text);
         json_set_text(line, "topic", seen->topic);
         json_set_text(line, "outcome", seen->outcome);
+        if (seen->was)
+            json_set_text(line, "was", seen->was);
+        if (seen->found)
+            json_object_set(line, "found", seen->found);
         if (seen->datasource)
             json_set_text(line, "datasource", seen->datasource);
         rc = event_store_append(&store, line, err);
@@ -139,8 +161,10 @@ static bool is_inside(const struct event *event, const struct event *gap)
 static void add_gap(struct reading *reading, int64_t from_ms, int64_t until_ms, bool open)
 {
     struct event_list *list = &reading->list;
-    struct event gap = {EVENT_GAP, from_ms > reading->since_ms ? from_ms : reading->since_ms, until_ms, NULL,
-                        NULL};
+    struct event gap = {.kind = EVENT_GAP,
+                        .at_ms = from_ms > reading->since_ms ? from_ms : reading->since_ms,
+                        .until_ms = until_ms,
+                        .has_no_beginning = !from_ms};
     if (!from_ms)
         gap.text =
             open ? xasprintf("nobody has been watching") : xasprintf("nobody was watching before this");
@@ -168,6 +192,55 @@ static bool gap_is_of(struct token line, const char *scope)
     return true;
 }
 
+/* An outcome is "absent", or a condition's name and perhaps a state after it. */
+static struct standing read_standing(struct token outcome)
+{
+    struct standing standing = {0};
+    char *text = token_text(outcome);
+    if (text)
+        text[strcspn(text, " ")] = '\0';
+    if (condition_parse(&standing.condition, text))
+        standing.kind = STANDING_CONDITION;
+    else if (text_equal(text, OUTCOME_ABSENT))
+        standing.kind = STANDING_ABSENT;
+    free(text);
+    return standing;
+}
+
+static struct event read_event(struct token line, enum event_kind kind)
+{
+    struct event event = {
+        .kind = kind,
+        .at_ms = token_int(token_at(line, "at"), 0),
+        .index = token_text(token_at(line, "index")),
+        .text = token_text(token_at(line, "text")),
+    };
+    if (kind == EVENT_SEEN) {
+        event.datasource = token_text(token_at(line, "datasource"));
+        event.before = read_standing(token_at(line, "was"));
+        event.after = read_standing(token_at(line, "outcome"));
+    } else if (kind == EVENT_MADE) {
+        event.operation = token_text(token_at(line, "operation"));
+    } else if (token_is(token_at(line, "topic"), TOPIC_WATCHING)) {
+        event.begins_watching = true;
+        struct token found = token_at(line, "found");
+        event.found = found.type == TOKEN_OBJECT ? json_loadb(found.at, found.length, 0, NULL) : NULL;
+    }
+    return event;
+}
+
+struct standing event_found(const struct event *event, const char *index, const char *datasource)
+{
+    const json_t *conditions = json_object_get(event->found, "conditions");
+    const char *only = json_string_value(json_object_get(event->found, "datasource"));
+    const char *name = json_string_value(json_object_get(conditions, index));
+    struct standing standing = {STANDING_CONDITION, CONDITION_OK};
+    if (!conditions || (only && !name_same(only, datasource)) ||
+        (name && !condition_parse(&standing.condition, name)))
+        return (struct standing){0};
+    return standing;
+}
+
 static void add_event(struct token line, void *context)
 {
     struct reading *reading = context;
@@ -180,8 +253,7 @@ static void add_event(struct token line, void *context)
     if (kind == EVENT_GAP && gap_is_of(line, reading->scope))
         add_gap(reading, token_int(token_at(line, "from"), 0), at_ms, false);
     else if (kind < EVENT_GAP && text && wanted)
-        *ARRAY_PUSH(reading->list.items, reading->list.count) = (struct event){
-            (enum event_kind)kind, at_ms, 0, token_text(token_at(line, "index")), xstrdup(text)};
+        *ARRAY_PUSH(reading->list.items, reading->list.count) = read_event(line, (enum event_kind)kind);
     free(datasource);
     free(text);
 }
@@ -213,6 +285,9 @@ void event_list_free(struct event_list *list)
     for (size_t i = 0; i < list->count; i++) {
         free(list->items[i].index);
         free(list->items[i].text);
+        free(list->items[i].datasource);
+        free(list->items[i].operation);
+        json_decref(list->items[i].found);
     }
     free(list->items);
     *list = (struct event_list){0};

@@ -3,6 +3,10 @@
 #define FLINTOP_EVENTS_EVENTS_H
 
 #include "core/config/settings.h"
+#include "core/model/condition.h"
+
+#define TOPIC_WATCHING "watching"
+#define OUTCOME_ABSENT "absent"
 
 enum event_kind {
     EVENT_SEEN,    /* a change of state or condition */
@@ -11,11 +15,28 @@ enum event_kind {
     EVENT_GAP,     /* nobody was watching until `until_ms` */
 };
 
+/* How an index stood at some time. */
+struct standing {
+    enum {
+        STANDING_NOT_KNOWN,
+        STANDING_ABSENT,
+        STANDING_CONDITION,
+    } kind;
+    enum condition condition;
+};
+
 struct event {
     enum event_kind kind;
     int64_t at_ms, until_ms;
     char *index; /* or NULL */
     char *text;
+
+    char *datasource;              /* of a change that was seen, or NULL */
+    struct standing before, after; /* likewise; release 0.1.0 did not record `before` */
+    char *operation;               /* that was made, if it succeeded; or NULL */
+    bool has_no_beginning;         /* the gap before anybody first watched */
+    bool begins_watching;          /* nobody knew how the indices stood before: see event_found */
+    json_t *found;
 };
 
 struct event_list {
@@ -28,11 +49,16 @@ struct seen_change {
     enum event_kind kind;
     const char *index, *datasource; /* or NULL */
     const char *topic, *outcome, *text;
+    const char *was; /* the outcome before, or NULL */
+    json_t *found;   /* when watching begins: see event_found; or NULL */
 };
 
 /* Safe from several processes and threads. */
 MUST_CHECK int events_record(const struct settings *settings, enum event_kind kind, const char *index,
                              const char *text, struct error *err);
+/* `operation` is NULL unless it succeeded. */
+MUST_CHECK int events_record_made(const struct settings *settings, const char *index, const char *operation,
+                                  const char *text, struct error *err);
 /* Leaves out those that another watcher has recorded after `since_ms`, this one's previous look. */
 MUST_CHECK int events_record_changes(const struct settings *settings, const struct seen_change *changes,
                                      size_t count, int64_t since_ms, struct error *err);
@@ -44,6 +70,9 @@ MUST_CHECK int events_mark_watched(bool *after_gap, const struct settings *setti
 /* Oldest first, gaps included. With cluster.datasource set, changes seen in others are left out. */
 MUST_CHECK int events_read(struct event_list *out, const struct settings *settings, int64_t since_ms,
                            struct error *err);
+/* How an index stood when watching began. The event holds {"datasource": the only one watched, if so,
+ * "conditions": {name: condition}} for those that were not ok, unless there were very many. */
+struct standing event_found(const struct event *event, const char *index, const char *datasource);
 void event_list_free(struct event_list *list);
 const char *event_kind_name(enum event_kind kind);
 

@@ -215,6 +215,10 @@ MUST_CHECK static int describe(json_t **out, struct http_client *http, struct st
         rc = check_describable(&lookup.row, statement->kind, err);
         if (rc == 0)
             *out = description_new(lookup.row.definition);
+        char *suggestion = row_exists(&lookup.row) ? NULL : snapshot_read_suggestion(http, name);
+        if (rc < 0 && suggestion)
+            error_format(err, err->kind, "%s%s", err->message, suggestion);
+        free(suggestion);
         index_lookup_free(&lookup);
     }
     free(name);

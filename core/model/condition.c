@@ -46,6 +46,20 @@ const char *condition_name(enum condition condition)
     return conditions[condition].name;
 }
 
+enum severity condition_severity(enum condition condition)
+{
+    return conditions[condition].severity;
+}
+
+bool condition_parse(enum condition *out, const char *name)
+{
+    for (*out = 0; *out < CONDITION_COUNT; ++*out)
+        if (text_equal(conditions[*out].name, name))
+            return true;
+    *out = CONDITION_UNKNOWN;
+    return false;
+}
+
 const char *severity_name(enum severity severity)
 {
     return severities[severity].name;

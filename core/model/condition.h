@@ -69,4 +69,8 @@ char *row_explain(const struct index_row *row, const struct verdict *verdict, in
 /* -1 unless its job should be beating, or was when it failed. */
 int64_t row_heartbeat_age_ms(const struct index_row *row, int64_t now_ms);
 
+enum severity condition_severity(enum condition condition);
+/* False for an unknown name. */
+bool condition_parse(enum condition *out, const char *name);
+
 #endif

@@ -58,7 +58,8 @@ static bool heed_ack(struct planning *planning)
         xasprintf("acked by %s until %s%s%s", text_or(ack->by, "somebody"),
                   timestamp_text(ack->until_ms).text, ack->note ? ": " : "", text_or(ack->note, ""));
     bool takes_it_back = request->operation->is_note && request->ack_ms == 0;
-    if (request->selected && !takes_it_back)
+    planning->plan->skipped_for_ack = request->selected && !takes_it_back;
+    if (planning->plan->skipped_for_ack)
         plan_nothing(planning, "skipped unless it is named on its own, since it is %s", acked);
     else
         plan_warn(planning, "it is %s", acked);
@@ -165,7 +166,8 @@ static void plan_on_index(struct planning *planning)
         plan_refuse(planning, "a newer flintop wrote its entry: upgrade this one");
     } else if (!row_exists(row) && !operation->creates &&
                !(operation->repairs && row->schedule.presence == PRESENCE_PRESENT)) {
-        plan_refuse(planning, "there is no such index; `flintop list` shows those there are");
+        plan_refuse(planning, "there is no such index%s",
+                    text_or(planning->facts->suggestion, "; `flintop list` shows those there are"));
     } else if (heed_ack(planning) && clean_up_corruption(planning) && is_what_statement_means(planning) &&
                (planning->plan->step_count || is_free_of_claims(planning)) &&
                has_needed_definition(planning)) {
@@ -205,13 +207,14 @@ struct plan *plan_decide(const struct settings *settings, const struct request *
 }
 
 /* Old Flint made ids from unsanitised names. Without a data index to name it, only a listing finds one. */
-MUST_CHECK static int look_up_by_listing(struct index_lookup *lookup, struct http_client *http,
-                                         const char *datasource, struct error *err)
+MUST_CHECK static int look_up_by_listing(struct facts *facts, struct index_lookup *lookup,
+                                         struct http_client *http, const char *datasource, struct error *err)
 {
     struct snapshot *snapshot = NULL;
     if (snapshot_read(&snapshot, http, err) < 0)
         return 0;
     int rc = 0;
+    facts->suggestion = snapshot_suggest(snapshot, lookup->name);
     for (size_t i = 0; i < snapshot->row_count; i++) {
         const struct index_row *row = &snapshot->rows[i].index;
         if (!row->entry || !text_equal(row->name, lookup->name) ||
@@ -227,6 +230,14 @@ MUST_CHECK static int look_up_by_listing(struct index_lookup *lookup, struct htt
     return rc;
 }
 
+MUST_CHECK static int refuse_inexact_name(struct http_client *http, const char *name, struct error *err)
+{
+    char *suggestion = snapshot_read_suggestion(http, name);
+    error_format(err, ERROR_REFUSED, "%s is not the exact name of a Flint index%s", name, suggestion);
+    free(suggestion);
+    return -1;
+}
+
 MUST_CHECK static int gather_index(struct facts *facts, struct index_lookup *lookup, struct http_client *http,
                                    const struct request *request, const char *name, struct error *err)
 {
@@ -234,9 +245,11 @@ MUST_CHECK static int gather_index(struct facts *facts, struct index_lookup *loo
     const struct limits limits = limits_from_settings(settings);
     const struct target target = {name, text_or(request->datasource, settings->cluster.datasource),
                                   request->log, request->entry_id, request->operation->repairs};
+    if (!name_is_exact(name) && !request->entry_id && !request->operation->creates)
+        return refuse_inexact_name(http, name, err);
     if (index_lookup_read(lookup, http, &target, err) < 0 ||
         (!row_exists(&lookup->row) && !request->operation->creates && !request->entry_id &&
-         look_up_by_listing(lookup, http, target.datasource, err) < 0))
+         look_up_by_listing(facts, lookup, http, target.datasource, err) < 0))
         return -1;
     struct index_row *row = &lookup->row;
     if (row->entry && row->entry->seq_no == request->seen_seq_no)
@@ -271,6 +284,7 @@ static void facts_clear(struct facts *facts)
     free(facts->dependents);
     free(facts->real_log);
     free(facts->unread);
+    free(facts->suggestion);
     text_list_free(&facts->damaged_records);
 }
 

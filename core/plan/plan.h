@@ -131,6 +131,7 @@ struct plan {
     enum plan_verdict verdict;
     char *reason;     /* unless ready: why, and what can be done from here */
     bool force_helps; /* --force would lift the refusal */
+    bool skipped_for_ack;
     int64_t ready_ms; /* when the refusal will lapse by itself, for a countdown; or 0 */
     char *statement;  /* what to run on Spark, or what will be; or NULL */
 

@@ -24,6 +24,7 @@ struct dependent {
 
 /* What was read before planning. core/operation/plan_make.c gathers and frees it. */
 struct facts {
+    char *suggestion;            /* for an index that does not exist: see snapshot_suggest; or NULL */
     const struct index_row *row; /* NULL for an operation on a table */
     const char *log, *entry_id;  /* where its entry is, or would be */
     unsigned notes;              /* a bit for each enum note */

@@ -14,7 +14,13 @@ struct group {
 
 static void add(struct snapshot *snapshot, enum banner_kind kind, enum severity severity, char *text)
 {
-    *ARRAY_PUSH(snapshot->banners, snapshot->banner_count) = (struct banner){severity, text, kind};
+    *ARRAY_PUSH(snapshot->banners, snapshot->banner_count) = (struct banner){severity, text, kind, NULL};
+}
+
+/* Takes `filter`, for the banner that was added last. */
+static void set_filter(struct snapshot *snapshot, char *filter)
+{
+    snapshot->banners[snapshot->banner_count - 1].filter = filter;
 }
 
 static void add_unreadable_logs(struct snapshot *snapshot, const struct log_reader *logs,
@@ -80,11 +86,15 @@ static void add_disabled_sources(struct snapshot *snapshot, const struct join *j
             text_list_add(&names, row->datasource);
     }
     char *list = text_list_join(&names, ", ");
-    if (names.count)
+    if (names.count) {
         add(snapshot, BANNER_DISABLED, SEVERITY_WARNING,
             xasprintf(
                 "Data source disabled: %s. The SQL plugin runs no job there, and turns auto refresh off",
                 list));
+        char *sources = text_list_join(&names, ",");
+        set_filter(snapshot, xasprintf("ds:%s", sources));
+        free(sources);
+    }
     free(list);
     text_list_free(&names);
 }
@@ -131,8 +141,10 @@ static void add_failures(struct snapshot *snapshot, const struct join *join)
     }
     if (count)
         qsort(groups, count, sizeof *groups, compare_groups);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         add(snapshot, BANNER_FAILURES, SEVERITY_CRITICAL, describe_group(&groups[i]));
+        set_filter(snapshot, xasprintf("cause:%s condition:failed acked:no", groups[i].cause->id));
+    }
     free(groups);
 }
 
@@ -156,12 +168,14 @@ static void add_common_silence(struct snapshot *snapshot, const struct join *joi
         if (to - from + 1 > together)
             together = to - from + 1;
     }
-    if (together >= MANY_SILENT || (together >= FEW_SILENT && together >= beating))
+    if (together >= MANY_SILENT || (together >= FEW_SILENT && together >= beating)) {
         add(snapshot, BANNER_SILENCE, SEVERITY_WARNING,
             xasprintf(
                 "%zu heartbeats stopped together: look for a common cause (the cluster, the log, Spark, a "
                 "host) before recovering each",
                 together));
+        set_filter(snapshot, xstrdup("condition:stale acked:no"));
+    }
     free(ages);
 }
 

@@ -168,3 +168,13 @@ int snapshot_read_confirmed(struct snapshot **out, struct http_client *http, con
     snapshot_unref(first);
     return rc;
 }
+
+char *snapshot_read_suggestion(struct http_client *http, const char *typed)
+{
+    struct snapshot *snapshot = NULL;
+    struct error err;
+    char *suggestion =
+        snapshot_read(&snapshot, http, &err) == 0 ? snapshot_suggest(snapshot, typed) : xstrdup("");
+    snapshot_unref(snapshot);
+    return suggestion;
+}

@@ -23,4 +23,7 @@ MUST_CHECK int snapshot_read(struct snapshot **out, struct http_client *http, st
 MUST_CHECK int snapshot_read_confirmed(struct snapshot **out, struct http_client *http, const char *glob,
                                        struct error *err);
 
+/* snapshot_suggest, on a snapshot that is read for it; "" if that fails. */
+char *snapshot_read_suggestion(struct http_client *http, const char *typed);
+
 #endif

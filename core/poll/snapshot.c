@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/base/nearest.h"
+
 struct limits limits_from_settings(const struct settings *settings)
 {
     return (struct limits){
@@ -17,7 +19,7 @@ static int urgency(const struct verdict *verdict)
     return verdict->acked && verdict->severity != SEVERITY_OK ? 1 : 2 * severity_rank(verdict->severity);
 }
 
-static int compare_rows(const void *a, const void *b)
+int snapshot_compare_rows(const void *a, const void *b)
 {
     const struct snapshot_row *left = a, *right = b;
     int order = urgency(&right->verdict) - urgency(&left->verdict);
@@ -30,10 +32,18 @@ static int compare_rows(const void *a, const void *b)
 
 void snapshot_arrange(struct snapshot *snapshot)
 {
-    qsort(snapshot->rows, snapshot->row_count, sizeof *snapshot->rows, compare_rows);
+    qsort(snapshot->rows, snapshot->row_count, sizeof *snapshot->rows, snapshot_compare_rows);
     memset(snapshot->counts, 0, sizeof snapshot->counts);
     for (size_t i = 0; i < snapshot->row_count; i++)
         snapshot->counts[snapshot->rows[i].verdict.condition]++;
+}
+
+char *snapshot_suggest(const struct snapshot *snapshot, const char *typed)
+{
+    struct nearest nearest = {.typed = typed};
+    for (size_t i = 0; i < snapshot->row_count; i++)
+        nearest_consider(&nearest, snapshot->rows[i].index.name);
+    return nearest_text(&nearest);
 }
 
 struct snapshot *snapshot_ref(struct snapshot *snapshot)
@@ -51,8 +61,10 @@ void snapshot_unref(struct snapshot *snapshot)
         entry_unref(snapshot->rows[i].index.entry);
         definition_unref(snapshot->rows[i].index.definition);
     }
-    for (size_t i = 0; i < snapshot->banner_count; i++)
+    for (size_t i = 0; i < snapshot->banner_count; i++) {
         free(snapshot->banners[i].text);
+        free(snapshot->banners[i].filter);
+    }
     arena_free(&snapshot->texts);
     team_causes_unref(snapshot->causes);
     free(snapshot->banners);

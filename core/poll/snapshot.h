@@ -41,6 +41,7 @@ struct banner {
     enum severity severity;
     char *text;
     enum banner_kind kind;
+    char *filter; /* picks the indices that it is about; NULL if it is about no particular ones */
 };
 
 struct snapshot {
@@ -67,6 +68,10 @@ struct limits limits_from_settings(const struct settings *settings);
 
 /* Sorts the rows and counts them, before it is shared. */
 void snapshot_arrange(struct snapshot *snapshot);
+/* For qsort: the order of its rows, worst first. */
+int snapshot_compare_rows(const void *a, const void *b);
+/* ". Did you mean NAME?", or "" if no index's name is near. The caller frees it. */
+char *snapshot_suggest(const struct snapshot *snapshot, const char *typed);
 struct snapshot *snapshot_ref(struct snapshot *snapshot);
 void snapshot_unref(struct snapshot *snapshot);
 

@@ -1,5 +1,7 @@
 #include "core/run/batch.h"
 
+#include "core/backend/backend.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -138,6 +140,11 @@ void batch_make(struct batch *out, struct http_client *http, struct request *req
         requests[i].checkpoints = NULL;
     json_decref(checkpoints);
     start_one_job_per_checkpoint(out);
+    out->concurrency = planners.settings->run.concurrency;
+    for (size_t i = 0; i < count; i++) {
+        int64_t wait_ms = backend_longest_wait_ms(out->plans[i], planners.settings);
+        out->longest_wait_ms = wait_ms > out->longest_wait_ms ? wait_ms : out->longest_wait_ms;
+    }
     if (progress)
         progress(context, count);
 }

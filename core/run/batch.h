@@ -8,6 +8,8 @@
 struct batch {
     struct plan **plans;
     size_t count;
+    int64_t longest_wait_ms; /* of any plan that is ready: see backend_longest_wait_ms */
+    int64_t concurrency;
     json_t *requests; /* what each plan was made from, so that a run can be retried */
 };
 
@@ -24,7 +26,8 @@ size_t batch_ready_count(const struct batch *batch);
 /* The caller frees these. */
 /* "71 recover, 6 remove entry, 3 skipped" */
 char *batch_summary(const struct batch *batch);
-/* One plan whole; or the summary, then targets by action and the skipped by reason. Not yet safe for a
+/* One plan whole; or the summary, the plugins, waits and warnings, then targets by action and the skipped by
+ * reason. Not yet safe for a
  * terminal. */
 char *batch_print(const struct batch *batch);
 /* What must be typed to confirm, the name or the count; NULL when `y` is enough. */

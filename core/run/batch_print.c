@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/backend/backend.h"
 #include "core/run/batch.h"
 
 /* Groups are objects that map a heading to an array of index names, in the order first met. */
@@ -80,6 +81,60 @@ static void print_groups(struct buffer *out, const char *label, json_t *groups)
     json_decref(groups);
 }
 
+static void print_plugins(struct buffer *out, const struct batch *batch)
+{
+    json_t *groups = json_object();
+    for (size_t i = 0; i < batch->count; i++)
+        if (batch->plans[i]->verdict == PLAN_READY && batch->plans[i]->plugin)
+            group_add(groups, batch->plans[i]->plugin, NULL);
+    const char *lead = "  plugin: ";
+    for (void *at = json_object_iter(groups); at; at = json_object_iter_next(groups, at), lead = ", ")
+        buffer_printf(out, "%s%s for %zu", lead, json_object_iter_key(at),
+                      json_array_size(json_object_iter_value(at)));
+    buffer_add(out, json_object_size(groups) ? "\n" : "");
+    json_decref(groups);
+}
+
+static void print_wait(struct buffer *out, const struct batch *batch)
+{
+    int64_t ready = (int64_t)batch_ready_count(batch);
+    if (batch->longest_wait_ms == 0)
+        return;
+    if (batch->longest_wait_ms == WAIT_UNLIMITED) {
+        buffer_printf(out, "  wait: until each refresh has ended, %lld at a time\n",
+                      (long long)batch->concurrency);
+        return;
+    }
+    /* The first goes alone. */
+    int64_t rounds = 1 + (ready - 1 + batch->concurrency - 1) / batch->concurrency;
+    buffer_printf(out, "  wait: up to %s for each job, %lld at a time; at worst %s in all\n",
+                  duration_text(batch->longest_wait_ms).text, (long long)batch->concurrency,
+                  duration_text(rounds * batch->longest_wait_ms).text);
+}
+
+/* What must be read before confirming comes before the names, which may fill many screens. A warning that
+ * holds for every index needs no list of them, and is taken out of `warned`. */
+static void print_overview(struct buffer *out, const struct batch *batch, json_t *warned)
+{
+    size_t acked = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        acked += batch->plans[i]->skipped_for_ack;
+    print_plugins(out, batch);
+    print_wait(out, batch);
+    if (acked > 0)
+        buffer_printf(out, "  acked: %zu skipped, since somebody has silenced %s\n", acked,
+                      acked == 1 ? "it" : "them");
+    const char *warning;
+    json_t *members;
+    void *next;
+    json_object_foreach_safe(warned, next, warning, members)
+    {
+        buffer_printf(out, "  warning (%zu): %s\n", json_array_size(members), warning);
+        if (json_array_size(members) == batch_ready_count(batch))
+            json_object_del(warned, warning);
+    }
+}
+
 char *batch_print(const struct batch *batch)
 {
     if (batch->count == 1)
@@ -98,6 +153,7 @@ char *batch_print(const struct batch *batch)
     char *summary = batch_summary(batch);
     buffer_printf(&out, "%s\n", summary);
     free(summary);
+    print_overview(&out, batch, warned);
     print_groups(&out, NULL, group_by_action(batch));
     print_groups(&out, "warning", warned);
     print_groups(&out, "skipped", skipped);

@@ -116,7 +116,9 @@ static void record_outcome(struct item *item, const struct audit_subject *subjec
     }
     char *text = xasprintf("%s by %s: %s: %s", subject->plan->operation->name, subject->by,
                            result_name(outcome->result), outcome->message);
-    if (events_record(subject->settings, EVENT_MADE, subject->plan->index, text, &err) < 0) {
+    if (events_record_made(subject->settings, subject->plan->index,
+                           outcome->result == RESULT_DONE ? subject->plan->operation->name : NULL, text,
+                           &err) < 0) {
         error_prefix(&err, "the outcome is missing from the events");
         on_note(item, err.message);
     }

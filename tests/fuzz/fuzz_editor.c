@@ -10,7 +10,7 @@ static void check_undoing(struct editor *editor, struct keypress press)
     char *before = xstrdup(editor_text(editor));
     size_t at = editor->at;
     REQUIRE(editor_press(editor, press));
-    REQUIRE(editor_press(editor, (struct keypress){PRESS_BACKSPACE, false}));
+    REQUIRE(editor_press(editor, (struct keypress){.key = PRESS_BACKSPACE}));
     REQUIRE(editor->at == at && text_equal(editor_text(editor), before));
     free(before);
 }
@@ -33,7 +33,7 @@ void fuzz_one(char *text, size_t size)
             code = PRESS_UP + (unsigned char)*at % (PRESS_OTHER - PRESS_UP + 1);
         at += length ? length : 1;
         pasted ^= code == 0;
-        struct keypress press = {(int)code, pasted};
+        struct keypress press = {.key = (int)code, .pasted = pasted};
         if (code >= ' ' && code < PRESS_UP && code != PRESS_BACKSPACE)
             check_undoing(&editor, press);
         size_t length_before = strlen(editor_text(&editor));

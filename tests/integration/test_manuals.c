@@ -77,6 +77,7 @@ static void tab_completes_commands_flags_and_their_values(void **state)
     assert_string_equal(complete(box, "list --mi"), "\n");
     assert_string_equal(complete(box, "-o watch.stale"), "watch.stale_after=\n");
     assert_string_equal(complete(box, "--profile "), "staging\n");
+    assert_string_equal(complete(box, "--profiles live,s"), "live,staging\n");
     assert_string_equal(complete(box, "--theme=mon"), "mono\n");
     assert_string_equal(complete(box, "refresh --plugin inc"), "incremental\n");
 }
@@ -87,6 +88,8 @@ static void tab_completes_the_indices_of_the_cluster_named(void **state)
     const char *index = recording_load(box, "covering-people-full");
     const char *typed = sandbox_text(box, "--url %s --datasource=%s recover ", box->url, box->datasource);
     assert_string_equal(complete(box, typed), sandbox_text(box, "%s\n", index));
+    assert_string_equal(complete(box, sandbox_text(box, "%speople", typed)),
+                        sandbox_text(box, "%s\n", index));
 }
 
 int main(void)

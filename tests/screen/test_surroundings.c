@@ -145,7 +145,7 @@ static void profiles_are_labelled_and_switched(void **state)
     assert_false(terminal_shows(terminal, "alpha_index"));
     relay_set(relay, RELAY_PASS);
     WAIT_FOR_LINE(terminal, "1 corrupted", "watch only: read-only");
-    WAIT_FOR_LINE(terminal, " flint_", "alpha_index");
+    WAIT_FOR_LINE(terminal, "alpha_index", "corrupted");
     scene_quit(terminal);
 }
 

@@ -53,7 +53,7 @@ static void filters_and_marks_choose_rows(void **state)
     assert_false(terminal_shows(terminal, "charlie_index"));
     terminal_type(terminal, ESCAPE);
     WAIT_FOR(terminal, "charlie_index");
-    WAIT_FOR_LINE(terminal, "*flint", "alpha_index");
+    WAIT_FOR_LINE(terminal, "*default", "alpha_index");
 
     PRESS(terminal, "!", "2 marked, 2 of them not shown");
     assert_false(terminal_shows(terminal, "alpha_index"));
@@ -167,6 +167,9 @@ static void escape_sequences_reach_no_view(void **state)
     PRESS(terminal, ENTER, "following");
     append_to(log, "later: " HOSTILE "\n");
     WAIT_FOR(terminal, "later: <" TAMED);
+    PRESS(terminal, "/later" ENTER, "1 of 1");
+    PRESS(terminal, "6", "LAST HOUR");
+    WAIT_FOR(terminal, TAMED);
     scene_quit(terminal);
 
     ASSERT_LACKS(terminal_output(terminal), "\033]");
@@ -187,6 +190,33 @@ static void a_job_that_has_just_ended_is_listed_above_later_ones(void **state)
     scene_quit(terminal);
 }
 
+static void the_timeline_shows_an_incident_and_what_was_done(void **state)
+{
+    struct sandbox *box = *state;
+    scene_spark_index(box, "alpha", BEATING);
+    const char *bravo = scene_spark_index(box, "bravo", BEATING);
+    const char *charlie = scene_spark_index(box, "charlie", BEATING);
+    struct terminal *terminal = scene_open_with(box, 80, 24, "LC_ALL=C", "mono");
+    os_entry_patch(box, bravo, FAILED_BY_BLOCK);
+    os_entry_patch(box, charlie, FAILED_BY_BLOCK);
+    WAIT_FOR(terminal, "2 failed");
+    os_entry_patch(box, charlie, BEATING);
+    WAIT_FOR(terminal, "1 failed");
+    FLINTOP_OK(box, "ack", bravo, "--for", "1h");
+    PRESS(terminal, "6", "LAST HOUR");
+    WAIT_FOR_LINE(terminal, "bravo_index", "A failed ack");
+    WAIT_FOR_LINE(terminal, "charlie_index", "#");
+    WAIT_FOR_LINE(terminal, "alpha_index", "_ ok");
+    assert_true(terminal_line_shows(terminal, "alpha_index", "........"));
+    assert_true(is_above(terminal, "charlie_index", "alpha_index"));
+    PRESS(terminal, "-", "LAST DAY");
+    PRESS(terminal, "-", "LAST WEEK");
+    WAIT_FOR_LINE(terminal, "charlie_index", ".# ok");
+    PRESS(terminal, "/char" ENTER ENTER, "Timeline > Details");
+    WAIT_FOR(terminal, charlie);
+    scene_quit(terminal);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +226,7 @@ int main(void)
         SCENE_TEST(the_bell_rings_once_for_a_new_critical),
         SCENE_TEST(text_is_copied_and_shown),
         SCENE_TEST(escape_sequences_reach_no_view),
+        SCENE_TEST(the_timeline_shows_an_incident_and_what_was_done),
         SCENE_TEST(a_job_that_has_just_ended_is_listed_above_later_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

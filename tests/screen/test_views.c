@@ -39,7 +39,7 @@ static void the_table_shows_the_fleet_worst_first(void **state)
 
         bool roomy = sizes[i].width == 200;
         assert_int_equal(terminal_shows(terminal, scene_index(box, "broken")), roomy);
-        assert_int_equal(terminal_shows(terminal, "flint…"), !roomy);
+        assert_int_equal(terminal_shows(terminal, " default_t_broken"), !roomy);
         assert_int_equal(terminal_shows(terminal, "GROWTH"), roomy);
         assert_int_equal(terminal_shows(terminal, "Queries still use this index"), roomy);
         if (roomy) {
@@ -197,8 +197,8 @@ static void text_suits_the_locale(void **state)
 
 static void no_size_is_too_small(void **state)
 {
-    static const char *const tours[] = {"1", ENTER, "o", "l",  "2",     "3",    ENTER,
-                                        "4", "5",   "?", "1T", "q:abc", "\003r"};
+    static const char *const tours[] = {"1", ENTER, "o", "l", "2",  "3",     ENTER,
+                                        "4", "5",   "6", "?", "1T", "q:abc", "\003r"};
     static const int small[][2] = {{1, 1}, {2, 30}, {120, 2}, {12, 7}, {33, 11}};
     struct terminal *terminal = scene_open(*state, 80, 24);
     for (size_t i = 0; i < sizeof tours / sizeof *tours; i++) {

@@ -65,8 +65,9 @@ static void paragraphs_wrap_at_any_width(void **state)
 static void columns_fill_but_never_pass_the_width(void **state)
 {
     (void)state;
-    struct column_widths wanted = columns_measure(NULL);
-    wanted.of[COLUMN_NAME] = 60;
+    struct column_widths wanted = columns_measure(&(struct cluster){0});
+    wanted.of[COLUMN_NAME] = wanted.names.whole = 60;
+    wanted.names.bare = 45;
     for (int width = 30; width < 260; width++) {
         struct column_widths widths = columns_fit(&wanted, width, column_named("SIZE"));
         int used = -widths.gap;
@@ -78,6 +79,71 @@ static void columns_fill_but_never_pass_the_width(void **state)
     }
 }
 
+static void help_lists_each_key_once(void **state)
+{
+    (void)state;
+    size_t count = 0;
+    const struct binding *bindings = bindings_all(&count);
+    for (const struct binding *a = bindings; a < bindings + count; a++) {
+        for (size_t k = 0; k < COUNT_OF(a->keys) && a->keys[k]; k++) {
+            int listed = 0;
+            for (const struct binding *b = bindings; b < bindings + count; b++)
+                for (size_t m = 0; b->help && m < COUNT_OF(b->keys); m++)
+                    listed += b->keys[m] == a->keys[k];
+            assert_int_equal(listed, 1);
+        }
+        if (a->command)
+            assert_ptr_equal(binding_of_command(a->command), a);
+    }
+}
+
+static void names_lose_their_boilerplate_first(void **state)
+{
+    static const char name[] = "flint_glue_warehouse_customer_invoices_by_customer_ix_index";
+    static const struct {
+        int width;
+        const char *shown;
+    } cases[] = {
+        {59, name},
+        {58, "warehouse_customer_invoices_by_customer_ix_index"},
+        {47, "warehouse_customer_invoices_by_customer_ix"},
+        {39, "war…se_customer_invoices_by_customer_ix"},
+        {30, "war…se_custo…oices_by_cu…er_ix"},
+    };
+    struct index_row row = {.name = name};
+    row.definition =
+        definition_new(sandbox_json(*state, "{\"kind\": \"covering\", \"name\": \"by_customer_ix\", "
+                                            "\"source\": \"Glue.warehouse.customer_invoices\"}"));
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(short_name(&row, (struct name_lengths){59, 48}, cases[i].width).text,
+                            cases[i].shown);
+    for (int width = 5; width < 60; width++)
+        assert_in_range(text_width(short_name(&row, (struct name_lengths){59, 48}, width).text), 1, width);
+    definition_unref(row.definition);
+}
+
+static void names_that_come_out_alike_show_where_they_differ(void **state)
+{
+    (void)state;
+    const struct index_row indices[] = {
+        {.name = "flint_glue_db_customer_orders_eu_daily_rollup_totals_index", .datasource = "glue"},
+        {.name = "flint_glue_db_customer_orders_us_daily_rollup_totals_index", .datasource = "glue"},
+        {.name = "flint_live_db_t_a_index", .datasource = "live"},
+        {.name = "flint_test_db_t_a_index", .datasource = "test"},
+    };
+    const struct index_row *rows[] = {&indices[0], NULL, &indices[1], &indices[2], &indices[3]};
+    struct short_text texts[COUNT_OF(rows)] = {0};
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (rows[i])
+            texts[i] = short_name(rows[i], (struct name_lengths){58, 47}, 20);
+    assert_string_equal(texts[0].text, texts[2].text);
+    short_names_tell_apart(texts, rows, COUNT_OF(rows), 20);
+    assert_string_equal(texts[0].text, "…eu_daily_rollup_to…");
+    assert_string_equal(texts[2].text, "…us_daily_rollup_to…");
+    assert_string_equal(texts[3].text, "…live_db_t_a_index");
+    assert_string_equal(texts[4].text, "…test_db_t_a_index");
+}
+
 static void the_editor_moves_by_whole_characters(void **state)
 {
     (void)state;
@@ -87,12 +153,12 @@ static void the_editor_moves_by_whole_characters(void **state)
                                PRESS_RIGHT};
     struct editor editor = {0};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        assert_true(editor_press(&editor, (struct keypress){keys[i], false}));
+        assert_true(editor_press(&editor, (struct keypress){.key = keys[i], .pasted = false}));
     assert_string_equal(editor_text(&editor), "aé! b");
-    assert_false(editor_press(&editor, (struct keypress){PRESS_ENTER, false}));
-    editor_press(&editor, (struct keypress){PRESS_CONTROL('W'), false});
-    editor_press(&editor, (struct keypress){PRESS_CONTROL('U'), true});
-    editor_press(&editor, (struct keypress){PRESS_ENTER, true});
+    assert_false(editor_press(&editor, (struct keypress){.key = PRESS_ENTER, .pasted = false}));
+    editor_press(&editor, (struct keypress){.key = PRESS_CONTROL('W'), .pasted = false});
+    editor_press(&editor, (struct keypress){.key = PRESS_CONTROL('U'), .pasted = true});
+    editor_press(&editor, (struct keypress){.key = PRESS_ENTER, .pasted = true});
     assert_string_equal(editor_text(&editor), "aé! \n");
     editor_clear(&editor);
 }
@@ -124,6 +190,9 @@ int main(void)
         OFFLINE_TEST(text_is_shortened_by_cells),
         cmocka_unit_test(paragraphs_wrap_at_any_width),
         cmocka_unit_test(columns_fill_but_never_pass_the_width),
+        cmocka_unit_test(help_lists_each_key_once),
+        OFFLINE_TEST(names_lose_their_boilerplate_first),
+        cmocka_unit_test(names_that_come_out_alike_show_where_they_differ),
         cmocka_unit_test(the_editor_moves_by_whole_characters),
         cmocka_unit_test(figures_fit_their_columns),
     };

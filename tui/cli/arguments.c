@@ -95,6 +95,8 @@ MUST_CHECK static int check_fit(const struct invocation *call, struct error *err
     for (enum flag flag = 0; flag < FLAG_COUNT; flag++)
         if (call->flags[flag] && !((GLOBAL_FLAGS | command->flags) & FLAG_BIT(flag)))
             return error_set(err, ERROR_USAGE, "%s does not take --%s", name, flag_info(flag)->name);
+    if (call->flags[FLAG_PROFILES] && call->flags[FLAG_ALL_PROFILES])
+        return error_set(err, ERROR_USAGE, "give either --profiles or --all-profiles");
     if (call->operands.count < command->least)
         return error_set(err, ERROR_USAGE, "%s needs %s", name, command->operands);
     if (call->operands.count > command->most)
@@ -132,7 +134,7 @@ int arguments_parse(struct invocation *out, int argc, char *const *argv, struct 
 void invocation_clear(struct invocation *call)
 {
     http_client_free(call->http);
-    settings_free(call->settings);
+    profile_list_free(&call->profiles);
     text_list_free(&call->operands);
     text_list_free(&call->input.overrides);
     text_list_free(&call->input.plugin_dirs);

@@ -12,6 +12,8 @@ static const struct flag_info flags[FLAG_COUNT] = {
     [FLAG_HELP] = {"help", 'h', NULL, NULL, "Show this, or a command's own help"},
     [FLAG_VERSION] = {"version", 'V', NULL, NULL, "Show the version"},
     [FLAG_JSON] = {"json", 0, NULL, NULL, "Print JSON"},
+    [FLAG_PROFILES] = {"profiles", 0, "NAME,NAME", NULL, "These profiles' clusters together"},
+    [FLAG_ALL_PROFILES] = {"all-profiles", 0, NULL, NULL, "Every profile's cluster together"},
     [FLAG_FILTER] = {"filter", 0, "TERMS", NULL, "Only indices that match: 'condition:failed cause:disk'"},
     [FLAG_YES] = {"yes", 'y', NULL, NULL, "Do not ask"},
     [FLAG_DRY_RUN] = {"dry-run", 'n', NULL, NULL, "Print the plan, and change nothing"},
@@ -34,6 +36,7 @@ const struct flag_info *flag_info(enum flag flag)
 }
 
 #define JSON FLAG_BIT(FLAG_JSON)
+#define PROFILES (FLAG_BIT(FLAG_PROFILES) | FLAG_BIT(FLAG_ALL_PROFILES))
 #define FILTER FLAG_BIT(FLAG_FILTER)
 #define CONFIRMING (FLAG_BIT(FLAG_YES) | FLAG_BIT(FLAG_DRY_RUN))
 #define CHANGING (CONFIRMING | FLAG_BIT(FLAG_FORCE) | FLAG_BIT(FLAG_PLUGIN))
@@ -49,7 +52,7 @@ const struct flag_info *flag_info(enum flag flag)
 
 static const struct command table[] = {
     {.operands = "",
-     .flags = JSON,
+     .flags = JSON | PROFILES,
      .summary = "The dashboard; a plain table when the output is not a terminal",
      .run = dashboard_command},
     {.name = "list",

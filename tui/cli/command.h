@@ -2,6 +2,7 @@
 #ifndef FLINTOP_TUI_CLI_COMMAND_H
 #define FLINTOP_TUI_CLI_COMMAND_H
 
+#include "core/config/profiles.h"
 #include "core/http/client.h"
 #include "core/operation/operation.h"
 
@@ -25,6 +26,8 @@ enum flag {
     FLAG_VERSION,
     /* The rest belong to some commands only. */
     FLAG_JSON,
+    FLAG_PROFILES,
+    FLAG_ALL_PROFILES,
     FLAG_FILTER,
     FLAG_YES,
     FLAG_DRY_RUN,
@@ -82,7 +85,8 @@ struct invocation {
     struct text_list operands;
     const char *flags[FLAG_COUNT]; /* the last value given, "" for a flag without one, or NULL */
     struct settings_input input;
-    struct settings *settings;
+    struct profile_list profiles; /* several with --profiles or --all-profiles, else one */
+    struct settings *settings;    /* the first of them */
     struct http_client *http;
 };
 

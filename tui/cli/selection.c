@@ -135,6 +135,14 @@ const char *selection_unmatched(const struct selection *selection, const struct 
     return NULL;
 }
 
+char *selection_no_match_text(const struct selection *selection, const char *operand, const char *more)
+{
+    char *suggestion = snapshot_suggest(selection->snapshot, operand);
+    char *text = xasprintf("no index matches %s%s%s", operand, more, suggestion);
+    free(suggestion);
+    return text;
+}
+
 bool selection_has_banner(const struct selection *selection, const struct banner *banner)
 {
     bool counts_rows = banner->kind == BANNER_FAILURES || banner->kind == BANNER_SILENCE;

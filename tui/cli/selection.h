@@ -25,6 +25,8 @@ MUST_CHECK int selection_read_confirmed(struct selection *out, const struct invo
 const char *selection_blind_spot(const struct selection *selection);
 /* The first operand that names no index of the cluster, or NULL. */
 const char *selection_unmatched(const struct selection *selection, const struct invocation *call);
+/* For that operand: "no index matches NAME", `more`, and the nearest names. The caller frees it. */
+char *selection_no_match_text(const struct selection *selection, const char *operand, const char *more);
 /* Whether the banner is true of the picked rows. */
 bool selection_has_banner(const struct selection *selection, const struct banner *banner);
 void selection_free(struct selection *selection);

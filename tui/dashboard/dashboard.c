@@ -8,6 +8,7 @@
 
 #include "tui/dashboard/actions/operate.h"
 #include "tui/dashboard/actions/profiles.h"
+#include "tui/dashboard/actions/search.h"
 #include "tui/dashboard/actions/statements.h"
 #include "tui/dashboard/actions/themes.h"
 #include "tui/dashboard/footer.h"
@@ -23,9 +24,14 @@ static void paint(struct app *app)
 {
     struct area area = console_begin_frame();
     struct area screen = area;
+    free(app->hotspots);
+    app->hotspots = NULL;
+    app->hotspot_count = 0;
     header_draw(app, &area);
     footer_draw(app, &area);
+    canvas_highlight(app->view->search.text);
     app->view->type->draw(app, app->view, area);
+    canvas_highlight(NULL);
     if (app->menu)
         menu_draw(app, screen);
     if (app->dialog) {
@@ -46,25 +52,26 @@ static int tick(struct app *app)
     if (clock_steady_ms() >= app->notice.until_ms)
         app->notice.until_ms = 0;
     statements_tick(app);
-    int64_t due_ms = earlier(view_tick(app), runs_tick(app));
+    int64_t due_ms = view_tick(app);
+    for (size_t i = 0; i < app->cluster_count; i++)
+        due_ms = earlier(due_ms, runs_tick(app, &app->clusters[i]));
     if (app->dialog)
         due_ms = earlier(due_ms, dialog_tick(app));
     /* Ages tick together, on the second. */
     return int_max(0, (int)earlier(due_ms - clock_steady_ms(), SECOND_MS - clock_now_ms() % SECOND_MS));
 }
 
-static void take_news(struct app *app)
+static void take_news(struct app *app, struct cluster *cluster)
 {
-    if (!cluster_update(&app->cluster))
+    const struct snapshot *old = cluster->status.snapshot;
+    size_t were_busy = old ? old->counts[CONDITION_BUSY] : SIZE_MAX;
+    if (!cluster_update(cluster))
         return;
-    const struct snapshot *old = app->table.snapshot;
-    struct snapshot *snapshot = app->cluster.status.snapshot;
-    if (old && app->bell && snapshot_has_new_critical(old, snapshot))
-        console_bell();
     /* A command in another terminal may have begun a run. */
-    if (old && snapshot->counts[CONDITION_BUSY] > old->counts[CONDITION_BUSY])
-        app->runs->list_wanted = true;
-    index_table_show(&app->table, snapshot_ref(snapshot));
+    if (cluster->status.snapshot->counts[CONDITION_BUSY] > were_busy)
+        cluster->runs->list_wanted = true;
+    if (index_table_update(&app->table, cluster) && app->bell)
+        console_bell();
 }
 
 static void wait_and_react(struct app *app, int timeout_ms)
@@ -72,16 +79,20 @@ static void wait_and_react(struct app *app, int timeout_ms)
     enum {
         KEYS,
         SIGNALS,
-        WATCHER,
-        TASKS
+        TASKS,
+        WATCHERS
     };
-    struct pollfd sources[] = {
-        [KEYS] = {.fd = STDIN_FILENO, .events = POLLIN},
-        [SIGNALS] = {.fd = console_signal_fd(), .events = POLLIN},
-        [WATCHER] = {.fd = watcher_fd(app->cluster.watcher), .events = POLLIN},
-        [TASKS] = {.fd = tasks_fd(app->tasks), .events = POLLIN},
-    };
-    int ready = poll(sources, COUNT_OF(sources), timeout_ms);
+    struct pollfd *watched = xcalloc(WATCHERS + app->cluster_count, sizeof *watched);
+    watched[KEYS].fd = STDIN_FILENO;
+    watched[SIGNALS].fd = console_signal_fd();
+    watched[TASKS].fd = tasks_fd(app->tasks);
+    for (size_t i = 0; i < app->cluster_count; i++)
+        watched[WATCHERS + i].fd = app->clusters[i].watcher ? watcher_fd(app->clusters[i].watcher) : -1;
+    for (size_t i = 0; i < WATCHERS + app->cluster_count; i++)
+        watched[i].events = POLLIN;
+    poll(watched, WATCHERS + app->cluster_count, timeout_ms);
+    const struct pollfd sources[] = {watched[KEYS], watched[SIGNALS], watched[TASKS]};
+    free(watched);
     int fatal_signal = console_take_signals();
     if (!fatal_signal && sources[KEYS].revents & (POLLHUP | POLLERR | POLLNVAL))
         fatal_signal = SIGHUP;
@@ -100,8 +111,8 @@ static void wait_and_react(struct app *app, int timeout_ms)
         input_accept_yes(app);
     if (app->ending)
         return;
-    if (ready == 0 || sources[WATCHER].revents)
-        take_news(app);
+    for (size_t i = 0; i < app->cluster_count; i++)
+        take_news(app, &app->clusters[i]);
     if (sources[TASKS].revents)
         tasks_finish(app->tasks, app);
     /* What was typed before a question is painted is no answer to it. */
@@ -111,30 +122,40 @@ static void wait_and_react(struct app *app, int timeout_ms)
 
 MUST_CHECK static int run(struct app *app, const struct settings *settings, struct error *err)
 {
+    if (settings->ui.columns && columns_parse(&app->columns, settings->ui.columns, err) < 0)
+        return error_prefix(err, "ui.columns");
     if (themes_load(app, settings, err) < 0 || tasks_new(&app->tasks, err) < 0 ||
-        profiles_watch(app, settings, err) < 0 || console_open(settings->ui.ascii, err) < 0)
+        profiles_watch_first(app, err) < 0 || console_open(settings->ui.ascii, err) < 0)
         return -1;
     themes_apply(app);
+    keyboard_take_mouse(app->mouse);
     prompt_load_history(app);
     while (!app->ending) {
         int timeout_ms = tick(app);
         paint(app);
+        if (search_catch_up(app->view))
+            paint(app);
         wait_and_react(app, timeout_ms);
     }
     console_close();
     app->screen_gone = true;
     tasks_settle(app->tasks, app);
-    if (runs_newest_alive(app->runs))
+    bool work_goes_on = false;
+    for (size_t i = 0; i < app->cluster_count; i++)
+        work_goes_on |= runs_newest_alive(app->clusters[i].runs) != NULL;
+    if (work_goes_on)
         app_tell(app, ROLE_TEXT, "confirmed work goes on; `flintop jobs` or the next dashboard shows it");
     return 0;
 }
 
-int dashboard_run(int *signal_number, const struct settings *settings, const struct settings_input *input,
+int dashboard_run(int *signal_number, const struct profile_list *profiles, const struct settings_input *input,
                   struct error *err)
 {
     struct app *app = xcalloc(1, sizeof *app);
     app->input = input;
-    app->first_settings = settings;
+    const struct settings *settings = profiles->items[0];
+    app->first_profiles = profiles;
+    app->mouse = settings->ui.mouse;
     app->bell = settings->ui.bell;
     int rc = run(app, settings, err);
     *signal_number = app->ending_signal;
@@ -147,6 +168,7 @@ int dashboard_run(int *signal_number, const struct settings *settings, const str
     page_clear(&app->notice.text);
     text_list_free(&app->history);
     text_list_free(&app->theme_folders);
+    free(app->hotspots);
     free(app);
     return rc;
 }

@@ -1,56 +1,80 @@
 #include "tui/dashboard/footer.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
+#include "tui/dashboard/actions/operate.h"
+#include "tui/dashboard/actions/search.h"
 #include "tui/dashboard/actions/statements.h"
 #include "tui/dashboard/popups/prompt.h"
 #include "tui/dashboard/state/runs.h"
-#include "tui/dashboard/state/view.h"
 
 #define NOTICE_LINES 4
 #define RUN_BAR_WIDTH 16
 #define LAST_DROP_RANK 9
 
-static int hint_width(const struct binding *binding)
+/* What the footer calls the key, or NULL while the key could do nothing. */
+static const char *hint_of(struct app *app, const struct aim *aim, const struct binding *binding)
 {
-    return text_width(binding_key_text(binding).text) + text_width(binding->footer) + 3;
+    struct view *view = app->view;
+    if (!binding->footer || !view_has_key(app, binding))
+        return NULL;
+    if (binding_operates(binding))
+        return operate_hint(aim, binding);
+    const char *hint =
+        view->type->hint ? view->type->hint(app, view, binding->action, binding->footer) : binding->footer;
+    bool needs_row = binding->set == KEYS_INDEX || (binding->set == KEYS_DETAILS && view->type->selected);
+    return needs_row && hint == binding->footer && !view_row(app) ? NULL : hint;
 }
 
-static void draw_keys(const struct app *app, struct pen pen)
+static void draw_hint(struct app *app, const struct binding *binding, const char *hint, struct pen *pen)
+{
+    int from_x = pen->x;
+    pen_hint(pen, binding_key_text(binding).text, format_text("%c%s", toupper(hint[0]), hint + 1).text);
+    app_add_hotspot(app, pen, from_x, binding, NULL);
+}
+
+/* The advised key comes first. Where the rest do not all fit, those of the lowest drop rank are kept. */
+static void draw_keys(struct app *app, struct pen pen)
 {
     size_t count = 0;
     const struct binding *bindings = bindings_all(&count);
-    bool *shown = xcalloc(count, sizeof *shown);
+    struct aim aim = app->view->type->keys & KEYS_INDEX ? operate_aim(app) : (struct aim){0};
+    const struct binding *advised = operate_advice(&aim);
+    const char **shown = xcalloc(count, sizeof(const char *));
     int room = pen_room(&pen) + 2;
-    for (int rank = 0; rank <= LAST_DROP_RANK; rank++) {
+    for (int rank = -1; rank <= LAST_DROP_RANK; rank++) {
         for (size_t i = 0; i < count; i++) {
-            if (bindings[i].footer && bindings[i].drop == rank && view_has_key(app, &bindings[i]) &&
-                hint_width(&bindings[i]) <= room) {
-                shown[i] = true;
-                room -= hint_width(&bindings[i]);
+            const char *hint = (&bindings[i] == advised ? -1 : bindings[i].drop) == rank
+                                   ? hint_of(app, &aim, &bindings[i])
+                                   : NULL;
+            int width = hint ? text_width(binding_key_text(&bindings[i]).text) + text_width(hint) + 3 : 0;
+            if (hint && width <= room) {
+                shown[i] = hint;
+                room -= width;
             }
         }
     }
-    bool read_only = app->cluster.settings->cluster.read_only;
-    for (size_t i = 0; i < count; i++) {
-        enum action action = bindings[i].action;
-        bool changes =
-            action == ACTION_OPERATE || action == ACTION_REFRESH_WITH || action == ACTION_RETRY_RUN;
-        pen.cover = read_only && changes ? ROLE_DIM : ROLE_TEXT;
-        if (shown[i])
-            pen_hint(&pen, binding_key_text(&bindings[i]).text, bindings[i].footer);
-    }
+    if (advised && shown[advised - bindings])
+        draw_hint(app, advised, shown[advised - bindings], &pen);
+    for (size_t i = 0; i < count; i++)
+        if (shown[i] && &bindings[i] != advised)
+            draw_hint(app, &bindings[i], shown[i], &pen);
     free(shown);
+    free(aim.rows);
 }
 
-static void draw_run(const struct run_status *run, struct pen pen)
+static void draw_run(const struct app *app, const struct cluster *cluster, const struct run_status *run,
+                     struct pen pen)
 {
     struct short_text room;
+    pen_text(&pen, ROLE_BUSY, app_name_cluster(app, cluster).text);
     if (run->count == 1) {
         const struct run_item *item = &run->items[0];
         pen_printf(&pen, ROLE_BUSY, "%s ", item->operation->name);
-        pen_cell(&pen, ROLE_TEXT, item->index, int_min(text_width(item->index), pen_room(&pen) * 2 / 5),
-                 FIT_MIDDLE);
+        struct short_text name =
+            index_table_short_name(&app->table, cluster, item->index, pen_room(&pen) * 2 / 5);
+        pen_printf(&pen, ROLE_TEXT, "%s ", name.text);
         pen_rest(&pen, ROLE_BUSY, run_item_text(item, &room));
     } else if (run->count == 0) {
         pen_printf(&pen, ROLE_BUSY, "Starting: %s", run->summary);
@@ -73,10 +97,14 @@ static void draw_status(struct app *app, struct area *area)
         return;
     }
     struct pen pen = pen_at(area_inset(area_take_bottom(area, 1), 0, 1), 0);
+    const struct view_source *failed = view_problem(view);
     if (statements_are_querying(app))
         pen_text(&pen, ROLE_BUSY, "Running the query. Esc gives it up.");
-    else if (view->problem.kind != ERROR_NONE)
-        pen_rest(&pen, ROLE_CRITICAL, view->problem.message);
+    else if (failed)
+        pen_printf(&pen, ROLE_CRITICAL, "%s%s", app_name_cluster(app, failed->cluster).text,
+                   failed->problem.message);
+    else if (view->search.text)
+        search_draw_status(view, &pen);
     else if (view->type->draw_status && !app_has_popup(app)) /* its keys would not work */
         view->type->draw_status(app, view, &pen);
 }
@@ -91,7 +119,9 @@ void footer_draw(struct app *app, struct area *area)
             draw_keys(app, keys);
         draw_status(app, area);
     }
-    const struct run_status *run = runs_newest_alive(app->runs);
-    if (run)
-        draw_run(run, pen_at(area_inset(area_take_bottom(area, 1), 0, 1), 0));
+    for (size_t i = 0; i < app->cluster_count; i++) {
+        const struct run_status *run = runs_newest_alive(app->clusters[i].runs);
+        if (run)
+            draw_run(app, &app->clusters[i], run, pen_at(area_inset(area_take_bottom(area, 1), 0, 1), 0));
+    }
 }

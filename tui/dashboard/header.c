@@ -1,20 +1,26 @@
 #include "tui/dashboard/header.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
-#include "tui/dashboard/state/view.h"
+#include "tui/dashboard/actions/profiles.h"
+#include "tui/dashboard/views/narrowing.h"
 
-/* A poll that has taken this long is pointed out. */
-#define SLOW_POLL_MS (3 * SECOND_MS)
 #define BANNER_LINES 2
 #define SMALL_HEIGHT 10
+#define CLUSTER_LINES 3
+
+static const enum role health_roles[] = {[HEALTH_UNKNOWN] = ROLE_DIM,
+                                         [HEALTH_GREEN] = ROLE_OK,
+                                         [HEALTH_YELLOW] = ROLE_WARNING,
+                                         [HEALTH_RED] = ROLE_CRITICAL};
 
 static void draw_freshness(const struct cluster *cluster, struct pen *pen)
 {
     const struct watch_status *status = &cluster->status;
     int64_t now_ms = clock_now_ms();
     bool failing = status->problem.kind != ERROR_NONE;
-    bool slow = status->polling_since_ms && now_ms - status->polling_since_ms > SLOW_POLL_MS;
+    bool slow = cluster_is_slow(cluster);
     enum role role = failing ? ROLE_CRITICAL : slow || cluster->paused ? ROLE_WARNING : ROLE_DIM;
     const char *why = cluster->paused ? "polling paused, " : slow ? "cluster slow, " : "";
     if (cluster->status.snapshot)
@@ -26,8 +32,6 @@ static void draw_freshness(const struct cluster *cluster, struct pen *pen)
 
 static void draw_cluster(const struct cluster *cluster, struct pen pen)
 {
-    static const enum role health_roles[] = {
-        [HEALTH_GREEN] = ROLE_OK, [HEALTH_YELLOW] = ROLE_WARNING, [HEALTH_RED] = ROLE_CRITICAL};
     const struct snapshot *snapshot = cluster->status.snapshot;
     pen_text(&pen, ROLE_TITLE, "flintop ");
     cluster_draw_label(cluster, &pen);
@@ -43,18 +47,65 @@ static void draw_cluster(const struct cluster *cluster, struct pen pen)
     pen_cell(&pen, ROLE_DIM, cluster->settings->cluster.url, pen_room(&pen), FIT_MIDDLE);
 }
 
-/* Worst first, as the table is. What does not fit is summed up, never cut off. */
-static void draw_counts(const struct cluster *cluster, const struct index_table *table, struct pen pen)
+/* How one of several clusters stands, in a word or two. */
+static struct short_text cluster_standing(const struct cluster *cluster, enum role *role)
 {
-    if (cluster->watch_only)
-        pen_tail(&pen, ROLE_WARNING, format_text("watch only: %s", cluster->watch_only).text);
-    if (!table->snapshot)
+    const struct snapshot *snapshot = cluster->status.snapshot;
+    struct time_text age = duration_text(clock_now_ms() - cluster->status.confirmed_ms);
+    const char *trouble = cluster->status.problem.kind != ERROR_NONE ? "down"
+                          : cluster->paused                          ? "paused"
+                          : cluster_is_slow(cluster)                 ? "slow"
+                                                                     : NULL;
+    *role = cluster->status.problem.kind != ERROR_NONE ? ROLE_CRITICAL
+            : trouble                                  ? ROLE_WARNING
+                      : health_roles[snapshot ? snapshot->health : HEALTH_UNKNOWN];
+    if (!snapshot)
+        return format_text("%s", text_or(trouble, "connecting"));
+    if (trouble)
+        return format_text("%s, data %s old", trouble, age.text);
+    return format_text("%s%s", text_or(health_name(snapshot->health), "up"),
+                       cluster->settings->cluster.read_only ? ", read-only" : "");
+}
+
+static void draw_clusters(struct app *app, struct area *area, int most_lines)
+{
+    struct pen pen = pen_at(area_inset(area_take_top(area, 1), 0, 1), 0);
+    pen_text(&pen, ROLE_TITLE, "flintop ");
+    for (size_t i = 0; i < app->cluster_count; i++) {
+        const struct cluster *cluster = &app->clusters[i];
+        enum role role = ROLE_TEXT;
+        struct short_text standing = cluster_standing(cluster, &role);
+        struct short_text more = format_text("+%zu more", app->cluster_count - i);
+        int reserve = most_lines == 1 && i + 1 < app->cluster_count ? text_width(more.text) + 2 : 0;
+        if (int_min(text_width(cluster->label), LABEL_WIDTH) + text_width(standing.text) + 3 + reserve >
+            pen_room(&pen)) {
+            if (--most_lines == 0) {
+                pen_text(&pen, ROLE_DIM, more.text);
+                return;
+            }
+            pen = pen_at(area_inset(area_take_top(area, 1), 0, 1), 0);
+        }
+        int from_x = pen.x;
+        cluster_draw_label(cluster, &pen);
+        pen_printf(&pen, role, " %s  ", standing.text);
+        app_add_hotspot(app, &pen, from_x, binding_of_action(ACTION_PROFILE),
+                        cluster == app->table.only_cluster ? PROFILES_ALL : cluster->settings->profile);
+    }
+}
+
+/* Worst first, as the table is. What does not fit is summed up, never cut off. */
+static void draw_counts(const struct app *app, struct pen pen)
+{
+    const struct index_table *table = &app->table;
+    if (app->cluster_count == 1 && app->clusters->watch_only)
+        pen_tail(&pen, ROLE_WARNING, format_text("watch only: %s", app->clusters->watch_only).text);
+    if (table->size == 0 && !app->clusters->status.snapshot)
         return;
-    size_t left = index_table_size(table);
-    pen_printf(&pen, ROLE_TITLE, "%zu %s", left, left == 1 ? "index" : "indices");
+    size_t left = table->size;
+    pen_text(&pen, ROLE_TITLE, format_indices(left).text);
     for (size_t i = 0; i < table->condition_count; i++) {
         const struct verdict *worst = &table->conditions[i];
-        size_t count = table->snapshot->counts[worst->condition];
+        size_t count = table->counts[worst->condition];
         struct short_text text =
             format_text("%zu %s%s", count, condition_name(worst->condition), worst->acked ? ACKED : "");
         int reserve = left > count ? text_width(format_text("  +%zu", left - count).text) : 0;
@@ -68,16 +119,47 @@ static void draw_counts(const struct cluster *cluster, const struct index_table 
     }
 }
 
-static void draw_banner(struct area *area, enum role role, const char *text, int most_lines)
+/* A banner on the screen: one of a snapshot's, or that its cluster cannot be read. */
+struct banner_line {
+    const struct cluster *cluster;
+    const struct banner *banner; /* NULL for the latter */
+};
+
+static int urgency(const struct banner_line *line)
 {
+    return line->banner ? severity_rank(line->banner->severity) : INT_MAX;
+}
+
+static void draw_banner(struct app *app, struct area *area, struct banner_line line, int most_lines,
+                        int hidden)
+{
+    static const enum role roles[] = {[SEVERITY_OK] = ROLE_DIM,
+                                      [SEVERITY_WARNING] = ROLE_WARNING_BANNER,
+                                      [SEVERITY_CRITICAL] = ROLE_CRITICAL_BANNER,
+                                      [SEVERITY_UNKNOWN] = ROLE_WARNING_BANNER};
+    enum role role = line.banner ? roles[line.banner->severity] : ROLE_CRITICAL_BANNER;
+    struct short_text more = hidden ? format_text("(+%d more) ", hidden) : (struct short_text){""};
+    const char *lead = line.banner             ? ""
+                       : line.cluster->watcher ? "Cannot read the cluster, still trying: "
+                                               : "Cannot read the cluster: ";
+    bool leads_on = line.banner && line.banner->filter;
+    struct short_text key = format_text("%s Show ", action_key_text(ACTION_BANNER).text);
+    int margin = leads_on ? text_width(key.text) : 0;
     struct page page = {0};
-    page_add(&page, role, NULL, text);
-    int height = page_height(&page, area->width - 2);
+    page_printf(&page, role, NULL, "%s%s%s%s", more.text, app_name_cluster(app, line.cluster).text, lead,
+                line.banner ? line.banner->text : line.cluster->status.problem.message);
+    int height = page_height(&page, area->width - 2 - margin);
     struct area strip = area_take_top(area, int_min(height, most_lines));
-    for (int line = 0; line < strip.height; line++) {
-        struct pen pen = pen_at(strip, line);
+    for (int i = 0; i < strip.height; i++) {
+        struct pen pen = pen_at(strip, i);
         pen_cover(&pen, role);
+        pen.x = pen.end;
+        if (leads_on)
+            app_add_hotspot(app, &pen, strip.left, binding_of_action(ACTION_BANNER),
+                            narrowing_banner_name(line.cluster, line.banner).text);
     }
+    struct pen first = pen_at(area_take_right(&strip, margin), 0);
+    pen_text(&first, role, key.text);
     page_draw(&page, area_inset(strip, 0, 1));
     struct pen last = pen_at(strip, strip.height - 1);
     if (height > strip.height)
@@ -85,74 +167,109 @@ static void draw_banner(struct area *area, enum role role, const char *text, int
     page_clear(&page);
 }
 
-static void draw_banners(const struct cluster *cluster, struct area *area)
+/* One cluster's come in its own order; those of several, the worst first. */
+static size_t list_banners(struct banner_line **out, const struct app *app)
 {
-    static const enum role roles[] = {[SEVERITY_OK] = ROLE_DIM,
-                                      [SEVERITY_WARNING] = ROLE_WARNING_BANNER,
-                                      [SEVERITY_CRITICAL] = ROLE_CRITICAL_BANNER,
-                                      [SEVERITY_UNKNOWN] = ROLE_WARNING_BANNER};
-    const struct snapshot *snapshot = cluster->status.snapshot;
-    int floor = area->height - int_max(2, area->height / 6);
-    if (cluster->status.problem.kind != ERROR_NONE) {
-        char *text = xasprintf("Cannot read the cluster, still trying: %s", cluster->status.problem.message);
-        draw_banner(area, ROLE_CRITICAL_BANNER, text, snapshot ? BANNER_LINES : area->height / 3);
-        free(text);
+    struct banner_line *lines = NULL;
+    size_t count = 0;
+    for (const struct cluster *cluster = app->clusters; cluster < app->clusters + app->cluster_count;
+         cluster++) {
+        const struct snapshot *snapshot = cluster->status.snapshot;
+        if (cluster->status.problem.kind != ERROR_NONE)
+            *ARRAY_PUSH(lines, count) = (struct banner_line){cluster, NULL};
+        for (size_t i = 0; snapshot && i < snapshot->banner_count; i++)
+            *ARRAY_PUSH(lines, count) = (struct banner_line){cluster, &snapshot->banners[i]};
     }
-    for (size_t i = 0; snapshot && i < snapshot->banner_count && area->height > floor; i++) {
-        const struct banner *banner = &snapshot->banners[i];
+    for (size_t i = 1; app->cluster_count > 1 && i < count; i++) {
+        struct banner_line moved = lines[i];
+        size_t at = i;
+        for (; at > 0 && urgency(&lines[at - 1]) < urgency(&moved); at--)
+            lines[at] = lines[at - 1];
+        lines[at] = moved;
+    }
+    *out = lines;
+    return count;
+}
+
+static void draw_banners(struct app *app, struct area *area)
+{
+    struct banner_line *lines = NULL;
+    size_t count = list_banners(&lines, app);
+    /* With nothing in the table, there is room for the whole reason. */
+    bool empty = app->table.size == 0 && count > 0 && !lines[0].banner;
+    int floor = area->height - int_max(2, area->height / (empty ? 3 : 6));
+    for (size_t i = 0; i < count && area->height > floor; i++) {
         int room = area->height - floor;
-        int after = (int)(snapshot->banner_count - i - 1);
-        char *text =
-            room == 1 && after > 0 ? xasprintf("(+%d more) %s", after, banner->text) : xstrdup(banner->text);
-        draw_banner(area, roles[banner->severity], text, int_max(1, room - after));
-        free(text);
+        int after = (int)(count - i - 1);
+        int most_lines = int_max(1, room - after);
+        draw_banner(app, area, lines[i],
+                    lines[i].banner || empty ? most_lines : int_min(most_lines, BANNER_LINES),
+                    room == 1 ? after : 0);
     }
+    free(lines);
 }
 
-static void draw_selection(const struct index_table *table, struct pen *pen)
+/* What narrows the table, for the end of the line of tabs. */
+static struct short_text narrowing_text(const struct index_table *table)
 {
-    if (table->shown_count > 0)
-        pen_tail(pen, ROLE_DIM, format_text("%zu/%zu", table->cursor.at + 1, table->shown_count).text);
-    if (table->attention_only)
-        pen_tail(pen, ROLE_MARKED, "attention");
-    if (table->filter_text) {
-        char *filter = text_shorten(table->filter_text, pen_room(pen) - 2, FIT_MIDDLE);
-        pen_tail(pen, ROLE_MARKED, format_text("/%s", filter).text);
-        free(filter);
-    }
+    return format_text("%s%s%s%s%s", table->only_cluster ? table->only_cluster->label : "",
+                       table->only_cluster ? " " : "", table->attention_only ? "attention " : "",
+                       table->filter_text ? "/" : "", text_or(table->filter_text, ""));
 }
 
-static void draw_opened(const struct view *view, struct pen *pen)
+static struct short_text opened_text(const struct view *view)
 {
-    if (!view->below)
-        return;
-    draw_opened(view->below, pen);
-    pen_printf(pen, ROLE_SELECTED, " > %s", view->type->title);
+    return view->below ? format_text("%s > %s", opened_text(view->below).text, view->type->title)
+                       : format_text(" %s", view->type->title);
 }
 
-static void draw_tabs(const struct app *app, struct pen pen)
+static const struct binding *tab_at(int position)
 {
-    for (int key = '1'; binding_of_key(key, 0); key++) {
-        const struct view_type *tab = binding_of_key(key, 0)->view;
-        bool open = view_tab(app)->type == tab;
-        pen_printf(&pen, open ? ROLE_SELECTED : ROLE_KEY, " %c", key);
-        pen_printf(&pen, open ? ROLE_SELECTED : ROLE_TEXT, " %s", tab->title);
-        if (open)
-            draw_opened(app->view, &pen);
-        pen_text(&pen, open ? ROLE_SELECTED : ROLE_TEXT, " ");
-    }
+    return binding_of_key('1' + position, 0);
+}
+
+static void draw_tabs(struct app *app, struct pen pen)
+{
+    bool in_table = app->view->type == &indices_view;
+    const struct cursor *cursor = in_table ? &app->table.cursor : &app->view->cursor;
+    bool narrowed = app->view->type->keys & KEYS_FILTER;
+    struct short_text narrowing = narrowed ? narrowing_text(&app->table) : (struct short_text){""};
+    struct short_text opened = opened_text(app->view);
     pen.end--;
-    if (app->view->type == &indices_view)
-        draw_selection(&app->table, &pen);
+    if (in_table && cursor->count > 0)
+        pen_tail(&pen, ROLE_DIM, format_text("%zu/%zu", cursor->at + 1, cursor->count).text);
+    /* Where there is too little room, the last tabs show only their digits. */
+    int count = 0;
+    while (tab_at(count))
+        count++;
+    int room = pen_room(&pen) - 3 * count - text_width(opened.text) - text_width(narrowing.text);
+    for (int i = 0; i < count; i++) {
+        const struct view_type *tab = tab_at(i)->view;
+        bool open = view_tab(app)->type == tab;
+        int from_x = pen.x;
+        room -= open ? 0 : text_width(tab->title) + 1;
+        pen_printf(&pen, open ? ROLE_SELECTED : ROLE_KEY, " %d", i + 1);
+        if (open)
+            pen_printf(&pen, ROLE_SELECTED, "%s ", opened.text);
+        else
+            pen_printf(&pen, ROLE_TEXT, " %s%s", room >= 0 ? tab->title : "", room >= 0 ? " " : "");
+        app_add_hotspot(app, &pen, from_x, tab_at(i), NULL);
+    }
+    char *fitted = text_shorten(narrowing.text, pen_room(&pen), FIT_MIDDLE);
+    pen_tail(&pen, ROLE_MARKED, fitted);
+    free(fitted);
 }
 
-void header_draw(const struct app *app, struct area *area)
+void header_draw(struct app *app, struct area *area)
 {
     bool small = area->height < SMALL_HEIGHT;
-    draw_cluster(&app->cluster, pen_at(area_inset(area_take_top(area, 1), 0, 1), 0));
+    if (app->cluster_count > 1)
+        draw_clusters(app, area, small ? 1 : CLUSTER_LINES);
+    else
+        draw_cluster(app->clusters, pen_at(area_inset(area_take_top(area, 1), 0, 1), 0));
     if (small)
         return;
-    draw_counts(&app->cluster, &app->table, pen_at(area_inset(area_take_top(area, 1), 0, 1), 0));
-    draw_banners(&app->cluster, area);
+    draw_counts(app, pen_at(area_inset(area_take_top(area, 1), 0, 1), 0));
+    draw_banners(app, area);
     draw_tabs(app, pen_at(area_take_top(area, 1), 0));
 }

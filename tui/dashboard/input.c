@@ -2,84 +2,44 @@
 
 #include <signal.h>
 
-#include "tui/dashboard/actions/clipboard.h"
-#include "tui/dashboard/actions/operate.h"
-#include "tui/dashboard/actions/profiles.h"
+#include "tui/dashboard/actions/search.h"
 #include "tui/dashboard/actions/statements.h"
-#include "tui/dashboard/actions/themes.h"
+#include "tui/dashboard/commands.h"
 #include "tui/dashboard/popups/dialog.h"
 #include "tui/dashboard/popups/menu.h"
 #include "tui/dashboard/popups/prompt.h"
-#include "tui/dashboard/state/view.h"
 #include "tui/dashboard/terminal/console.h"
 
-static void step_tab(struct app *app, int step)
+#define WHEEL_LINES 3
+
+static void perform(struct app *app, const struct binding *binding, const char *argument)
 {
-    int count = 0;
-    while (binding_of_key('1' + count, 0))
-        count++;
-    int at = binding_of_view(view_tab(app)->type)->keys[0] - '1';
-    view_open(app, binding_of_key('1' + (at + count + step) % count, 0)->view, NULL);
+    struct error err;
+    if (command_perform(app, binding, argument, &err) < 0)
+        app_tell(app, ROLE_WARNING, "%s", err.message);
 }
 
-/* What a key does in any view, unless that view has its own use for it. */
-static void act(struct app *app, const struct binding *binding)
+/* A click on a row selects it, and a second one opens it. */
+static void click(struct app *app, struct keypress press)
 {
-    enum action action = binding->action;
-    switch (action) {
-    case ACTION_VIEW:
-        if (binding->set == KEYS_INDEX)
-            view_open_on_row(app, binding->view, view_row(app));
-        else
-            view_open(app, binding->view, NULL);
-        break;
-    case ACTION_NEXT_TAB:
-    case ACTION_PREVIOUS_TAB:
-        step_tab(app, action == ACTION_NEXT_TAB ? 1 : -1);
-        break;
-    case ACTION_BACK:
-        view_open(app, app->view->below ? app->view->below->type : &indices_view, NULL);
-        break;
-    case ACTION_OPERATE:
-    case ACTION_REFRESH_WITH:
-        operate(app, binding);
-        break;
-    case ACTION_COPY:
-        if (view_row(app))
-            clipboard_offer(app, view_row(app));
-        break;
-    case ACTION_FILTER:
-        indices_view.act(app, view_open(app, &indices_view, NULL), action);
-        break;
-    case ACTION_STATEMENT:
-        statements_prompt(app);
-        break;
-    case ACTION_RELOAD:
-        watcher_poll_now(app->cluster.watcher);
-        view_read(app);
-        break;
-    case ACTION_PAUSE_POLLING:
-        app->cluster.paused = !app->cluster.paused;
-        watcher_pause(app->cluster.watcher, app->cluster.paused);
-        break;
-    case ACTION_BELL:
-        app->bell = !app->bell;
-        app_tell(app, ROLE_TEXT, "The bell %s when an index turns critical.",
-                 app->bell ? "rings" : "does not ring");
-        break;
-    case ACTION_THEME:
-        themes_choose(app);
-        break;
-    case ACTION_PROFILE:
-        profiles_choose(app);
-        break;
-    case ACTION_QUIT:
-        app_end(app, 0);
-        break;
-    default:
-        cursor_move(&app->view->cursor, action);
-        page_scroll(&app->view->page, action);
+    for (size_t i = 0; i < app->hotspot_count; i++) {
+        struct hotspot hotspot = app->hotspots[i];
+        if (area_holds(hotspot.area, press.y, press.x)) {
+            perform(app, hotspot.binding, text_or(hotspot.argument.text, NULL));
+            return;
+        }
     }
+    struct cursor *cursor = app->view->type == &indices_view ? &app->table.cursor : &app->view->cursor;
+    const struct binding *open = binding_of_key(PRESS_ENTER, app->view->type->keys);
+    size_t was = cursor->at;
+    if (cursor_click(cursor, press.y, press.x) && cursor->at == was && open)
+        perform(app, open, NULL);
+}
+
+static void turn_wheel(struct app *app, bool up)
+{
+    for (int i = 0; i < WHEEL_LINES; i++)
+        perform(app, binding_of_action(up ? ACTION_UP : ACTION_DOWN), NULL);
 }
 
 /* The keys that a terminal's user expects to work whatever is open. */
@@ -123,17 +83,23 @@ static void dispatch(struct app *app, struct keypress press)
         dialog_press(app, press);
     else if (app->menu && !press.pasted)
         menu_press(app, press);
+    else if (press.key == PRESS_CLICK)
+        click(app, press);
+    else if (press.key == PRESS_WHEEL_UP || press.key == PRESS_WHEEL_DOWN)
+        turn_wheel(app, press.key == PRESS_WHEEL_UP);
     else if (action == ACTION_BACK && press.key == PRESS_ESCAPE && statements_are_querying(app))
         statements_cancel_query(app);
-    else if (action != ACTION_NONE && !(view->type->act && view->type->act(app, view, action)))
-        act(app, binding);
+    else if (action == ACTION_BACK && press.key == PRESS_ESCAPE && view->search.text)
+        search_end(view);
+    else if (action != ACTION_NONE)
+        perform(app, binding, NULL);
 }
 
 void input_accept_yes(struct app *app)
 {
     int waiting_key = dialog_confirm(app);
     if (waiting_key)
-        dispatch(app, (struct keypress){waiting_key, false});
+        dispatch(app, (struct keypress){.key = waiting_key});
 }
 
 void input_read(struct app *app)

@@ -2,78 +2,95 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "core/base/memory.h"
 
-extern const struct view_type events_view, jobs_view, plugins_view, documents_view, help_view;
+extern const struct view_type events_view, jobs_view, plugins_view, timeline_view, documents_view, help_view;
 
 #define DO(what) .action = ACTION_##what
 #define VIEW(which) DO(VIEW), .view = &(which)
 #define OPERATE(what) DO(OPERATE), .operation = &operation_##what
+#define COUNT_ONE(name) +1
+#define MOST_OPERATIONS (0 OPERATIONS(COUNT_ONE))
 #define CTRL_KEY PRESS_CONTROL
 
 /* clang-format off */
-static const struct binding bindings[] = {
-    {"Fix", {'r'}, KEYS_INDEX, "Recover: start the job again", "Recover", 1, OPERATE(recover)},
-    {"Fix", {'f'}, KEYS_INDEX, "Refresh once", "Refresh", 1, OPERATE(refresh)},
-    {"Fix", {'F'}, KEYS_INDEX, "Refresh with a chosen plugin", "Plugin", 8, DO(REFRESH_WITH)},
-    {"Fix", {'p'}, KEYS_INDEX, "Pause or resume auto refresh", "Pause", 4, OPERATE(pause)},
-    {"Fix", {'x'}, KEYS_INDEX, "Repair: do what the condition calls for", "Repair", 2, OPERATE(repair)},
-    {"Fix", {'D'}, KEYS_INDEX, "Drop: stop using the index, keep its rows", "Drop", 7, OPERATE(drop)},
-    {"Fix", {'V'}, KEYS_INDEX, "Vacuum: delete a dropped index for good", "Vacuum", 7, OPERATE(vacuum)},
-    {"Fix", {'a'}, KEYS_INDEX, "Ack: silence a known problem for a while", "Ack", 6, OPERATE(ack)},
-    {"Fix", {'s'}, KEYS_RUN, "Stop the selected run", "Stop", 1, DO(STOP_RUN)},
-    {"Fix", {'R'}, KEYS_RUN, "Retry what the run did not get done", "Retry", 1, DO(RETRY_RUN)},
-    {"Fix", {':'}, KEYS_ANYWHERE, "Type Flint SQL", "SQL", 5, DO(STATEMENT)},
+static const struct binding listed[] = {
+    {"Fix", {'r'}, KEYS_INDEX, "recover", "Recover: start the job again", "Recover", 1, OPERATE(recover)},
+    {"Fix", {'f'}, KEYS_INDEX, "refresh", "Refresh once", "Refresh", 1, OPERATE(refresh)},
+    {"Fix", {'F'}, KEYS_INDEX, NULL, "Refresh with a chosen plugin", "Plugin", 8, DO(REFRESH_WITH)},
+    {"Fix", {'p'}, KEYS_INDEX, NULL, "Pause or resume auto refresh", "Pause", 4, DO(PAUSE_OR_RESUME)},
+    {"Fix", {0}, KEYS_INDEX, "pause", NULL, NULL, 0, OPERATE(pause)},
+    {"Fix", {0}, KEYS_INDEX, "resume", NULL, NULL, 0, OPERATE(resume)},
+    {"Fix", {'x'}, KEYS_INDEX, "repair", "Repair: do what the condition calls for", "Repair", 2, OPERATE(repair)},
+    {"Fix", {'D'}, KEYS_INDEX, "drop", "Drop: stop using the index, keep its rows", "Drop", 7, OPERATE(drop)},
+    {"Fix", {'V'}, KEYS_INDEX, "vacuum", "Vacuum: delete a dropped index for good", "Vacuum", 7, OPERATE(vacuum)},
+    {"Fix", {'a'}, KEYS_INDEX, "ack", "Ack: silence a known problem for a while", "Ack", 4, OPERATE(ack)},
+    {"Fix", {'s'}, KEYS_RUN, NULL, "Stop the selected run", "Stop", 1, DO(STOP_RUN)},
+    {"Fix", {'R'}, KEYS_RUN, NULL, "Retry a run; in Plugins, look again", "Retry", 1, DO(RETRY_RUN)},
 
-    {"Look", {PRESS_ENTER}, KEYS_DETAILS, "Open the selected row", "Details", 2, DO(OPEN)},
-    {"Look", {PRESS_ENTER}, KEYS_JOBS, "Follow the selected job's log", "Log", 2, DO(OPEN)},
-    {"Look", {'l'}, KEYS_INDEX, "Follow the job's log", "Log", 6, VIEW(log_view)},
-    {"Look", {'o'}, KEYS_INDEX, "Show the raw documents", "Raw", 8, VIEW(documents_view)},
-    {"Look", {'d'}, KEYS_TABLE, "Show or hide the details pane", NULL, 0, DO(PANE)},
-    {"Look", {'c'}, KEYS_INDEX, "Copy the name, error or statement", "Copy", 8, DO(COPY)},
+    {"Look", {PRESS_ENTER}, KEYS_DETAILS, NULL, "Open the selected row, or fold a group", "Details", 1, DO(OPEN)},
+    {"Look", {PRESS_ENTER}, KEYS_JOBS, NULL, NULL, "Log", 1, DO(OPEN)},
+    {"Look", {0}, KEYS_INDEX, "details", NULL, NULL, 0, VIEW(details_view)},
+    {"Look", {'l'}, KEYS_INDEX, "log", "Follow the job's log", "Log", 3, VIEW(log_view)},
+    {"Look", {'o'}, KEYS_INDEX, "documents", "Show the raw documents", "Raw", 6, VIEW(documents_view)},
+    {"Look", {'d'}, KEYS_TABLE, "pane", "Show or hide the details pane", NULL, 0, DO(PANE)},
+    {"Look", {'c'}, KEYS_INDEX, "copy", "Copy the name, error or statement", "Copy", 8, DO(COPY)},
+    {"Look", {'-'}, KEYS_TIMELINE, NULL, "Timeline: from hour to day to week", "Longer", 1, DO(LONGER)},
+    {"Look", {'+'}, KEYS_TIMELINE, NULL, "Timeline: from week to day to hour", "Shorter", 1, DO(SHORTER)},
 
-    {"Choose", {'/', PRESS_F4}, KEYS_TABLE, "Filter by text or field", "Filter", 1, DO(FILTER)},
-    {"Choose", {'/', PRESS_F4}, KEYS_ANYWHERE, "Go to the table and filter it", NULL, 0, DO(FILTER)},
-    {"Choose", {'!'}, KEYS_TABLE, "Show only what needs attention", "Attention", 5, DO(ATTENTION)},
-    {"Choose", {' '}, KEYS_TABLE, "Mark or unmark the row", "Mark", 4, DO(MARK)},
-    {"Choose", {'*'}, KEYS_TABLE, "Mark every row shown", "All", 6, DO(MARK_ALL)},
-    {"Choose", {'U'}, KEYS_TABLE, "Unmark all", NULL, 0, DO(UNMARK_ALL)},
-    {"Choose", {PRESS_F6}, KEYS_TABLE, "Choose the column to sort by", "Sort", 8, DO(SORT_MENU)},
-    {"Choose", {'<'}, KEYS_TABLE, "Sort by the previous column", NULL, 0, DO(SORT_PREVIOUS)},
-    {"Choose", {'>'}, KEYS_TABLE, "Sort by the next column", NULL, 0, DO(SORT_NEXT)},
-    {"Choose", {'I'}, KEYS_TABLE, "Invert the order", NULL, 0, DO(SORT_INVERT)},
+    {"Choose", {'/'}, KEYS_FILTER, NULL, "Filter the indices; elsewhere, search", "Filter", 1, DO(FILTER)},
+    {"Choose", {'/'}, KEYS_SEARCH, NULL, NULL, "Search", 2, DO(SEARCH)},
+    {"Choose", {'n'}, KEYS_SEARCH, NULL, "Go to the next match", NULL, 0, DO(SEARCH_NEXT)},
+    {"Choose", {'N'}, KEYS_SEARCH, NULL, "Go to the previous match", NULL, 0, DO(SEARCH_PREVIOUS)},
+    {"Choose", {PRESS_F4}, KEYS_ANYWHERE, "filter", "Filter the indices, from any view", NULL, 0, DO(FILTER)},
+    {"Choose", {'!'}, KEYS_FILTER, "attention", "Show only what needs attention", "Attention", 6, DO(ATTENTION)},
+    {"Choose", {'W'}, KEYS_ANYWHERE, "banner", "Show which indices a banner is about", NULL, 0, DO(BANNER)},
+    {"Choose", {'='}, KEYS_TABLE, "group", "Group by cause, data source or table", "Group", 5, DO(GROUP)},
+    {"Choose", {' '}, KEYS_TABLE, NULL, "Mark or unmark the row or group", "Mark", 5, DO(MARK)},
+    {"Choose", {'*'}, KEYS_TABLE, NULL, "Mark every row shown", "All", 6, DO(MARK_ALL)},
+    {"Choose", {'U'}, KEYS_TABLE, NULL, "Unmark all", NULL, 0, DO(UNMARK_ALL)},
+    {"Choose", {'C'}, KEYS_TABLE, "columns", "Choose the columns", "Columns", 9, DO(COLUMNS)},
+    {"Choose", {PRESS_F6}, KEYS_TABLE, "sort", "Choose the column to sort by", "Sort", 8, DO(SORT_MENU)},
+    {"Choose", {'<'}, KEYS_TABLE, NULL, "Sort by the previous column", NULL, 0, DO(SORT_PREVIOUS)},
+    {"Choose", {'>'}, KEYS_TABLE, NULL, "Sort by the next column", NULL, 0, DO(SORT_NEXT)},
+    {"Choose", {'I'}, KEYS_TABLE, NULL, "Invert the order", NULL, 0, DO(SORT_INVERT)},
 
-    {"Move", {PRESS_UP, 'k'}, KEYS_ANYWHERE, "Up a line", NULL, 0, DO(UP)},
-    {"Move", {PRESS_DOWN, 'j'}, KEYS_ANYWHERE, "Down a line", NULL, 0, DO(DOWN)},
-    {"Move", {PRESS_PAGE_UP, CTRL_KEY('B')}, KEYS_ANYWHERE, "Up a page", NULL, 0, DO(PAGE_UP)},
-    {"Move", {PRESS_PAGE_DOWN, CTRL_KEY('F')}, KEYS_ANYWHERE, "Down a page", NULL, 0, DO(PAGE_DOWN)},
-    {"Move", {PRESS_HOME, 'g'}, KEYS_ANYWHERE, "To the top", NULL, 0, DO(FIRST)},
-    {"Move", {PRESS_END, 'G'}, KEYS_ANYWHERE, "To the end; a log then follows", NULL, 0, DO(LAST)},
-    {"Move", {PRESS_LEFT}, KEYS_SIDEWAYS, "Scroll a result to the left", NULL, 0, DO(LEFT)},
-    {"Move", {PRESS_RIGHT}, KEYS_SIDEWAYS, "Scroll a result to the right", "More columns", 1, DO(RIGHT)},
-    {"Move", {PRESS_TAB}, KEYS_ANYWHERE, "Next view", "Views", 9, DO(NEXT_TAB)},
-    {"Move", {PRESS_BACK_TAB}, KEYS_ANYWHERE, "Previous view", NULL, 0, DO(PREVIOUS_TAB)},
-    {"Move", {'1'}, KEYS_ANYWHERE, "Indices: the table", NULL, 0, VIEW(indices_view)},
-    {"Move", {'2'}, KEYS_ANYWHERE, "Events: what was seen and done", NULL, 0, VIEW(events_view)},
-    {"Move", {'3'}, KEYS_ANYWHERE, "Runs: confirmed operations", NULL, 0, VIEW(runs_view)},
-    {"Move", {'4'}, KEYS_ANYWHERE, "Jobs: this machine's jobs", NULL, 0, VIEW(jobs_view)},
-    {"Move", {'5'}, KEYS_ANYWHERE, "Plugins", NULL, 0, VIEW(plugins_view)},
+    {"Views", {'1'}, KEYS_ANYWHERE, "indices", "Indices: the table", NULL, 0, VIEW(indices_view)},
+    {"Views", {'2'}, KEYS_ANYWHERE, "events", "Events: what was seen and done", NULL, 0, VIEW(events_view)},
+    {"Views", {'3'}, KEYS_ANYWHERE, "runs", "Runs: confirmed operations", NULL, 0, VIEW(runs_view)},
+    {"Views", {'4'}, KEYS_ANYWHERE, "jobs", "Jobs: this machine's jobs", NULL, 0, VIEW(jobs_view)},
+    {"Views", {'5'}, KEYS_ANYWHERE, "plugins", "Plugins", NULL, 0, VIEW(plugins_view)},
+    {"Views", {'6'}, KEYS_ANYWHERE, "timeline", "Timeline: each index over time", NULL, 0, VIEW(timeline_view)},
+    {"Views", {PRESS_TAB}, KEYS_ANYWHERE, NULL, "Next view", "Views", 9, DO(NEXT_TAB)},
+    {"Views", {PRESS_BACK_TAB}, KEYS_ANYWHERE, NULL, "Previous view", NULL, 0, DO(PREVIOUS_TAB)},
 
-    {"Program", {PRESS_F5, CTRL_KEY('R')}, KEYS_ANYWHERE, "Poll now", NULL, 0, DO(RELOAD)},
-    {"Program", {'R', PRESS_F5, CTRL_KEY('R')}, KEYS_PLUGINS, "Look for plugins again", "Rescan", 1, DO(RELOAD)},
-    {"Program", {'Z'}, KEYS_ANYWHERE, "Pause or resume polling", NULL, 0, DO(PAUSE_POLLING)},
-    {"Program", {'B'}, KEYS_ANYWHERE, "Ring on a new critical, or stop", NULL, 0, DO(BELL)},
-    {"Program", {'T'}, KEYS_ANYWHERE, "Choose a theme", "Theme", 9, DO(THEME)},
-    {"Program", {'P'}, KEYS_ANYWHERE, "Switch profile", NULL, 0, DO(PROFILE)},
-    {"Program", {CTRL_KEY('L')}, KEYS_ANYWHERE, "Repaint the screen", NULL, 0, DO(REPAINT)},
-    {"Program", {CTRL_KEY('Z')}, KEYS_ANYWHERE, "Suspend to the shell", NULL, 0, DO(SUSPEND)},
-    {"Program", {'?', PRESS_F1, 'h'}, KEYS_ANYWHERE, "Show the keys", "Help", 0, VIEW(help_view)},
-    {"Program", {PRESS_ESCAPE}, KEYS_ANYWHERE, "Go back; clear filter, then marks", NULL, 0, DO(BACK)},
-    {"Program", {'q'}, KEYS_OPENED, "Close what was opened", "Back", 0, DO(BACK)},
-    {"Program", {'q'}, KEYS_TAB, "Quit; jobs and runs go on", "Quit", 0, DO(QUIT)},
-    {"Program", {PRESS_F10}, KEYS_ANYWHERE, "Quit from any view", NULL, 0, DO(QUIT)},
-    {"Program", {CTRL_KEY('C')}, KEYS_ANYWHERE, "Abandon a typed line; else quit", NULL, 0, DO(INTERRUPT)},
+    {"Move", {PRESS_UP, 'k'}, KEYS_ANYWHERE, NULL, "Up a line", NULL, 0, DO(UP)},
+    {"Move", {PRESS_DOWN, 'j'}, KEYS_ANYWHERE, NULL, "Down a line", NULL, 0, DO(DOWN)},
+    {"Move", {PRESS_PAGE_UP, CTRL_KEY('B')}, KEYS_ANYWHERE, NULL, "Up a page", NULL, 0, DO(PAGE_UP)},
+    {"Move", {PRESS_PAGE_DOWN, CTRL_KEY('F')}, KEYS_ANYWHERE, NULL, "Down a page", NULL, 0, DO(PAGE_DOWN)},
+    {"Move", {PRESS_HOME, 'g'}, KEYS_ANYWHERE, NULL, "To the top", NULL, 0, DO(FIRST)},
+    {"Move", {PRESS_END, 'G'}, KEYS_ANYWHERE, NULL, "To the end; a log then follows", NULL, 0, DO(LAST)},
+    {"Move", {PRESS_LEFT}, KEYS_SIDEWAYS, NULL, "Scroll a wide table to the left", NULL, 0, DO(LEFT)},
+    {"Move", {PRESS_RIGHT}, KEYS_SIDEWAYS, NULL, "Scroll a wide table to the right", "More columns", 7, DO(RIGHT)},
+
+    {"Program", {':'}, KEYS_ANYWHERE, NULL, "Type a command's name, or Flint SQL", "Command", 3, DO(COMMAND)},
+    {"Program", {PRESS_F5, CTRL_KEY('R')}, KEYS_ANYWHERE, "poll", "Poll now", NULL, 0, DO(RELOAD)},
+    {"Program", {'R'}, KEYS_PLUGINS, NULL, NULL, "Rescan", 1, DO(RELOAD)},
+    {"Program", {'Z'}, KEYS_ANYWHERE, "freeze", "Pause or resume polling", NULL, 0, DO(PAUSE_POLLING)},
+    {"Program", {'B'}, KEYS_ANYWHERE, "bell", "Ring on a new critical, or stop", NULL, 0, DO(BELL)},
+    {"Program", {'M'}, KEYS_ANYWHERE, "mouse", "Use the mouse, or let it select text", NULL, 0, DO(MOUSE)},
+    {"Program", {'T'}, KEYS_ANYWHERE, "theme", "Choose a theme", "Theme", 9, DO(THEME)},
+    {"Program", {'P'}, KEYS_ANYWHERE, "profile", "Switch profile", NULL, 0, DO(PROFILE)},
+    {"Program", {CTRL_KEY('L')}, KEYS_ANYWHERE, NULL, "Repaint the screen", NULL, 0, DO(REPAINT)},
+    {"Program", {CTRL_KEY('Z')}, KEYS_ANYWHERE, NULL, "Suspend to the shell", NULL, 0, DO(SUSPEND)},
+    {"Program", {'?', PRESS_F1, 'h'}, KEYS_ANYWHERE, "help", "Show the keys", "Help", 0, VIEW(help_view)},
+    {"Program", {PRESS_ESCAPE}, KEYS_ANYWHERE, NULL, "Clear a search, filter or marks; go back", NULL, 0, DO(BACK)},
+    {"Program", {'q'}, KEYS_OPENED, NULL, "Close what was opened; else quit", "Back", 0, DO(BACK)},
+    {"Program", {'q'}, KEYS_TAB, NULL, NULL, "Quit", 0, DO(QUIT)},
+    {"Program", {PRESS_F10}, KEYS_ANYWHERE, "quit", "Quit; jobs and runs go on", NULL, 0, DO(QUIT)},
+    {"Program", {CTRL_KEY('C')}, KEYS_ANYWHERE, NULL, "Abandon a typed line; else quit", NULL, 0, DO(INTERRUPT)},
 };
 /* clang-format on */
 
@@ -89,9 +106,41 @@ static const struct {
     {PRESS_PAGE_UP, "PgUp"}, {PRESS_PAGE_DOWN, "PgDn"}, {PRESS_BACK_TAB, "Shift-Tab"},
 };
 
+static struct binding bindings[COUNT_OF(listed) + MOST_OPERATIONS];
+static size_t binding_count;
+
+static bool is_listed(const struct operation *operation)
+{
+    for (size_t i = 0; i < COUNT_OF(listed); i++)
+        if (listed[i].operation == operation)
+            return true;
+    return false;
+}
+
+/* An operation needs no row above: with none, it gets the key, name and summary that core gives it. */
+__attribute__((constructor)) static void join_operations(void)
+{
+    for (size_t i = 0; i < COUNT_OF(listed); i++) {
+        for (size_t k = 0; listed[i].action == ACTION_STOP_RUN && operation_at(k); k++) {
+            const struct operation *operation = operation_at(k);
+            if (operation->is_command && !is_listed(operation))
+                bindings[binding_count++] = (struct binding){"Fix",
+                                                             {operation->key},
+                                                             KEYS_INDEX,
+                                                             operation->name,
+                                                             operation->key ? operation->summary : NULL,
+                                                             operation->key ? operation->name : NULL,
+                                                             8,
+                                                             DO(OPERATE),
+                                                             .operation = operation};
+        }
+        bindings[binding_count++] = listed[i];
+    }
+}
+
 const struct binding *bindings_all(size_t *count)
 {
-    *count = COUNT_OF(bindings);
+    *count = binding_count;
     return bindings;
 }
 
@@ -102,7 +151,7 @@ bool binding_works_in(const struct binding *binding, unsigned sets)
 
 const struct binding *binding_of_key(int key, unsigned sets)
 {
-    for (size_t i = 0; i < COUNT_OF(bindings); i++)
+    for (size_t i = 0; i < binding_count; i++)
         for (size_t k = 0; k < COUNT_OF(bindings[i].keys) && bindings[i].keys[k]; k++)
             if (bindings[i].keys[k] == key && binding_works_in(&bindings[i], sets))
                 return &bindings[i];
@@ -111,27 +160,47 @@ const struct binding *binding_of_key(int key, unsigned sets)
 
 const struct binding *binding_of_view(const struct view_type *view)
 {
-    for (size_t i = 0; i < COUNT_OF(bindings); i++)
+    for (size_t i = 0; i < binding_count; i++)
         if (bindings[i].view == view)
+            return &bindings[i];
+    return NULL;
+}
+
+const struct binding *binding_of_command(const char *name)
+{
+    for (size_t i = 0; name && i < binding_count; i++)
+        if (bindings[i].command && strcasecmp(bindings[i].command, name) == 0)
+            return &bindings[i];
+    return NULL;
+}
+
+const struct binding *binding_of_action(enum action action)
+{
+    for (size_t i = 0; i < binding_count; i++)
+        if (bindings[i].action == action)
             return &bindings[i];
     return NULL;
 }
 
 const struct binding *binding_of_fix(const char *fix)
 {
-    const struct operation *operation = operation_find(fix);
-    if (!operation)
+    const struct binding *binding = binding_of_command(fix);
+    if (!binding || binding->action != ACTION_OPERATE)
         return NULL;
-    for (size_t i = 0; i < COUNT_OF(bindings); i++)
-        if (bindings[i].action == ACTION_OPERATE &&
-            bindings[i].operation == (operation == &operation_resume ? &operation_pause : operation))
-            return &bindings[i];
-    return NULL;
+    bool shares_key = binding->operation == &operation_pause || binding->operation == &operation_resume;
+    return shares_key ? binding_of_action(ACTION_PAUSE_OR_RESUME) : binding;
+}
+
+bool binding_operates(const struct binding *binding)
+{
+    return binding->action == ACTION_OPERATE || binding->action == ACTION_REFRESH_WITH ||
+           binding->action == ACTION_PAUSE_OR_RESUME;
 }
 
 enum action action_of_key(int key)
 {
-    const struct binding *binding = binding_of_key(key, KEYS_TAB | KEYS_TABLE | KEYS_INDEX | KEYS_DETAILS);
+    const struct binding *binding =
+        binding_of_key(key, KEYS_TAB | KEYS_TABLE | KEYS_FILTER | KEYS_INDEX | KEYS_DETAILS);
     return binding ? binding->action : ACTION_NONE;
 }
 
@@ -164,8 +233,5 @@ struct key_text binding_key_text(const struct binding *binding)
 
 struct key_text action_key_text(enum action action)
 {
-    for (size_t i = 0; i < COUNT_OF(bindings); i++)
-        if (bindings[i].action == action)
-            return binding_key_text(&bindings[i]);
-    return (struct key_text){""};
+    return binding_key_text(binding_of_action(action));
 }

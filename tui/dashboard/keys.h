@@ -23,6 +23,9 @@ enum key_set {
     KEYS_JOBS = 1 << 6,
     KEYS_PLUGINS = 1 << 7,
     KEYS_SIDEWAYS = 1 << 8,
+    KEYS_FILTER = 1 << 9, /* it shows the rows that the filter lets through; the others have a search */
+    KEYS_SEARCH = 1 << 10,
+    KEYS_TIMELINE = 1 << 11,
 };
 
 enum action {
@@ -39,7 +42,8 @@ enum action {
 
     ACTION_OPERATE,
     ACTION_REFRESH_WITH,
-    ACTION_STATEMENT,
+    ACTION_PAUSE_OR_RESUME,
+    ACTION_COMMAND,
     ACTION_STOP_RUN,
     ACTION_RETRY_RUN,
 
@@ -47,7 +51,15 @@ enum action {
     ACTION_MARK_ALL,
     ACTION_UNMARK_ALL,
     ACTION_FILTER,
+    ACTION_SEARCH,
+    ACTION_SEARCH_NEXT,
+    ACTION_SEARCH_PREVIOUS,
     ACTION_ATTENTION,
+    ACTION_BANNER,
+    ACTION_GROUP,
+    ACTION_COLUMNS,
+    ACTION_LONGER,
+    ACTION_SHORTER,
     ACTION_SORT_MENU,
     ACTION_SORT_PREVIOUS,
     ACTION_SORT_NEXT,
@@ -61,6 +73,7 @@ enum action {
     ACTION_RELOAD,
     ACTION_PAUSE_POLLING,
     ACTION_BELL,
+    ACTION_MOUSE,
     ACTION_THEME,
     ACTION_PROFILE,
     ACTION_REPAINT,
@@ -74,9 +87,10 @@ struct binding {
     const char *group; /* the heading that it is under in help */
     int keys[3];
     enum key_set set;
-    const char *help;
-    const char *footer; /* NULL: in help only */
-    int drop;           /* in a narrow footer the highest goes first */
+    const char *command; /* its name after `:`, or NULL */
+    const char *help;    /* NULL: another row describes the key */
+    const char *footer;  /* NULL: not in the footer */
+    int drop;            /* in a narrow footer the highest goes first */
     enum action action;
     const struct view_type *view;      /* for ACTION_VIEW */
     const struct operation *operation; /* for ACTION_OPERATE */
@@ -88,10 +102,14 @@ extern const struct view_type indices_view, runs_view, details_view, log_view;
 const struct binding *bindings_all(size_t *count);
 /* `sets` are a view's. */
 bool binding_works_in(const struct binding *binding, unsigned sets);
-/* These three give NULL when there is none. */
+/* These give NULL when there is none. */
 const struct binding *binding_of_key(int key, unsigned sets);
+const struct binding *binding_of_command(const char *name);
+const struct binding *binding_of_action(enum action action);
 const struct binding *binding_of_view(const struct view_type *view);
 const struct binding *binding_of_fix(const char *fix);
+/* Whether it plans a change to indices. */
+bool binding_operates(const struct binding *binding);
 /* In the table of indices. Menus and dialogs borrow its keys. */
 enum action action_of_key(int key);
 

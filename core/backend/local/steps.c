@@ -10,8 +10,6 @@
 #include "core/plugin/insert.h"
 #include "core/store/fence.h"
 
-#define FIRST_BEAT_TIMEOUT_MS (2 * MINUTE_MS)
-
 /* An alias change cannot be conditional. So it names only aliases that were there while the entry was still
  * ours: however late it arrives, it cannot remove that of a newer job. */
 MUST_CHECK static int swap_aliases(struct transaction *transaction, const char *added, struct error *err)

@@ -57,7 +57,7 @@ static void find(struct findings *findings, const struct selection *selection, c
         text_list_add(&findings->blind_spots, selection_blind_spot(selection));
     const char *unmatched = selection_unmatched(selection, call);
     if (unmatched)
-        text_list_take(&findings->blind_spots, xasprintf("no index matches %s", unmatched));
+        text_list_take(&findings->blind_spots, selection_no_match_text(selection, unmatched, ""));
     for (size_t i = 0; i < selection->mistakes.count; i++)
         text_list_add(&findings->blind_spots, selection->mistakes.items[i]);
     if (findings->blind_spots.count > 0)

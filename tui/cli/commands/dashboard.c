@@ -7,11 +7,14 @@
 
 int dashboard_command(const struct invocation *call)
 {
-    if (!isatty(STDOUT_FILENO) || call->flags[FLAG_JSON])
+    bool is_listing = !isatty(STDOUT_FILENO) || call->flags[FLAG_JSON];
+    if (is_listing && !call->http)
+        return output_usage(NULL, "several profiles need the dashboard, and so a terminal");
+    if (is_listing)
         return list_command(call);
     struct error err;
     int signal_number = 0;
-    if (dashboard_run(&signal_number, call->settings, &call->input, &err) < 0)
+    if (dashboard_run(&signal_number, &call->profiles, &call->input, &err) < 0)
         return output_error(&err);
     return signal_number ? STATUS_SIGNALLED + signal_number : STATUS_DONE;
 }

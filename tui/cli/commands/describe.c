@@ -130,8 +130,11 @@ MUST_CHECK static int describe_matching(const struct invocation *call, json_t *d
     if (selection_read(&selection, call, err) < 0)
         return -1;
     int rc = 0;
-    if (selection.count == 0)
-        rc = error_set(err, ERROR_NOT_FOUND, "no index matches %s", call->operands.items[0]);
+    char *mistake =
+        selection.count == 0 ? selection_no_match_text(&selection, call->operands.items[0], "") : NULL;
+    if (mistake)
+        rc = error_set(err, ERROR_NOT_FOUND, "%s", mistake);
+    free(mistake);
     for (size_t i = 0; rc == 0 && i < selection.count; i++) {
         const struct index_row *row = &selection.rows[i]->index;
         const struct target target = {row->name, row->datasource, row->entry ? row->entry->log : NULL,
@@ -159,6 +162,11 @@ MUST_CHECK static int describe_named(const struct invocation *call, json_t *desc
     if (snapshot_read(&fleet, call->http, err) < 0 && err->kind == ERROR_UNREACHABLE)
         return -1;
     int rc = describe(call, &target, fleet, described, err);
+    bool is_unknown = rc < 0 && (err->kind == ERROR_NOT_FOUND || err->kind == ERROR_REFUSED);
+    char *suggestion = is_unknown && fleet ? snapshot_suggest(fleet, target.name) : NULL;
+    if (!text_is_empty(suggestion))
+        error_format(err, err->kind, "there is no index %s%s", target.name, suggestion);
+    free(suggestion);
     if (fleet)
         snapshot_unref(fleet);
     return rc;

@@ -91,8 +91,10 @@ int list_command(const struct invocation *call)
         print_table(&selection, clock_now_ms());
     print_banners(&selection);
     const char *unmatched = selection_unmatched(&selection, call);
-    if (unmatched)
-        output_line(stderr, "warning: no index matches %s", unmatched);
+    char *mistake = unmatched ? selection_no_match_text(&selection, unmatched, "") : NULL;
+    if (mistake)
+        output_line(stderr, "warning: %s", mistake);
+    free(mistake);
     selection_free(&selection);
     return STATUS_DONE;
 }

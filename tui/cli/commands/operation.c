@@ -47,8 +47,11 @@ MUST_CHECK static int add_matching(struct change *change, const struct operation
         return -1;
     int rc = 0;
     const char *unmatched = selection_unmatched(&selection, call);
-    if (unmatched)
-        rc = error_set(err, ERROR_NOT_FOUND, "no index matches %s, so nothing was changed", unmatched);
+    char *mistake =
+        unmatched ? selection_no_match_text(&selection, unmatched, ", so nothing was changed") : NULL;
+    if (mistake)
+        rc = error_set(err, ERROR_NOT_FOUND, "%s", mistake);
+    free(mistake);
     for (size_t i = 0; rc == 0 && i < selection.count; i++) {
         const struct snapshot_row *row = selection.rows[i];
         if (call->flags[FLAG_MINE] && !died_here(row, installation))

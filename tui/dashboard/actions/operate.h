@@ -4,8 +4,22 @@
 
 #include "tui/dashboard/state/app.h"
 
-/* On the marked rows if the table is on top and has some, else on view_row. */
-void operate(struct app *app, const struct binding *binding);
+/* The rows that an operation's key would act on now: those that are marked on one cluster, else the selected
+ * group, else view_row. */
+struct aim {
+    struct table_row **rows; /* the caller frees the array */
+    size_t count;
+    bool from_marks, from_group;
+};
+
+struct aim operate_aim(struct app *app);
+/* What the footer calls the operation's key, or NULL if it could work on none of the rows. */
+const char *operate_hint(const struct aim *aim, const struct binding *binding);
+/* The key that the worst of them calls for, or NULL. */
+const struct binding *operate_advice(const struct aim *aim);
+
+/* On `row` alone, unless that is NULL. */
+void operate(struct app *app, const struct binding *binding, struct table_row *row);
 /* Forgets the indices that a menu or prompt was opened for. */
 void operate_clear(struct app *app);
 

@@ -1,7 +1,8 @@
 #include "tui/dashboard/actions/profiles.h"
 
+#include <stdlib.h>
+
 #include "tui/dashboard/actions/statements.h"
-#include "tui/dashboard/actions/themes.h"
 #include "tui/dashboard/popups/menu.h"
 #include "tui/dashboard/state/runs.h"
 #include "tui/dashboard/state/view.h"
@@ -13,22 +14,39 @@ void profiles_stop_watching(struct app *app)
         tasks_cancel_all(app->tasks);
     views_free(app);
     statements_free(app);
-    runs_free(app->runs);
     index_table_clear(&app->table);
-    cluster_close(&app->cluster);
+    for (size_t i = 0; i < app->cluster_count; i++) {
+        runs_free(app->clusters[i].runs);
+        cluster_close(&app->clusters[i]);
+    }
+    free(app->clusters);
+    app->clusters = NULL;
+    app->cluster_count = 0;
 }
 
-int profiles_watch(struct app *app, const struct settings *settings, struct error *err)
+/* One of several that cannot even be tried is shown with the reason, so that it costs only its own rows. */
+MUST_CHECK static int watch(struct app *app, struct settings *const *profiles, size_t count,
+                            struct error *err)
 {
-    struct cluster cluster;
-    if (cluster_open(&cluster, settings, err) < 0)
-        return -1;
+    struct cluster *clusters = xcalloc(count, sizeof *clusters);
+    for (size_t i = 0; i < count; i++) {
+        if (cluster_open(&clusters[i], profiles[i], err) < 0 && count == 1) {
+            free(clusters);
+            return -1;
+        }
+        clusters[i].runs = runs_new();
+    }
     profiles_stop_watching(app);
-    app->cluster = cluster;
-    app->runs = runs_new();
-    index_table_init(&app->table);
+    app->clusters = clusters;
+    app->cluster_count = count;
+    index_table_init(&app->table, clusters, count);
     view_open(app, &indices_view, NULL);
     return 0;
+}
+
+int profiles_watch_first(struct app *app, struct error *err)
+{
+    return watch(app, app->first_profiles->items, app->first_profiles->count, err);
 }
 
 /* Flags that describe a cluster, such as --url or a plugin's Spark command, apply to the first profile alone.
@@ -39,12 +57,15 @@ MUST_CHECK static int load_profile(struct settings **out, const struct app *app,
     struct settings_input input = *app->input;
     input.profile = name;
     input.overrides = (struct text_list){0};
-    bool back_at_first = text_equal(name, app->first_settings->profile);
+    bool back_at_first = false;
+    for (size_t i = 0; i < app->first_profiles->count; i++)
+        back_at_first |= text_equal(name, app->first_profiles->items[i]->profile);
     for (size_t i = 0; i < app->input->overrides.count; i++) {
         const char *setting = app->input->overrides.items[i];
         if (back_at_first || (!text_has_prefix(setting, "cluster.") && !text_has_prefix(setting, "plugin.")))
             text_list_add(&input.overrides, setting);
-        else if (text_has_prefix(setting, "cluster.read_only=") && app->first_settings->cluster.read_only)
+        else if (text_has_prefix(setting, "cluster.read_only=") &&
+                 app->first_profiles->items[0]->cluster.read_only)
             text_list_add(&input.overrides, "cluster.read_only=true");
     }
     console_leave(); /* a password command may want the terminal */
@@ -54,31 +75,51 @@ MUST_CHECK static int load_profile(struct settings **out, const struct app *app,
     return rc;
 }
 
+static const struct cluster *watched(const struct app *app, const char *profile)
+{
+    for (size_t i = 0; i < app->cluster_count; i++)
+        if (text_equal(profile, app->clusters[i].settings->profile))
+            return &app->clusters[i];
+    return NULL;
+}
+
 static void switch_profile(struct app *app, const struct menu_item *item)
 {
     struct settings *settings = NULL;
     struct error err;
-    if (load_profile(&settings, app, item->value, &err) < 0 || profiles_watch(app, settings, &err) < 0) {
+    bool all = !text_list_has(&app->clusters->settings->profiles, item->value);
+    /* Among several, the others are only hidden, and go on being watched. */
+    if (app->cluster_count > 1 && (all || watched(app, item->value))) {
+        app->table.only_cluster = watched(app, item->value);
+        index_table_narrow(&app->table);
+        view_open(app, &indices_view, NULL);
+    } else if (all) {
+        if (profiles_watch_first(app, &err) < 0)
+            app_tell(app, ROLE_CRITICAL, "%s", err.message);
+    } else if (load_profile(&settings, app, item->value, &err) < 0 || watch(app, &settings, 1, &err) < 0) {
         settings_free(settings);
         app_tell(app, ROLE_CRITICAL, "Cannot switch to %s: %s", item->value, err.message);
-        return;
+    } else {
+        app->clusters->loaded = settings;
+        app_tell(app, ROLE_TEXT, "Now watching %s, at %s.", item->value, settings->cluster.url);
     }
-    app->cluster.loaded = settings;
-    themes_apply(app);
-    app_tell(app, ROLE_TEXT, "Now watching %s, at %s.", item->value, settings->cluster.url);
 }
 
 void profiles_choose(struct app *app)
 {
-    const struct text_list *profiles = &app->cluster.settings->profiles;
+    const struct text_list *profiles = &app->clusters->settings->profiles;
     if (profiles->count == 0) {
         app_tell(app, ROLE_TEXT, "There are no profiles. Add them to %s/config.ini.",
-                 app->cluster.settings->config_dir);
+                 app->clusters->settings->config_dir);
         return;
     }
-    menu_open(app, "Switch profile", switch_profile);
+    struct menu *menu = menu_open(app, "Switch profile", switch_profile);
+    if (app->first_profiles->count > 1 && !text_list_has(profiles, PROFILES_ALL))
+        menu_add(menu, PROFILES_ALL,
+                 format_text("the %zu clusters together", app->first_profiles->count).text, NULL, false);
     for (size_t i = 0; i < profiles->count; i++) {
-        bool active = text_equal(profiles->items[i], app->cluster.settings->profile);
-        menu_add(app->menu, profiles->items[i], active ? "being watched" : NULL, NULL, active);
+        const struct cluster *cluster = watched(app, profiles->items[i]);
+        menu_add(menu, profiles->items[i], cluster ? "being watched" : NULL, NULL,
+                 cluster && (app->cluster_count == 1 || cluster == app->table.only_cluster));
     }
 }

@@ -6,10 +6,10 @@
 
 #include "core/inspect/query.h"
 #include "tui/dashboard/popups/dialog.h"
-#include "tui/dashboard/popups/prompt.h"
 #include "tui/dashboard/views/result.h"
 
 struct statements {
+    struct cluster *cluster;
     struct script script;
     size_t next;
     /* The statement before `next` is under way while one of these is set. */
@@ -30,7 +30,7 @@ static void step_ended(struct app *app, bool well)
 
 struct query {
     struct statement statement;
-    char *text;
+    char *title; /* its text, after the label of its cluster if there are several */
     json_t *table;
 };
 
@@ -44,9 +44,9 @@ static void show_result(struct app *app, void *data, const struct error *failure
 {
     const struct query *query = data;
     if (failure)
-        app_tell(app, ROLE_CRITICAL, "%s: %s", query->text, failure->message);
+        app_tell(app, ROLE_CRITICAL, "%s: %s", query->title, failure->message);
     else
-        result_add(&view_open(app, &result_view, NULL)->page, query->text, query->table);
+        result_add(&view_open(app, &result_view, NULL)->page, query->title, query->table);
     step_ended(app, !failure);
 }
 
@@ -54,7 +54,7 @@ static void clear_query(void *data)
 {
     struct query *query = data;
     statement_clear(&query->statement);
-    free(query->text);
+    free(query->title);
     json_decref(query->table);
 }
 
@@ -64,10 +64,12 @@ static const struct task_type query_task = {
 static void begin_query(struct app *app, struct statement *statement)
 {
     struct query *query = xcalloc(1, sizeof *query);
-    query->text = statement_print(statement);
+    char *text = statement_print(statement);
+    query->title = xasprintf("%s%s", app_name_cluster(app, app->statements->cluster).text, text);
+    free(text);
     query->statement = *statement;
     *statement = (struct statement){0};
-    app_start_task(app, &query_task, query, &app->statements->query);
+    app_start_task(app, app->statements->cluster, &query_task, query, &app->statements->query);
 }
 
 bool statements_are_querying(const struct app *app)
@@ -95,12 +97,12 @@ static void begin_change(struct app *app, struct statement *statement)
 {
     struct request request = {0};
     struct error err;
-    if (request_from_statement(&request, statement, app->cluster.settings, &err) < 0) {
+    if (request_from_statement(&request, statement, app->statements->cluster->settings, &err) < 0) {
         app_tell(app, ROLE_CRITICAL, "%s", err.message);
         step_ended(app, false);
         return;
     }
-    struct targets targets = {.listener = plan_answered};
+    struct targets targets = {.cluster = app->statements->cluster, .listener = plan_answered};
     *ARRAY_PUSH(targets.requests, targets.count) = request;
     targets_update_stillness(&targets, &app->table);
     app->statements->confirming = true;
@@ -112,7 +114,7 @@ void statements_tick(struct app *app)
     struct statements *statements = app->statements;
     if (!statements || statements->query || statements->confirming)
         return;
-    const struct run_status *run = runs_find(app->runs, statements->run);
+    const struct run_status *run = runs_find(statements->cluster->runs, statements->run);
     if (run && run->alive)
         return;
     if (run)
@@ -137,13 +139,9 @@ void statements_free(struct app *app)
     app->statements = NULL;
 }
 
-MUST_CHECK static int submit(struct app *app, const char *text, struct error *err)
+int statements_run(struct app *app, struct cluster *cluster, const char *text, struct error *err)
 {
     const struct statements *statements = app->statements;
-    if (text_equal(text, "q") || text_equal(text, "quit"))
-        app_end(app, 0);
-    if (app->ending || text[strspn(text, " ")] == '\0')
-        return 0;
     if (statements && (statements->next < statements->script.count || statements->confirming))
         return error_set(err, ERROR_REFUSED, "Earlier statements are still waiting their turn.");
     struct script script = {0};
@@ -152,6 +150,7 @@ MUST_CHECK static int submit(struct app *app, const char *text, struct error *er
     view_close(app, &result_view);
     statements_free(app);
     app->statements = xcalloc(1, sizeof *app->statements);
+    app->statements->cluster = cluster;
     app->statements->script = script;
     statements_tick(app);
     return 0;
@@ -163,16 +162,17 @@ static void offer(struct text_list *words, const char *start, const char *word)
         text_list_add(words, word);
 }
 
-static void complete_statement(struct text_list *words, const struct app *app, const char *start)
+void statements_complete(struct text_list *words, struct app *app, const char *start)
 {
     const struct index_table *table = &app->table;
     /* With nothing typed, the index that the operator is looking at. */
-    if (!start[0] && index_table_selected(table)) {
-        text_list_add(words, index_table_selected(table)->index.name);
+    const struct table_row *selected = view_row(app) ? view_row(app) : index_table_selected(table).row;
+    if (!start[0] && selected) {
+        text_list_add(words, selected->row->index.name);
         return;
     }
-    for (size_t i = 0; i < index_table_size(table); i++) {
-        const struct index_row *row = &table->sorted[i]->index;
+    for (size_t i = 0; i < table->size; i++) {
+        const struct index_row *row = &table->sorted[i]->row->index;
         offer(words, start, row->name);
         if (row->definition)
             offer(words, start, definition_subject(row->definition));
@@ -191,16 +191,4 @@ static void complete_statement(struct text_list *words, const struct app *app, c
         text_list_free(words);
         *words = keywords;
     }
-}
-
-void statements_prompt(struct app *app)
-{
-    static const struct prompt_type prompt = {
-        .label = ":",
-        .hint = "Flint SQL, such as SHOW FLINT INDEXES. Tab completes, Up recalls, Esc leaves.",
-        .submit = submit,
-        .complete = complete_statement,
-        .has_history = true,
-    };
-    prompt_open(app, &prompt, NULL);
 }

@@ -20,16 +20,9 @@ int themes_load(struct app *app, const struct settings *settings, struct error *
     return 0;
 }
 
-static void show_theme(const struct app *app, const struct theme *theme)
-{
-    int colour = COLOUR_UNSET;
-    colour_parse(&colour, text_or(app->cluster.settings->cluster.colour, "default"));
-    canvas_use_theme(theme, colour);
-}
-
 void themes_apply(const struct app *app)
 {
-    show_theme(app, &app->theme);
+    canvas_use_theme(&app->theme);
 }
 
 static void preview_theme(struct app *app, const struct menu_item *item)
@@ -37,7 +30,7 @@ static void preview_theme(struct app *app, const struct menu_item *item)
     struct theme theme;
     struct error err;
     bool loaded = item && theme_load(&theme, &app->theme_folders, item->value, &err) == 0;
-    show_theme(app, loaded ? &theme : &app->theme);
+    canvas_use_theme(loaded ? &theme : &app->theme);
 }
 
 static void use_theme(struct app *app, const struct menu_item *item)

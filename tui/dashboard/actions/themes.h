@@ -6,7 +6,7 @@
 
 /* Needs no terminal. Only a theme that was asked for by name can fail to load. */
 MUST_CHECK int themes_load(struct app *app, const struct settings *settings, struct error *err);
-/* Puts the theme and the profile's colour on the screen. */
+/* Puts the theme on the screen. */
 void themes_apply(const struct app *app);
 void themes_choose(struct app *app);
 

@@ -1,4 +1,4 @@
-/* A box in the middle of the screen, which names the cluster that it is about. */
+/* A box in the middle of the screen, which names any cluster that it is about. */
 #ifndef FLINTOP_TUI_DASHBOARD_POPUPS_BOX_H
 #define FLINTOP_TUI_DASHBOARD_POPUPS_BOX_H
 
@@ -6,8 +6,9 @@
 
 /* The widest inside that a box can have. */
 int box_room(struct area screen);
-/* Returns the inside, which is smaller than asked when the screen is. */
-struct area box_draw(const struct app *app, struct area screen, int height, int width, enum role border,
-                     const char *title);
+/* `cluster` is NULL if it is about none. Returns the inside, which is smaller than asked when the screen is.
+ */
+struct area box_draw(const struct cluster *cluster, struct area screen, int height, int width,
+                     enum role border, const char *title);
 
 #endif

@@ -25,6 +25,7 @@ enum dialog_phase {
 
 struct dialog {
     enum dialog_phase phase;
+    struct cluster *cluster;
     char *title;
     struct page text;
     bool seen;    /* this phase has been painted */
@@ -34,7 +35,7 @@ struct dialog {
     bool amid_typing;  /* it may have been opened by a letter of some word */
     int64_t accept_ms; /* steady; when DIALOG_ANSWERED ends, and 0 before that phase */
     int key_after_yes; /* waits to be acted on until then; or 0 */
-    void (*confirm)(struct app *app, const char *subject); /* NULL for a plan */
+    void (*confirm)(struct app *app, struct cluster *cluster, const char *subject); /* NULL for a plan */
     char *subject;
 
     /* Of a plan */
@@ -91,6 +92,10 @@ static void describe_batch(struct dialog *dialog)
     if (hidden > 0)
         page_printf(&dialog->text, ROLE_WARNING, NULL, "This includes %zu marked %s that the filter hides.",
                     hidden, hidden == 1 ? "index" : "indices");
+    if (dialog->targets.elsewhere > 0)
+        page_printf(&dialog->text, ROLE_WARNING, NULL,
+                    "A plan covers one cluster. Marked elsewhere, and left for another plan: %s.",
+                    format_indices(dialog->targets.elsewhere).text);
     char *text = batch_print(&dialog->batch);
     for (char *rest = text; rest && *rest;) {
         const char *line = strsep(&rest, "\n");
@@ -148,9 +153,10 @@ static void dialog_close(struct app *app)
 }
 
 /* In place of the one that is open, if any. Takes `title`. */
-static struct dialog *dialog_open(struct app *app, char *title)
+static struct dialog *dialog_open(struct app *app, struct cluster *cluster, char *title)
 {
     struct dialog *dialog = xcalloc(1, sizeof *dialog);
+    dialog->cluster = cluster;
     dialog->title = title;
     dialog->amid_typing =
         (app->dialog && app->dialog->amid_typing) || typing_is_under_way(&app->typing, clock_steady_ms());
@@ -188,18 +194,19 @@ void dialog_plan(struct app *app, struct targets targets)
 {
     struct planning_work *work = xcalloc(1, sizeof *work);
     work->targets = targets;
-    struct dialog *dialog = dialog_open(app, targets_title(&targets));
+    struct dialog *dialog = dialog_open(app, targets.cluster, targets_title(&targets));
     dialog->target_count = targets.count;
     dialog->listener = targets.listener;
     dialog->expects_typing = targets.requests->operation->destroys || targets.requests->force;
     dialog->planned = &work->planned;
-    app_start_task(app, &planning_task, work, &dialog->planning);
+    app_start_task(app, dialog->cluster, &planning_task, work, &dialog->planning);
 }
 
-void dialog_ask(struct app *app, const char *title, const char *text,
-                void (*confirm)(struct app *app, const char *subject), const char *subject)
+void dialog_ask(struct app *app, struct cluster *cluster, const char *title, const char *text,
+                void (*confirm)(struct app *app, struct cluster *cluster, const char *subject),
+                const char *subject)
 {
-    struct dialog *dialog = dialog_open(app, xstrdup(title));
+    struct dialog *dialog = dialog_open(app, cluster, xstrdup(title));
     dialog->phase = DIALOG_ASKING;
     dialog->confirm = confirm;
     dialog->subject = xstrdup(subject);
@@ -239,11 +246,11 @@ int dialog_confirm(struct app *app)
     struct dialog *dialog = app->dialog;
     int waiting_key = dialog->key_after_yes;
     if (dialog->targets.from_marks)
-        index_table_unmark_all(&app->table);
+        index_table_unmark(&app->table, dialog->cluster);
     if (dialog->confirm)
-        dialog->confirm(app, dialog->subject);
+        dialog->confirm(app, dialog->cluster, dialog->subject);
     else
-        runs_start(app, dialog->batch, dialog->listener);
+        runs_start(app, dialog->cluster, dialog->batch, dialog->listener);
     dialog->batch = (struct batch){0};
     dialog_close(app);
     return waiting_key;
@@ -332,6 +339,11 @@ void dialog_press(struct app *app, struct keypress press)
         cancel(app);
         return;
     }
+    /* The mouse only scrolls here: a stray click neither confirms nor cancels. */
+    if (press.key == PRESS_WHEEL_UP || press.key == PRESS_WHEEL_DOWN)
+        page_scroll(&dialog->text, press.key == PRESS_WHEEL_UP ? ACTION_UP : ACTION_DOWN);
+    if (press.key >= PRESS_CLICK && press.key <= PRESS_WHEEL_DOWN)
+        return;
     dialog->amid_typing |= typing_is_under_way(&app->typing, clock_steady_ms());
     if (dialog->phase == DIALOG_PLANNING || !dialog->seen || (press.pasted && !dialog->phrase))
         return;
@@ -411,8 +423,9 @@ void dialog_draw(struct app *app, struct area screen)
     enum role border = dialog->phrase                    ? ROLE_CRITICAL
                        : dialog->phase == DIALOG_REFUSED ? ROLE_WARNING
                                                          : ROLE_KEY;
-    struct area inside = box_draw(app, screen, int_max(2, page_height(&dialog->text, width - 3)) + below,
-                                  width, border, dialog->title);
+    struct area inside =
+        box_draw(dialog->cluster, screen, int_max(2, page_height(&dialog->text, width - 3)) + below, width,
+                 border, dialog->title);
 
     struct area keys = area_inset(area_take_bottom(&inside, below), 0, 1);
     if (dialog->phase == DIALOG_PLANNING)

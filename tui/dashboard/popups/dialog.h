@@ -8,8 +8,9 @@
 /* Takes the targets, of which there must be some. */
 void dialog_plan(struct app *app, struct targets targets);
 /* For what needs no plan. `confirm` is given a copy of `subject`. */
-void dialog_ask(struct app *app, const char *title, const char *text,
-                void (*confirm)(struct app *app, const char *subject), const char *subject);
+void dialog_ask(struct app *app, struct cluster *cluster, const char *title, const char *text,
+                void (*confirm)(struct app *app, struct cluster *cluster, const char *subject),
+                const char *subject);
 void dialog_free(struct dialog *dialog);
 
 /* Whether the key is one that an operator who is looking at the dialog might press. */

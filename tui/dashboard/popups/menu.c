@@ -1,6 +1,7 @@
 #include "tui/dashboard/popups/menu.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 #include "tui/dashboard/popups/box.h"
 
@@ -50,6 +51,24 @@ static void menu_close(struct app *app, bool chosen)
     menu_free(menu);
 }
 
+int menu_choose(struct app *app, const char *value, struct error *err)
+{
+    struct menu *menu = app->menu;
+    struct text_list values = {0};
+    size_t at = 0;
+    for (; at < menu->cursor.count && strcasecmp(menu->items[at].value, value) != 0; at++)
+        text_list_add(&values, menu->items[at].value);
+    bool found = at < menu->cursor.count;
+    char *known = text_list_join(&values, ", ");
+    if (!found)
+        error_format(err, ERROR_USAGE, "%s: there is no \"%s\". Choose from %s.", menu->title, value, known);
+    free(known);
+    text_list_free(&values);
+    menu->cursor.at = at;
+    menu_close(app, found);
+    return found ? 0 : -1;
+}
+
 bool menu_expects(int key)
 {
     enum action action = action_of_key(key);
@@ -60,7 +79,11 @@ bool menu_expects(int key)
 void menu_press(struct app *app, struct keypress press)
 {
     struct menu *menu = app->menu;
-    enum action action = action_of_key(press.key);
+    enum action action = press.key == PRESS_WHEEL_UP     ? ACTION_UP
+                         : press.key == PRESS_WHEEL_DOWN ? ACTION_DOWN
+                                                         : action_of_key(press.key);
+    if (press.key == PRESS_CLICK)
+        action = cursor_click(&menu->cursor, press.y, press.x) ? ACTION_OPEN : ACTION_BACK;
     if (action == ACTION_BACK || action == ACTION_QUIT)
         menu_close(app, false);
     else if (action == ACTION_OPEN && menu->cursor.count > 0)
@@ -80,7 +103,7 @@ void menu_draw(struct app *app, struct area screen)
     }
     int width =
         int_max(MENU_MIN_WIDTH, int_max(label_width + detail_width + 3, text_width(menu->title) + 24));
-    struct area inside = box_draw(app, screen, int_max(1, (int)menu->cursor.count) + 2,
+    struct area inside = box_draw(menu->cluster, screen, int_max(1, (int)menu->cursor.count) + 2,
                                   int_min(width, MENU_MAX_WIDTH), ROLE_BORDER, menu->title);
     struct pen hints = pen_at(area_take_bottom(&inside, 1), 0);
     hints.x++;
@@ -89,10 +112,10 @@ void menu_draw(struct app *app, struct area screen)
     area_take_bottom(&inside, 1);
     if (menu->cursor.count == 0)
         canvas_placeholder(inside, menu->empty_text);
-    size_t end = cursor_frame(&menu->cursor, menu->cursor.count, inside.height);
+    size_t end = cursor_frame(&menu->cursor, menu->cursor.count, inside);
     for (size_t i = menu->cursor.top; i < end; i++) {
         const struct menu_item *item = &menu->items[i];
-        struct pen pen = cursor_pen(&menu->cursor, inside, i);
+        struct pen pen = cursor_pen(&menu->cursor, i);
         pen_cell(&pen, ROLE_TEXT, item->label, label_width, FIT_LEFT);
         pen.end--;
         pen_rest(&pen, ROLE_DIM, item->detail);

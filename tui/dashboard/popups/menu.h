@@ -10,6 +10,7 @@ struct menu_item {
 
 struct menu {
     char *title;
+    const struct cluster *cluster; /* that it is about; may be set */
     const char *empty_text;
     /* The menu is closed by then. */
     void (*choose)(struct app *app, const struct menu_item *item);
@@ -25,6 +26,9 @@ struct menu *menu_open(struct app *app, const char *title,
 /* `detail` may be NULL; a NULL `value` is the label. */
 void menu_add(struct menu *menu, const char *label, const char *detail, const char *value, bool selected);
 void menu_free(struct menu *menu);
+/* Chooses the item of that value, in any case. If there is none, it closes the menu and names those there
+ * are. */
+MUST_CHECK int menu_choose(struct app *app, const char *value, struct error *err);
 /* Whether a printable key means something in a menu. */
 bool menu_expects(int key);
 void menu_press(struct app *app, struct keypress press);

@@ -6,14 +6,15 @@
 
 #include "tui/dashboard/widgets/editor.h"
 
-#define REMARK_LINES 5
-#define COMPLETIONS_SHOWN 40
+#define REMARK_LINES 6
+#define COMPLETIONS_SHOWN 60
 #define HISTORY_FILE "statement-history.json"
 #define HISTORY_FORMAT 1
 #define HISTORY_LENGTH 200
 
 struct prompt {
     const struct prompt_type *type;
+    const struct cluster *cluster;
     struct editor editor;
     struct page remark; /* a mistake, or the possible completions */
     size_t recalled;    /* how many lines back; 0 for the one being written */
@@ -51,7 +52,7 @@ static void append(struct text_list *lines, const char *line)
 
 void prompt_load_history(struct app *app)
 {
-    char *path = history_path(app->cluster.settings);
+    char *path = history_path(app->clusters->settings);
     if (read_lines(&app->history, path, &app->history_problem) == 0)
         app->history_problem.kind = ERROR_NONE;
     free(path);
@@ -88,7 +89,7 @@ static void history_add(struct app *app, const char *line)
 {
     static const struct task_type task = {.work = save_line, .finish = report_unsaved, .confirmed = true};
     append(&app->history, line);
-    app_start_task(app, &task, xstrdup(line), NULL);
+    app_start_task(app, app->clusters, &task, xstrdup(line), NULL);
 }
 
 static void remark(struct prompt *prompt, enum role role, const char *text)
@@ -98,10 +99,12 @@ static void remark(struct prompt *prompt, enum role role, const char *text)
         page_add(&prompt->remark, role, NULL, text);
 }
 
-void prompt_open(struct app *app, const struct prompt_type *type, const char *text)
+void prompt_open(struct app *app, const struct prompt_type *type, const struct cluster *cluster,
+                 const char *text)
 {
     struct prompt *prompt = app->prompt = xcalloc(1, sizeof *prompt);
     prompt->type = type;
+    prompt->cluster = cluster;
     editor_set(&prompt->editor, text_or(text, ""));
     if (type->has_history && app->history_problem.kind != ERROR_NONE)
         page_printf(&prompt->remark, ROLE_WARNING, NULL, "No earlier history: %s",
@@ -132,6 +135,12 @@ static void submit(struct app *app)
     if (prompt->type->has_history && text[0])
         history_add(app, text);
     prompt_free(prompt);
+}
+
+void prompt_answer(struct app *app, const char *text)
+{
+    editor_set(&app->prompt->editor, text);
+    submit(app);
 }
 
 static void cancel(struct app *app)
@@ -194,12 +203,14 @@ static void complete(struct app *app)
     size_t from = word_start(&prompt->editor);
     char *typed = xstrndup(editor_text(&prompt->editor) + from, prompt->editor.at - from);
     struct text_list words = {0};
-    prompt->type->complete(&words, app, typed);
+    char *before = xstrndup(editor_text(&prompt->editor), from);
+    prompt->type->complete(&words, app, before, typed);
+    free(before);
     text_list_sort(&words);
     remark(prompt, ROLE_DIM, words.count ? NULL : "No completion");
     if (words.count > 0) {
         char *start = common_start(&words);
-        if (strlen(start) >= strlen(typed))
+        if (strcasestr(start, typed))
             editor_replace(&prompt->editor, from, start);
         if (!text_equal(start, words.items[words.count - 1]))
             list_completions(prompt, &words);
@@ -242,6 +253,8 @@ void prompt_draw(struct app *app, struct area *area)
 {
     struct prompt *prompt = app->prompt;
     struct pen line = pen_at(area_take_bottom(area, 1), 0);
+    if (prompt->cluster && app->cluster_count > 1)
+        cluster_draw_label(prompt->cluster, &line);
     pen_printf(&line, ROLE_KEY, " %s ", prompt->type->label);
     editor_draw(&prompt->editor, &line);
 

@@ -11,23 +11,15 @@ struct targets targets_take(struct targets *targets)
 
 void targets_update_stillness(struct targets *targets, const struct index_table *table)
 {
-    json_t *by_name = json_object();
     for (size_t i = 0; i < targets->count; i++) {
-        targets->requests[i].seen_still_ms = 0;
-        if (targets->requests[i].index)
-            json_object_set_new_nocheck(by_name, targets->requests[i].index, json_integer((json_int_t)i));
+        struct request *request = &targets->requests[i];
+        const struct table_row *found =
+            index_table_find(table, targets->cluster, request->index, request->datasource);
+        const struct entry *entry = found ? found->row->index.entry : NULL;
+        request->seen_still_ms = entry ? found->row->index.seen_still_ms : 0;
+        if (entry)
+            request->seen_seq_no = entry->seq_no;
     }
-    for (size_t i = 0; i < index_table_size(table); i++) {
-        const struct index_row *row = &table->snapshot->rows[i].index;
-        const json_t *position = json_object_get(by_name, row->name);
-        struct request *request = position ? &targets->requests[json_integer_value(position)] : NULL;
-        if (!request || !row->entry ||
-            (request->datasource && !text_equal(request->datasource, row->datasource)))
-            continue;
-        request->seen_still_ms = row->seen_still_ms;
-        request->seen_seq_no = row->entry->seq_no;
-    }
-    json_decref(by_name);
 }
 
 void targets_clear(struct targets *targets)

@@ -7,9 +7,11 @@
 
 /* Start from {0}. */
 struct targets {
+    struct cluster *cluster; /* a plan never spans two */
     struct request *requests;
     size_t count;
-    size_t hidden; /* marked, but not shown under the filter */
+    size_t hidden;    /* marked, but not shown under the filter */
+    size_t elsewhere; /* marked on other clusters, and so left out */
     bool from_marks;
     plan_listener *listener; /* or NULL */
 };

@@ -49,9 +49,25 @@ void app_copy(struct app *app, const char *text)
     app_tell(app, ROLE_OK, "Sent to the clipboard: %s", text);
 }
 
-void app_start_task(struct app *app, const struct task_type *type, void *data, struct task **handle)
+void app_start_task(struct app *app, const struct cluster *cluster, const struct task_type *type, void *data,
+                    struct task **handle)
 {
-    task_start(app->tasks, app->cluster.settings, type, data, handle);
+    task_start(app->tasks, cluster->settings, type, data, handle);
+}
+
+void app_add_hotspot(struct app *app, const struct pen *pen, int from_x, const struct binding *binding,
+                     const char *argument)
+{
+    if (app->mouse)
+        *ARRAY_PUSH(app->hotspots, app->hotspot_count) =
+            (struct hotspot){{pen->y, from_x, 1, int_min(pen->x, pen->end) - from_x},
+                             binding,
+                             format_text("%s", text_or(argument, ""))};
+}
+
+struct short_text app_name_cluster(const struct app *app, const struct cluster *cluster)
+{
+    return app->cluster_count > 1 ? format_text("%s: ", cluster->label) : (struct short_text){""};
 }
 
 bool app_has_popup(const struct app *app)

@@ -10,6 +10,9 @@
 #define OPTIONAL_RANK 5
 #define HIGHEST_RANK 9
 #define FAIR_NAME_WIDTH 42
+#define LEAST_NAME_WIDTH 22
+/* A name is shown with its boilerplate only if that leaves this much for the remark. */
+#define FAIR_REMARK_WIDTH 24
 
 static const char *keep(struct cell *cell, struct short_text text)
 {
@@ -17,37 +20,42 @@ static const char *keep(struct cell *cell, struct short_text text)
     return cell->room.text;
 }
 
-static const char *name_word(const struct snapshot_row *row)
+static const char *cluster_word(const struct cell *cell)
 {
-    return row->index.name;
+    return cell->cluster->label;
 }
 
-static const char *source_word(const struct snapshot_row *row)
+static const char *name_word(const struct cell *cell)
 {
-    return row->index.datasource;
+    return cell->row->index.name;
 }
 
-static const char *kind_word(const struct snapshot_row *row)
+static const char *source_word(const struct cell *cell)
 {
-    return row->index.definition ? kind_name(row->index.definition->kind) : NULL;
+    return cell->row->index.datasource;
 }
 
-static const char *mode_word(const struct snapshot_row *row)
+static const char *kind_word(const struct cell *cell)
 {
-    return mode_name(row_mode(&row->index));
+    return cell->row->index.definition ? kind_name(cell->row->index.definition->kind) : NULL;
 }
 
-static const char *state_word(const struct snapshot_row *row)
+static const char *mode_word(const struct cell *cell)
 {
-    const struct entry *entry = row->index.entry;
+    return mode_name(row_mode(&cell->row->index));
+}
+
+static const char *state_word(const struct cell *cell)
+{
+    const struct entry *entry = cell->row->index.entry;
     if (!entry)
         return NULL;
     return entry->state == STATE_UNKNOWN ? entry->state_text : state_name(entry->state);
 }
 
-static const char *cause_word(const struct snapshot_row *row)
+static const char *cause_word(const struct cell *cell)
 {
-    return row->cause ? row->cause->label : NULL;
+    return cell->row->cause ? cell->row->cause->label : NULL;
 }
 
 static double no_figure(const struct snapshot_row *row)
@@ -80,7 +88,7 @@ static double rate_figure(const struct snapshot_row *row)
 static const char *source_text(struct cell *cell)
 {
     cell->role = ROLE_DIM;
-    return source_word(cell->row);
+    return source_word(cell);
 }
 
 static const char *abbreviated(const char *word, int width)
@@ -97,12 +105,13 @@ static const char *condition_text(struct cell *cell)
 {
     const struct verdict *verdict = &cell->row->verdict;
     cell->role = verdict_role(verdict);
-    return keep(cell, format_text("%s%s", condition_name(verdict->condition), verdict->acked ? ACKED : ""));
+    const char *name = condition_name(verdict->condition);
+    return verdict->acked ? keep(cell, format_text("%s" ACKED, name)) : name;
 }
 
 static const char *heartbeat_text(struct cell *cell)
 {
-    int64_t age_ms = row_heartbeat_age_ms(&cell->row->index, cell->now_ms);
+    int64_t age_ms = row_heartbeat_age_ms(&cell->row->index, cluster_time_ms(cell->cluster));
     if (age_ms < 0)
         return NULL;
     if (cell->row->verdict.condition == CONDITION_STALE)
@@ -185,20 +194,21 @@ static const char *remark_text(struct cell *cell)
 
 /* clang-format off */
 static const struct column columns[] = {
-    {"INDEX",     64, 24, 0, FIT_MIDDLE, NULL,           NULL,           name_word,   true},
+    {"CLUSTER",   0,  0,  0, FIT_LEFT,   NULL,           NULL,           cluster_word, true},
+    {"INDEX",     64, 30, 0, FIT_MIDDLE, NULL,           NULL,           name_word,   true},
     {"SOURCE",    16, 7,  9, FIT_MIDDLE, source_text,    NULL,           source_word, true},
     {"KIND",      8,  5,  4, FIT_LEFT,   NULL,           NULL,           kind_word,   false},
     {"MODE",      11, 5,  3, FIT_LEFT,   NULL,           NULL,           mode_word,   false},
-    {"STATE",     10, 10, 1, FIT_LEFT,   NULL,           NULL,           state_word,  false},
+    {"STATE",     10, 10, 2, FIT_LEFT,   NULL,           NULL,           state_word,  false},
     {"CONDITION", 18, 10, 0, FIT_LEFT,   condition_text, no_figure,      NULL,        true},
     {"BEAT",      6,  6,  1, FIT_RIGHT,  heartbeat_text, silence_figure, NULL,        false},
     {"BEATS",     8,  8,  7, FIT_LEFT,   beats_text,     NULL,           NULL,        false},
-    {"DOCS",      5,  5,  2, FIT_RIGHT,  docs_text,      docs_figure,    NULL,        false},
+    {"DOCS",      5,  5,  3, FIT_RIGHT,  docs_text,      docs_figure,    NULL,        false},
     {"SIZE",      5,  5,  8, FIT_RIGHT,  size_text,      size_figure,    NULL,        false},
     {"RATE",      6,  6,  5, FIT_RIGHT,  rate_text,      rate_figure,    NULL,        false},
     {"GROWTH",    8,  8,  6, FIT_LEFT,   growth_text,    NULL,           NULL,        false},
     /* The last takes what width is left. */
-    {"ERROR",     16, 11, 3, FIT_LEFT,   remark_text,    NULL,           cause_word,  false},
+    {"REMARK",    16, 11, 1, FIT_LEFT,   remark_text,    NULL,           cause_word,  false},
 };
 /* clang-format on */
 
@@ -220,7 +230,7 @@ int column_named(const char *title)
 
 const char *column_text(int id, struct cell *cell)
 {
-    return columns[id].text ? columns[id].text(cell) : abbreviated(columns[id].word(cell->row), cell->width);
+    return columns[id].text ? columns[id].text(cell) : abbreviated(columns[id].word(cell), cell->width);
 }
 
 bool column_sorts(int id)
@@ -228,30 +238,43 @@ bool column_sorts(int id)
     return columns[id].figure || columns[id].word;
 }
 
-int column_compare(int id, const struct snapshot_row *a, const struct snapshot_row *b)
+int columns_parse(unsigned *out, const char *titles, struct error *err)
 {
-    int order = 0;
-    if (columns[id].figure) {
-        double first = columns[id].figure(a);
-        double second = columns[id].figure(b);
-        order = (first < second) - (first > second);
-    } else {
-        const char *first = columns[id].word(a);
-        const char *second = columns[id].word(b);
-        order = first && second ? strcmp(first, second) : !first - !second;
+    *out = COLUMN_BIT(COLUMN_CLUSTER) | COLUMN_BIT(COLUMN_NAME);
+    for (const char *at = titles + strspn(titles, ", "); *at; at += strspn(at, ", ")) {
+        struct short_text title = format_text("%.*s", (int)strcspn(at, ", "), at);
+        at += strcspn(at, ", ");
+        if (column_named(title.text) >= 0) {
+            *out |= COLUMN_BIT(column_named(title.text));
+            continue;
+        }
+        struct short_text known = {""};
+        for (int id = COLUMN_NAME; id < column_count; id++)
+            known = format_text("%s %s", known.text, columns[id].title);
+        return error_set(err, ERROR_USAGE, "there is no column \"%s\"; there are%s", title.text, known.text);
     }
-    return order ? order : (a > b) - (a < b);
+    return 0;
 }
 
-struct column_widths columns_measure(const struct snapshot *snapshot)
+struct column_widths columns_measure(const struct cluster *cluster)
 {
-    struct column_widths wanted = {0};
-    for (int id = 0; id < column_count; id++) {
+    const struct snapshot *snapshot = cluster->status.snapshot;
+    size_t count = snapshot ? snapshot->row_count : 0;
+    struct column_widths wanted = {.names = {LEAST_NAME_WIDTH, LEAST_NAME_WIDTH}};
+    for (size_t i = 0; i < count; i++) {
+        const struct index_row *row = &snapshot->rows[i].index;
+        int length = (int)strlen(row->name);
+        wanted.names.whole = int_max(wanted.names.whole, length);
+        if (length > wanted.names.bare)
+            wanted.names.bare = int_max(wanted.names.bare, length - (int)short_name_prefix(row));
+    }
+    wanted.of[COLUMN_NAME] = int_min(wanted.names.whole, columns[COLUMN_NAME].width);
+    for (int id = COLUMN_NAME + 1; id < column_count; id++) {
         const struct column *column = &columns[id];
         int *width = &wanted.of[id];
         *width = column->measured ? column->narrow_width : column->width;
-        for (size_t i = 0; snapshot && i < snapshot->row_count && *width < column->width; i++) {
-            struct cell cell = {.row = &snapshot->rows[i], .width = column->width};
+        for (size_t i = 0; i < count && *width < column->width; i++) {
+            struct cell cell = {.row = &snapshot->rows[i], .cluster = cluster, .width = column->width};
             *width =
                 int_min(int_max(*width, (int)strlen(text_or(column_text(id, &cell), ""))), column->width);
         }
@@ -274,6 +297,26 @@ static void drop_until_fit(struct column_widths *widths, int width, int kept, in
                 widths->of[id] = 0;
 }
 
+/* What is spare goes to the name, then to abbreviated columns, then to the last. */
+static void share_spare_cells(struct column_widths *widths, const struct column_widths *wanted, int width)
+{
+    int last = column_count - 1;
+    int *name = &widths->of[COLUMN_NAME];
+    int room = *name + spare_cells(widths, width);
+    int useful =
+        room >= wanted->names.whole + FAIR_REMARK_WIDTH - widths->of[last] || *name >= wanted->names.whole
+            ? wanted->names.whole
+            : wanted->names.bare;
+    *name = int_max(1, int_min(room, int_min(useful, wanted->of[COLUMN_NAME])));
+    for (int id = last - 1; id > COLUMN_NAME; id--)
+        if (widths->of[id] && spare_cells(widths, width) >= wanted->of[id] - widths->of[id])
+            widths->of[id] = wanted->of[id];
+    if (widths->of[last])
+        widths->of[last] += int_max(0, spare_cells(widths, width));
+    else
+        *name += int_max(0, spare_cells(widths, width));
+}
+
 struct column_widths columns_fit(const struct column_widths *wanted, int width, int kept)
 {
     struct column_widths widths = *wanted;
@@ -285,20 +328,30 @@ struct column_widths columns_fit(const struct column_widths *wanted, int width, 
         for (int id = 0; id < last; id++)
             if (!columns[id].measured)
                 widths.of[id] = columns[id].narrow_width;
-        *name = int_min(*name, FAIR_NAME_WIDTH);
+        *name = int_min(wanted->names.bare, FAIR_NAME_WIDTH);
         drop_until_fit(&widths, width, kept, OPTIONAL_RANK);
     }
     if (spare_cells(&widths, width) < 0) {
-        *name = columns[COLUMN_NAME].narrow_width;
+        *name = int_min(*name, columns[COLUMN_NAME].narrow_width);
         widths.of[last] = columns[last].narrow_width;
         drop_until_fit(&widths, width, kept, 1);
     }
-    /* What is spare goes to the name, then to abbreviated columns, then to the last. */
-    *name = int_max(1, int_min(*name + spare_cells(&widths, width), wanted->of[COLUMN_NAME]));
-    for (int id = last - 1; id > COLUMN_NAME; id--)
-        if (widths.of[id] && spare_cells(&widths, width) >= wanted->of[id] - widths.of[id])
-            widths.of[id] = wanted->of[id];
-    if (widths.of[last])
-        widths.of[last] += int_max(0, spare_cells(&widths, width));
+    share_spare_cells(&widths, wanted, width);
+    return widths;
+}
+
+struct column_widths columns_scroll(const struct column_widths *wanted, int width, unsigned chosen, int first)
+{
+    struct column_widths widths = {.gap = 1, .names = wanted->names};
+    widths.of[COLUMN_CLUSTER] = wanted->of[COLUMN_CLUSTER];
+    widths.of[COLUMN_NAME] = int_min(wanted->names.bare, int_min(FAIR_NAME_WIDTH, width * 2 / 5));
+    for (int id = int_max(first, COLUMN_NAME + 1); id < column_count; id++) {
+        if (!(chosen & COLUMN_BIT(id)))
+            continue;
+        if (spare_cells(&widths, width) <= wanted->of[id])
+            break;
+        widths.of[id] = wanted->of[id];
+    }
+    share_spare_cells(&widths, wanted, width);
     return widths;
 }

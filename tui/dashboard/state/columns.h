@@ -2,17 +2,20 @@
 #ifndef FLINTOP_TUI_DASHBOARD_STATE_COLUMNS_H
 #define FLINTOP_TUI_DASHBOARD_STATE_COLUMNS_H
 
-#include "tui/dashboard/widgets/format.h"
+#include "tui/dashboard/state/cluster.h"
+#include "tui/dashboard/state/short_name.h"
 
 #define COLUMN_LIMIT 24
-/* The first column names the index. */
-#define COLUMN_NAME 0
+/* These two come first, and stay in place when the others scroll. */
+#define COLUMN_CLUSTER 0
+#define COLUMN_NAME 1
+#define COLUMN_BIT(id) (1U << (id))
 
 /* A cell's text may be borrowed from the row, or kept in `room`. */
 struct cell {
     const struct snapshot_row *row;
+    const struct cluster *cluster;
     const struct run_item *activity; /* what a run is doing to the index, or NULL */
-    int64_t now_ms;
     int width;
     enum role role;
     struct short_text room;
@@ -26,7 +29,7 @@ struct column {
     const char *(*text)(struct cell *cell); /* NULL: its word, abbreviated to fit */
     /* What it sorts by: a figure, largest first; else a word. With neither it does not sort. */
     double (*figure)(const struct snapshot_row *row);
-    const char *(*word)(const struct snapshot_row *row);
+    const char *(*word)(const struct cell *cell);
     bool measured; /* it is as wide as its longest text, between its two widths */
 };
 
@@ -37,17 +40,21 @@ const struct column *column_of(int id);
 int column_named(const char *title);
 const char *column_text(int id, struct cell *cell);
 bool column_sorts(int id);
-/* Rows of one snapshot. Ties keep its order, which is worst first. */
-int column_compare(int id, const struct snapshot_row *a, const struct snapshot_row *b);
+/* "INDEX, docs": a bit for each. An unknown title is ERROR_USAGE. */
+MUST_CHECK int columns_parse(unsigned *out, const char *titles, struct error *err);
 
 struct column_widths {
     int of[COLUMN_LIMIT]; /* 0: not shown */
     int gap;
+    struct name_lengths names;
 };
 
-/* What each would take to show all of this snapshot, which may be NULL. */
-struct column_widths columns_measure(const struct snapshot *snapshot);
-/* `kept` is shown however narrow the screen. */
+/* What each would take to show all of this cluster's rows. The cluster's own column is left out. */
+struct column_widths columns_measure(const struct cluster *cluster);
+/* Leaves out the least important columns until the rest fit. `kept` is shown however narrow the screen. */
 struct column_widths columns_fit(const struct column_widths *wanted, int width, int kept);
+/* Shows the `chosen` columns in their order, from `first` for as far as they fit. */
+struct column_widths columns_scroll(const struct column_widths *wanted, int width, unsigned chosen,
+                                    int first);
 
 #endif

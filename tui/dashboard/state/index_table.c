@@ -1,78 +1,166 @@
 #include "tui/dashboard/state/index_table.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#define ROW_POINTER_SIZE sizeof(const struct snapshot_row *)
+#include "core/base/map.h"
 
-/* A data source is part of an index's name, so it cannot hold a slash. */
-static char *row_key(const struct snapshot_row *row)
+#define ROW_POINTER_SIZE sizeof(struct table_row *)
+
+struct table_part {
+    struct cluster *cluster;
+    struct snapshot *snapshot; /* NULL before the first */
+    struct table_row *rows;    /* in the snapshot's order */
+    size_t count;
+    struct map by_name; /* of two rows with one name, the worse */
+    struct column_widths wanted;
+    struct text_list open_groups;
+};
+
+/* What the cursor is on, in terms that outlast a change. */
+struct place {
+    const struct cluster *cluster;
+    const struct index_row *index; /* or */
+    const char *group;
+};
+
+static struct table_part *part_of(const struct index_table *table, const struct cluster *cluster)
 {
-    return xasprintf("%s/%s", text_or(row->index.datasource, ""), row->index.name);
+    return &table->parts[cluster - table->parts[0].cluster];
 }
 
-static bool set_has(const json_t *set, const struct snapshot_row *row)
+static struct table_row *find_in_part(const struct table_part *part, const char *name, const char *datasource)
 {
-    if (json_object_size(set) == 0)
-        return false;
-    char *key = row_key(row);
-    bool found = json_object_get(set, key) != NULL;
-    free(key);
-    return found;
+    struct table_row *found = map_get(&part->by_name, name);
+    for (; found && found < part->rows + part->count; found++)
+        if (text_equal(found->row->index.name, name) &&
+            (!datasource || text_equal(found->row->index.datasource, datasource)))
+            return found;
+    return NULL;
 }
 
-static void set_put(json_t *set, const struct snapshot_row *row, bool member)
+static void measure(struct index_table *table)
 {
-    char *key = row_key(row);
-    if (member)
-        json_object_set_new_nocheck(set, key, json_true());
-    else
-        json_object_del(set, key);
-    free(key);
+    struct column_widths *wanted = &table->wanted;
+    *wanted = (struct column_widths){0};
+    for (const struct table_part *part = table->parts; part < table->parts + table->part_count; part++) {
+        for (int id = 0; id < column_count; id++)
+            wanted->of[id] = int_max(wanted->of[id], part->wanted.of[id]);
+        wanted->names.whole = int_max(wanted->names.whole, part->wanted.names.whole);
+        wanted->names.bare = int_max(wanted->names.bare, part->wanted.names.bare);
+        if (table->part_count > 1) {
+            int label_width =
+                int_max(text_width(part->cluster->label), text_width(column_of(COLUMN_CLUSTER)->title));
+            wanted->of[COLUMN_CLUSTER] =
+                int_max(wanted->of[COLUMN_CLUSTER], int_min(label_width, LABEL_WIDTH));
+        }
+    }
 }
 
-static bool row_is(const struct snapshot_row *row, const char *name, const char *datasource)
+void index_table_init(struct index_table *table, struct cluster *clusters, size_t count)
 {
-    return text_equal(row->index.name, name) && text_equal(row->index.datasource, datasource);
+    *table = (struct index_table){.sort = column_named("CONDITION"),
+                                  .parts = xcalloc(count, sizeof *table->parts),
+                                  .part_count = count};
+    for (size_t i = 0; i < count; i++)
+        table->parts[i] =
+            (struct table_part){.cluster = &clusters[i], .wanted = columns_measure(&clusters[i])};
+    measure(table);
 }
 
-void index_table_init(struct index_table *table)
+static void free_rows(struct table_part *part)
 {
-    *table = (struct index_table){
-        .sort = column_named("CONDITION"), .marks = json_object(), .wanted = columns_measure(NULL)};
+    snapshot_unref(part->snapshot);
+    free(part->rows);
+    map_free(&part->by_name);
 }
 
 void index_table_clear(struct index_table *table)
 {
-    if (table->snapshot)
-        snapshot_unref(table->snapshot);
+    for (size_t i = 0; i < table->part_count; i++) {
+        free_rows(&table->parts[i]);
+        text_list_free(&table->parts[i].open_groups);
+    }
+    free(table->parts);
+    free(table->worst_first);
     free(table->sorted);
-    free(table->shown);
+    free(table->matching);
+    free(table->groups);
+    free(table->lines);
     free(table->filter_text);
     filter_free(table->filter);
-    json_decref(table->marks);
     *table = (struct index_table){0};
 }
 
-size_t index_table_size(const struct index_table *table)
+/* Each snapshot is in this order already. */
+static void merge_parts(struct index_table *table)
 {
-    return table->snapshot ? table->snapshot->row_count : 0;
+    size_t *taken = xcalloc(table->part_count, sizeof *taken);
+    memset(table->counts, 0, sizeof table->counts);
+    table->condition_count = 0;
+    for (size_t rank = 0; rank < table->size; rank++) {
+        size_t best = 0;
+        struct table_row *next = NULL;
+        for (size_t i = 0; i < table->part_count; i++) {
+            struct table_row *head =
+                taken[i] < table->parts[i].count ? &table->parts[i].rows[taken[i]] : NULL;
+            if (head && (!next || snapshot_compare_rows(head->row, next->row) < 0)) {
+                next = head;
+                best = i;
+            }
+        }
+        if (!next)
+            break;
+        taken[best]++;
+        next->rank = rank;
+        table->worst_first[rank] = next;
+        if (table->counts[next->row->verdict.condition]++ == 0)
+            table->conditions[table->condition_count++] = next->row->verdict;
+    }
+    free(taken);
 }
 
-static int compare_rows(const void *a, const void *b, void *context)
+struct sort_key {
+    double figure;
+    const char *word;
+    struct table_row *row;
+};
+
+/* The largest figure comes first, and no word last. Ties stay worst first. */
+static int compare_keys(const void *a, const void *b)
 {
-    const struct index_table *table = context;
-    int order = column_compare(table->sort, *(const struct snapshot_row *const *)a,
-                               *(const struct snapshot_row *const *)b);
-    return table->inverted ? -order : order;
+    const struct sort_key *left = *(const struct sort_key *const *)a,
+                          *right = *(const struct sort_key *const *)b;
+    int order = (left->figure < right->figure) - (left->figure > right->figure);
+    if (left->word != right->word)
+        order = left->word && right->word ? strcmp(left->word, right->word) : !left->word - !right->word;
+    return order ? order : (left > right) - (left < right);
 }
 
 static void sort_rows(struct index_table *table)
 {
-    size_t count = index_table_size(table);
-    for (size_t i = 0; i < count; i++)
-        table->sorted[i] = &table->snapshot->rows[i];
-    if (count > 1 && (table->sort != column_named("CONDITION") || table->inverted))
-        qsort_r(table->sorted, count, ROW_POINTER_SIZE, compare_rows, table);
+    const struct column *column = column_of(table->sort);
+    bool in_order = table->sort == column_named("CONDITION");
+    size_t count = in_order ? 0 : table->size;
+    struct sort_key *keys = xcalloc(count + 1, sizeof *keys);
+    const struct sort_key **order = xcalloc(count + 1, sizeof(struct sort_key *));
+    struct cell cell = {0};
+    for (size_t i = 0; i < count; i++) {
+        keys[i].row = table->worst_first[i];
+        cell.row = keys[i].row->row;
+        cell.cluster = keys[i].row->cluster;
+        if (column->figure)
+            keys[i].figure = column->figure(cell.row);
+        else
+            keys[i].word = column->word(&cell);
+        order[i] = &keys[i];
+    }
+    qsort(order, count, sizeof(struct sort_key *), compare_keys);
+    for (size_t i = 0; i < table->size; i++)
+        table->sorted[table->inverted ? table->size - 1 - i : i] =
+            in_order ? table->worst_first[i] : order[i]->row;
+    free(order);
+    free(keys);
 }
 
 static bool needs_attention(const struct snapshot_row *row)
@@ -80,59 +168,156 @@ static bool needs_attention(const struct snapshot_row *row)
     return row->verdict.severity != SEVERITY_OK && !row->verdict.acked;
 }
 
-/* The cursor stays on the index of `selected`, or goes to `otherwise` if that index is not shown. */
-static void choose_rows(struct index_table *table, const struct snapshot_row *selected, size_t otherwise)
+static const char *group_name(enum grouping grouping, const struct snapshot_row *row)
 {
-    table->shown_count = 0;
+    if (grouping == GROUPING_CAUSE)
+        return row->cause ? row->cause->label : condition_name(row->verdict.condition);
+    if (grouping == GROUPING_SOURCE)
+        return text_or(row->index.datasource, "no data source");
+    return text_or(definition_subject(row->index.definition), "no definition");
+}
+
+/* Groups come in the order of their first members. Afterwards `matching` holds one group after another. */
+static void make_groups(struct index_table *table)
+{
+    size_t count = table->matching_count;
+    table->groups = xreallocarray(table->groups, count + 1, sizeof *table->groups);
+    struct table_group **group_of = xcalloc(count + 1, sizeof(struct table_group *));
+    struct map *known = xcalloc(table->part_count, sizeof *known);
+    for (size_t i = 0; i < count; i++) {
+        const struct table_row *row = table->matching[i];
+        const struct table_part *part = part_of(table, row->cluster);
+        const char *name = group_name(table->grouping, row->row);
+        struct table_group *group = map_get(&known[part - table->parts], name);
+        if (!group) {
+            group = &table->groups[table->group_count++];
+            *group = (struct table_group){
+                .name = name, .worst = row, .open = text_list_has(&part->open_groups, name)};
+            map_put(&known[part - table->parts], name, group);
+        }
+        group->worst = row->rank < group->worst->rank ? row : group->worst;
+        group->count++;
+        group_of[i] = group;
+    }
+    struct table_row **by_group = xcalloc(table->size + 1, ROW_POINTER_SIZE);
+    for (size_t i = 0, at = 0; i < table->group_count; i++) {
+        table->groups[i].members = &by_group[at];
+        at += table->groups[i].count;
+        table->groups[i].count = 0;
+    }
+    for (size_t i = 0; i < count; i++)
+        group_of[i]->members[group_of[i]->count++] = table->matching[i];
+    free(table->matching);
+    table->matching = by_group;
+    for (size_t i = 0; i < table->part_count; i++)
+        map_free(&known[i]);
+    free(known);
+    free(group_of);
+}
+
+static struct place selected_place(const struct index_table *table)
+{
+    struct table_line line = index_table_selected(table);
+    if (line.row)
+        return (struct place){.cluster = line.row->cluster, .index = &line.row->row->index};
+    return line.group ? (struct place){line.group->worst->cluster, NULL, line.group->name}
+                      : (struct place){0};
+}
+
+static void make_lines(struct index_table *table)
+{
+    table->lines =
+        xreallocarray(table->lines, table->matching_count + table->group_count + 1, sizeof *table->lines);
+    table->line_count = 0;
+    for (size_t i = 0; table->grouping == GROUPING_NONE && i < table->matching_count; i++)
+        table->lines[table->line_count++] = (struct table_line){table->matching[i], NULL};
+    for (size_t g = 0; g < table->group_count; g++) {
+        const struct table_group *group = &table->groups[g];
+        table->lines[table->line_count++] = (struct table_line){NULL, group};
+        for (size_t i = 0; group->open && i < group->count; i++)
+            table->lines[table->line_count++] = (struct table_line){group->members[i], group};
+    }
+}
+
+/* The cursor stays on `place`, or goes to `otherwise` if that is not shown. */
+static void choose_rows(struct index_table *table, struct place place, size_t otherwise)
+{
+    table->generation++;
+    table->matching_count = table->group_count = 0;
+    for (size_t i = 0; i < table->size; i++) {
+        struct table_row *row = table->sorted[i];
+        if ((!table->only_cluster || row->cluster == table->only_cluster) &&
+            (!table->attention_only || needs_attention(row->row)) &&
+            (!table->filter || filter_matches(table->filter, row->row)))
+            table->matching[table->matching_count++] = row;
+    }
+    if (table->grouping != GROUPING_NONE)
+        make_groups(table);
+    make_lines(table);
+
+    const struct table_row *row =
+        place.index ? index_table_find(table, place.cluster, place.index->name, place.index->datasource)
+                    : NULL;
     table->cursor.at = otherwise;
-    for (size_t i = 0; i < index_table_size(table); i++) {
-        const struct snapshot_row *row = table->sorted[i];
-        if ((table->attention_only && !needs_attention(row)) ||
-            (table->filter && !filter_matches(table->filter, row)))
-            continue;
-        if (selected && row_is(row, selected->index.name, selected->index.datasource))
-            table->cursor.at = table->shown_count;
-        table->shown[table->shown_count++] = row;
+    for (size_t i = 0; i < table->line_count; i++) {
+        const struct table_line *line = &table->lines[i];
+        if (line->row
+                ? line->row == row
+                : line->group->worst->cluster == place.cluster && text_equal(line->group->name, place.group))
+            table->cursor.at = i;
     }
-    cursor_frame(&table->cursor, table->shown_count, table->cursor.page);
+    cursor_frame(&table->cursor, table->line_count, table->cursor.area);
 }
 
-static void drop_marks_of_missing_rows(struct index_table *table)
+static bool is_critical(const struct snapshot_row *row)
 {
-    json_t *kept = json_object();
-    for (size_t i = 0; i < index_table_size(table); i++)
-        if (set_has(table->marks, table->sorted[i]))
-            set_put(kept, table->sorted[i], true);
-    json_decref(table->marks);
-    table->marks = kept;
+    return needs_attention(row) && row->verdict.severity == SEVERITY_CRITICAL;
 }
 
-static void list_conditions(struct index_table *table)
+/* Fills `part` from its cluster's snapshot, with the marks of `old`. Returns whether an index has turned
+ * critical. */
+static bool take_rows(struct index_table *table, struct table_part *part, const struct table_part *old)
 {
-    bool listed[CONDITION_COUNT] = {false};
-    table->condition_count = 0;
-    for (size_t i = 0; i < index_table_size(table); i++) {
-        const struct verdict *verdict = &table->snapshot->rows[i].verdict;
-        if (!listed[verdict->condition])
-            table->conditions[table->condition_count++] = *verdict;
-        listed[verdict->condition] = true;
+    part->snapshot = snapshot_ref(part->cluster->status.snapshot);
+    part->count = part->snapshot->row_count;
+    part->rows = xcalloc(part->count + 1, sizeof *part->rows);
+    part->by_name = (struct map){0};
+    part->wanted = columns_measure(part->cluster);
+    bool has_marks = table->mark_count > 0;
+    bool turned_critical = false;
+    for (size_t i = part->count; i-- > 0;) {
+        const struct snapshot_row *row = &part->snapshot->rows[i];
+        bool compared = has_marks || (!turned_critical && is_critical(row));
+        const struct table_row *was =
+            compared ? find_in_part(old, row->index.name, row->index.datasource) : NULL;
+        part->rows[i] = (struct table_row){.row = row, .cluster = part->cluster};
+        map_put(&part->by_name, row->index.name, &part->rows[i]);
+        index_table_mark(table, &part->rows[i],
+                         was && was->marked && text_equal(was->row->index.datasource, row->index.datasource));
+        turned_critical |= compared && is_critical(row) && !(was && is_critical(was->row));
     }
+    for (size_t i = 0; has_marks && i < old->count; i++)
+        table->mark_count -= old->rows[i].marked;
+    return turned_critical && old->snapshot;
 }
 
-void index_table_show(struct index_table *table, struct snapshot *snapshot)
+bool index_table_update(struct index_table *table, const struct cluster *cluster)
 {
-    struct snapshot *old = table->snapshot;
-    const struct snapshot_row *selected = index_table_selected(table);
-    table->snapshot = snapshot;
-    table->wanted = columns_measure(snapshot);
-    table->sorted = xreallocarray(table->sorted, snapshot->row_count + 1, ROW_POINTER_SIZE);
-    table->shown = xreallocarray(table->shown, snapshot->row_count + 1, ROW_POINTER_SIZE);
-    list_conditions(table);
+    struct table_part *part = part_of(table, cluster);
+    struct table_part old = *part;
+    /* While the clusters first come in, a cursor that has not been moved stays on the worst of all. */
+    struct place place = old.snapshot || table->cursor.at > 0 ? selected_place(table) : (struct place){0};
+    bool turned_critical = take_rows(table, part, &old);
+    table->size += part->count - old.count;
+    table->worst_first = xreallocarray(table->worst_first, table->size + 1, ROW_POINTER_SIZE);
+    table->sorted = xreallocarray(table->sorted, table->size + 1, ROW_POINTER_SIZE);
+    table->matching = xreallocarray(table->matching, table->size + 1, ROW_POINTER_SIZE);
+    measure(table);
+    merge_parts(table);
     sort_rows(table);
-    choose_rows(table, selected, table->cursor.at);
-    drop_marks_of_missing_rows(table);
-    if (old)
-        snapshot_unref(old);
+    choose_rows(table, place, table->cursor.at);
+    free_rows(&old);
+    return turned_critical;
 }
 
 void index_table_sort(struct index_table *table, int column, bool inverted)
@@ -140,7 +325,7 @@ void index_table_sort(struct index_table *table, int column, bool inverted)
     table->sort = column;
     table->inverted = inverted;
     sort_rows(table);
-    choose_rows(table, index_table_selected(table), 0);
+    index_table_narrow(table);
 }
 
 int index_table_filter(struct index_table *table, const char *text, struct error *err)
@@ -152,80 +337,72 @@ int index_table_filter(struct index_table *table, const char *text, struct error
     free(table->filter_text);
     table->filter = filter;
     table->filter_text = filter ? xstrdup(text) : NULL;
-    choose_rows(table, index_table_selected(table), 0);
+    index_table_narrow(table);
     return 0;
 }
 
-void index_table_attention_only(struct index_table *table, bool only)
+void index_table_narrow(struct index_table *table)
 {
-    table->attention_only = only;
-    choose_rows(table, index_table_selected(table), 0);
+    choose_rows(table, selected_place(table), 0);
 }
 
-const struct snapshot_row *index_table_selected(const struct index_table *table)
+void index_table_fold(struct index_table *table, const struct table_group *group)
 {
-    return table->cursor.at < table->shown_count ? table->shown[table->cursor.at] : NULL;
+    struct text_list *open = &part_of(table, group->worst->cluster)->open_groups;
+    struct text_list kept = {0};
+    for (size_t i = 0; i < open->count; i++)
+        if (!text_equal(open->items[i], group->name))
+            text_list_add(&kept, open->items[i]);
+    if (!group->open)
+        text_list_add(&kept, group->name);
+    text_list_free(open);
+    *open = kept;
+    index_table_narrow(table);
 }
 
-const struct snapshot_row *index_table_find(const struct index_table *table, const char *name,
-                                            const char *datasource)
+struct table_line index_table_selected(const struct index_table *table)
 {
-    for (size_t i = 0; i < index_table_size(table); i++)
-        if (row_is(table->sorted[i], name, datasource))
-            return table->sorted[i];
-    return NULL;
+    return table->cursor.at < table->line_count ? table->lines[table->cursor.at] : (struct table_line){0};
 }
 
-const struct snapshot_row *index_table_find_name(const struct index_table *table, const char *name)
+struct table_row *index_table_find(const struct index_table *table, const struct cluster *cluster,
+                                   const char *name, const char *datasource)
 {
-    for (size_t i = 0; i < index_table_size(table); i++)
-        if (text_equal(table->sorted[i]->index.name, name))
-            return table->sorted[i];
-    return NULL;
+    return find_in_part(part_of(table, cluster), name, datasource);
 }
 
-bool index_table_is_marked(const struct index_table *table, const struct snapshot_row *row)
+struct short_text index_table_short_name(const struct index_table *table, const struct cluster *cluster,
+                                         const char *name, int width)
 {
-    return set_has(table->marks, row);
+    const struct table_part *part = part_of(table, cluster);
+    const struct table_row *found = find_in_part(part, name, NULL);
+    /* One that has gone was probably in the same catalog as the others. */
+    struct index_row gone = {.name = text_or(name, ""),
+                             .datasource = part->count ? part->rows->row->index.datasource : NULL};
+    return short_name(found ? &found->row->index : &gone, table->wanted.names, width);
 }
 
-void index_table_mark(struct index_table *table, const struct snapshot_row *row, bool marked)
+void index_table_mark(struct index_table *table, struct table_row *row, bool marked)
 {
-    set_put(table->marks, row, marked);
+    table->mark_count += (size_t)marked - (size_t)row->marked;
+    row->marked = marked;
 }
 
-size_t index_table_mark_count(const struct index_table *table)
+void index_table_unmark(struct index_table *table, const struct cluster *cluster)
 {
-    return json_object_size(table->marks);
+    for (size_t i = 0; i < table->size; i++)
+        if (!cluster || table->sorted[i]->cluster == cluster)
+            index_table_mark(table, table->sorted[i], false);
 }
 
-size_t index_table_hidden_mark_count(const struct index_table *table)
+size_t index_table_hidden_marks(const struct index_table *table, const struct cluster *cluster)
 {
-    size_t hidden = table->shown_count < index_table_size(table) ? index_table_mark_count(table) : 0;
-    for (size_t i = 0; hidden > 0 && i < table->shown_count; i++)
-        hidden -= index_table_is_marked(table, table->shown[i]);
+    size_t hidden = 0;
+    if (table->matching_count == table->size)
+        return 0;
+    for (size_t i = 0; i < table->size; i++)
+        hidden += table->sorted[i]->marked && (!cluster || table->sorted[i]->cluster == cluster);
+    for (size_t i = 0; i < table->matching_count; i++)
+        hidden -= table->matching[i]->marked && (!cluster || table->matching[i]->cluster == cluster);
     return hidden;
-}
-
-void index_table_unmark_all(struct index_table *table)
-{
-    json_object_clear(table->marks);
-}
-
-static bool is_critical(const struct snapshot_row *row)
-{
-    return needs_attention(row) && row->verdict.severity == SEVERITY_CRITICAL;
-}
-
-bool snapshot_has_new_critical(const struct snapshot *before, const struct snapshot *after)
-{
-    json_t *known = json_object();
-    for (size_t i = 0; i < before->row_count; i++)
-        if (is_critical(&before->rows[i]))
-            set_put(known, &before->rows[i], true);
-    bool found = false;
-    for (size_t i = 0; i < after->row_count && !found; i++)
-        found = is_critical(&after->rows[i]) && !set_has(known, &after->rows[i]);
-    json_decref(known);
-    return found;
 }

@@ -19,9 +19,9 @@ typedef void plan_listener(struct app *app, const char *run_id, bool nothing_to_
 struct runs *runs_new(void);
 void runs_free(struct runs *runs);
 /* Takes the batch. `listener` may be NULL. */
-void runs_start(struct app *app, struct batch batch, plan_listener *listener);
+void runs_start(struct app *app, struct cluster *cluster, struct batch batch, plan_listener *listener);
 /* Reads what is due, and returns when to call again, by the steady clock. */
-int64_t runs_tick(struct app *app);
+int64_t runs_tick(struct app *app, struct cluster *cluster);
 
 /* These lend, or give NULL. */
 struct run_status *runs_find(const struct runs *runs, const char *id);

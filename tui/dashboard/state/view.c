@@ -10,7 +10,8 @@ static void free_data(const struct view_type *type, void *data)
 }
 
 struct reading {
-    struct view *view; /* not for the thread: it may be closed meanwhile */
+    struct view *view; /* this and `source` are not for the thread: they may be closed meanwhile */
+    struct view_source *source;
     const struct view_type *type;
     void *data;
 };
@@ -25,15 +26,25 @@ static void show_data(struct app *app, void *data, const struct error *failure)
 {
     struct reading *reading = data;
     struct view *view = reading->view;
-    view->has_read = true;
-    view->problem = failure ? *failure : (struct error){0};
+    struct view_source *source = reading->source;
+    source->has_read = true;
+    source->problem = failure ? *failure : (struct error){0};
     if (failure)
         return;
-    if (view->type->show)
-        view->type->show(app, view, reading->data);
-    void *old = view->data;
-    view->data = reading->data;
+    void *old = source->data;
+    source->data = reading->data;
     reading->data = old;
+    /* At the top, the cursor stays with whatever is newest. */
+    struct view_item was = view->cursor.at > 0 && view_item(view) ? *view_item(view) : (struct view_item){0};
+    if (view->type->show)
+        view->type->show(app, view);
+    for (size_t i = 0; was.value && view->type->same && i < view->item_count; i++) {
+        if (view->items[i].cluster == was.cluster && view->type->same(view->items[i].value, was.value)) {
+            view->cursor.top = (size_t)int_max(0, (int)(view->cursor.top + i) - (int)view->cursor.at);
+            view->cursor.at = i;
+            break;
+        }
+    }
 }
 
 static void clear_reading(void *data)
@@ -42,51 +53,83 @@ static void clear_reading(void *data)
     free_data(reading->type, reading->data);
 }
 
-void view_read(struct app *app)
+static void read_source(struct app *app, struct view *view, struct view_source *source)
 {
-    struct view *view = app->view;
     const struct view_type *type = view->type;
-    task_cancel(view->reading);
-    view->read_ms = clock_steady_ms();
+    task_cancel(source->reading);
+    source->read_ms = clock_steady_ms();
     void *data = type->read ? xcalloc(1, type->data_size) : NULL;
     if (type->prepare)
         type->prepare(app, view, data);
     if (!data)
         return;
     struct reading *reading = xmalloc(sizeof *reading);
-    *reading = (struct reading){view, type, data};
+    *reading = (struct reading){view, source, type, data};
     struct task_type task = {
         .work = read_data, .finish = show_data, .clear = clear_reading, .needs_http = type->needs_http};
-    app_start_task(app, &task, reading, &view->reading);
+    app_start_task(app, source->cluster, &task, reading, &source->reading);
+}
+
+void view_read(struct app *app)
+{
+    struct view *view = app->view;
+    if (!view->type->reads_each_cluster)
+        view->sources[0].cluster = view_cluster(app);
+    for (size_t i = 0; i < view->source_count; i++)
+        read_source(app, view, &view->sources[i]);
 }
 
 int64_t view_tick(struct app *app)
 {
-    const struct view *view = app->view;
-    if (view->type->read_every_ms == 0 || view->reading)
-        return INT64_MAX;
-    if (clock_steady_ms() >= view->read_ms + view->type->read_every_ms)
-        view_read(app);
-    return view->read_ms + view->type->read_every_ms;
+    struct view *view = app->view;
+    int64_t due_ms = INT64_MAX;
+    for (size_t i = 0; view->type->read_every_ms > 0 && i < view->source_count; i++) {
+        struct view_source *source = &view->sources[i];
+        if (!source->reading && clock_steady_ms() >= source->read_ms + view->type->read_every_ms)
+            read_source(app, view, source);
+        if (!source->reading && source->read_ms + view->type->read_every_ms < due_ms)
+            due_ms = source->read_ms + view->type->read_every_ms;
+    }
+    return due_ms;
 }
 
-static struct view *view_new(const struct view_type *type, const struct subject *subject)
+const struct view_source *view_problem(const struct view *view)
+{
+    for (size_t i = 0; i < view->source_count; i++)
+        if (view->sources[i].problem.kind != ERROR_NONE)
+            return &view->sources[i];
+    return NULL;
+}
+
+static struct view *view_new(struct app *app, const struct view_type *type, const struct subject *subject)
 {
     struct view *view = xcalloc(1, sizeof *view);
     view->type = type;
     view->state = type->state_size ? xcalloc(1, type->state_size) : NULL;
-    view->data = type->data_size ? xcalloc(1, type->data_size) : NULL;
+    view->source_count = type->reads_each_cluster ? app->cluster_count : 1;
+    view->sources = xcalloc(view->source_count, sizeof *view->sources);
+    for (size_t i = 0; i < view->source_count; i++) {
+        view->sources[i].cluster = &app->clusters[i];
+        view->sources[i].data = type->data_size ? xcalloc(1, type->data_size) : NULL;
+    }
     if (subject)
-        view->subject =
-            (struct subject){xstrdup(subject->index), xstrdup(subject->datasource), xstrdup(subject->id)};
+        view->subject = (struct subject){subject->cluster, xstrdup(subject->index),
+                                         xstrdup(subject->datasource), xstrdup(subject->id)};
     return view;
 }
 
 static void view_free(struct view *view)
 {
-    task_cancel(view->reading);
-    free_data(view->type, view->data);
+    for (size_t i = 0; i < view->source_count; i++) {
+        task_cancel(view->sources[i].reading);
+        free_data(view->type, view->sources[i].data);
+    }
+    if (view->type->clear_state)
+        view->type->clear_state(view->state);
     page_clear(&view->page);
+    free(view->sources);
+    free(view->items);
+    free(view->search.text);
     free(view->subject.index);
     free(view->subject.datasource);
     free(view->subject.id);
@@ -117,7 +160,7 @@ struct view *view_open(struct app *app, const struct view_type *type, const stru
 {
     struct view *view = find_view(app, type);
     if (!view) {
-        view = view_new(type, subject);
+        view = view_new(app, type, subject);
         if (type->keys & KEYS_TAB) {
             view->next_tab = app->tabs;
             app->tabs = view;
@@ -132,10 +175,12 @@ struct view *view_open(struct app *app, const struct view_type *type, const stru
     return view;
 }
 
-void view_open_on_row(struct app *app, const struct view_type *type, const struct snapshot_row *row)
+void view_open_on_row(struct app *app, const struct view_type *type, const struct table_row *row)
 {
     if (row)
-        view_open(app, type, &(struct subject){(char *)row->index.name, (char *)row->index.datasource, NULL});
+        view_open(app, type,
+                  &(struct subject){row->cluster, (char *)row->row->index.name,
+                                    (char *)row->row->index.datasource, NULL});
 }
 
 void view_close(struct app *app, const struct view_type *type)
@@ -164,11 +209,44 @@ const struct view *view_tab(const struct app *app)
     return view;
 }
 
-const struct snapshot_row *view_row(const struct app *app)
+struct table_row *view_row(struct app *app)
 {
-    const struct subject *subject = &app->view->subject;
-    return subject->index ? index_table_find(&app->table, subject->index, subject->datasource)
-                          : index_table_selected(&app->table);
+    struct view *view = app->view;
+    if (view->type->selected)
+        return view->type->selected(app, view);
+    return view->subject.index ? index_table_find(&app->table, view->subject.cluster, view->subject.index,
+                                                  view->subject.datasource)
+                               : NULL;
+}
+
+struct cluster *view_cluster(struct app *app)
+{
+    for (struct view *view = app->view; view; view = view->below) {
+        const struct table_row *row = view->type->selected ? view->type->selected(app, view) : NULL;
+        if (view->subject.cluster || row)
+            return row ? row->cluster : view->subject.cluster;
+    }
+    struct table_line line = index_table_selected(&app->table);
+    if (line.row || line.group)
+        return line.row ? line.row->cluster : line.group->worst->cluster;
+    return &app->clusters[app->table.only_cluster ? app->table.only_cluster - app->clusters : 0];
+}
+
+const struct view_item *view_item(const struct view *view)
+{
+    return view->cursor.at < view->item_count ? &view->items[view->cursor.at] : NULL;
+}
+
+void view_add_item(struct view *view, struct cluster *cluster, const void *value)
+{
+    *ARRAY_PUSH(view->items, view->item_count) = (struct view_item){cluster, value};
+}
+
+void view_drop_items(struct view *view)
+{
+    free(view->items);
+    view->items = NULL;
+    view->item_count = 0;
 }
 
 bool view_has_key(const struct app *app, const struct binding *binding)
@@ -179,13 +257,37 @@ bool view_has_key(const struct app *app, const struct binding *binding)
 
 void view_draw_empty(const struct view *view, struct area area, const char *empty_text)
 {
-    if (view->problem.kind == ERROR_NONE)
-        canvas_placeholder(area, view->has_read ? empty_text : "Reading");
+    if (!view_problem(view))
+        canvas_placeholder(area, view->sources[0].has_read ? empty_text : "Reading");
 }
 
 int view_name_width(const struct app *app, struct area area)
 {
-    return int_min(app->table.wanted.of[COLUMN_NAME], area.width / 3);
+    struct name_lengths longest = app->table.wanted.names;
+    return longest.whole <= area.width / 3 ? longest.whole : int_min(longest.bare, area.width / 3);
+}
+
+void view_draw_cluster(const struct app *app, const struct cluster *cluster, struct pen *pen)
+{
+    int width = app->table.wanted.of[COLUMN_CLUSTER];
+    if (width > 0)
+        pen_cell(pen, cluster ? cluster->label_role : ROLE_HEADING,
+                 cluster ? cluster->label : column_of(COLUMN_CLUSTER)->title, width, FIT_LEFT);
+}
+
+void view_draw_name(const struct app *app, const struct cluster *cluster, const char *name, int width,
+                    struct pen *pen)
+{
+    pen_cell(pen, ROLE_TEXT, index_table_short_name(&app->table, cluster, name, width).text, width, FIT_LEFT);
+}
+
+void view_draw_subject(const struct app *app, const struct view *view, struct area *area, const char *remark)
+{
+    struct pen heading = view_heading(area);
+    heading.end--;
+    pen_tail(&heading, ROLE_HEADING, text_or(remark, ""));
+    pen_text(&heading, ROLE_HEADING, app_name_cluster(app, view->subject.cluster).text);
+    pen_cell(&heading, ROLE_HEADING, view->subject.index, pen_room(&heading), FIT_MIDDLE);
 }
 
 struct pen view_heading(struct area *area)

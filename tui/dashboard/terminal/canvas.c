@@ -8,7 +8,8 @@
 #include "tui/common/cells.h"
 
 /* There is one terminal, and curses itself is global. */
-static attr_t attributes[ROLE_COUNT];
+static attr_t attributes[ROLE_LABEL_LAST + 1];
+static const char *highlighted;
 
 static attr_t emphasis_attributes(unsigned emphasis)
 {
@@ -38,7 +39,7 @@ static attr_t define_role(enum role role, struct style style, struct style text)
     return COLOR_PAIR(role + 1) | emphasis_attributes(style.emphasis);
 }
 
-void canvas_use_theme(const struct theme *theme, int profile_colour)
+void canvas_use_theme(const struct theme *theme)
 {
     bool coloured = theme_has_colour(theme);
     struct theme used = *theme;
@@ -46,9 +47,6 @@ void canvas_use_theme(const struct theme *theme, int profile_colour)
         theme_plain(&used);
         coloured = false;
     }
-    if (coloured && profile_colour >= 0)
-        used.styles[ROLE_PROFILE] =
-            (struct style){profile_colour, COLOUR_UNSET, EMPHASIS_BOLD | EMPHASIS_REVERSE};
     if (coloured && COLORS == 0) {
         start_color();
         use_default_colors();
@@ -56,6 +54,11 @@ void canvas_use_theme(const struct theme *theme, int profile_colour)
     for (enum role role = 0; role < ROLE_COUNT; role++)
         attributes[role] = coloured ? define_role(role, used.styles[role], used.styles[ROLE_TEXT])
                                     : emphasis_attributes(used.styles[role].emphasis);
+    for (enum role role = ROLE_LABEL_FIRST; role <= ROLE_LABEL_LAST; role++) {
+        struct style label = {(int)role - ROLE_LABEL_FIRST, COLOUR_UNSET, EMPHASIS_BOLD | EMPHASIS_REVERSE};
+        attributes[role] =
+            coloured ? define_role(role, label, used.styles[ROLE_TEXT]) : attributes[ROLE_PROFILE];
+    }
     bkgdset(' ' | (attributes[ROLE_TEXT] & A_COLOR));
     clearok(curscr, TRUE);
 }
@@ -91,6 +94,11 @@ struct area area_inset(struct area area, int lines, int cells)
                          int_max(0, area.width - 2 * cells)};
 }
 
+bool area_holds(struct area area, int y, int x)
+{
+    return y >= area.top && y < area.top + area.height && x >= area.left && x < area.left + area.width;
+}
+
 struct pen pen_at(struct area area, int line)
 {
     bool inside = line >= 0 && line < area.height;
@@ -106,10 +114,14 @@ void pen_text(struct pen *pen, enum role role, const char *text)
 {
     if (pen_room(pen) == 0 || move(pen->y, pen->x) == ERR)
         return;
-    attrset(attributes[pen->cover == ROLE_TEXT ? role : pen->cover]);
+    attr_t plain = attributes[pen->cover == ROLE_TEXT ? role : pen->cover];
     char *safe = text_printable(text, false);
     int start = pen->x;
+    const char *match = highlighted ? strcasestr(safe, highlighted) : NULL;
     for (const char *at = safe; *at;) {
+        if (match && at >= match + strlen(highlighted))
+            match = strcasestr(at, highlighted);
+        attrset(match && at >= match ? (plain ^ A_REVERSE) | A_BOLD : plain);
         int width = 0;
         wchar_t character = cells_next(&at, &width);
         if (width > pen_room(pen))
@@ -182,6 +194,11 @@ void pen_hint(struct pen *pen, const char *key, const char *label)
 {
     pen_text(pen, ROLE_KEY, key);
     pen_printf(pen, ROLE_TEXT, " %s  ", label);
+}
+
+void canvas_highlight(const char *text)
+{
+    highlighted = text_or(text, NULL);
 }
 
 void canvas_blank(struct area area)

@@ -16,6 +16,7 @@ struct area area_take_top(struct area *area, int height);
 struct area area_take_bottom(struct area *area, int height);
 struct area area_take_right(struct area *area, int width);
 struct area area_inset(struct area area, int lines, int cells);
+bool area_holds(struct area area, int y, int x);
 
 static inline int int_min(int a, int b)
 {
@@ -48,8 +49,10 @@ void pen_tail(struct pen *pen, enum role role, const char *text);
 /* A key and what it does. */
 void pen_hint(struct pen *pen, const char *key, const char *label);
 
-/* Within the colours that the terminal has. `profile_colour` may be COLOUR_UNSET. */
-void canvas_use_theme(const struct theme *theme, int profile_colour);
+/* Within the colours that the terminal has. */
+void canvas_use_theme(const struct theme *theme);
+/* Makes this text stand out, in any case, wherever it is drawn from now on. It is lent; NULL ends that. */
+void canvas_highlight(const char *text);
 void canvas_blank(struct area area);
 /* Dims what has been drawn. */
 void canvas_fade(struct area area);

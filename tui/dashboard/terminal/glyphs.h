@@ -18,6 +18,13 @@ enum glyph {
     GLYPH_MISSED_BEAT,
     GLYPH_UP,
     GLYPH_DOWN,
+    GLYPH_LEFT,
+    GLYPH_RIGHT,
+    GLYPH_WAS_OK,
+    GLYPH_WAS_BUSY,
+    GLYPH_WAS_WARNING,
+    GLYPH_WAS_CRITICAL,
+    GLYPH_UNWATCHED,
     GLYPH_LEVEL, /* the lowest of GLYPH_LEVELS */
 };
 #define GLYPH_LEVELS 8
@@ -27,12 +34,15 @@ void glyphs_choose(bool ascii);
 /* Each is one cell wide. */
 const char *glyph(enum glyph glyph);
 
+/* In any case. `text` may be NULL. */
+bool text_holds(const char *text, const char *part);
 int text_width(const char *text);
 
 enum fit {
     FIT_LEFT,
     FIT_RIGHT,
     FIT_MIDDLE, /* as FIT_LEFT, but what is too long loses its middle */
+    FIT_HALVES, /* the same, but it keeps as much of its start as of its end */
 };
 
 /* The text, with an ellipsis for what does not fit. The caller frees it. */

@@ -88,6 +88,26 @@ static int finish_escape(void)
     return PRESS_OTHER;
 }
 
+void keyboard_take_mouse(bool take)
+{
+    mouseinterval(0);
+    mousemask(take ? BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED : 0, NULL);
+}
+
+/* False for an event that means nothing here, such as letting go of a button. */
+static bool read_mouse(struct keypress *out)
+{
+    MEVENT event;
+    if (getmouse(&event) != OK)
+        return false;
+    int key = event.bstate & BUTTON1_PRESSED   ? PRESS_CLICK
+              : event.bstate & BUTTON4_PRESSED ? PRESS_WHEEL_UP
+              : event.bstate & BUTTON5_PRESSED ? PRESS_WHEEL_DOWN
+                                               : 0;
+    *out = (struct keypress){.key = key, .y = event.y, .x = event.x};
+    return key != 0;
+}
+
 bool keyboard_read(struct keypress *out)
 {
     for (;;) {
@@ -103,8 +123,14 @@ bool keyboard_read(struct keypress *out)
         pasting_until_ms = pasted ? now_ms + PASTE_TIMEOUT_MS : 0;
         if (begins || ends || (special && code == KEY_RESIZE))
             continue;
+        if (special && code == KEY_MOUSE) {
+            if (read_mouse(out) && !pasted)
+                return true;
+            continue;
+        }
         int key = translate(kind, code);
-        *out = (struct keypress){key == PRESS_ESCAPE && !pasted ? finish_escape() : key, pasted};
+        *out = (struct keypress){.key = key == PRESS_ESCAPE && !pasted ? finish_escape() : key,
+                                 .pasted = pasted};
         return true;
     }
 }

@@ -1,4 +1,4 @@
-/* Keys and pasted text, from the open console. */
+/* Keys, pasted text and the mouse, from the open console. */
 #ifndef FLINTOP_TUI_DASHBOARD_TERMINAL_KEYBOARD_H
 #define FLINTOP_TUI_DASHBOARD_TERMINAL_KEYBOARD_H
 
@@ -25,6 +25,9 @@ enum special_key {
     PRESS_F5,
     PRESS_F6,
     PRESS_F10,
+    PRESS_CLICK,
+    PRESS_WHEEL_UP,
+    PRESS_WHEEL_DOWN,
     PRESS_OTHER,
 };
 #define PRESS_CONTROL(letter) ((letter) - '@')
@@ -32,10 +35,13 @@ enum special_key {
 struct keypress {
     int key;
     bool pasted;
+    int y, x; /* of a click */
 };
 
 /* Teaches curses the sequences that a terminal's description may lack. */
 void keyboard_prepare(void);
+/* While the mouse is taken, the terminal no longer selects text with it. */
+void keyboard_take_mouse(bool take);
 /* False when no key is waiting. */
 bool keyboard_read(struct keypress *out);
 

@@ -37,6 +37,9 @@ enum role {
     ROLE_GRAPH,
     ROLE_PROFILE,
     ROLE_COUNT,
+    /* Not in themes: the label of a cluster that has a colour, for each of the first eight colours. */
+    ROLE_LABEL_FIRST = ROLE_COUNT,
+    ROLE_LABEL_LAST = ROLE_LABEL_FIRST + 7,
 };
 
 enum emphasis {

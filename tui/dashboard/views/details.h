@@ -5,7 +5,7 @@
 #include "tui/dashboard/state/view.h"
 
 /* Adds what there is to say of the row. */
-void details_write(struct page *page, const struct app *app, const struct snapshot_row *row);
+void details_write(struct page *page, const struct table_row *listed);
 /* A view's `draw_status`: the advised key for view_row, and its condition in a sentence. */
 void details_draw_status(struct app *app, struct view *view, struct pen *pen);
 

@@ -30,10 +30,10 @@ MUST_CHECK static int read_documents(void *data, const struct task_context *cont
     return 0;
 }
 
-static void show_documents(struct app *app, struct view *view, void *data)
+static void show_documents(struct app *app, struct view *view)
 {
     (void)app;
-    const struct documents *documents = data;
+    const struct documents *documents = view->sources->data;
     struct page *page = &view->page;
     page_empty(page);
     for (size_t i = 0; i < COUNT_OF(documents->items); i++) {
@@ -70,10 +70,10 @@ static void choose_documents(struct app *app, struct view *view, void *data)
 {
     (void)view;
     struct documents *documents = data;
-    const struct snapshot_row *found = view_row(app);
+    const struct table_row *found = view_row(app);
     if (!found)
         return;
-    const struct index_row *row = &found->index;
+    const struct index_row *row = &found->row->index;
     if (row->entry)
         documents->items[0] = document_at("Entry", row->entry->log, row->entry->id);
     if (row->data.presence != PRESENCE_ABSENT && name_is_exact(row->name))
@@ -84,11 +84,8 @@ static void choose_documents(struct app *app, struct view *view, void *data)
 
 static void draw(struct app *app, struct view *view, struct area area)
 {
-    (void)app;
-    struct pen heading = view_heading(&area);
-    pen_tail(&heading, ROLE_HEADING,
-             format_text("%s reads again ", action_key_text(ACTION_RELOAD).text).text);
-    pen_cell(&heading, ROLE_HEADING, view->subject.index, area.width, FIT_MIDDLE);
+    view_draw_subject(app, view, &area,
+                      format_text("%s reads again", action_key_text(ACTION_RELOAD).text).text);
     if (view->page.paragraph_count == 0)
         view_draw_empty(view, area, "This index has no documents.");
     page_draw_scrolling(&view->page, area);
@@ -96,7 +93,7 @@ static void draw(struct app *app, struct view *view, struct area area)
 
 const struct view_type documents_view = {
     .title = "Documents",
-    .keys = KEYS_OPENED | KEYS_INDEX,
+    .keys = KEYS_OPENED | KEYS_INDEX | KEYS_SEARCH,
     .draw = draw,
     .draw_status = details_draw_status,
     .data_size = sizeof(struct documents),

@@ -1,32 +1,41 @@
 /* What was seen and done, newest first. */
+#include <stdlib.h>
+
 #include "core/events/events.h"
 #include "tui/dashboard/state/view.h"
 
 #define EVENTS_SPAN_MS (7 * DAY_MS)
 #define KIND_WIDTH 7
 
-static const struct event *event_at(const struct event_list *list, size_t from_newest)
-{
-    return from_newest < list->count ? &list->items[list->count - 1 - from_newest] : NULL;
-}
-
 MUST_CHECK static int read_events(void *data, const struct task_context *context, struct error *err)
 {
     return events_read(data, context->settings, clock_now_ms() - EVENTS_SPAN_MS, err);
 }
 
-/* Away from the top, the selection stays with its event. */
-static void keep_selection(struct app *app, struct view *view, void *data)
+static int compare_newest_first(const void *a, const void *b)
+{
+    const struct event *left = ((const struct view_item *)a)->value,
+                       *right = ((const struct view_item *)b)->value;
+    return compare_int64(&right->at_ms, &left->at_ms);
+}
+
+static void list_events(struct app *app, struct view *view)
 {
     (void)app;
-    const struct event *newest = event_at(view->data, 0);
-    const struct event_list *fresh = data;
-    for (size_t i = 0;
-         view->cursor.at > 0 && newest && i < fresh->count && event_at(fresh, i)->at_ms > newest->at_ms;
-         i++) {
-        view->cursor.at++;
-        view->cursor.top++;
+    view_drop_items(view);
+    for (size_t s = 0; s < view->source_count; s++) {
+        const struct event_list *list = view->sources[s].data;
+        for (size_t i = list->count; i-- > 0;)
+            view_add_item(view, view->sources[s].cluster, &list->items[i]);
     }
+    if (view->source_count > 1 && view->item_count > 1)
+        qsort(view->items, view->item_count, sizeof *view->items, compare_newest_first);
+}
+
+static bool same_event(const void *a, const void *b)
+{
+    const struct event *left = a, *right = b;
+    return left->at_ms == right->at_ms && left->kind == right->kind && text_equal(left->index, right->index);
 }
 
 static void clear_events(void *data)
@@ -40,55 +49,73 @@ static void draw(struct app *app, struct view *view, struct area area)
                                       [EVENT_MADE] = ROLE_BUSY,
                                       [EVENT_CLUSTER] = ROLE_WARNING,
                                       [EVENT_GAP] = ROLE_DIM};
-    const struct event_list *list = view->data;
     int name_width = view_name_width(app, area);
     struct pen heading = view_heading(&area);
+    view_draw_cluster(app, NULL, &heading);
     pen_printf(&heading, ROLE_HEADING, "%-*s %-*s %-*s WHAT", MOMENT_WIDTH, "WHEN", KIND_WIDTH, "KIND",
                name_width, "INDEX");
-    if (list->count == 0)
+    if (view->item_count == 0)
         view_draw_empty(view, area, "Nothing has happened yet.");
-    size_t end = cursor_frame(&view->cursor, list->count, area.height);
+    size_t end = cursor_frame(&view->cursor, view->item_count, area);
     for (size_t i = view->cursor.top; i < end; i++) {
-        const struct event *event = event_at(list, i);
-        struct pen pen = cursor_pen(&view->cursor, area, i);
-        /* The first gap has no beginning. */
-        int64_t at_ms = event == list->items && event->kind == EVENT_GAP ? event->until_ms : event->at_ms;
-        pen_cell(&pen, ROLE_DIM, format_moment(at_ms).text, MOMENT_WIDTH, FIT_LEFT);
+        const struct view_item *item = &view->items[i];
+        const struct event *event = item->value;
+        struct pen pen = cursor_pen(&view->cursor, i);
+        view_draw_cluster(app, item->cluster, &pen);
+        pen_cell(&pen, ROLE_DIM, format_moment(event->has_no_beginning ? event->until_ms : event->at_ms).text,
+                 MOMENT_WIDTH, FIT_LEFT);
         pen_cell(&pen, roles[event->kind], event_kind_name(event->kind), KIND_WIDTH, FIT_LEFT);
         if (event->index)
-            pen_cell(&pen, ROLE_TEXT, event->index, name_width, FIT_MIDDLE);
+            view_draw_name(app, item->cluster, event->index, name_width, &pen);
         pen_rest(&pen, roles[event->kind], event->text);
     }
 }
 
+static const struct event *selected_event(const struct view *view)
+{
+    return view_item(view) ? view_item(view)->value : NULL;
+}
+
+static struct table_row *selected(struct app *app, struct view *view)
+{
+    const struct event *event = selected_event(view);
+    return event ? index_table_find(&app->table, view_item(view)->cluster, event->index, NULL) : NULL;
+}
+
 static bool act(struct app *app, struct view *view, enum action action)
 {
-    const struct event *event = event_at(view->data, view->cursor.at);
-    if (action != ACTION_OPEN || !event)
+    if (action != ACTION_OPEN || !selected_event(view) || selected(app, view))
         return false;
-    const struct snapshot_row *row = index_table_find_name(&app->table, event->index);
-    if (!row)
-        app_tell(app, ROLE_TEXT, "%s", event->text);
-    view_open_on_row(app, &details_view, row);
+    app_tell(app, ROLE_TEXT, "%s", selected_event(view)->text);
     return true;
+}
+
+static bool line_has(const struct view *view, size_t line, const char *text)
+{
+    const struct event *event = view->items[line].value;
+    return text_holds(event->text, text) || text_holds(event->index, text) ||
+           text_holds(event_kind_name(event->kind), text);
 }
 
 static void draw_status(struct app *app, struct view *view, struct pen *pen)
 {
     (void)app;
-    const struct event *event = event_at(view->data, view->cursor.at);
-    pen_rest(pen, ROLE_DIM, event ? event->text : NULL);
+    pen_rest(pen, ROLE_DIM, selected_event(view) ? selected_event(view)->text : NULL);
 }
 
 const struct view_type events_view = {
     .title = "Events",
-    .keys = KEYS_TAB | KEYS_DETAILS,
+    .keys = KEYS_TAB | KEYS_DETAILS | KEYS_SEARCH,
     .draw = draw,
     .draw_status = draw_status,
     .act = act,
+    .selected = selected,
+    .line_has = line_has,
     .data_size = sizeof(struct event_list),
     .read_every_ms = 2 * SECOND_MS,
+    .reads_each_cluster = true,
     .read = read_events,
-    .show = keep_selection,
+    .show = list_events,
     .clear = clear_events,
+    .same = same_event,
 };

@@ -14,27 +14,42 @@ MUST_CHECK static int read_jobs(void *data, const struct task_context *context, 
 {
     struct job_list *list = data;
     struct job_choice choice = {.cluster = context->settings->cluster.url, .most_ended = ENDED_LISTED};
-    if (job_list_read(list, context->settings, choice, err) < 0)
-        return -1;
-    if (list->count > 1)
-        qsort(list->items, list->count, sizeof *list->items, job_compare_by_news);
-    return 0;
+    return job_list_read(list, context->settings, choice, err);
 }
 
 static const struct job_status *selected(const struct view *view)
 {
-    const struct job_list *list = view->data;
-    return view->cursor.at < list->count ? &list->items[view->cursor.at] : NULL;
+    return view_item(view) ? view_item(view)->value : NULL;
 }
 
-static void keep_selection(struct app *app, struct view *view, void *data)
+static int compare_items(const void *a, const void *b)
+{
+    return job_compare_by_news(((const struct view_item *)a)->value, ((const struct view_item *)b)->value);
+}
+
+static void list_jobs(struct app *app, struct view *view)
 {
     (void)app;
-    const struct job_list *fresh = data;
-    const struct job_status *was = selected(view);
-    for (size_t i = 0; was && i < fresh->count; i++)
-        if (text_equal(fresh->items[i].id, was->id))
-            view->cursor.at = i;
+    view_drop_items(view);
+    for (size_t s = 0; s < view->source_count; s++) {
+        const struct job_list *list = view->sources[s].data;
+        for (size_t i = 0; i < list->count; i++)
+            view_add_item(view, view->sources[s].cluster, &list->items[i]);
+    }
+    if (view->item_count > 1)
+        qsort(view->items, view->item_count, sizeof *view->items, compare_items);
+}
+
+static bool same_job(const void *a, const void *b)
+{
+    return text_equal(((const struct job_status *)a)->id, ((const struct job_status *)b)->id);
+}
+
+static bool line_has(const struct view *view, size_t line, const char *text)
+{
+    const struct job_status *job = view->items[line].value;
+    return text_holds(job->index, text) || text_holds(job->plugin, text) || text_holds(job_word(job), text) ||
+           text_holds(job->message, text);
 }
 
 static void clear_jobs(void *data)
@@ -42,10 +57,9 @@ static void clear_jobs(void *data)
     job_list_free(data);
 }
 
-static void draw_job(const struct job_status *job, int name_width, bool wide, struct pen pen)
+static void draw_job(const struct job_status *job, bool wide, struct pen pen)
 {
     bool bad = !job->alive && (!job->result || job->result == JOB_FAILED);
-    pen_cell(&pen, ROLE_TEXT, job->index, name_width, FIT_MIDDLE);
     pen_cell(&pen, ROLE_TEXT, job->plugin, PLUGIN_WIDTH, FIT_LEFT);
     pen_cell(&pen,
              job->stalled ? ROLE_WARNING
@@ -68,17 +82,22 @@ static void draw_job(const struct job_status *job, int name_width, bool wide, st
 
 static void draw(struct app *app, struct view *view, struct area area)
 {
-    const struct job_list *list = view->data;
     int name_width = view_name_width(app, area);
     bool wide = area.width >= WIDE_FROM;
     struct pen heading = view_heading(&area);
+    view_draw_cluster(app, NULL, &heading);
     pen_printf(&heading, ROLE_HEADING, "%-*s %-*s %-*s %-*sPROGRESS", name_width, "INDEX", PLUGIN_WIDTH,
                "PLUGIN", WORD_WIDTH, "STATE", wide ? MOMENT_WIDTH + 1 : 0, wide ? "STARTED" : "");
-    if (list->count == 0)
+    if (view->item_count == 0)
         view_draw_empty(view, area, "No job has been started on this machine.");
-    size_t end = cursor_frame(&view->cursor, list->count, area.height);
-    for (size_t i = view->cursor.top; i < end; i++)
-        draw_job(&list->items[i], name_width, wide, cursor_pen(&view->cursor, area, i));
+    size_t end = cursor_frame(&view->cursor, view->item_count, area);
+    for (size_t i = view->cursor.top; i < end; i++) {
+        const struct job_status *job = view->items[i].value;
+        struct pen pen = cursor_pen(&view->cursor, i);
+        view_draw_cluster(app, view->items[i].cluster, &pen);
+        view_draw_name(app, view->items[i].cluster, job->index, name_width, &pen);
+        draw_job(job, wide, pen);
+    }
 }
 
 static bool act(struct app *app, struct view *view, enum action action)
@@ -86,7 +105,9 @@ static bool act(struct app *app, struct view *view, enum action action)
     const struct job_status *job = selected(view);
     if (action != ACTION_OPEN || !job)
         return false;
-    view_open(app, &log_view, &(struct subject){.index = job->index, .id = (char *)job->id});
+    view_open(
+        app, &log_view,
+        &(struct subject){.cluster = view_item(view)->cluster, .index = job->index, .id = (char *)job->id});
     return true;
 }
 
@@ -104,13 +125,16 @@ static void draw_status(struct app *app, struct view *view, struct pen *pen)
 
 const struct view_type jobs_view = {
     .title = "Jobs",
-    .keys = KEYS_TAB | KEYS_JOBS,
+    .keys = KEYS_TAB | KEYS_JOBS | KEYS_SEARCH,
     .draw = draw,
     .draw_status = draw_status,
     .act = act,
+    .line_has = line_has,
     .data_size = sizeof(struct job_list),
     .read_every_ms = SECOND_MS,
+    .reads_each_cluster = true,
     .read = read_jobs,
-    .show = keep_selection,
+    .show = list_jobs,
     .clear = clear_jobs,
+    .same = same_job,
 };

@@ -45,10 +45,10 @@ MUST_CHECK static int read_log(void *data, const struct task_context *context, s
     return 0;
 }
 
-static void show_log(struct app *app, struct view *view, void *data)
+static void show_log(struct app *app, struct view *view)
 {
     (void)app;
-    const struct log_reading *reading = data;
+    const struct log_reading *reading = view->sources->data;
     /* What the operator has scrolled back to holds still. */
     if (view->page.scrolled_back)
         return;
@@ -70,19 +70,16 @@ static void clear_reading(void *data)
 static void choose_job(struct app *app, struct view *view, void *data)
 {
     struct log_reading *reading = data;
-    const struct snapshot_row *row = view_row(app);
-    const char *current = row && row->index.entry ? row->index.entry->job_id : NULL;
+    const struct table_row *row = view_row(app);
+    const char *current = row && row->row->index.entry ? row->row->index.entry->job_id : NULL;
     reading->job_id = xstrdup(text_or(view->subject.id, current));
     reading->index = xstrdup(view->subject.index);
 }
 
 static void draw(struct app *app, struct view *view, struct area area)
 {
-    (void)app;
-    const struct log_reading *log = view->data;
-    struct pen heading = view_heading(&area);
-    pen_tail(&heading, ROLE_HEADING, view->page.scrolled_back ? "End follows again " : "following ");
-    pen_cell(&heading, ROLE_HEADING, view->subject.index, area.width, FIT_MIDDLE);
+    const struct log_reading *log = view->sources->data;
+    view_draw_subject(app, view, &area, view->page.scrolled_back ? "End follows again" : "following");
     if (view->page.paragraph_count == 0)
         view_draw_empty(view, area,
                         log->path ? "The job has logged nothing."
@@ -93,13 +90,13 @@ static void draw(struct app *app, struct view *view, struct area area)
 static void draw_status(struct app *app, struct view *view, struct pen *pen)
 {
     (void)app;
-    const struct log_reading *log = view->data;
+    const struct log_reading *log = view->sources->data;
     pen_cell(pen, ROLE_DIM, log->path, pen_room(pen), FIT_MIDDLE);
 }
 
 const struct view_type log_view = {
     .title = "Log",
-    .keys = KEYS_OPENED,
+    .keys = KEYS_OPENED | KEYS_SEARCH,
     .draw = draw,
     .draw_status = draw_status,
     .data_size = sizeof(struct log_reading),

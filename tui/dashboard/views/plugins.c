@@ -42,7 +42,7 @@ static void draw_selected(const struct plugin_info *plugin, struct area *area)
 static void draw(struct app *app, struct view *view, struct area area)
 {
     (void)app;
-    const struct plugin_list *list = view->data;
+    const struct plugin_list *list = view->sources->data;
     int summary_width = int_max(0, (area.width - NAME_WIDTH - ROLE_WIDTH - ABI_WIDTH) * 3 / 5);
     struct pen heading = view_heading(&area);
     pen_printf(&heading, ROLE_HEADING, "%-*s %-*s %-*s %-*s PATH", NAME_WIDTH, "NAME", ROLE_WIDTH, "ROLE",
@@ -51,24 +51,34 @@ static void draw(struct app *app, struct view *view, struct area area)
         view_draw_empty(view, area, "No plugin was found.");
     if (view->cursor.at < list->count)
         draw_selected(&list->items[view->cursor.at], &area);
-    size_t end = cursor_frame(&view->cursor, list->count, area.height);
+    size_t end = cursor_frame(&view->cursor, list->count, area);
     for (size_t i = view->cursor.top; i < end; i++)
-        draw_plugin(&list->items[i], summary_width, cursor_pen(&view->cursor, area, i));
+        draw_plugin(&list->items[i], summary_width, cursor_pen(&view->cursor, i));
 }
 
 static void draw_status(struct app *app, struct view *view, struct pen *pen)
 {
-    if (view->reading)
+    (void)app;
+    if (view->sources->reading)
         pen_text(pen, ROLE_BUSY, "Looking for plugins");
     else
-        pen_printf(pen, ROLE_DIM, "Your own go in %s/plugins", app->cluster.settings->data_dir);
+        pen_printf(pen, ROLE_DIM, "Your own go in %s/plugins", view->sources->cluster->settings->data_dir);
+}
+
+static bool line_has(const struct view *view, size_t line, const char *text)
+{
+    const struct plugin_list *list = view->sources->data;
+    const struct plugin_info *plugin = &list->items[line];
+    return text_holds(plugin->name, text) || text_holds(text_or(plugin->problem, plugin->summary), text) ||
+           text_holds(plugin->path, text);
 }
 
 const struct view_type plugins_view = {
     .title = "Plugins",
-    .keys = KEYS_TAB | KEYS_PLUGINS,
+    .keys = KEYS_TAB | KEYS_PLUGINS | KEYS_SEARCH,
     .draw = draw,
     .draw_status = draw_status,
+    .line_has = line_has,
     .data_size = sizeof(struct plugin_list),
     .read = plugins_scan,
     .clear = plugins_scan_clear,

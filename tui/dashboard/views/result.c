@@ -51,4 +51,5 @@ static void draw(struct app *app, struct view *view, struct area area)
     page_draw_scrolling(&view->page, area);
 }
 
-const struct view_type result_view = {.title = "Result", .keys = KEYS_OPENED | KEYS_SIDEWAYS, .draw = draw};
+const struct view_type result_view = {
+    .title = "Result", .keys = KEYS_OPENED | KEYS_SIDEWAYS | KEYS_SEARCH, .draw = draw};

@@ -29,14 +29,14 @@ static void report_not_stopped(struct app *app, void *id, const struct error *fa
         app_tell(app, ROLE_CRITICAL, "Cannot stop the run: %s", failure->message);
 }
 
-static void stop_confirmed(struct app *app, const char *id)
+static void stop_confirmed(struct app *app, struct cluster *cluster, const char *id)
 {
     static const struct task_type task = {.work = stop_run, .finish = report_not_stopped, .confirmed = true};
     app_tell(app, ROLE_TEXT, "Asking the run to stop.");
-    app_start_task(app, &task, xstrdup(id), NULL);
+    app_start_task(app, cluster, &task, xstrdup(id), NULL);
 }
 
-static void ask_to_stop(struct app *app, const struct run_status *run)
+static void ask_to_stop(struct app *app, struct cluster *cluster, const struct run_status *run)
 {
     if (!run->alive) {
         app_tell(app, ROLE_TEXT, "That run has ended.");
@@ -45,7 +45,7 @@ static void ask_to_stop(struct app *app, const struct run_status *run)
     char *text = xasprintf("%s: %s.\nNo further index is begun, and a one-shot refresh under way is stopped. "
                            "What is done stays done, and the rest can be retried.",
                            text_or(run->summary, "run"), run_tally_text(run).text);
-    dialog_ask(app, "Stop the run", text, stop_confirmed, run->id);
+    dialog_ask(app, cluster, "Stop the run", text, stop_confirmed, run->id);
     free(text);
 }
 
@@ -79,7 +79,7 @@ static void clear_retrying(void *data)
     targets_clear(&((struct retrying *)data)->targets);
 }
 
-static void retry(struct app *app, const struct run_status *run)
+static void retry(struct app *app, struct cluster *cluster, const struct run_status *run)
 {
     static const struct task_type task = {
         .work = read_undone, .finish = plan_undone, .clear = clear_retrying};
@@ -88,29 +88,88 @@ static void retry(struct app *app, const struct run_status *run)
         return;
     }
     struct retrying *retrying = xcalloc(1, sizeof *retrying);
+    retrying->targets.cluster = cluster;
     text_copy(retrying->id, sizeof retrying->id, run->id);
-    app_start_task(app, &task, retrying, NULL);
+    app_start_task(app, cluster, &task, retrying, NULL);
 }
 
-static const struct run_status *selected_run(const struct app *app, const struct view *view)
+static int compare_newest_first(const void *a, const void *b)
 {
+    const struct run_status *left = ((const struct view_item *)a)->value,
+                            *right = ((const struct view_item *)b)->value;
+    return compare_int64(&right->started_ms, &left->started_ms);
+}
+
+/* The runs are followed whichever view is open, so the items are made anew whenever they are needed. */
+static void list_items(struct app *app, struct view *view)
+{
+    view_drop_items(view);
+    const struct run_status *opened =
+        view->subject.id ? runs_find(view->subject.cluster->runs, view->subject.id) : NULL;
+    for (size_t i = 0; opened && i < opened->count; i++)
+        view_add_item(view, view->subject.cluster, &opened->items[i]);
     if (view->subject.id)
-        return runs_find(app->runs, view->subject.id);
-    return view->cursor.at < app->runs->list.count ? &app->runs->list.items[view->cursor.at] : NULL;
+        return;
+    for (struct cluster *cluster = app->clusters; cluster < app->clusters + app->cluster_count; cluster++)
+        for (size_t i = 0; i < cluster->runs->list.count; i++)
+            view_add_item(view, cluster, &cluster->runs->list.items[i]);
+    if (view->item_count > 1)
+        qsort(view->items, view->item_count, sizeof *view->items, compare_newest_first);
+}
+
+/* Its value is NULL if there is none. */
+static struct view_item selected_run(struct app *app, struct view *view)
+{
+    list_items(app, view);
+    if (view->subject.id)
+        return (struct view_item){view->subject.cluster,
+                                  runs_find(view->subject.cluster->runs, view->subject.id)};
+    return view_item(view) ? *view_item(view) : (struct view_item){0};
 }
 
 static bool act(struct app *app, struct view *view, enum action action)
 {
-    const struct run_status *run = selected_run(app, view);
+    struct view_item selected = selected_run(app, view);
+    const struct run_status *run = selected.value;
     if (run && action == ACTION_STOP_RUN)
-        ask_to_stop(app, run);
+        ask_to_stop(app, selected.cluster, run);
     else if (run && action == ACTION_RETRY_RUN)
-        retry(app, run);
+        retry(app, selected.cluster, run);
     else if (run && action == ACTION_OPEN)
-        view_open(app, &run_view, &(struct subject){.id = (char *)run->id});
+        view_open(app, &run_view, &(struct subject){.cluster = selected.cluster, .id = (char *)run->id});
     else
         return false;
     return true;
+}
+
+static const char *hint(struct app *app, struct view *view, enum action action, const char *usual)
+{
+    if (action != ACTION_STOP_RUN && action != ACTION_RETRY_RUN && action != ACTION_OPEN)
+        return usual;
+    struct view_item selected = selected_run(app, view);
+    const struct run_status *run = selected.value;
+    if (!run || (action == ACTION_STOP_RUN && !run->alive))
+        return NULL;
+    bool can_retry =
+        !run->alive && run_count(run).done < run->count && !selected.cluster->settings->cluster.read_only;
+    return action != ACTION_RETRY_RUN || can_retry ? usual : NULL;
+}
+
+static bool item_has(const struct run_item *item, const char *text)
+{
+    return text_holds(item->index, text) || text_holds(run_item_word(item), text) ||
+           text_holds(item->message, text);
+}
+
+static bool line_has(const struct view *view, size_t line, const char *text)
+{
+    if (view->subject.id)
+        return item_has(view->items[line].value, text);
+    const struct run_status *run = view->items[line].value;
+    for (size_t i = 0; i < run->count; i++)
+        if (item_has(&run->items[i], text))
+            return true;
+    return text_holds(run->summary, text);
 }
 
 static void draw_item_titles(const struct app *app, struct area *area)
@@ -120,10 +179,11 @@ static void draw_item_titles(const struct app *app, struct area *area)
                ACTION_WIDTH, "ACTION", PHASE_WIDTH, "STATE");
 }
 
-static void draw_item(const struct run_item *item, int name_width, struct pen pen)
+static void draw_item(const struct app *app, const struct cluster *cluster, const struct run_item *item,
+                      int name_width, struct pen pen)
 {
     struct short_text room;
-    pen_cell(&pen, ROLE_TEXT, item->index, name_width, FIT_MIDDLE);
+    view_draw_name(app, cluster, item->index, name_width, &pen);
     pen_cell(&pen, ROLE_TEXT, text_or(item->action, item->operation->name), ACTION_WIDTH, FIT_LEFT);
     pen_cell(&pen, run_item_role(item), run_item_word(item), PHASE_WIDTH, FIT_LEFT);
     if (item->phase != RUN_WAITING)
@@ -137,20 +197,24 @@ static int urgency(const struct run_item *item)
 }
 
 /* As many as fit: those under way first, then those that went wrong. */
-static void draw_preview(const struct app *app, const struct run_status *run, struct area area)
+static void draw_preview(const struct app *app, const struct cluster *cluster, const struct run_status *run,
+                         struct area area)
 {
     draw_item_titles(app, &area);
     int line = 0;
     for (int level = 0; level <= 4; level++)
         for (size_t i = 0; i < run->count && line < area.height; i++)
             if (urgency(&run->items[i]) == level)
-                draw_item(&run->items[i], view_name_width(app, area), pen_at(area_inset(area, 0, 1), line++));
+                draw_item(app, cluster, &run->items[i], view_name_width(app, area),
+                          pen_at(area_inset(area, 0, 1), line++));
 }
 
-static void draw_run(const struct run_status *run, struct pen pen)
+static void draw_run(const struct app *app, const struct view_item *item, struct pen pen)
 {
+    const struct run_status *run = item->value;
     struct run_counts counts = run_count(run);
     bool well = run_ended_well(run);
+    view_draw_cluster(app, item->cluster, &pen);
     pen_cell(&pen, ROLE_DIM, format_moment(run->started_ms).text, MOMENT_WIDTH, FIT_LEFT);
     const char *word = run->alive ? "running" : text_or(run->ending, "lost");
     if (!well && text_equal(word, "finished"))
@@ -158,7 +222,7 @@ static void draw_run(const struct run_status *run, struct pen pen)
     pen_cell(&pen, run->alive ? ROLE_BUSY : well ? ROLE_OK : ROLE_CRITICAL, word, WORD_WIDTH, FIT_LEFT);
     if (run->count == 1) {
         pen_printf(&pen, ROLE_TEXT, "%s ", run->items->operation->name);
-        pen_cell(&pen, ROLE_TEXT, run->items->index, pen_room(&pen), FIT_MIDDLE);
+        view_draw_name(app, item->cluster, run->items->index, pen_room(&pen), &pen);
         return;
     }
     pen_cell(&pen, ROLE_TEXT, run->summary, int_min(text_width(run->summary) + 1, pen_room(&pen) / 2),
@@ -170,48 +234,60 @@ static void draw_run(const struct run_status *run, struct pen pen)
 
 static void draw_runs(struct app *app, struct view *view, struct area area)
 {
-    const struct runs *runs = app->runs;
     struct runs_state *state = view->state;
+    list_items(app, view);
     struct pen heading = view_heading(&area);
+    view_draw_cluster(app, NULL, &heading);
     pen_printf(&heading, ROLE_HEADING, "%-*s %-*s WHAT", MOMENT_WIDTH, "STARTED", WORD_WIDTH, "STATE");
-    if (runs->list.count == 0) {
-        canvas_placeholder(area, runs->listed ? "No operation has been run from this machine." : "Reading");
+    if (view->item_count == 0) {
+        canvas_placeholder(area, app->clusters->runs->listed ? "No operation has been run from this machine."
+                                                             : "Reading");
         return;
     }
-    struct area list = area_take_top(&area, int_min((int)runs->list.count, int_max(1, area.height / 2)));
     /* Away from the top, the cursor stays with its run when newer ones come. */
-    if (view->cursor.at > 0 && view->cursor.at == state->at && runs_find(runs, state->id))
-        view->cursor.at = (size_t)(runs_find(runs, state->id) - runs->list.items);
-    size_t end = cursor_frame(&view->cursor, runs->list.count, list.height);
+    for (size_t i = view->cursor.at; state->at > 0 && view->cursor.at == state->at && i < view->item_count;
+         i++) {
+        if (text_equal(((const struct run_status *)view->items[i].value)->id, state->id)) {
+            view->cursor.at = i;
+            break;
+        }
+    }
+    struct area list = area_take_top(&area, int_min((int)view->item_count, int_max(1, area.height / 2)));
+    size_t end = cursor_frame(&view->cursor, view->item_count, list);
     for (size_t i = view->cursor.top; i < end; i++)
-        draw_run(&runs->list.items[i], cursor_pen(&view->cursor, list, i));
+        draw_run(app, &view->items[i], cursor_pen(&view->cursor, i));
+    const struct view_item *selected = &view->items[view->cursor.at];
+    const struct run_status *run = selected->value;
     state->at = view->cursor.at;
-    text_copy(state->id, sizeof state->id, runs->list.items[state->at].id);
+    text_copy(state->id, sizeof state->id, run->id);
     area_take_top(&area, 1);
-    draw_preview(app, &runs->list.items[state->at], area);
+    draw_preview(app, selected->cluster, run, area);
 }
 
 static void look_for_runs(struct app *app, struct view *view, void *data)
 {
     (void)view;
     (void)data;
-    app->runs->list_wanted = true;
+    for (size_t i = 0; i < app->cluster_count; i++)
+        app->clusters[i].runs->list_wanted = true;
 }
 
 static void draw_status(struct app *app, struct view *view, struct pen *pen)
 {
-    const struct run_status *run = selected_run(app, view);
+    const struct run_status *run = selected_run(app, view).value;
     if (run && run->by)
         pen_printf(pen, ROLE_DIM, "Run %s by %s: %s", run->id, run->by, run_tally_text(run).text);
 }
 
 const struct view_type runs_view = {
     .title = "Runs",
-    .keys = KEYS_TAB | KEYS_RUN | KEYS_DETAILS,
+    .keys = KEYS_TAB | KEYS_RUN | KEYS_SEARCH | KEYS_DETAILS,
     .state_size = sizeof(struct runs_state),
     .draw = draw_runs,
     .draw_status = draw_status,
     .act = act,
+    .hint = hint,
+    .line_has = line_has,
     .read_every_ms = 2 * SECOND_MS,
     .prepare = look_for_runs,
 };
@@ -228,19 +304,22 @@ static void draw_outcome(const struct run_item *item, struct area *area)
 
 static void draw_items(struct app *app, struct view *view, struct area area)
 {
-    const struct run_status *run = selected_run(app, view);
+    list_items(app, view);
     draw_item_titles(app, &area);
-    if (!run)
-        return;
-    if (view->cursor.at < run->count)
-        draw_outcome(&run->items[view->cursor.at], &area);
-    size_t end = cursor_frame(&view->cursor, run->count, area.height);
+    if (view_item(view))
+        draw_outcome(view_item(view)->value, &area);
+    size_t end = cursor_frame(&view->cursor, view->item_count, area);
     for (size_t i = view->cursor.top; i < end; i++)
-        draw_item(&run->items[i], view_name_width(app, area), cursor_pen(&view->cursor, area, i));
+        draw_item(app, view->subject.cluster, view->items[i].value, view_name_width(app, area),
+                  cursor_pen(&view->cursor, i));
 }
 
-static const struct view_type run_view = {.title = "Run",
-                                          .keys = KEYS_OPENED | KEYS_RUN,
-                                          .draw = draw_items,
-                                          .draw_status = draw_status,
-                                          .act = act};
+static const struct view_type run_view = {
+    .title = "Run",
+    .keys = KEYS_OPENED | KEYS_RUN | KEYS_SEARCH,
+    .draw = draw_items,
+    .draw_status = draw_status,
+    .act = act,
+    .hint = hint,
+    .line_has = line_has,
+};

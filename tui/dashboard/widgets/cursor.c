@@ -25,16 +25,16 @@ bool position_move(size_t *position, enum action action, int page, size_t last)
 
 bool cursor_move(struct cursor *cursor, enum action action)
 {
-    return position_move(&cursor->at, action, cursor->page, cursor->count ? cursor->count - 1 : 0);
+    return position_move(&cursor->at, action, cursor->area.height, cursor->count ? cursor->count - 1 : 0);
 }
 
-size_t cursor_frame(struct cursor *cursor, size_t count, int height)
+size_t cursor_frame(struct cursor *cursor, size_t count, struct area area)
 {
-    cursor->page = height;
+    cursor->area = area;
     cursor->count = count;
     if (cursor->at >= count)
         cursor->at = count ? count - 1 : 0;
-    size_t lines = (size_t)height < count ? (size_t)height : count;
+    size_t lines = (size_t)area.height < count ? (size_t)area.height : count;
     if (lines == 0)
         return 0;
     if (cursor->top > count - lines)
@@ -46,11 +46,20 @@ size_t cursor_frame(struct cursor *cursor, size_t count, int height)
     return cursor->top + lines;
 }
 
-struct pen cursor_pen(const struct cursor *cursor, struct area area, size_t item)
+struct pen cursor_pen(const struct cursor *cursor, size_t item)
 {
-    struct pen pen = pen_at(area, (int)(item - cursor->top));
+    struct pen pen = pen_at(cursor->area, (int)(item - cursor->top));
     if (item == cursor->at)
         pen_cover(&pen, ROLE_SELECTED);
     pen.x++;
     return pen;
+}
+
+bool cursor_click(struct cursor *cursor, int y, int x)
+{
+    size_t item = cursor->top + (size_t)(y - cursor->area.top);
+    if (!area_holds(cursor->area, y, x) || item >= cursor->count)
+        return false;
+    cursor->at = item;
+    return true;
 }

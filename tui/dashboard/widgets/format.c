@@ -57,6 +57,11 @@ struct short_text format_bytes(int64_t bytes)
     return bytes < 1000 ? format_text("%" PRId64 "B", bytes) : scaled((double)bytes, 1024, "KMGTPE");
 }
 
+struct short_text format_indices(size_t count)
+{
+    return format_text("%zu %s", count, count == 1 ? "index" : "indices");
+}
+
 struct short_text format_rate(float per_second)
 {
     if (per_second < 0)
@@ -76,21 +81,23 @@ struct short_text format_moment(int64_t epoch_ms)
     return out;
 }
 
-struct short_text format_growth(const struct trend *trend, int width)
+struct short_text format_sparkline(const float *samples, int count)
 {
     struct short_text out = {""};
-    if (!trend)
-        return out;
     float highest = 0;
-    for (int i = TREND_LENGTH - width; i < TREND_LENGTH; i++)
-        highest = trend->growth[i] > highest ? trend->growth[i] : highest;
-    for (int i = TREND_LENGTH - width; i < TREND_LENGTH; i++) {
-        float sample = trend->growth[i];
-        /* Any growth at all stands above none. */
-        int level = sample > 0 ? 1 + (int)(sample / highest * (GLYPH_LEVELS - 2)) : 0;
-        append(&out, sample < 0 ? " " : glyph(GLYPH_LEVEL + level));
+    for (int i = 0; i < count; i++)
+        highest = samples[i] > highest ? samples[i] : highest;
+    for (int i = 0; i < count; i++) {
+        /* Anything at all stands above nothing. */
+        int level = samples[i] > 0 ? 1 + (int)(samples[i] / highest * (GLYPH_LEVELS - 2)) : 0;
+        append(&out, samples[i] < 0 ? " " : glyph(GLYPH_LEVEL + level));
     }
     return out;
+}
+
+struct short_text format_growth(const struct trend *trend, int width)
+{
+    return trend ? format_sparkline(trend->growth + TREND_LENGTH - width, width) : (struct short_text){""};
 }
 
 struct short_text format_beats(const struct trend *trend, int width)

@@ -18,6 +18,8 @@ struct short_text format_text(const char *format, ...) PRINTF_LIKE(1, 2);
 struct short_text format_count(int64_t count);
 struct short_text format_bytes(int64_t bytes);
 struct short_text format_rate(float per_second);
+/* "1 index", "40 indices" */
+struct short_text format_indices(size_t count);
 /* Local time: "May 01 10:01:00". */
 #define MOMENT_WIDTH 15
 struct short_text format_moment(int64_t epoch_ms);
@@ -28,6 +30,9 @@ struct short_text format_beats(const struct trend *trend, int width);
 struct short_text format_bar(uint64_t done, uint64_t total, int width);
 /* A bar, per cent and ETA as far as they are known, and the rows. */
 struct short_text format_progress(const struct job_progress *progress, int bar_width);
+
+/* Samples as a sparkline, scaled to the highest. One that is negative is left blank. */
+struct short_text format_sparkline(const float *samples, int count);
 
 enum role beats_role(const struct trend *trend);
 enum role severity_role(enum severity severity);

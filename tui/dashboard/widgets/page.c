@@ -155,6 +155,8 @@ static void draw_line(const struct page *page, const struct page_line *line, str
 {
     const struct paragraph *paragraph = &page->paragraphs[line->paragraph];
     int left = pen.x;
+    if (page->found == (size_t)(line - page->lines) + 1)
+        pen_cover(&pen, ROLE_SELECTED);
     if (paragraph->label && line->start == 0)
         pen_cell(&pen, page->label_role == ROLE_TEXT ? ROLE_DIM : page->label_role, paragraph->label,
                  line->indent - LABEL_GAP, FIT_LEFT);
@@ -255,4 +257,32 @@ bool page_scroll(struct page *page, enum action action)
         return false;
     page->scrolled_back = page->top < last_top(page);
     return true;
+}
+
+bool page_line_has(const struct page *page, size_t line, const char *text)
+{
+    const struct page_line *place = &page->lines[line];
+    const struct paragraph *paragraph = &page->paragraphs[place->paragraph];
+    if (place->start == 0 && paragraph->label && strcasestr(paragraph->label, text))
+        return true;
+    size_t length = strlen(text);
+    for (size_t at = place->start; at < place->start + place->length; at++)
+        if (strncasecmp(paragraph->text + at, text, length) == 0)
+            return true;
+    return false;
+}
+
+void page_show_found(struct page *page, size_t line, const char *text)
+{
+    page->found = line + 1;
+    if (line < page->top || line >= page->top + (size_t)page->height)
+        page->top = (size_t)int_min(int_max(0, (int)line - page->height / 3), (int)last_top(page));
+    page->scrolled_back = page->top < last_top(page);
+    const char *whole = page->paragraphs[page->lines[line].paragraph].text;
+    const char *match = page->unwrapped ? strcasestr(whole, text) : NULL;
+    if (!match)
+        return;
+    int column = cells_width(whole) - cells_width(match);
+    if (column < page->left || column + text_width(text) >= page->left + page->wrapped_width)
+        scroll_sideways(page, column - page->wrapped_width / 3 - page->left);
 }

@@ -15,6 +15,7 @@ struct page {
 
     size_t top;
     int left, height;
+    size_t found;       /* the number from 1 of a line that a search has found, or 0 */
     bool unwrapped;     /* a table: it scrolls sideways instead */
     bool follows;       /* it stays at its end while that is where the reader is */
     bool scrolled_back; /* the reader is not at its end */
@@ -42,5 +43,10 @@ void page_draw_scrolling(struct page *page, struct area area);
 void page_draw_at_bottom(struct page *page, struct area *area, int most_lines);
 /* False unless the action is a movement. */
 bool page_scroll(struct page *page, enum action action);
+
+/* Whether the text, in any case, begins in that line as it is wrapped, or is in its label. */
+bool page_line_has(const struct page *page, size_t line, const char *text);
+/* Marks a line that has the text, and scrolls to it. */
+void page_show_found(struct page *page, size_t line, const char *text);
 
 #endif
