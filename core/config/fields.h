@@ -18,6 +18,10 @@ struct settings {
             retention;
     } watch;
     struct {
+        const char *locations;
+        int64_t interval, budget, max_files;
+    } lag;
+    struct {
         int64_t interval, max_errors, stop_grace, hang_after, give_up_after;
     } monitor;
     struct {
@@ -46,6 +50,7 @@ struct settings {
     const char *config_dir, *data_dir, *state_dir; /* flintop's own XDG folders, which may not exist yet */
     struct text_list profiles, plugin_dirs;
     json_t *plugin_rules; /* plugin names by glob */
+    json_t *lag_limits;   /* milliseconds by glob */
     json_t *causes;       /* the team's own, as cause_section.h describes them */
 
     json_t *root, *by_plugin; /* for settings.c */

@@ -130,7 +130,8 @@ MUST_CHECK static int read_heading(struct config_file *file, const char *section
         return error_set(err, ERROR_USAGE, "unknown section [%s]; each cause starts with [cause NAME]",
                          section);
     if (layer_of(file, section) != file->common || is_top_section(section) || is_table_section(section) ||
-        heading_argument(section, "plugin") || strcasecmp(section, "rules") == 0)
+        heading_argument(section, "plugin") || strcasecmp(section, "rules") == 0 ||
+        strcasecmp(section, "freshness") == 0)
         return 0;
     return error_set(err, ERROR_USAGE, "unknown section [%s]; a profile starts with [profile NAME]", section);
 }
@@ -173,6 +174,18 @@ MUST_CHECK static int add_rule(json_t *rules, const char *glob, const char *plug
     return 0;
 }
 
+MUST_CHECK static int add_lag_limit(json_t *limits, const char *glob, const char *value, struct error *err)
+{
+    int64_t limit_ms = 0;
+    if (strcasecmp(value, "none") != 0 && (duration_parse(&limit_ms, value, NULL) < 0 || limit_ms <= 0))
+        return error_set(err, ERROR_USAGE,
+                         "'%s' is not a limit: a line of [freshness] is GLOB = DURATION, such as 15m or 1d, "
+                         "or GLOB = none",
+                         value);
+    json_set_int(limits, glob, limit_ms);
+    return 0;
+}
+
 MUST_CHECK static int check_given_once(struct reading *reading, const struct ini_item *item, const char *key,
                                        struct error *err)
 {
@@ -203,6 +216,8 @@ MUST_CHECK static int store(struct reading *reading, const struct ini_item *item
     }
     if (strcasecmp(item->section, "rules") == 0)
         return add_rule(file->rules, key + strlen("rules."), value, err);
+    if (strcasecmp(item->section, "freshness") == 0)
+        return add_lag_limit(file->freshness, key + strlen("freshness."), value, err);
     return layer_set(layer_of(file, item->section), key, is_command ? item->value : value, reading->folder,
                      err);
 }
@@ -232,8 +247,11 @@ MUST_CHECK static int read_item(struct reading *reading, const struct ini_item *
 
 struct config_file config_file_new(void)
 {
-    return (struct config_file){
-        .common = json_object(), .profiles = json_object(), .rules = json_object(), .causes = json_object()};
+    return (struct config_file){.common = json_object(),
+                                .profiles = json_object(),
+                                .rules = json_object(),
+                                .causes = json_object(),
+                                .freshness = json_object()};
 }
 
 int config_file_read(struct config_file *file, const char *path, struct error *err)
@@ -264,6 +282,7 @@ void config_file_clear(struct config_file *file)
     json_decref(file->profiles);
     json_decref(file->rules);
     json_decref(file->causes);
+    json_decref(file->freshness);
     free(file->default_profile);
     *file = (struct config_file){0};
 }

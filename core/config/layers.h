@@ -15,10 +15,11 @@ void layer_cover(json_t *layer, json_t *upper);
 
 /* Owns everything. */
 struct config_file {
-    json_t *common;   /* a layer */
-    json_t *profiles; /* a layer by name, in the file's order */
-    json_t *rules;    /* a plugin's name by glob, in the file's order */
-    json_t *causes;   /* see cause_section.h */
+    json_t *common;    /* a layer */
+    json_t *profiles;  /* a layer by name, in the file's order */
+    json_t *rules;     /* a plugin's name by glob, in the file's order */
+    json_t *causes;    /* see cause_section.h */
+    json_t *freshness; /* a limit in milliseconds by glob, in the file's order; 0 for none */
     char *default_profile;
 };
 

@@ -191,6 +191,7 @@ MUST_CHECK static int apply_layers(struct loading *loading, struct error *err)
     layer_cover(loading->values, loading->flags);
     json_object_set(loading->root, "rules", loading->file.rules);
     json_object_set(loading->root, "causes", loading->file.causes);
+    json_object_set(loading->root, "freshness", loading->file.freshness);
     return 0;
 }
 

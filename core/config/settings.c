@@ -60,6 +60,7 @@ int settings_from_json(struct settings **out, const json_t *json, struct error *
     settings->state_dir = json_text_at(settings->root, "state_dir");
     settings->plugin_rules = json_at(settings->root, "rules");
     settings->causes = json_at(settings->root, "causes");
+    settings->lag_limits = json_at(settings->root, "freshness");
     settings->by_plugin = group_by_plugin(values);
     json_to_text_list(&settings->profiles, json_object_get(json, "profiles"));
     json_to_text_list(&settings->plugin_dirs, json_object_get(json, "plugin_dirs"));
@@ -122,6 +123,15 @@ const char *settings_plugin_rule(const struct settings *settings, const char *in
             return json_string_value(plugin);
     }
     return NULL;
+}
+
+int64_t settings_lag_limit(const struct settings *settings, const char *index)
+{
+    json_t *limits = settings->lag_limits;
+    for (void *at = json_object_iter(limits); at; at = json_object_iter_next(limits, at))
+        if (fnmatch(json_object_iter_key(at), index, 0) == 0)
+            return json_integer_value(json_object_iter_value(at));
+    return 0;
 }
 
 char *settings_cluster_dir(const struct settings *settings, const char *kind)

@@ -29,6 +29,8 @@ void settings_hide_passwords(const struct settings *settings);
 const json_t *settings_of_plugin(const struct settings *settings, const char *plugin);
 /* The plugin that the first matching config rule names for this index, or NULL. */
 const char *settings_plugin_rule(const struct settings *settings, const char *index);
+/* The limit that the first matching line of [freshness] gives this index, or 0. */
+int64_t settings_lag_limit(const struct settings *settings, const char *index);
 /* The cluster's own folder within the state folder `kind`, for the caller to free. */
 char *settings_cluster_dir(const struct settings *settings, const char *kind);
 

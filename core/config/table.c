@@ -14,6 +14,7 @@
 #define AS_PROXY AS_TEXT
 #define AS_PATH AS_TEXT
 #define AS_COMMAND AS_TEXT
+#define AS_LOCATIONS AS_TEXT
 #define AS_FLAG bool
 #define AS_COUNT int64_t
 #define AS_SIZE int64_t
@@ -75,6 +76,13 @@ const struct setting setting_table[] = {
     DURATION(watch.long_refresh_after, "2h", "The same for a one-shot refresh on Spark"),
     DURATION(watch.confirm_after, "10s", "Wait before reading a state that has no timestamp again"),
     DURATION(watch.retention, "30d", "How long the SQL plugin keeps an idle entry"),
+
+    {SETTING(lag.locations, LOCATIONS), .help = "Where the checkpoints and tables of Spark indices may be read"},
+    DURATION(lag.interval, "1m", "Time between measurements of an index's lag"),
+    {SETTING(lag.budget, COUNT), "500",
+     "Requests that watching may spend on lag in each interval", .least = "0", .most = "1000000"},
+    {SETTING(lag.max_files, COUNT), "1000000",
+     "Files in a table beyond which its listing is given up", .least = "1", .most = "100000000"},
 
     DURATION(monitor.interval, "10s", "Time between a local job's heartbeats"),
     {SETTING(monitor.max_errors, COUNT), "30",

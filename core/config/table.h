@@ -21,6 +21,7 @@ enum setting_type {
     SETTING_PROXY,
     SETTING_PATH,
     SETTING_COMMAND,
+    SETTING_LOCATIONS,
 };
 
 struct setting {

@@ -6,8 +6,10 @@
 
 #include "core/base/clock.h"
 #include "core/base/command.h"
+#include "core/base/slice.h"
 #include "core/config/endpoint.h"
 #include "core/config/path.h"
+#include "core/storage/storage.h"
 
 #define DIGITS "0123456789"
 #define LARGEST_QUANTITY 1e15
@@ -157,6 +159,46 @@ MUST_CHECK static int check_syntax(enum setting_type type, const char *text, str
     return rc;
 }
 
+void value_split_locations(struct text_list *out, const char *text)
+{
+    for (text = text_or(text, ""); *text; text += *text == ',') {
+        size_t length = strcspn(text, ",");
+        struct slice item = slice_trim((struct slice){text, length});
+        if (item.length)
+            text_list_take(out, xstrndup(item.data, item.length));
+        text += length;
+    }
+}
+
+MUST_CHECK static int check_location(char **location, const char *folder, struct error *err)
+{
+    if (strchr(*location, '*'))
+        return error_set(err, ERROR_USAGE, "'%s' is a pattern: name the folder that holds them all",
+                         *location);
+    if (strstr(*location, " /") || strstr(*location, " s3") || strstr(*location, " file:"))
+        return error_set(err, ERROR_USAGE, "'%s' looks like several locations: put commas between them",
+                         *location);
+    if (!strstr(*location, ":/")) {
+        char *absolute = path_absolute(*location, folder);
+        free(*location);
+        *location = absolute;
+    }
+    return storage_check_uri(*location, err);
+}
+
+MUST_CHECK static int check_locations(char **out, const char *text, const char *folder, struct error *err)
+{
+    struct text_list locations = {0};
+    value_split_locations(&locations, text);
+    int rc = 0;
+    for (size_t i = 0; i < locations.count && rc == 0; i++)
+        rc = check_location(&locations.items[i], folder, err);
+    if (rc == 0)
+        *out = text_list_join(&locations, ", ");
+    text_list_free(&locations);
+    return rc;
+}
+
 int value_check(char **out, const struct setting *setting, const char *text, const char *folder,
                 struct error *err)
 {
@@ -173,6 +215,8 @@ int value_check(char **out, const struct setting *setting, const char *text, con
         return check_flag(out, text, err);
     case SETTING_CHOICE:
         return check_choice(out, setting, text, err);
+    case SETTING_LOCATIONS:
+        return check_locations(out, text, folder, err);
     case SETTING_PATH:
         *out = path_absolute(text, folder);
         return 0;

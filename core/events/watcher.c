@@ -110,6 +110,9 @@ int watcher_start(struct watcher **out, const struct settings *settings, struct 
                                   : http_client_new(&watcher->http, settings, err);
     if (rc == 0) {
         watcher->poller = poller_new(watcher->http, true);
+        rc = poller_measure_lag(watcher->poller, err);
+    }
+    if (rc == 0) {
         int failure = spawn_thread(&watcher->thread, watch, watcher);
         rc = failure ? error_set(err, ERROR_FAILED, "cannot start watching: %s", strerror(failure)) : 0;
     }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/backend/backend.h"
+#include "core/model/freshness.h"
 #include "core/model/hazard.h"
 
 struct writer {
@@ -107,6 +108,44 @@ static void write_errors(struct writer *writer, const struct entry *entry)
     writer->section = "Past error";
     if (!text_equal(entry->previous_error, entry->error))
         add(writer, NULL, entry->previous_error);
+}
+
+static void write_pending(const struct writer *writer, const struct freshness *freshness)
+{
+    const struct pending_files *pending = &freshness->pending;
+    if (pending->count >= 0)
+        take(writer, "Pending files", xasprintf("%lld", (long long)pending->count));
+    else if (pending->unknown && row_lag(writer->index, writer->now_ms).evidence != LAG_UNKNOWN)
+        take(writer, "Pending files", xasprintf("unknown: %s", pending->unknown));
+    if (pending->too_old)
+        take(writer, "Never taken",
+             xasprintf("%lld more, which Spark passes over as older than its maxFileAge",
+                       (long long)pending->too_old));
+    if (pending->folder)
+        take(writer, "Table's folder", xasprintf("%s (from %s)", pending->folder, pending->folder_from));
+    if (freshness->batch.status == BATCH_UNFINISHED)
+        take(writer, "Unfinished", last_batch_text(&freshness->batch));
+}
+
+static void write_freshness(struct writer *writer)
+{
+    const struct index_row *index = writer->index;
+    const struct freshness *freshness = index->freshness;
+    struct lag lag = row_lag(index, writer->now_ms);
+    struct time_text age = duration_text(lag.ms);
+    char *evidence = row_explain_lag(index, writer->now_ms);
+    writer->section = "Freshness";
+    take(writer, "Lag", xasprintf("%s: %s", lag.ms < 0 ? "unknown" : lag.ms ? age.text : "none", evidence));
+    free(evidence);
+    if (index->lag_limit_ms)
+        add(writer, "Limit", duration_text(index->lag_limit_ms).text);
+    if (!freshness)
+        return;
+    write_pending(writer, freshness);
+    add_time(writer, "Newest row", freshness->newest_row_ms);
+    if (freshness->newest_row_unknown)
+        take(writer, "Newest row", xasprintf("unknown: %s", freshness->newest_row_unknown));
+    add_time(writer, "Measured", freshness->measured_ms);
 }
 
 static void write_entry(struct writer *writer, const struct entry *entry)
@@ -230,6 +269,8 @@ void report_make(struct report *out, const struct snapshot_row *row, int64_t now
     write_condition(&writer);
     if (row->index.entry) {
         write_errors(&writer, row->index.entry);
+        if (row_has_freshness(&row->index))
+            write_freshness(&writer);
         write_entry(&writer, row->index.entry);
     }
     write_data(&writer, &row->index.data);

@@ -5,6 +5,7 @@
 #include "core/backend/backend.h"
 #include "core/job/job.h"
 #include "core/local/registry.h"
+#include "core/model/freshness.h"
 #include "core/store/catalog.h"
 #include "core/store/cluster_clock.h"
 #include "core/store/datasources.h"
@@ -270,6 +271,7 @@ int index_lookup_read(struct index_lookup *out, struct http_client *http, const 
 
 void index_lookup_free(struct index_lookup *lookup)
 {
+    freshness_unref(lookup->row.freshness);
     definition_unref(lookup->row.definition);
     record_clear(&lookup->record);
     free(lookup->log);

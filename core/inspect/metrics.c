@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base/clock.h"
+#include "core/model/freshness.h"
 #include "core/model/note.h"
 
 /* Each gives NAN where there is nothing to report. */
@@ -54,6 +55,30 @@ static double measure_bytes(const struct snapshot_row *row, int64_t now_ms)
     return data->presence == PRESENCE_PRESENT && data->bytes >= 0 ? (double)data->bytes : NAN;
 }
 
+static double measure_lag(const struct snapshot_row *row, int64_t now_ms)
+{
+    int64_t lag_ms = row_lag(&row->index, now_ms).ms;
+    return lag_ms < 0 ? NAN : (double)lag_ms / SECOND_MS;
+}
+
+static double measure_lag_limit(const struct snapshot_row *row, int64_t now_ms)
+{
+    (void)now_ms;
+    return row->index.lag_limit_ms ? (double)row->index.lag_limit_ms / SECOND_MS : NAN;
+}
+
+static double measure_pending(const struct snapshot_row *row, int64_t now_ms)
+{
+    (void)now_ms;
+    return row_pending_files(&row->index) < 0 ? NAN : (double)row_pending_files(&row->index);
+}
+
+static double measure_newest_row(const struct snapshot_row *row, int64_t now_ms)
+{
+    (void)now_ms;
+    return row_newest_row_ms(&row->index) < 0 ? NAN : (double)row_newest_row_ms(&row->index) / SECOND_MS;
+}
+
 static const struct index_metric {
     const char *name, *help;
     measure_function *measure;
@@ -70,6 +95,10 @@ static const struct index_metric {
      false},
     {"flintop_index_documents", "Documents in the data index.", measure_docs, false},
     {"flintop_index_size_bytes", "Size of the data index.", measure_bytes, false},
+    {"flintop_index_lag_seconds", "How far the index is behind its table.", measure_lag, false},
+    {"flintop_index_lag_limit_seconds", "The lag past which it is behind.", measure_lag_limit, false},
+    {"flintop_index_pending_files", "Files that no committed batch has taken.", measure_pending, false},
+    {"flintop_index_newest_row_timestamp_seconds", "The time in its newest row.", measure_newest_row, false},
 };
 
 void metrics_begin(struct metrics *metrics, const char *name, const char *help)

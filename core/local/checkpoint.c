@@ -33,6 +33,8 @@ struct checkpoint {
     size_t length;     /* of the file's sound part; 0: it must be written afresh */
     size_t live_bytes; /* roughly what a fresh file would take */
     bool bad_text;
+    checkpoint_visitor *replay; /* with this, `values` is not kept */
+    void *replay_context;
 };
 
 static bool holds(const char *folder, const char *name, mode_t type)
@@ -141,7 +143,10 @@ static bool read_line(struct checkpoint *checkpoint, const char *line, size_t le
     json_t *value = NULL;
     json_object_foreach(changes, key, value)
     {
-        apply(checkpoint, key, value);
+        if (checkpoint->replay)
+            checkpoint->replay(key, json_string_value(value), checkpoint->replay_context);
+        else
+            apply(checkpoint, key, value);
     }
     bool sound = json_is_object(changes);
     json_decref(changes);
@@ -222,6 +227,33 @@ int checkpoint_open(struct checkpoint **out, const char *folder, const char *uui
     }
     *out = checkpoint;
     return 0;
+}
+
+int checkpoint_replay(int64_t *committed_ms, const char *folder, const char *uuid, checkpoint_visitor *visit,
+                      void *context, struct error *err)
+{
+    if (check_uuid(uuid, err) < 0)
+        return -1;
+    struct checkpoint checkpoint = {.path = xasprintf("%s/flintop-%s.checkpoint", folder, uuid),
+                                    .uuid = xstrdup(uuid),
+                                    .replay = visit,
+                                    .replay_context = context};
+    struct stat status;
+    FILE *file = fopen(checkpoint.path, "re");
+    int rc = 0;
+    if (!file && errno == ENOENT) {
+        rc = error_set(err, ERROR_NOT_FOUND, "there is no %s", checkpoint.path);
+    } else if (!file || fstat(fileno(file), &status) < 0) {
+        rc = error_errno(err, "cannot read %s", checkpoint.path);
+    } else {
+        *committed_ms = status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000;
+        rc = load(&checkpoint, file, err);
+    }
+    if (file)
+        fclose(file);
+    free(checkpoint.path);
+    free(checkpoint.uuid);
+    return rc;
 }
 
 void checkpoint_free(struct checkpoint *checkpoint)

@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include <stdbool.h>
+#include <stdint.h>
 
 struct checkpoint;
 
@@ -25,6 +26,13 @@ void checkpoint_put(struct checkpoint *checkpoint, const char *key, const char *
 void checkpoint_each(const struct checkpoint *checkpoint,
                      void (*visit)(const char *key, const char *value, void *context), void *context);
 MUST_CHECK int checkpoint_commit(struct checkpoint *checkpoint, struct error *err);
+
+/* Visits every change in order, with NULL for a key that is removed, and gives the time of the last commit.
+ * It takes no lock, so a job may be at work, and it holds one commit in memory. ERROR_NOT_FOUND if there is
+ * no checkpoint. */
+typedef void checkpoint_visitor(const char *key, const char *value, void *context);
+MUST_CHECK int checkpoint_replay(int64_t *committed_ms, const char *folder, const char *uuid,
+                                 checkpoint_visitor *visit, void *context, struct error *err);
 
 /* Removes this index's files, and the folder if that leaves it empty. */
 MUST_CHECK int checkpoint_remove(const char *folder, const char *uuid, struct error *err);

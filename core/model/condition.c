@@ -1,5 +1,7 @@
 #include "core/model/condition.h"
 
+#include "core/model/freshness.h"
+
 #define BEATS_BEFORE_STALE 3
 #define INTERVALS_BEFORE_OVERDUE 3
 /* Two readings of the clock for one write. */
@@ -28,6 +30,7 @@ static const struct {
     [CONDITION_REFRESH_FAILED] = {"refresh_failed", SEVERITY_WARNING, "refresh"},
     [CONDITION_UNSCHEDULED] = {"unscheduled", SEVERITY_WARNING, "recover"},
     [CONDITION_OVERDUE] = {"overdue", SEVERITY_WARNING, "refresh"},
+    [CONDITION_BEHIND] = {"behind", SEVERITY_WARNING, NULL},
     [CONDITION_OK] = {"ok", SEVERITY_OK, NULL},
 };
 
@@ -58,6 +61,11 @@ bool condition_parse(enum condition *out, const char *name)
             return true;
     *out = CONDITION_UNKNOWN;
     return false;
+}
+
+bool condition_is_healthy(enum condition condition)
+{
+    return condition == CONDITION_OK || condition == CONDITION_BEHIND;
 }
 
 const char *severity_name(enum severity severity)
@@ -229,12 +237,16 @@ static bool is_acked(const struct entry *entry, enum condition condition, int64_
 struct verdict row_judge(const struct index_row *row, const struct limits *limits, int64_t now_ms)
 {
     enum condition condition = judge(row, limits, now_ms);
+    if (condition == CONDITION_OK && row->lag_limit_ms && row_lag(row, now_ms).ms > row->lag_limit_ms)
+        condition = CONDITION_BEHIND;
     struct verdict verdict = {
         .condition = condition,
         .severity = conditions[condition].severity,
         .fix = conditions[condition].fix,
         .acked = is_acked(row->entry, condition, row_cluster_ms(row, now_ms)),
     };
+    if (condition == CONDITION_BEHIND && row_mode(row) != MODE_AUTO)
+        verdict.fix = "refresh";
     if (!mode_is_manual(row_mode(row)))
         return verdict;
     if (condition == CONDITION_FAILED || condition == CONDITION_STALE)

@@ -24,6 +24,7 @@ enum condition {
     CONDITION_REFRESH_FAILED,
     CONDITION_UNSCHEDULED,
     CONDITION_OVERDUE,
+    CONDITION_BEHIND,
     CONDITION_OK,
     CONDITION_COUNT,
 };
@@ -48,6 +49,8 @@ struct verdict {
 };
 
 const char *condition_name(enum condition condition);
+/* Ok or behind: nothing is wrong with its state or its job. */
+bool condition_is_healthy(enum condition condition);
 /* "ok", "warning", "critical", "unknown" */
 const char *severity_name(enum severity severity);
 /* Higher is worse: ok, warning, unknown, critical. */

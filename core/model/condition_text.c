@@ -1,7 +1,10 @@
 /* Each condition in a sentence. */
 #include "core/model/condition.h"
 
+#include <stdlib.h>
+
 #include "core/base/clock.h"
+#include "core/model/freshness.h"
 
 static char *explain_unknown(const struct index_row *row)
 {
@@ -84,6 +87,14 @@ static char *explain_ok(const struct index_row *row, int64_t now_ms)
                      duration_text(row_age_ms(row, row->entry->refresh_complete_ms, now_ms)).text);
 }
 
+static char *explain_behind(const struct index_row *row, int64_t now_ms)
+{
+    char *evidence = row_explain_lag(row, now_ms);
+    char *text = xasprintf("It may lag by %s, but %s.", duration_text(row->lag_limit_ms).text, evidence);
+    free(evidence);
+    return text;
+}
+
 static char *explain_entry(const struct index_row *row, enum condition condition, int64_t now_ms)
 {
     const char *state = state_name(row->entry->state);
@@ -128,6 +139,8 @@ static char *explain_entry(const struct index_row *row, enum condition condition
         return xasprintf("It should be refreshed every %s, but no refresh has ended for %s.",
                          duration_text(row->schedule.interval_ms).text,
                          duration_text(row_unrefreshed_ms(row, now_ms)).text);
+    case CONDITION_BEHIND:
+        return explain_behind(row, now_ms);
     default:
         return explain_ok(row, now_ms);
     }

@@ -6,6 +6,7 @@
 
 enum batch_status {
     BATCH_UNKNOWN,
+    BATCH_NO_CHECKPOINT, /* no job has used the location */
     BATCH_COMMITTED,
     BATCH_UNFINISHED, /* it is under way, or has failed; the next job writes it again */
 };

@@ -1,5 +1,6 @@
 #include "core/model/hazard.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char *checkpoint_of(const struct hazard_facts *facts)
@@ -100,6 +101,8 @@ static const char *reason_to_read_all(const struct hazard_facts *facts)
         return streams ? "a stream without a checkpoint" : NULL;
     if (!text_equal(checkpoint_of(facts), definition_option(row->definition, "checkpoint_location")))
         return streams ? "a first stream on a new checkpoint" : "a first refresh on a new checkpoint";
+    if (facts->batch && facts->batch->status == BATCH_NO_CHECKPOINT)
+        return "a job that finds no checkpoint";
     /* A full index has used its checkpoint only if it once was a stream. */
     const struct entry *entry = row->entry;
     bool streamed =
@@ -135,10 +138,17 @@ static char *may_double(const struct hazard_facts *facts)
         return xstrdup(
             "without id_expression, rows may be doubled whenever its job is restarted in mid-batch; "
             "the option needs Flint 0.7, and cannot be added later");
-    return xstrdup(
-        "rows may be doubled: Spark writes again a batch that the last job left unfinished, and the "
-        "index has no id_expression; to avoid that, drop and vacuum it, and create it again with "
-        "id_expression (Flint 0.7) and a new checkpoint");
+    enum batch_status status = facts->batch ? facts->batch->status : BATCH_UNKNOWN;
+    if (status == BATCH_COMMITTED)
+        return NULL;
+    char *batch = status == BATCH_UNFINISHED ? last_batch_text(facts->batch) : NULL;
+    char *text =
+        xasprintf("rows may be doubled: Spark writes again %s%s the last job left unfinished, and the "
+                  "index has no id_expression; to avoid that, drop and vacuum it, and create it again with "
+                  "id_expression (Flint 0.7) and a new checkpoint",
+                  text_or(batch, "a batch"), batch ? ", which" : " that");
+    free(batch);
+    return text;
 }
 
 static char *shard_full(const struct hazard_facts *facts)
@@ -181,12 +191,14 @@ char *hazard_of_row(enum hazard hazard, const struct index_row *row, unsigned no
     const struct definition *definition = row->definition;
     if (!definition)
         return NULL;
+    bool stopped = row->freshness && row->entry && row->entry->state != STATE_REFRESHING;
     const struct hazard_facts facts = {.row = row,
                                        .kind = definition->kind,
                                        .local = definition->local,
                                        .options = definition->malformed ? NULL : definition->options,
                                        .docs = row->data.docs,
-                                       .notes = notes};
+                                       .notes = notes,
+                                       .batch = stopped ? &row->freshness->batch : NULL};
     /* cppcheck-suppress returnDanglingLifetime ; the text is newly allocated */
     return hazard_explain(hazard, &facts);
 }

@@ -3,8 +3,8 @@
 #ifndef FLINTOP_MODEL_HAZARD_H
 #define FLINTOP_MODEL_HAZARD_H
 
+#include "core/model/freshness.h"
 #include "core/model/note.h"
-#include "core/model/row.h"
 
 /* For a covering index over columns of a type that Spark misreads. */
 #define MISREAD_WAY_OUT \
@@ -40,6 +40,7 @@ struct hazard_facts {
     unsigned notes;        /* a bit for each enum note */
     const char *sharer;    /* with NOTE_SHARED_CHECKPOINT: the other index, or NULL */
     enum checkpoint_contents contents;
+    const struct last_batch *batch; /* in its own checkpoint, once the job has stopped; or NULL */
 };
 
 /* What may go wrong and how to avoid it, as a clause for the caller to free; NULL if it does not apply. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/base/memory.h"
+#include "core/base/buffer.h"
 #include "core/base/text.h"
 
 const char *location_path(const char *location)
@@ -15,12 +15,34 @@ const char *location_path(const char *location)
 }
 
 /* Hadoop has three schemes for one bucket. */
-static const char *comparable(const char *location, size_t *length)
+const char *location_comparable(const char *location)
 {
     if (text_has_prefix(location, "s3://") || text_has_prefix(location, "s3a://") ||
         text_has_prefix(location, "s3n://"))
         location = strchr(location, ':');
-    location = location_path(location);
+    return location_path(location);
+}
+
+char *location_normalise(const char *location)
+{
+    const char *path = location_path(location);
+    if (*path != '/')
+        return xstrdup(location);
+    struct buffer out = {0};
+    for (size_t length = 0; *path; path += length + (path[length] == '/')) {
+        length = strcspn(path, "/");
+        const char *slash = strrchr(buffer_text(&out), '/');
+        if (length == 2 && text_has_prefix(path, ".."))
+            buffer_set_length(&out, slash ? (size_t)(slash - out.data) : 0);
+        else if (length > 1 || (length == 1 && *path != '.'))
+            buffer_printf(&out, "/%.*s", (int)length, path);
+    }
+    return buffer_take(&out);
+}
+
+static const char *comparable(const char *location, size_t *length)
+{
+    location = location_comparable(location);
     *length = strlen(location);
     while (*length > 0 && location[*length - 1] == '/')
         --*length;

@@ -5,6 +5,7 @@
 
 #include "core/backend/backend.h"
 #include "core/base/clock.h"
+#include "core/freshness/measure.h"
 #include "core/inspect/index_lookup.h"
 #include "core/model/cause.h"
 #include "core/operation/removal.h"
@@ -254,6 +255,12 @@ MUST_CHECK static int gather_index(struct facts *facts, struct index_lookup *loo
     struct index_row *row = &lookup->row;
     if (row->entry && row->entry->seq_no == request->seen_seq_no)
         row->seen_still_ms = request->seen_still_ms;
+    /* Only an ack depends on whether the index is behind, and no other plan should wait to learn that. */
+    if (request->operation->is_note ||
+        (row->entry && text_equal(row->entry->ack.condition, condition_name(CONDITION_BEHIND))))
+        row->lag_limit_ms = settings_lag_limit(settings, row->name);
+    if (row->lag_limit_ms)
+        row->freshness = freshness_measure_once(http, row);
     facts->row = row;
     facts->log = lookup->log;
     facts->entry_id = lookup->id;

@@ -14,7 +14,7 @@ static void plan_recover(struct planning *planning)
     if (mode_is_manual(row_mode(row)) && !row->entry->restart_begun)
         plan_nothing(planning, "it is a manual index (state %s), so there is no job to recover: %s",
                      state_name(row->entry->state), plan_next_moves(planning));
-    else if (planning->request->in_bulk && condition == CONDITION_OK &&
+    else if (planning->request->in_bulk && condition_is_healthy(condition) &&
              !row_is_ahead_of_clocks(row, planning->now_ms) && !planning->request->force)
         plan_nothing(planning, "it is healthy; recover it by its full name, or with --force, to restart it");
     else

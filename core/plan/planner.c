@@ -161,9 +161,12 @@ bool plan_consult(struct planning *planning, struct plugin_question *question)
     return true;
 }
 
-/* Only for a location that the operator has just typed: the cluster's text never picks a file. */
-static enum checkpoint_contents look_into(const char *checkpoint)
+/* Only for a location that the operator has just typed, which need not be under lag.locations to be looked at
+ * on this machine. */
+static enum checkpoint_contents look_into(const char *checkpoint, const struct last_batch *batch)
 {
+    if (batch->status != BATCH_UNKNOWN)
+        return batch->status == BATCH_NO_CHECKPOINT ? CHECKPOINT_OWN_OR_EMPTY : CHECKPOINT_USED;
     const char *path = location_path(checkpoint);
     if (path[0] != '/')
         return CHECKPOINT_UNSEEN;
@@ -193,6 +196,9 @@ void plan_weigh_hazards(struct planning *planning, const json_t *options, bool l
     const char *checkpoint = text_or(json_text_at(options, "checkpoint_location"), NULL);
     bool is_new = checkpoint && !text_equal(checkpoint, definition_option(definition, "checkpoint_location"));
     struct sharer sharer = checkpoint && known->sharer_count ? known->sharers[0] : (struct sharer){0};
+    /* A job that still runs may begin another batch before it is stopped. */
+    bool may_go_on = planning->row->entry && planning->row->entry->state == STATE_REFRESHING &&
+                     planning->verdict.condition != CONDITION_STALE && !known->job_known_dead;
     const struct hazard_facts facts = {
         .row = planning->row,
         .kind = definition ? definition->kind : planning->statement->kind,
@@ -201,7 +207,9 @@ void plan_weigh_hazards(struct planning *planning, const json_t *options, bool l
         .docs = known->docs,
         .notes = known->notes | (sharer.name ? 1U << NOTE_SHARED_CHECKPOINT : 0),
         .sharer = sharer.name,
-        .contents = is_new && !sharer.same_folder ? look_into(checkpoint) : CHECKPOINT_OWN_OR_EMPTY,
+        .contents =
+            is_new && !sharer.same_folder ? look_into(checkpoint, &known->batch) : CHECKPOINT_OWN_OR_EMPTY,
+        .batch = is_new || may_go_on ? NULL : &known->batch,
     };
     if (checkpoint && known->unread)
         plan_warn(planning, "whether another index shares its checkpoint cannot be told: %s", known->unread);

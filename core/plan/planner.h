@@ -4,6 +4,7 @@
 #define FLINTOP_PLAN_PLANNER_H
 
 #include "core/model/condition.h"
+#include "core/model/freshness.h"
 #include "core/plan/plan.h"
 #include "core/plugin/plugins.h"
 
@@ -32,7 +33,8 @@ struct facts {
     plugin_consulter *consult;
 
     /* From the `gather` of the index's backend. */
-    int64_t docs; /* counted afresh, or -1 */
+    int64_t docs;            /* counted afresh, or -1 */
+    struct last_batch batch; /* in the checkpoint that its next job would use */
     bool cluster_blocked;
     int64_t log_blocks_version;
     bool job_known_dead;          /* flintop saw its driver end */

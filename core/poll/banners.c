@@ -157,7 +157,7 @@ static void add_common_silence(struct snapshot *snapshot, const struct join *joi
         const struct snapshot_row *row = &join->rows[i];
         if (row->verdict.condition == CONDITION_STALE && !row->verdict.acked)
             *ARRAY_PUSH(ages, count) = row_silence_ms(&row->index, snapshot->taken_ms);
-        else if (row->verdict.condition == CONDITION_OK && row->index.entry->state == STATE_REFRESHING)
+        else if (condition_is_healthy(row->verdict.condition) && row->index.entry->state == STATE_REFRESHING)
             beating++;
     }
     if (count)

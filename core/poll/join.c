@@ -68,6 +68,8 @@ static struct snapshot_row *add_row(const struct joining *joining, struct row_or
 static void judge(struct snapshot_row *row, const struct joining *joining, const struct cached_index *index)
 {
     const struct join_facts *facts = joining->facts;
+    row->index.lag_limit_ms = settings_lag_limit(facts->settings, row->index.name);
+    row->index.freshness = facts->lag ? lag_cycle_find(facts->lag, &row->index) : NULL;
     row->verdict = row_judge(&row->index, &facts->limits, joining->now_ms);
     row->notes = notes_of(row, index, &facts->limits, facts->settings->watch.retention, joining->now_ms);
 }

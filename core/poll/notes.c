@@ -86,7 +86,7 @@ unsigned notes_of(const struct snapshot_row *row, const struct cached_index *cac
         return notes;
     if (entry->last_update_ms && row_age_ms(index, entry->last_update_ms, now_ms) > retention_ms / 6 * 5)
         notes |= 1U << NOTE_NEAR_RETENTION;
-    if (row->verdict.condition == CONDITION_OK && entry->state == STATE_REFRESHING)
+    if (condition_is_healthy(row->verdict.condition) && entry->state == STATE_REFRESHING)
         notes |= note_on_growth(index, cached, limits, now_ms);
     return notes;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/local/registry.h"
+#include "core/model/freshness.h"
 #include "core/poll/confirm.h"
 #include "core/poll/heartbeat_history.h"
 #include "core/poll/publish.h"
@@ -31,10 +32,17 @@ struct poller *poller_new(struct http_client *http, bool watching)
     return poller;
 }
 
+int poller_measure_lag(struct poller *poller, struct error *err)
+{
+    const struct settings *settings = poller->facts.settings;
+    return settings->lag.budget ? lag_cycle_start(&poller->facts.lag, settings, err) : 0;
+}
+
 void poller_free(struct poller *poller)
 {
     if (!poller)
         return;
+    lag_cycle_free(poller->facts.lag);
     join_clear(&poller->join);
     cluster_reader_clear(&poller->cluster);
     team_causes_unref(poller->facts.causes);
@@ -76,7 +84,8 @@ static void expire_acks(const struct join *join)
 {
     for (size_t i = 0; i < join->count; i++) {
         struct cached_entry *cached = join->origins[i].entry;
-        if (cached && cached->entry->ack.condition && join->rows[i].verdict.condition == CONDITION_OK)
+        if (cached && cached->entry->ack.condition && join->rows[i].verdict.condition == CONDITION_OK &&
+            !row_awaits_measurement(&join->rows[i].index))
             cached->expired_ack_ms = cached->entry->ack.until_ms;
     }
 }
@@ -90,6 +99,8 @@ int poller_poll(struct snapshot **out, struct poller *poller, bool thorough, str
     struct error ignored;
     if (!*facts->installation && installation_id(facts->installation, facts->settings, false, &ignored) < 0)
         *facts->installation = '\0';
+    if (facts->lag)
+        lag_cycle_collect(facts->lag);
     if (cluster_reader_update(cluster, thorough || facts->needs_resync, err) < 0 ||
         join_and_confirm(poller, err) < 0) {
         facts->needs_resync = true;
@@ -101,6 +112,8 @@ int poller_poll(struct snapshot **out, struct poller *poller, bool thorough, str
     if (!facts->previous_poll_ms && heartbeat_history_update(&poller->join, &cluster->logs))
         join_rows(&poller->join, cluster, facts);
     expire_acks(&poller->join);
+    if (facts->lag)
+        lag_cycle_offer(facts->lag, poller->join.rows, poller->join.count, thorough);
     *out = publish_snapshot(&poller->digest, &poller->join, cluster, facts->causes);
     facts->needs_resync = false;
     facts->previous_poll_ms = began_ms;

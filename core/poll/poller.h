@@ -10,6 +10,8 @@ struct poller;
 
 /* `http` must outlive it. One that is `watching` is polled again and again, and so learns from time. */
 struct poller *poller_new(struct http_client *http, bool watching);
+/* From now on its rows get their freshness, from a thread of its own: see lag_cycle.h. */
+MUST_CHECK int poller_measure_lag(struct poller *poller, struct error *err);
 void poller_free(struct poller *poller);
 /* Asks for what changed. A `thorough` poll also reads definitions, schedules and sizes, due or not. Gives
  * NULL if nothing that a viewer could see has changed since the last snapshot. */

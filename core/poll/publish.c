@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/model/freshness.h"
 #include "core/poll/banners.h"
 
 /* Neighbouring rows mostly share their data source and their reason, so the last copy is used again. */
@@ -55,6 +56,7 @@ static uint64_t digest_row(const struct snapshot_row *row, const struct cached_i
         index->data.bytes,
         index->schedule.enabled_ms,
         index->schedule.interval_ms,
+        index->freshness ? index->freshness->measured_ms : 0,
     };
     uint64_t digest = hash_text(hash_text(hash_text(0, index->name), index->datasource), index->unreadable);
     if (row->trend) {
@@ -92,6 +94,7 @@ static void take_rows(struct snapshot *snapshot, struct join *join)
         row->index.unreadable = copy_text(&snapshot->texts, &unreadable, row->index.unreadable);
         entry_ref(row->index.entry);
         definition_ref(row->index.definition);
+        freshness_ref(row->index.freshness);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/nearest.h"
+#include "core/model/freshness.h"
 
 struct limits limits_from_settings(const struct settings *settings)
 {
@@ -60,6 +61,7 @@ void snapshot_unref(struct snapshot *snapshot)
     for (size_t i = 0; i < snapshot->row_count; i++) {
         entry_unref(snapshot->rows[i].index.entry);
         definition_unref(snapshot->rows[i].index.definition);
+        freshness_unref(snapshot->rows[i].index.freshness);
     }
     for (size_t i = 0; i < snapshot->banner_count; i++) {
         free(snapshot->banners[i].text);

@@ -73,6 +73,11 @@ static const char *stage(struct sandbox *box, enum condition condition)
         os_ok(box, "POST", "{\"doc\": {\"enabledTime\": 1}}",
               "/.async-query-scheduler/_update/%s?refresh=true", index);
         return index;
+    case CONDITION_BEHIND:
+        index = on_spark(box, "skipping-logs-full", "active");
+        os_entry_patch(box, index, "{\"lastRefreshCompleteTime\": 1}");
+        sandbox_write(box, "config/flintop/config.ini", sandbox_text(box, "[freshness]\n%s = 1h\n", index));
+        return index;
     default:
         FAIL_TEST("nothing stages %s, so its fix is not tried", name);
     }

@@ -3,6 +3,7 @@
 
 #include "core/base/clock.h"
 #include "core/model/condition.h"
+#include "core/model/freshness.h"
 #include "tests/unit/row_sketch.h"
 
 #define LOCAL "\"jobId\":\"flintop-1\",\"flintopJob\":\"flintop-1\",\"flintopJobStart\":7,\"jobStartTime\":7"
@@ -15,6 +16,9 @@
     }
 #define STALL(of) "\"jobStartTime\":5,\"flintopStall\":\"HTTP 429\",\"flintopStallOf\":" of
 #define EVERY(interval, enabled_ago) .row.schedule = {PRESENCE_PRESENT, true, NOW - (enabled_ago), (interval)}
+
+static struct freshness backlog = {NOW - MINUTE_MS,
+                                   .pending = {.count = 3, .oldest_ms = NOW - MINUTE_MS - 2 * HOUR_MS}};
 
 static const struct {
     const char *verdict, *explanation;
@@ -110,6 +114,16 @@ static const struct {
     CASE("ok ok -", "on a schedule", "active", .mode = MODE_SCHEDULED, EVERY(5 * MINUTE_MS, 14 * MINUTE_MS)),
     CASE("ok ok -", "ended 1m", "active", .mode = MODE_SCHEDULED,
          .fields = "\"lastRefreshCompleteTime\":1699999940000", EVERY(5 * MINUTE_MS, DAY_MS)),
+    CASE("behind warning refresh", "may lag by 1h00m, but its last refresh ended 2h00m ago", "active",
+         .fields = "\"lastRefreshCompleteTime\":1699992800000", .row.lag_limit_ms = HOUR_MS),
+    CASE("behind warning -", "3 files are pending, the oldest for 2h00m", "refreshing", .mode = MODE_AUTO,
+         .row = {.freshness = &backlog, .lag_limit_ms = HOUR_MS}),
+    CASE("failed critical recover", "", "failed", .mode = MODE_AUTO,
+         .row = {.freshness = &backlog, .lag_limit_ms = HOUR_MS}),
+    CASE("ok ok -", "", "refreshing", .mode = MODE_AUTO,
+         .row = {.freshness = &backlog, .lag_limit_ms = 2 * HOUR_MS}),
+    CASE("ok ok -", "", "refreshing", .mode = MODE_AUTO, .row.freshness = &backlog),
+    CASE("ok ok -", "", "refreshing", .mode = MODE_AUTO, .row.lag_limit_ms = 1),
     CASE("ok ok -", "on request", "active", .age_ms = DAY_MS,
          .fields = "\"error\":\"old\",\"flintopRestartOf\":-1", .row.data.health = HEALTH_YELLOW),
     CASE("ok ok -", "beat 3m00s", "refreshing", .mode = MODE_AUTO, .age_ms = 180000),

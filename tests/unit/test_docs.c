@@ -19,8 +19,13 @@ static const char *manual(struct sandbox *box, const char *page)
 static const char *setting_row(struct sandbox *box, const struct setting *setting)
 {
     static const char *const kinds[] = {
-        [SETTING_TEXT] = "text", [SETTING_FLAG] = "true, false", [SETTING_URL] = "URL",
-        [SETTING_PROXY] = "URL", [SETTING_PATH] = "path",        [SETTING_COMMAND] = "command",
+        [SETTING_TEXT] = "text",
+        [SETTING_FLAG] = "true, false",
+        [SETTING_URL] = "URL",
+        [SETTING_PROXY] = "URL",
+        [SETTING_PATH] = "path",
+        [SETTING_COMMAND] = "command",
+        [SETTING_LOCATIONS] = "paths and URIs",
     };
     const char *values = setting->least     ? sandbox_text(box, "%s to %s", setting->least, setting->most)
                          : setting->choices ? sandbox_replace(box, setting->choices, " ", ", ")

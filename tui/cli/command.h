@@ -42,6 +42,8 @@ enum flag {
     FLAG_STOP,
     FLAG_RETRY,
     FLAG_SPARK,
+    FLAG_LAG,
+    FLAG_LIMIT,
     FLAG_COUNT,
 };
 
@@ -69,6 +71,7 @@ struct command {
     const char *details; /* or NULL */
     int (*run)(const struct invocation *call);
     bool offline;    /* it makes no request, unless it retries a plan: it needs no password */
+    bool monitors;   /* it measures the lag of each index that has a limit */
     bool own_client; /* it explains for itself why a client cannot be made */
     /* Reports that it could not even start, and gives the exit status. NULL: the usual way. */
     int (*fail)(const struct invocation *call, const struct error *err);
@@ -94,6 +97,7 @@ struct invocation {
 int dashboard_command(const struct invocation *call);
 int list_command(const struct invocation *call);
 int describe_command(const struct invocation *call);
+int rows_command(const struct invocation *call);
 int check_command(const struct invocation *call);
 int check_fail(const struct invocation *call, const struct error *err);
 int metrics_command(const struct invocation *call);

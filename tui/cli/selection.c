@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/poll/filter.h"
+#include "core/poll/lag_once.h"
 #include "core/poll/poller.h"
 #include "tui/cli/output.h"
 
@@ -49,6 +50,26 @@ static bool is_meant(const struct invocation *call, const struct filter *filter,
     return is_named(&call->operands, row->index.name) && filter_names(filter, row);
 }
 
+struct asking {
+    const struct invocation *call;
+    const struct filter *filter;
+};
+
+/* Measuring takes time, so it is done only where it was asked for, or can change the answer. */
+static bool needs_lag(const struct snapshot_row *row, const void *context)
+{
+    const struct asking *asking = context;
+    const struct invocation *call = asking->call;
+    if ((!call->flags[FLAG_LAG] && !row->index.lag_limit_ms) || !is_meant(call, asking->filter, row))
+        return false;
+    struct snapshot_row behind = *row;
+    if (row->verdict.condition == CONDITION_OK)
+        behind.verdict = (struct verdict){.condition = CONDITION_BEHIND, .severity = SEVERITY_WARNING};
+    bool picked = filter_matches(asking->filter, row);
+    return picked != filter_matches(asking->filter, &behind) ||
+           (picked && (call->flags[FLAG_LAG] || call->command->monitors));
+}
+
 static void warn_of(const struct text_list *texts)
 {
     for (size_t i = 0; i < texts->count; i++)
@@ -82,6 +103,7 @@ MUST_CHECK static int read_rows(struct selection *out, const struct invocation *
                        : snapshot_read(&out->snapshot, call->http, err);
     free(glob);
     if (rc == 0) {
+        snapshot_measure(out->snapshot, call->http, needs_lag, &(struct asking){call, filter});
         size_t meant = 0;
         out->rows = xcalloc(out->snapshot->row_count, sizeof(const struct snapshot_row *));
         for (size_t i = 0; i < out->snapshot->row_count; i++) {

@@ -7,6 +7,7 @@
 #include "core/backend/spark/old_job.h"
 #include "core/backend/spark/statement.h"
 #include "core/base/clock.h"
+#include "core/freshness/measure.h"
 #include "core/model/hazard.h"
 #include "core/model/interval.h"
 #include "core/store/blocks.h"
@@ -40,6 +41,16 @@ static const char *chosen_plugin(const struct settings *settings, const struct r
                    text_or(settings->cluster.spark_plugin, NULL));
 }
 
+/* NULL for an operation that leads to no job, which need not wait for S3. */
+static const char *next_checkpoint(const struct index_row *row, const struct request *request)
+{
+    const struct operation *operation = request->operation;
+    const char *given =
+        request->statement ? json_text_at(request->statement->options, "checkpoint_location") : NULL;
+    bool goes_on = operation->needs_definition && operation->auto_refresh != AUTO_REFRESH_OFF;
+    return text_or(given, goes_on ? definition_option(row->definition, "checkpoint_location") : NULL);
+}
+
 static void gather(struct facts *facts, struct http_client *http, const struct request *request)
 {
     const struct index_row *row = facts->row;
@@ -59,6 +70,7 @@ static void gather(struct facts *facts, struct http_client *http, const struct r
         facts->log_blocks_version = blocks_version(http, row->entry->log);
     if (chosen_plugin(settings, request, row->name) && !request->operation->repairs)
         facts->cluster_blocked = blocks_on_cluster(http);
+    facts->batch = freshness_last_batch(settings, next_checkpoint(row, request));
     /* The count in an index's statistics can be hours old, and it decides whether rows would be doubled. */
     if (request->operation->needs_definition && row->definition && row->definition->kind != KIND_SKIPPING &&
         text_is_empty(definition_option(row->definition, "id_expression")))

@@ -4,11 +4,13 @@
 
 #include "core/base/clock.h"
 #include "core/inspect/row_json.h"
+#include "core/model/freshness.h"
 #include "tui/cli/output.h"
 #include "tui/cli/selection.h"
 
 /* Monitoring systems cut long output short. */
 #define PROBLEMS_LISTED 20
+#define UNKNOWN_LAGS_LISTED 3
 
 static const char *const titles[] = {
     [SEVERITY_OK] = "OK",
@@ -122,6 +124,36 @@ static void print_line(char *line)
     free(line);
 }
 
+static void print_problem(const struct snapshot_row *row, const char *problem)
+{
+    const struct index_row *index = &row->index;
+    if (row->verdict.condition != CONDITION_BEHIND) {
+        print_line(xasprintf("%s: %s is %s", titles[row->verdict.severity], index->name, problem));
+        return;
+    }
+    char *evidence = row_explain_lag(index, clock_now_ms());
+    print_line(xasprintf("%s: %s is %s; %s (limit %s)", titles[row->verdict.severity], index->name, problem,
+                         evidence, duration_text(index->lag_limit_ms).text));
+    free(evidence);
+}
+
+/* Those that are `ok` only because nothing shows that they are behind. */
+static void print_unknown_lags(const struct findings *findings)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct index_row *index = &findings->rows[i]->index;
+        if (findings->rows[i]->verdict.condition != CONDITION_OK || !index->lag_limit_ms ||
+            row_lag(index, clock_now_ms()).evidence != LAG_UNKNOWN || count++ >= UNKNOWN_LAGS_LISTED)
+            continue;
+        char *reason = row_explain_lag(index, clock_now_ms());
+        print_line(xasprintf("The lag of %s is unknown: %s", index->name, reason));
+        free(reason);
+    }
+    if (count > UNKNOWN_LAGS_LISTED)
+        output_line(stdout, "and the lag of %zu more", count - UNKNOWN_LAGS_LISTED);
+}
+
 static void print_problems(const struct findings *findings)
 {
     json_t *unlisted = json_object(); /* how many have each problem */
@@ -132,7 +164,7 @@ static void print_problems(const struct findings *findings)
             continue;
         char *problem = describe_problem(row);
         if (listed++ < PROBLEMS_LISTED)
-            print_line(xasprintf("%s: %s is %s", titles[row->verdict.severity], row->index.name, problem));
+            print_problem(row, problem);
         else
             json_set_int(unlisted, problem, json_integer_value(json_object_get(unlisted, problem)) + 1);
         free(problem);
@@ -160,6 +192,7 @@ static void print_text(const struct findings *findings)
         if (selection_has_banner(findings->selection, &snapshot->banners[i]))
             print_line(xstrdup(snapshot->banners[i].text));
     print_problems(findings);
+    print_unknown_lags(findings);
 }
 
 static json_t *verdict_json(enum severity severity, const char *summary)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/clock.h"
+#include "core/freshness/measure.h"
 #include "core/inspect/describe.h"
 #include "core/inspect/index_lookup.h"
 #include "core/inspect/row_json.h"
@@ -54,6 +55,8 @@ static json_t *describe_json(const struct snapshot_row *row, json_t *entry, int6
     char *explanation = row_explain(&row->index, &row->verdict, now_ms);
     json_set_text(json, "explanation", explanation);
     json_set_text(json, "advice", row->cause ? row->cause->first : NULL);
+    json_set_text(json, "pending_files_unknown",
+                  row->index.freshness ? row->index.freshness->pending.unknown : NULL);
     json_object_set_new(json, "hazards", hazards_json(row));
     json_object_set(json, "entry", entry ? entry : json_null());
     json_object_set(json, "definition", row->index.definition ? row->index.definition->meta : json_null());
@@ -112,6 +115,8 @@ MUST_CHECK static int describe(const struct invocation *call, const struct targe
         return -1;
     int rc = 0;
     if (row_exists(&survey.row)) {
+        survey.row.lag_limit_ms = settings_lag_limit(call->settings, survey.row.name);
+        survey.row.freshness = freshness_measure_once(call->http, &survey.row);
         struct team_causes *causes = team_causes_new(call->settings->causes);
         struct snapshot_row row = judge(&survey, fleet, call->settings, causes, clock_now_ms());
         show(&row, survey.record.source, described);
