@@ -22,7 +22,7 @@ static void roff(const char *before, const char *text, const char *after)
     fputs(after, stdout);
 }
 
-static void print_command_flags(unsigned flags)
+static void print_command_flags(uint64_t flags)
 {
     const char *before = ".br\nOptions: \\-\\-";
     for (enum flag flag = 0; flag < FLAG_COUNT; flag++) {
@@ -51,7 +51,7 @@ static void print_commands(void)
     }
 }
 
-static void print_flags(unsigned flags)
+static void print_flags(uint64_t flags)
 {
     for (enum flag flag = 0; flag < FLAG_COUNT; flag++) {
         const struct flag_info *info = flag_info(flag);

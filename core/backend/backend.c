@@ -7,14 +7,15 @@
 #include "core/backend/spark/evidence.h"
 #include "core/backend/spark/old_job.h"
 #include "core/backend/spark/planner.h"
-#include "core/local/table.h"
+#include "core/plan/forecast.h"
 
 const struct backend *backend_of(const struct definition *definition, const struct entry *entry)
 {
     return (definition ? definition->local : entry_has_local_job(entry)) ? &local_backend : &spark_backend;
 }
 
-const struct backend *backend_for_create(const struct settings *settings, const struct statement *create)
+const struct backend *backend_for_create(const struct settings *settings, const struct forecast *forecast,
+                                         const struct statement *create)
 {
     /* A view has no table of its own, and always needs Spark. */
     if (create->kind == KIND_MV)
@@ -22,7 +23,7 @@ const struct backend *backend_for_create(const struct settings *settings, const 
     char *name = statement_subject(create);
     json_t *table = NULL;
     struct error err;
-    bool local = table_load(&table, settings, name, &err) == 0 || err.kind != ERROR_NOT_FOUND;
+    bool local = forecast_table(&table, forecast, settings, name, &err) == 0 || err.kind != ERROR_NOT_FOUND;
     json_decref(table);
     free(name);
     return local ? &local_backend : &spark_backend;

@@ -47,7 +47,8 @@ struct backend {
 /* By the definition, or else by the entry's job. Either may be NULL. */
 const struct backend *backend_of(const struct definition *definition, const struct entry *entry);
 /* Of the index that a CREATE would make. */
-const struct backend *backend_for_create(const struct settings *settings, const struct statement *create);
+const struct backend *backend_for_create(const struct settings *settings, const struct forecast *forecast,
+                                         const struct statement *create);
 /* Whether a write to the entry could break a transaction of its job's, and leave it stuck for good. */
 bool backend_may_be_in_transaction(const struct planning *planning);
 

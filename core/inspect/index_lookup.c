@@ -139,6 +139,24 @@ MUST_CHECK static int choose_entry(struct index_lookup *lookup, const json_t *ca
     return 0;
 }
 
+/* Takes the records of rebuilds out of the candidates. With nothing else left of the index, one says where it
+ * belongs. */
+static void take_rebuild(struct index_lookup *lookup, json_t *candidates, const char *record_id)
+{
+    for (size_t i = json_array_size(candidates); i-- > 0;) {
+        const json_t *candidate = json_array_get(candidates, i);
+        if (!text_equal(json_text_at(candidate, "_id"), record_id))
+            continue;
+        struct entry *record = json_at(candidate, "_source") ? entry_new(candidate) : NULL;
+        if (record && record->rebuild.index && !lookup->row.rebuild)
+            lookup->row.rebuild = entry_ref(record);
+        entry_unref(record);
+        json_array_remove(candidates, i);
+    }
+    if (lookup->row.rebuild && !lookup->log)
+        lookup->log = xstrdup(lookup->row.rebuild->log);
+}
+
 static void take_entry_place(struct index_lookup *lookup)
 {
     free(lookup->log);
@@ -154,6 +172,7 @@ MUST_CHECK static int read_entry(struct index_lookup *lookup, struct http_client
     list_ids(&ids, lookup, http, target);
     lookup->id = xstrdup(ids.items[ids.count - 1]);
     lookup->log = expected_log(lookup, target);
+    text_list_take(&ids, rebuild_record_id(lookup->name));
 
     json_t *logs = NULL;
     json_t *candidates = NULL;
@@ -167,6 +186,8 @@ MUST_CHECK static int read_entry(struct index_lookup *lookup, struct http_client
         json_object_set_new(logs, lookup->log, json_null());
     if (rc == 0)
         rc = fetch_candidates(&candidates, logs, http, &ids, err);
+    if (rc == 0)
+        take_rebuild(lookup, candidates, ids.items[ids.count - 1]);
     bool pinned = target->log || target->datasource;
     if (rc == 0 && !pinned)
         drop_twins(candidates, target->prefers_twin);
@@ -273,6 +294,7 @@ void index_lookup_free(struct index_lookup *lookup)
 {
     freshness_unref(lookup->row.freshness);
     definition_unref(lookup->row.definition);
+    entry_unref(lookup->row.rebuild);
     record_clear(&lookup->record);
     free(lookup->log);
     free(lookup->id);

@@ -6,6 +6,7 @@
 #include "core/inspect/index_lookup.h"
 #include "core/local/table.h"
 #include "core/poll/poller.h"
+#include "core/sql/export.h"
 
 enum {
     CATALOG,
@@ -16,7 +17,7 @@ enum {
 bool query_is_one(const struct statement *statement)
 {
     return statement->verb == VERB_SHOW_INDEXES || statement->verb == VERB_SHOW_TABLES ||
-           statement->verb == VERB_DESCRIBE;
+           statement->verb == VERB_DESCRIBE || statement->verb == VERB_SHOW_CREATE;
 }
 
 static json_t *result_new(const char *const *columns, size_t count)
@@ -200,6 +201,34 @@ MUST_CHECK static int check_describable(const struct index_row *row, enum kind k
     return 0;
 }
 
+/* Takes the statement. */
+static json_t *creation_new(struct statement *create)
+{
+    static const char *const columns[] = {"statement"};
+    json_t *result = result_new(columns, COUNT_OF(columns));
+    char *text = statement_print(create);
+    result_add(result, json_pack("[o]", json_text(text)));
+    free(text);
+    statement_clear(create);
+    return result;
+}
+
+MUST_CHECK static int show_create_table(json_t **out, const struct settings *settings, struct statement *show,
+                                        struct error *err)
+{
+    if (statement_qualify(show, settings->cluster.datasource, err) < 0)
+        return -1;
+    char *name = statement_subject(show);
+    struct statement create;
+    json_t *table = NULL;
+    int rc = table_load(&table, settings, name, err) < 0 ? -1 : export_table(&create, table, err);
+    if (rc == 0)
+        *out = creation_new(&create);
+    json_decref(table);
+    free(name);
+    return rc;
+}
+
 MUST_CHECK static int describe(json_t **out, struct http_client *http, struct statement *statement,
                                struct error *err)
 {
@@ -212,9 +241,14 @@ MUST_CHECK static int describe(json_t **out, struct http_client *http, struct st
     struct index_lookup lookup;
     int rc = index_lookup_read(&lookup, http, &target, err);
     if (rc == 0) {
-        rc = check_describable(&lookup.row, statement->kind, err);
+        bool creation = statement->verb == VERB_SHOW_CREATE;
+        struct statement create;
+        if (!(creation && lookup.row.rebuild))
+            rc = check_describable(&lookup.row, statement->kind, err);
+        if (rc == 0 && creation)
+            rc = export_row(&create, &lookup.row, err);
         if (rc == 0)
-            *out = description_new(lookup.row.definition);
+            *out = creation ? creation_new(&create) : description_new(lookup.row.definition);
         char *suggestion = row_exists(&lookup.row) ? NULL : snapshot_read_suggestion(http, name);
         if (rc < 0 && suggestion)
             error_format(err, err->kind, "%s%s", err->message, suggestion);
@@ -231,7 +265,9 @@ int query_run(json_t **out, struct http_client *http, struct statement *statemen
         return show_indexes(out, http, statement, err);
     if (statement->verb == VERB_SHOW_TABLES)
         return show_tables(out, http_settings(http), statement, err);
-    if (statement->verb == VERB_DESCRIBE)
+    if (statement->verb == VERB_SHOW_CREATE && statement->kind == KIND_UNKNOWN)
+        return show_create_table(out, http_settings(http), statement, err);
+    if (query_is_one(statement))
         return describe(out, http, statement, err);
     return error_set(err, ERROR_USAGE, "the statement is not SHOW or DESCRIBE");
 }

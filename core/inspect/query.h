@@ -1,4 +1,4 @@
-/* The statements that only read: SHOW FLINT INDEXES, SHOW TABLES and DESCRIBE. */
+/* The statements that only read: SHOW FLINT INDEXES, SHOW TABLES, SHOW CREATE and DESCRIBE. */
 #ifndef FLINTOP_INSPECT_QUERY_H
 #define FLINTOP_INSPECT_QUERY_H
 

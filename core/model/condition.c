@@ -13,6 +13,7 @@ static const struct {
     const char *fix;
 } conditions[CONDITION_COUNT] = {
     [CONDITION_UNKNOWN] = {"unknown", SEVERITY_UNKNOWN, "doctor"},
+    [CONDITION_REBUILDING] = {"rebuilding", SEVERITY_WARNING, "rebuild"},
     [CONDITION_LEFTOVER] = {"leftover", SEVERITY_WARNING, "repair"},
     [CONDITION_CORRUPTED] = {"corrupted", SEVERITY_CRITICAL, "repair"},
     [CONDITION_HOLLOW] = {"hollow", SEVERITY_CRITICAL, "repair"},
@@ -194,6 +195,8 @@ static enum condition judge_parts(const struct index_row *row, const struct limi
 
 static enum condition judge(const struct index_row *row, const struct limits *limits, int64_t now_ms)
 {
+    if (row->rebuild && !is_unreadable(row))
+        return CONDITION_REBUILDING;
     enum condition parts = judge_parts(row, limits, now_ms);
     const struct entry *entry = row->entry;
     if (parts != CONDITION_OK || !entry)
@@ -234,6 +237,14 @@ static bool is_acked(const struct entry *entry, enum condition condition, int64_
     return beating || !entry->ack.update_ms || entry->ack.update_ms == entry->last_update_ms;
 }
 
+/* It notes that it is alive between its steps, one of which may be a long refresh. */
+static bool is_abandoned_rebuild(const struct index_row *row, const struct limits *limits, int64_t now_ms)
+{
+    bool at_work = row->entry && is_busy(row, now_ms) && !is_stuck(row, limits, now_ms) &&
+                   !is_stale(row, limits, now_ms);
+    return !at_work && row_age_ms(row, row->rebuild->last_update_ms, now_ms) > limits->stuck_after_ms;
+}
+
 struct verdict row_judge(const struct index_row *row, const struct limits *limits, int64_t now_ms)
 {
     enum condition condition = judge(row, limits, now_ms);
@@ -247,6 +258,10 @@ struct verdict row_judge(const struct index_row *row, const struct limits *limit
     };
     if (condition == CONDITION_BEHIND && row_mode(row) != MODE_AUTO)
         verdict.fix = "refresh";
+    if (condition == CONDITION_REBUILDING && is_abandoned_rebuild(row, limits, now_ms))
+        verdict.severity = SEVERITY_CRITICAL;
+    if (condition == CONDITION_BLOCKED && row->data.blocks && !row->data.closed)
+        verdict.fix = "unblock";
     if (!mode_is_manual(row_mode(row)))
         return verdict;
     if (condition == CONDITION_FAILED || condition == CONDITION_STALE)

@@ -7,6 +7,7 @@
 /* The first that fits wins. */
 enum condition {
     CONDITION_UNKNOWN,
+    CONDITION_REBUILDING,
     CONDITION_LEFTOVER,
     CONDITION_CORRUPTED,
     CONDITION_HOLLOW,

@@ -150,6 +150,11 @@ char *row_explain(const struct index_row *row, const struct verdict *verdict, in
 {
     if (verdict->condition == CONDITION_UNKNOWN)
         return explain_unknown(row);
+    if (verdict->condition == CONDITION_REBUILDING)
+        return xasprintf(
+            "%s began to rebuild it, and was last at work on that %s ago. Its definition is saved.",
+            text_or(row->rebuild->last.by, "Somebody"),
+            duration_text(row_age_ms(row, row->rebuild->last_update_ms, now_ms)).text);
     if (row->entry)
         return explain_entry(row, verdict->condition, now_ms);
     if (verdict->condition == CONDITION_UNTRACKED)

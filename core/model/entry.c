@@ -66,6 +66,10 @@ enum field {
     FIELD_ACK_UNTIL,
     FIELD_ACK_JOB_START,
     FIELD_ACK_UPDATE,
+    FIELD_REBUILD_INDEX,
+    FIELD_REBUILD_STATEMENT,
+    FIELD_REBUILD_UUID,
+    FIELD_REBUILD_BACKEND,
     FIELD_COUNT,
 };
 
@@ -118,6 +122,10 @@ static const struct {
     [FIELD_OPERATOR] = {NAMED("flintopOperator")},
     [FIELD_OPERATION_TIME] = {NAMED("flintopOperationTime")},
     [FIELD_OPERATION_DOCS] = {NAMED("flintopOperationDocs")},
+    [FIELD_REBUILD_INDEX] = {NAMED("flintopRebuildIndex")},
+    [FIELD_REBUILD_STATEMENT] = {NAMED("flintopRebuildStatement")},
+    [FIELD_REBUILD_UUID] = {NAMED("flintopRebuildUuid")},
+    [FIELD_REBUILD_BACKEND] = {NAMED("flintopRebuildBackend")},
     [FIELD_ACK_CONDITION] = {NAMED("flintopAckCondition")},
     [FIELD_ACK_BY] = {NAMED("flintopAckBy")},
     [FIELD_ACK_NOTE] = {NAMED("flintopAckNote")},
@@ -297,6 +305,24 @@ static void read_handover(struct entry *entry, struct draft *draft)
     }
 }
 
+char *rebuild_record_id(const char *index)
+{
+    char *name = xasprintf("%s.rebuild", index), *id = name_to_entry_id(name);
+    free(name);
+    return id;
+}
+
+static void read_rebuild(struct entry *entry, struct draft *draft)
+{
+    const char *index = text_of(draft, FIELD_REBUILD_INDEX),
+               *statement = text_of(draft, FIELD_REBUILD_STATEMENT);
+    char *id = index && statement && name_is_exact(index) ? rebuild_record_id(index) : NULL;
+    if (id && text_equal(id, entry->id))
+        entry->rebuild = (struct rebuild){index, statement, text_of(draft, FIELD_REBUILD_UUID),
+                                          text_of(draft, FIELD_REBUILD_BACKEND)};
+    free(id);
+}
+
 static char *find_fault(const struct draft *draft)
 {
     enum token_type state = draft->values[FIELD_STATE].type;
@@ -331,6 +357,7 @@ struct entry *entry_scan(struct token *type, struct scanner *scanner)
     if (draft.has_ours) {
         read_job(entry, &draft);
         read_handover(entry, &draft);
+        read_rebuild(entry, &draft);
     }
     *type = draft.values[FIELD_TYPE];
     return entry;
@@ -637,6 +664,15 @@ void patch_operation(struct entry_patch *patch, struct last_operation last)
     set_text(patch, FIELD_OPERATOR, last.by);
     set_number(patch, FIELD_OPERATION_TIME, last.at_ms);
     set_number(patch, FIELD_OPERATION_DOCS, last.docs);
+}
+
+void patch_rebuild(struct entry_patch *patch, const struct rebuild *rebuild)
+{
+    patch_state(patch, STATE_EMPTY);
+    set_text(patch, FIELD_REBUILD_INDEX, rebuild->index);
+    set_text(patch, FIELD_REBUILD_STATEMENT, rebuild->statement);
+    set_text(patch, FIELD_REBUILD_UUID, rebuild->old_uuid);
+    set_text(patch, FIELD_REBUILD_BACKEND, rebuild->backend);
 }
 
 void patch_ack(struct entry_patch *patch, const struct entry *entry, struct ack ack)

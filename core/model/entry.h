@@ -19,6 +19,14 @@ struct local_job {
     int64_t beat_ms; /* its monitor.interval */
 };
 
+/* A rebuild keeps this in a document of its own, shaped like an entry, since the entry goes with the index.
+ */
+struct rebuild {
+    const char *index, *statement;
+    const char *old_uuid; /* of the data index that is replaced */
+    const char *backend;
+};
+
 /* Immutable and shared by reference. Text is NULL, and a time 0, when the field is missing or empty. */
 struct entry {
     const char *log, *id; /* the log index's name, and the document's id */
@@ -62,6 +70,8 @@ struct entry {
         int64_t update_ms; /* lastUpdateTime when it was given */
     } ack;
 
+    struct rebuild rebuild; /* `index` is NULL unless this is such a document */
+
     _Atomic int references;
 };
 
@@ -73,6 +83,8 @@ struct entry *entry_scan(struct token *type, struct scanner *scanner);
 struct entry *entry_ref(struct entry *entry);
 void entry_unref(struct entry *entry);
 
+/* The id of the document that holds the index's rebuild. The caller frees it. */
+char *rebuild_record_id(const char *index);
 /* Lends the data source that a log's name stands for: "" for the bare LOG_PREFIX. */
 const char *log_datasource(const char *log);
 /* Whether the current job was started by a flintop, with a local plugin. */
@@ -128,6 +140,7 @@ void patch_silent_since(struct entry_patch *patch, int64_t at_ms);
 /* Without `by`, it only renews the claim; {0} ends it. */
 void patch_claim(struct entry_patch *patch, struct claim claim);
 void patch_operation(struct entry_patch *patch, struct last_operation last);
+void patch_rebuild(struct entry_patch *patch, const struct rebuild *rebuild);
 void patch_ack(struct entry_patch *patch, const struct entry *entry, struct ack ack);
 
 #endif

@@ -9,7 +9,14 @@
 
 bool row_exists(const struct index_row *row)
 {
-    return row->entry_presence != PRESENCE_ABSENT || row->data.presence != PRESENCE_ABSENT;
+    return row->entry_presence != PRESENCE_ABSENT || row->data.presence != PRESENCE_ABSENT || row->rebuild;
+}
+
+const char *block_setting(enum block block)
+{
+    return block == BLOCK_WRITE       ? "index.blocks.write"
+           : block == BLOCK_READ_ONLY ? "index.blocks.read_only"
+                                      : "index.blocks.read_only_allow_delete";
 }
 
 enum mode row_mode(const struct index_row *row)

@@ -68,6 +68,7 @@ struct index_row {
     struct definition *definition; /* NULL without a data index, or if that has no _meta */
     struct schedule schedule;
     enum liveness liveness;
+    struct entry *rebuild;       /* the record of one that is not finished, or NULL */
     struct freshness *freshness; /* NULL until it is measured; see freshness.h */
     int64_t lag_limit_ms;        /* from [freshness]; 0 for none */
 
@@ -78,7 +79,7 @@ struct index_row {
     int64_t clock_offset_ms;  /* the cluster's clock less this machine's; 0 when not known */
 };
 
-/* False when both entry and data index are proved absent. */
+/* False when both entry and data index are proved absent, and no rebuild is under way. */
 bool row_exists(const struct index_row *row);
 /* MODE_UNKNOWN without a definition. */
 enum mode row_mode(const struct index_row *row);
@@ -98,6 +99,8 @@ bool row_job_beats(const struct index_row *row);
 int64_t row_beat_ms(const struct index_row *row);
 /* What stops writes to its data index, as a phrase such as "closed"; or NULL. */
 const char *row_block_text(const struct index_row *row);
+/* "index.blocks.write" */
+const char *block_setting(enum block block);
 /* NULL for HEALTH_UNKNOWN. */
 const char *health_name(enum health health);
 enum health health_parse(const char *text);

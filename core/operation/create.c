@@ -28,7 +28,8 @@ static void plan_create(struct planning *planning)
     /* Flint's own cleanup leaves the schedule behind, and a new scheduled index would fail on it. */
     if (!planning->plan->step_count && planning->row->schedule.presence == PRESENCE_PRESENT)
         plan_remove_schedule(planning);
-    planning->backend = backend_for_create(planning->settings, planning->statement);
+    planning->backend =
+        backend_for_create(planning->settings, planning->request->forecast, planning->statement);
     planning->backend->create(planning);
 }
 

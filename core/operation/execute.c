@@ -2,6 +2,7 @@
 
 #include "core/backend/backend.h"
 #include "core/base/machine.h"
+#include "core/operation/rebuild.h"
 #include "core/plan/steps.h"
 
 static const struct {
@@ -21,6 +22,10 @@ static const struct {
     [STEP_WRITE_SCHEDULE] = {step_write_schedule, true},
     [STEP_DISABLE_SCHEDULE] = {step_disable_schedule, true},
     [STEP_REMOVE_SCHEDULE] = {step_remove_schedule, true},
+    [STEP_UNBLOCK] = {step_unblock, false},
+    [STEP_SAVE_REBUILD] = {step_save_rebuild, false},
+    [STEP_REBUILD] = {step_rebuild, false},
+    [STEP_END_REBUILD] = {step_end_rebuild, false},
     [STEP_STOP_JOB] = {step_stop_job, false},
     [STEP_FENCE_JOB] = {step_fence_job, false},
     [STEP_RUN_JOB] = {step_run_job, false},

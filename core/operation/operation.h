@@ -13,6 +13,8 @@
     ROW(operation_resume)       \
     ROW(operation_alter)        \
     ROW(operation_repair)       \
+    ROW(operation_unblock)      \
+    ROW(operation_rebuild)      \
     ROW(operation_drop)         \
     ROW(operation_vacuum)       \
     ROW(operation_ack)          \

@@ -9,6 +9,7 @@
 #include "core/inspect/index_lookup.h"
 #include "core/model/cause.h"
 #include "core/operation/removal.h"
+#include "core/plan/forecast.h"
 #include "core/poll/notes.h"
 #include "core/poll/poller.h"
 
@@ -68,12 +69,20 @@ static bool heed_ack(struct planning *planning)
     return plan_is_ready(planning);
 }
 
+static bool is_clear_of_rebuild(struct planning *planning)
+{
+    const struct operation *operation = planning->plan->operation;
+    if (planning->row->rebuild && !operation->leaves_entry && !operation->repairs && !operation->is_note)
+        plan_refuse(planning, "it is being rebuilt: %s", plan_next_moves(planning));
+    return plan_is_ready(planning);
+}
+
 static bool clean_up_corruption(struct planning *planning)
 {
     const struct index_row *row = planning->row;
     const struct operation *operation = planning->plan->operation;
     if (!row->entry || row->data.presence != PRESENCE_ABSENT || state_may_lack_data(row->entry->state) ||
-        operation->is_note)
+        operation->is_note || operation->leaves_entry || row->rebuild)
         return true;
     plan_remove_entry(planning);
     if (operation->creates)
@@ -88,12 +97,12 @@ static bool is_free_of_claims(struct planning *planning)
 {
     const struct entry *entry = planning->row->entry;
     int64_t left_ms = row_claim_left_ms(planning->row, planning->now_ms);
-    if (left_ms == 0 ||
+    if (left_ms == 0 || planning->plan->operation->leaves_entry ||
         plan_require_force(planning, "%s has claimed it for %s, for up to %s more",
                            text_or(entry->claim.by, "somebody"),
                            text_or(entry->claim.operation, "an operation"), duration_text(left_ms).text))
         return true;
-    planning->plan->ready_ms = planning->now_ms + left_ms;
+    plan_lapses(planning, LAPSE_CLAIM, left_ms);
     return false;
 }
 
@@ -169,7 +178,8 @@ static void plan_on_index(struct planning *planning)
                !(operation->repairs && row->schedule.presence == PRESENCE_PRESENT)) {
         plan_refuse(planning, "there is no such index%s",
                     text_or(planning->facts->suggestion, "; `flintop list` shows those there are"));
-    } else if (heed_ack(planning) && clean_up_corruption(planning) && is_what_statement_means(planning) &&
+    } else if (heed_ack(planning) && is_clear_of_rebuild(planning) && clean_up_corruption(planning) &&
+               is_what_statement_means(planning) &&
                (planning->plan->step_count || is_free_of_claims(planning)) &&
                has_needed_definition(planning)) {
         operation->plan(planning);
@@ -239,19 +249,46 @@ MUST_CHECK static int refuse_inexact_name(struct http_client *http, const char *
     return -1;
 }
 
+static struct target target_of(const struct request *request, const struct settings *settings)
+{
+    return (struct target){text_or(request->index, ""),
+                           text_or(request->datasource, settings->cluster.datasource), request->log,
+                           request->entry_id, request->operation->repairs};
+}
+
+static void adjust_to_request(struct index_lookup *lookup, const struct request *request)
+{
+    forecast_index(request->forecast, &lookup->row, &lookup->record, lookup->log, lookup->id);
+    if (request->within_rebuild) {
+        entry_unref(lookup->row.rebuild);
+        lookup->row.rebuild = NULL;
+    }
+}
+
+int plan_look_up(struct index_lookup *out, struct http_client *http, const struct request *request,
+                 struct error *err)
+{
+    const struct target target = target_of(request, http_settings(http));
+    if (index_lookup_read(out, http, &target, err) < 0)
+        return -1;
+    adjust_to_request(out, request);
+    return 0;
+}
+
 MUST_CHECK static int gather_index(struct facts *facts, struct index_lookup *lookup, struct http_client *http,
                                    const struct request *request, const char *name, struct error *err)
 {
     const struct settings *settings = http_settings(http);
     const struct limits limits = limits_from_settings(settings);
-    const struct target target = {name, text_or(request->datasource, settings->cluster.datasource),
-                                  request->log, request->entry_id, request->operation->repairs};
-    if (!name_is_exact(name) && !request->entry_id && !request->operation->creates)
+    const struct target target = target_of(request, settings);
+    bool is_typed = !request->entry_id && !request->operation->creates && !request->within_rebuild;
+    if (!name_is_exact(name) && is_typed)
         return refuse_inexact_name(http, name, err);
     if (index_lookup_read(lookup, http, &target, err) < 0 ||
-        (!row_exists(&lookup->row) && !request->operation->creates && !request->entry_id &&
+        (!row_exists(&lookup->row) && is_typed &&
          look_up_by_listing(facts, lookup, http, target.datasource, err) < 0))
         return -1;
+    adjust_to_request(lookup, request);
     struct index_row *row = &lookup->row;
     if (row->entry && row->entry->seq_no == request->seen_seq_no)
         row->seen_still_ms = request->seen_still_ms;
@@ -264,15 +301,17 @@ MUST_CHECK static int gather_index(struct facts *facts, struct index_lookup *loo
     facts->row = row;
     facts->log = lookup->log;
     facts->entry_id = lookup->id;
-    facts->now_ms = clock_now_ms();
+    facts->now_ms = forecast_now_ms(request->forecast, row->name);
     const struct snapshot_row judged = {.index = *row, .verdict = row_judge(row, &limits, facts->now_ms)};
     facts->notes = row->definition ? notes_of(&judged, NULL, &limits, 0, facts->now_ms) : 0;
 
     const struct backend *backend = request->operation->creates
-                                        ? backend_for_create(settings, request->statement)
+                                        ? backend_for_create(settings, request->forecast, request->statement)
                                         : backend_of(row->definition, row->entry);
     if (backend->gather)
         backend->gather(facts, http, request);
+    if (forecast_is_new(request->forecast, row->name))
+        facts->docs = row->data.docs;
     return 0;
 }
 
@@ -289,6 +328,11 @@ static void facts_clear(struct facts *facts)
     }
     free(facts->sharers);
     free(facts->dependents);
+    for (size_t i = 0; i < facts->rebuild.plan_count; i++)
+        plan_free(facts->rebuild.plans[i].plan);
+    free(facts->rebuild.plans);
+    statement_clear(&facts->rebuild.create);
+    free(facts->full_disk);
     free(facts->real_log);
     free(facts->unread);
     free(facts->suggestion);
@@ -313,6 +357,8 @@ struct plan *plan_make(struct http_client *http, const struct request *request)
             operation->gather(&facts, http, request);
         plan_free(plan);
         plan = plan_decide(http_settings(http), request, &facts);
+        if (plan->verdict == PLAN_READY)
+            forecast_learn(request->forecast, plan, facts.row, &lookup.record, *facts.own_driver);
     }
     facts_clear(&facts);
     index_lookup_free(&lookup);

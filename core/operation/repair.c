@@ -204,7 +204,14 @@ static void repair_whole(struct planning *planning)
 static void plan_repair(struct planning *planning)
 {
     const struct index_row *row = planning->row;
-    if (!row->entry && row->data.presence == PRESENCE_ABSENT) {
+    if (row->rebuild) {
+        plan_require_force(
+            planning, "it is being rebuilt, and rebuild goes on with that; giving it up leaves it as it is");
+        plan_set_label(planning, "give up rebuild");
+        plan_add_step(planning, STEP(STEP_END_REBUILD), "forget its saved definition: %s",
+                      row->rebuild->rebuild.statement);
+        plan_set_success_message(planning, "its rebuild is given up");
+    } else if (!row->entry && row->data.presence == PRESENCE_ABSENT) {
         plan_set_label(planning, "remove schedule");
         planning->plan->removes = true;
         plan_remove_schedule(planning);

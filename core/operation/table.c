@@ -6,6 +6,7 @@
 #include "core/local/registry.h"
 #include "core/local/table.h"
 #include "core/operation/operation.h"
+#include "core/plan/forecast.h"
 #include "core/plan/planner.h"
 #include "core/store/catalog.h"
 
@@ -107,7 +108,8 @@ static void plan_create_table(struct planning *planning)
 {
     json_t *table = NULL;
     struct error err;
-    if (table_load(&table, planning->settings, planning->plan->index, &err) == 0) {
+    if (forecast_table(&table, planning->request->forecast, planning->settings, planning->plan->index,
+                       &err) == 0) {
         if (planning->statement->conditional)
             plan_nothing(planning, "the table already exists");
         else
@@ -129,7 +131,8 @@ static void plan_drop_table(struct planning *planning)
     json_t *table = NULL;
     struct error err;
     /* A damaged table file can be dropped: that is how it is mended. */
-    if (table_load(&table, planning->settings, planning->plan->index, &err) == 0 ||
+    if (forecast_table(&table, planning->request->forecast, planning->settings, planning->plan->index,
+                       &err) == 0 ||
         err.kind == ERROR_MALFORMED)
         warn_of_dependents(planning, "keeps its rows, but can start no job until the table is created again");
     else if (err.kind == ERROR_NOT_FOUND && planning->statement->conditional)
@@ -146,7 +149,8 @@ static void plan_insert(struct planning *planning)
     size_t count = planning->statement->row_count;
     json_t *table = NULL;
     struct error err;
-    if (table_load(&table, planning->settings, planning->plan->index, &err) < 0 ||
+    if (forecast_table(&table, planning->request->forecast, planning->settings, planning->plan->index, &err) <
+            0 ||
         table_check_insert(table, planning->statement, &err) < 0)
         plan_refuse(planning, "%s", err.message);
     struct plugin_question question = table_question(planning, table);

@@ -20,6 +20,9 @@ static const struct member step_members[] = {
     OF(confirm.wait_ms), OF(index.body), OF(schedule.statement), OF(schedule.interval_ms),
     OF(record.key), OF(record.table), OF(record.checkpoint),
     OF(table.definition), STRUCT_MEMBER(struct step, table.insert, statement_members),
+    OF(unblock.index), OF(unblock.block),
+    OF(rebuild.phase), OF(rebuild.statement), OF(rebuild.old_uuid), OF(rebuild.backend), OF(rebuild.plugin),
+    OF(rebuild.forced),
     OF(silence.watched_ms), OF(silence.planned_ms), OF(silence.blocks_version),
     STRUCT_MEMBER(struct step, delegated, delegated_statement_members), {0}};
 #undef OF
@@ -27,7 +30,7 @@ static const struct member step_members[] = {
 #define OF(name) MEMBER(struct plan, name)
 static const struct member plan_members[] = {
     OF(index), OF(datasource), OF(log), OF(entry_id), OF(found),
-    OF(verdict), OF(reason), OF(force_helps), OF(ready_ms), OF(statement),
+    OF(verdict), OF(reason), OF(force_helps), OF(ready_ms), OF(lapse), OF(options), OF(statement),
     OF(action), OF(success), OF(plugin), OF(forced), OF(needs_typing), OF(removes), OF(docs),
     OF(guard.state), OF(guard.job_id), OF(guard.claim_id), OF(guard.job_start_ms), OF(guard.ack_until_ms),
     OF(guard.operation_ms), OF(guard.seq_no), OF(guard.uuid),

@@ -21,6 +21,10 @@ enum step_kind {
     STEP_WRITE_SCHEDULE,
     STEP_DISABLE_SCHEDULE,
     STEP_REMOVE_SCHEDULE,
+    STEP_UNBLOCK,
+    STEP_SAVE_REBUILD,
+    STEP_REBUILD, /* makes and runs plans until its phase is over */
+    STEP_END_REBUILD,
 
     /* For jobs that flintop runs itself. */
     STEP_STOP_JOB,
@@ -66,6 +70,14 @@ struct delegated_statement {
 
 extern const struct member delegated_statement_members[];
 
+enum rebuild_phase {
+    REBUILD_DROP,
+    REBUILD_VACUUM,
+    REBUILD_CREATE,
+    REBUILD_START,
+    REBUILD_DONE,
+};
+
 /* A step uses the group of arguments that is named after it. */
 struct step {
     enum step_kind kind;
@@ -102,6 +114,15 @@ struct step {
         int64_t watched_ms, planned_ms, blocks_version;
     } silence;
     struct delegated_statement delegated;
+    struct {
+        const char *index;
+        enum block block;
+    } unblock;
+    struct {
+        enum rebuild_phase phase;
+        const char *statement, *old_uuid, *backend, *plugin;
+        bool forced;
+    } rebuild;
 };
 
 /* What must still be so when the plan starts. A heartbeat in between changes none of it. */
@@ -113,6 +134,13 @@ struct guard {
     int64_t operation_ms; /* of the last operation then; only to tell who came since */
     int64_t seq_no;       /* -1, unless even a heartbeat must stop the plan */
     const char *uuid;     /* NULL: there must be no data index */
+};
+
+/* What a refusal that lapses by itself is waiting for. */
+enum lapse {
+    LAPSE_SILENCE, /* only if the job does not beat again */
+    LAPSE_CLAIM,
+    LAPSE_OLD_JOB,
 };
 
 enum plan_verdict {
@@ -133,7 +161,9 @@ struct plan {
     bool force_helps; /* --force would lift the refusal */
     bool skipped_for_ack;
     int64_t ready_ms; /* when the refusal will lapse by itself, for a countdown; or 0 */
-    char *statement;  /* what to run on Spark, or what will be; or NULL */
+    enum lapse lapse;
+    json_t *options; /* of a delegated index, once the plan is done; or NULL */
+    char *statement; /* what to run on Spark, or what will be; or NULL */
 
     char *action;  /* what it comes to, for counting: "recover", "remove entry" */
     char *success; /* what to say when it is done */

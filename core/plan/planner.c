@@ -5,6 +5,7 @@
 #include "core/local/checkpoint.h"
 #include "core/model/hazard.h"
 #include "core/model/location.h"
+#include "core/plan/forecast.h"
 
 void plan_add_step(struct planning *planning, const struct step *step, const char *format, ...)
 {
@@ -76,6 +77,14 @@ bool plan_require_force(struct planning *planning, const char *format, ...)
     return planning->request->force;
 }
 
+void plan_lapses(struct planning *planning, enum lapse lapse, int64_t left_ms)
+{
+    if (!planning->plan->force_helps)
+        return;
+    planning->plan->lapse = lapse;
+    planning->plan->ready_ms = planning->now_ms + left_ms;
+}
+
 bool plan_is_ready(const struct planning *planning)
 {
     return planning->plan->verdict == PLAN_READY;
@@ -86,6 +95,8 @@ const char *plan_next_moves(const struct planning *planning)
     const struct index_row *row = planning->row;
     enum mode mode = row_mode(row);
     enum state state = row->entry ? row->entry->state : STATE_EMPTY;
+    if (row->rebuild)
+        return "rebuild goes on from where it stopped, and repair --force gives that up";
     if (text_equal(planning->verdict.fix, "repair"))
         return "repair is the way out";
     if (text_equal(planning->verdict.fix, "drop"))
@@ -207,8 +218,10 @@ void plan_weigh_hazards(struct planning *planning, const json_t *options, bool l
         .docs = known->docs,
         .notes = known->notes | (sharer.name ? 1U << NOTE_SHARED_CHECKPOINT : 0),
         .sharer = sharer.name,
-        .contents =
-            is_new && !sharer.same_folder ? look_into(checkpoint, &known->batch) : CHECKPOINT_OWN_OR_EMPTY,
+        .contents = is_new && !sharer.same_folder &&
+                            !forecast_removes_checkpoint(planning->request->forecast, checkpoint)
+                        ? look_into(checkpoint, &known->batch)
+                        : CHECKPOINT_OWN_OR_EMPTY,
         .batch = is_new || may_go_on ? NULL : &known->batch,
     };
     if (checkpoint && known->unread)

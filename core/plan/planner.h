@@ -23,6 +23,12 @@ struct dependent {
     bool streams;
 };
 
+/* One of the plans that a rebuild would make, if all went as foreseen. */
+struct rehearsed_plan {
+    enum rebuild_phase phase;
+    struct plan *plan;
+};
+
 /* What was read before planning. core/operation/plan_make.c gathers and frees it. */
 struct facts {
     char *suggestion;            /* for an index that does not exist: see snapshot_suggest; or NULL */
@@ -45,7 +51,14 @@ struct facts {
     struct dependent *dependents;
     size_t sharer_count, dependent_count;
     char *real_log; /* of an empty entry: the other log that has the index's real one */
-    char *unread;   /* why one of these three could not be read */
+    char *full_disk;
+    struct {
+        struct statement create;
+        enum rebuild_phase first_phase;
+        struct rehearsed_plan *plans;
+        size_t plan_count;
+    } rebuild;
+    char *unread; /* why one of these could not be read */
     struct text_list damaged_records;
 };
 
@@ -80,6 +93,8 @@ void plan_refuse(struct planning *planning, const char *format, ...) PRINTF_LIKE
 void plan_nothing(struct planning *planning, const char *format, ...) PRINTF_LIKE(2, 3);
 /* With --force, warns of the risk and returns true. Without, refuses for it and returns false. */
 bool plan_require_force(struct planning *planning, const char *format, ...) PRINTF_LIKE(2, 3);
+/* For a plan that plan_require_force has just refused. */
+void plan_lapses(struct planning *planning, enum lapse lapse, int64_t left_ms);
 bool plan_is_ready(const struct planning *planning);
 
 /* Unless the state is in `states`, refuses, naming the state and what can be done from it. */

@@ -5,6 +5,7 @@
 #include "core/sql/statement.h"
 
 struct facts;
+struct forecast;
 struct http_client;
 struct planning;
 struct request;
@@ -31,8 +32,10 @@ struct operation {
     bool creates;          /* the index need not exist */
     bool needs_definition; /* the index must have one that can be understood */
     bool starts_job;
-    bool restarts;      /* that job replaces one that has ended */
-    bool repairs;       /* it also works on what is left of an index */
+    bool restarts;         /* that job replaces one that has ended */
+    bool repairs;          /* it also works on what is left of an index */
+    bool takes_definition; /* its command takes -f, with a CREATE statement for the index */
+    bool leaves_entry;  /* its own steps do not write the entry, so it neither cleans up nor heeds a claim */
     bool is_note;       /* it only annotates the entry, and so cleans nothing up */
     bool destroys;      /* it is confirmed even in SQL */
     bool repeats_badly; /* doing it twice is worse than not at all */
@@ -57,7 +60,9 @@ struct request {
     int64_t seen_seq_no;   /* the _seq_no that it goes with */
     int64_t ack_ms;        /* 0 takes an ack back */
     char *ack_note;
-    json_t *checkpoints; /* lent by a batch, which reads catalog_checkpoints once for all; or NULL */
+    bool within_rebuild;       /* it is one of the plans that a rebuild makes */
+    struct forecast *forecast; /* lent, for a plan that follows others that were not run; or NULL */
+    json_t *checkpoints;       /* lent by a batch, which reads catalog_checkpoints once for all; or NULL */
 };
 
 #endif

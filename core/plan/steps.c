@@ -6,6 +6,7 @@
 #include "core/base/machine.h"
 #include "core/job/ending.h"
 #include "core/local/registry.h"
+#include "core/store/blocks.h"
 #include "core/store/catalog.h"
 #include "core/store/schedule.h"
 
@@ -186,4 +187,12 @@ int step_remove_schedule(struct transaction *transaction, const struct step *ste
 {
     (void)step;
     return schedule_remove(transaction->http, transaction->plan->index, err);
+}
+
+int step_unblock(struct transaction *transaction, const struct step *step, struct error *err)
+{
+    int rc = blocks_lift(transaction->http, step->unblock.index, step->unblock.block, err);
+    transaction->changed = transaction->changed || rc == 0;
+    transaction->unknown = rc < 0 && err->kind == ERROR_UNREACHABLE;
+    return rc;
 }

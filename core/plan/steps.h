@@ -7,6 +7,6 @@
 step_function step_begin, step_advance, step_commit, step_touch, step_ack, step_confirm_still,
     step_remove_entry;
 step_function step_create_index, step_define_index, step_delete_index;
-step_function step_write_schedule, step_disable_schedule, step_remove_schedule;
+step_function step_write_schedule, step_disable_schedule, step_remove_schedule, step_unblock;
 
 #endif

@@ -168,6 +168,25 @@ static void join_index_without_entry(const struct joining *joining, struct cache
     judge(row, joining, index);
 }
 
+/* An index that is being rebuilt has a row even while it has neither entry nor data. */
+static void join_rebuild(const struct joining *joining, struct log_cache *log, struct cached_entry *record)
+{
+    struct join *join = joining->join;
+    const char *name = record->entry->rebuild.index;
+    size_t i = 0;
+    while (i < join->count && !text_equal(join->rows[i].index.name, name))
+        i++;
+    if (i == join->count) {
+        struct snapshot_row *added = add_row(joining, (struct row_origin){log, record, NULL});
+        added->index.name = name;
+        added->index.datasource = log_datasource(log->name);
+        added->index.entry_presence = added->index.data.presence = PRESENCE_ABSENT;
+    }
+    join->rows[i].index.rebuild = record->entry;
+    join->rows[i].cause = NULL;
+    judge(&join->rows[i], joining, join->origins[i].index);
+}
+
 void join_rows(struct join *join, struct cluster_reader *cluster, const struct join_facts *facts)
 {
     const struct map *logs = &cluster->logs.caches, *indices = &cluster->indices.cache.by_name;
@@ -177,10 +196,17 @@ void join_rows(struct join *join, struct cluster_reader *cluster, const struct j
     *join = (struct join){.rows = xreallocarray(join->rows, most, sizeof *join->rows),
                           .origins = xreallocarray(join->origins, most, sizeof *join->origins)};
     const struct joining joining = {join, cluster, facts, clock_now_ms()};
+    struct row_origin *rebuilds = NULL;
+    size_t rebuild_count = 0;
     for (size_t i = 0; i < logs->count; i++) {
         struct log_cache *log = logs->items[i].value;
-        for (size_t j = 0; j < log->entries.count; j++)
-            join_entry(&joining, log, log->entries.items[j].value);
+        for (size_t j = 0; j < log->entries.count; j++) {
+            struct cached_entry *cached = log->entries.items[j].value;
+            if (cached->entry->rebuild.index)
+                *ARRAY_PUSH(rebuilds, rebuild_count) = (struct row_origin){log, cached, NULL};
+            else
+                join_entry(&joining, log, cached);
+        }
     }
     for (size_t i = 0; i < indices->count; i++) {
         struct cached_index *index = indices->items[i].value;
@@ -188,6 +214,9 @@ void join_rows(struct join *join, struct cluster_reader *cluster, const struct j
             join_index_without_entry(&joining, index);
         index->joined = false;
     }
+    for (size_t i = 0; i < rebuild_count; i++)
+        join_rebuild(&joining, rebuilds[i].log, rebuilds[i].entry);
+    free(rebuilds);
 }
 
 void join_clear(struct join *join)

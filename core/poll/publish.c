@@ -47,6 +47,7 @@ static uint64_t digest_row(const struct snapshot_row *row, const struct cached_i
         entry ? entry->seq_no : -1,
         entry ? entry->primary_term : -1,
         entry ? entry->last_update_ms : -1,
+        index->rebuild ? index->rebuild->seq_no : -1,
         cached ? (int64_t)cached->digest : 0,
         index->entry_presence | index->data.presence << 4 | index->data.health << 8 | index->liveness << 12 |
             index->log_blocks << 16 | index->schedule.presence << 20 | index->source_disabled << 24,
@@ -93,6 +94,7 @@ static void take_rows(struct snapshot *snapshot, struct join *join)
         row->index.datasource = copy_text(&snapshot->texts, &datasource, row->index.datasource);
         row->index.unreadable = copy_text(&snapshot->texts, &unreadable, row->index.unreadable);
         entry_ref(row->index.entry);
+        entry_ref(row->index.rebuild);
         definition_ref(row->index.definition);
         freshness_ref(row->index.freshness);
     }

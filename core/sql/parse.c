@@ -436,6 +436,11 @@ static int refuse_foreign(struct lexer *lexer)
 
 static int parse_show(struct statement *statement, struct lexer *lexer)
 {
+    if (lexer_accept(lexer, "CREATE")) {
+        statement->verb = VERB_SHOW_CREATE;
+        return lexer_accept(lexer, "TABLE") ? parse_name_parts(&statement->subject, lexer, "a table name")
+                                            : parse_index_statement(statement, lexer);
+    }
     if (lexer_accept(lexer, "TABLES")) {
         statement->verb = VERB_SHOW_TABLES;
     } else {

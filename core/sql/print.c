@@ -35,17 +35,19 @@ static void print_value(struct buffer *out, const json_t *value)
         lexer_quote_string(out, text, length);
 }
 
-static void print_options(struct buffer *out, const char *keyword, json_t *options)
+/* `gap` stands before a clause: a space, or the start of a new line. */
+static void print_options(struct buffer *out, const char *gap, const char *keyword, json_t *options)
 {
     if (json_object_size(options) == 0)
         return;
-    buffer_printf(out, " %s ", keyword);
-    const char *key = NULL, *separator = "(";
+    bool lines = *gap != ' ';
+    buffer_printf(out, "%s%s ", gap, keyword);
+    const char *key = NULL, *separator = lines ? "(\n  " : "(";
     const json_t *value = NULL;
     json_object_foreach(options, key, value)
     {
         buffer_add(out, separator);
-        separator = ", ";
+        separator = lines ? ",\n  " : ", ";
         if (lexer_is_word(key))
             buffer_add(out, key);
         else
@@ -53,7 +55,7 @@ static void print_options(struct buffer *out, const char *keyword, json_t *optio
         buffer_add(out, " = ");
         print_value(out, value);
     }
-    buffer_add(out, ")");
+    buffer_add(out, lines ? "\n)" : ")");
 }
 
 static void print_columns(struct buffer *out, const struct statement *statement)
@@ -70,7 +72,7 @@ static void print_columns(struct buffer *out, const struct statement *statement)
     buffer_add(out, count ? ")" : "");
 }
 
-static void print_index_statement(struct buffer *out, const struct statement *statement)
+static void print_index_statement(struct buffer *out, const struct statement *statement, const char *gap)
 {
     buffer_printf(out, " %s%s", kind_words(statement->kind), statement->conditional ? " IF NOT EXISTS" : "");
     if (statement->kind == KIND_COVERING)
@@ -78,25 +80,26 @@ static void print_index_statement(struct buffer *out, const struct statement *st
     print_subject(out, statement, statement->kind == KIND_MV ? " " : " ON ");
     print_columns(out, statement);
     if (statement->filter)
-        buffer_printf(out, " WHERE %s", statement->filter);
+        buffer_printf(out, "%sWHERE %s", gap, statement->filter);
     if (statement->query)
-        buffer_printf(out, " AS %s", statement->query);
-    print_options(out, "WITH", statement->options);
+        buffer_printf(out, " AS%s%s", gap, statement->query);
+    print_options(out, gap, "WITH", statement->options);
 }
 
-static void print_create_table(struct buffer *out, const struct statement *statement)
+static void print_create_table(struct buffer *out, const struct statement *statement, const char *gap)
 {
     print_subject(out, statement, statement->conditional ? " IF NOT EXISTS " : " ");
     print_columns(out, statement);
-    print_name(out, " USING ", statement->format);
-    print_options(out, "OPTIONS", statement->options);
+    buffer_add(out, gap);
+    print_name(out, "USING ", statement->format);
+    print_options(out, gap, "OPTIONS", statement->options);
     if (statement->partition_columns.count) {
-        buffer_add(out, " PARTITIONED BY (");
+        buffer_printf(out, "%sPARTITIONED BY (", gap);
         print_names(out, &statement->partition_columns, ", ");
         buffer_add(out, ")");
     }
     if (statement->location) {
-        buffer_add(out, " LOCATION ");
+        buffer_printf(out, "%sLOCATION ", gap);
         lexer_quote_string(out, statement->location, strlen(statement->location));
     }
 }
@@ -104,13 +107,13 @@ static void print_create_table(struct buffer *out, const struct statement *state
 static void print_insert(struct buffer *out, const struct statement *statement)
 {
     print_subject(out, statement, " ");
-    print_options(out, "PARTITION", statement->options);
+    print_options(out, " ", "PARTITION", statement->options);
     print_columns(out, statement);
     buffer_add(out, " VALUES ");
     buffer_add(out, statement->rows);
 }
 
-char *statement_print(const struct statement *statement)
+static char *print(const struct statement *statement, const char *gap)
 {
     struct buffer out = {0};
     buffer_add(&out, verb_words(statement->verb));
@@ -121,7 +124,13 @@ char *statement_print(const struct statement *statement)
     case VERB_DROP:
     case VERB_VACUUM:
     case VERB_DESCRIBE:
-        print_index_statement(&out, statement);
+        print_index_statement(&out, statement, gap);
+        break;
+    case VERB_SHOW_CREATE:
+        if (statement->kind == KIND_UNKNOWN)
+            print_subject(&out, statement, " TABLE ");
+        else
+            print_index_statement(&out, statement, gap);
         break;
     case VERB_RECOVER:
         print_name(&out, " ", statement->index);
@@ -132,7 +141,7 @@ char *statement_print(const struct statement *statement)
         print_subject(&out, statement, statement->subject.count ? " IN " : "");
         break;
     case VERB_CREATE_TABLE:
-        print_create_table(&out, statement);
+        print_create_table(&out, statement, gap);
         break;
     case VERB_DROP_TABLE:
         print_subject(&out, statement, statement->conditional ? " IF EXISTS " : " ");
@@ -142,4 +151,14 @@ char *statement_print(const struct statement *statement)
         break;
     }
     return buffer_take(&out);
+}
+
+char *statement_print(const struct statement *statement)
+{
+    return print(statement, " ");
+}
+
+char *statement_print_lines(const struct statement *statement)
+{
+    return print(statement, "\n");
 }

@@ -14,6 +14,7 @@ enum verb {
     VERB_DESCRIBE,
     VERB_RECOVER,
     VERB_SHOW_INDEXES,
+    VERB_SHOW_CREATE, /* of an index, or with no kind of a table */
     VERB_CREATE_TABLE,
     VERB_DROP_TABLE,
     VERB_SHOW_TABLES,
@@ -65,6 +66,8 @@ const char *const *statement_keywords(void);
 /* Text that parses to the same statement, and that Flint and the SQL plugin read rightly. The caller frees
  * it. */
 char *statement_print(const struct statement *statement);
+/* The same with a line for each clause and option, for a file. */
+char *statement_print_lines(const struct statement *statement);
 
 /* Gives `subject` its three parts: the catalog from `datasource`, which may be NULL, and the database
  * "default". SHOW and RECOVER are left as they are. */

@@ -11,6 +11,7 @@ const char *verb_words(enum verb verb)
         [VERB_DESCRIBE] = "DESCRIBE",
         [VERB_RECOVER] = "RECOVER INDEX JOB",
         [VERB_SHOW_INDEXES] = "SHOW FLINT INDEXES",
+        [VERB_SHOW_CREATE] = "SHOW CREATE",
         [VERB_CREATE_TABLE] = "CREATE TABLE",
         [VERB_DROP_TABLE] = "DROP TABLE",
         [VERB_SHOW_TABLES] = "SHOW TABLES",

@@ -1,6 +1,8 @@
 #include "core/store/blocks.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 #include "core/store/catalog.h"
 #include "core/store/request.h"
@@ -47,4 +49,61 @@ int64_t blocks_version(struct http_client *http, const char *log)
     free(path);
     free(rest);
     return version;
+}
+
+static const char *disk_setting(const json_t *settings, const char *name)
+{
+    static const char *const layers[] = {"transient", "persistent", "defaults"};
+    const char *value = NULL;
+    for (size_t i = 0; i < COUNT_OF(layers) && !value; i++)
+        value = json_text_at(json_at(json_at(settings, layers[i]), "cluster.routing.allocation.disk"), name);
+    return value;
+}
+
+/* A watermark is the share that may be used, as "90%" or "0.9", or the space that must stay free, as "50gb".
+ */
+static double least_free_bytes(const char *watermark, double total)
+{
+    static const char units[] = "bkmgtp";
+    char *unit = NULL;
+    double number = strtod(watermark, &unit);
+    const char *found = *unit ? strchr(units, *unit | 0x20) : NULL;
+    if (found)
+        return number * (double)(INT64_C(1) << 10 * (found - units));
+    return total * (1 - (*unit == '%' ? number / 100 : number));
+}
+
+int blocks_find_full_disk(char **which, struct http_client *http, struct error *err)
+{
+    json_t *settings = NULL, *nodes = NULL;
+    int rc = http_json(
+        &settings, http, "GET",
+        "/_cluster/settings?include_defaults=true&filter_path=*.cluster.routing.allocation.disk", NULL, err);
+    const char *watermark = text_or(disk_setting(settings, "watermark.high"), "90%");
+    if (rc == 0 && !text_equal(disk_setting(settings, "threshold_enabled"), "false"))
+        rc = http_json(&nodes, http, "GET",
+                       "/_cat/allocation?format=json&bytes=b&h=node,disk.avail,disk.total", NULL, err);
+    for (size_t i = 0; i < json_array_size(nodes) && !*which; i++) {
+        const json_t *node = json_array_get(nodes, i);
+        int64_t free_bytes = 0, total = 0;
+        if (text_to_int64(&free_bytes, json_string_value(json_object_get(node, "disk.avail"))) &&
+            text_to_int64(&total, json_string_value(json_object_get(node, "disk.total"))) && total > 0 &&
+            (double)free_bytes < least_free_bytes(watermark, (double)total))
+            *which = xasprintf("the disk of %s is %.0f%% full, which is over its watermark (%s)",
+                               text_or(json_text_at(node, "node"), "a node"),
+                               100.0 * (double)(total - free_bytes) / (double)total, watermark);
+    }
+    json_decref(nodes);
+    json_decref(settings);
+    return rc;
+}
+
+int blocks_lift(struct http_client *http, const char *index, enum block block, struct error *err)
+{
+    char *path = store_path(index, "/_settings");
+    json_t *body = json_pack("{s:n}", block_setting(block));
+    int rc = store_change(http, "PUT", path, body, err);
+    json_decref(body);
+    free(path);
+    return rc < 0 ? error_prefix(err, "cannot lift %s from %s", block_setting(block), index) : 0;
 }

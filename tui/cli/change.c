@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/base/clock.h"
+#include "core/plan/forecast.h"
 #include "core/plugin/plugins.h"
 #include "core/run/run.h"
 #include "tui/cli/follow.h"
@@ -14,6 +15,9 @@
 #include "tui/cli/output.h"
 #include "tui/cli/progress.h"
 #include "tui/common/requests.h"
+
+#define LOOK_EVERY_MS (5 * SECOND_MS)
+#define LAPSE_SLACK_MS (30 * SECOND_MS)
 
 struct planning_progress {
     struct progress_line line;
@@ -148,7 +152,8 @@ static void announce(const struct invocation *call, const struct batch *batch)
 static bool confirm(const struct invocation *call, const struct change *change, const struct batch *batch)
 {
     char *phrase = batch_phrase(batch);
-    bool agreed = call->flags[FLAG_YES] || (change->routine && !(phrase && on_terminal()));
+    bool agreed =
+        call->flags[FLAG_YES] || change->confirmed || (change->routine && !(phrase && on_terminal()));
     if (agreed) {
         announce(call, batch);
     } else {
@@ -180,6 +185,37 @@ static int carry_out(const struct invocation *call, const struct change *change,
     return follow_run(call->settings, id, results_of(call));
 }
 
+/* A claim means that somebody else is at work, which is worth waiting out only if stopping would leave a
+ * script half done. */
+static bool will_lapse(const struct change *change, const struct plan *plan)
+{
+    return change->waits && plan->verdict == PLAN_REFUSED && plan->ready_ms &&
+           (plan->lapse == LAPSE_OLD_JOB || (plan->lapse == LAPSE_CLAIM && change->after_others));
+}
+
+static void plan_when_ready(struct batch *batch, const struct invocation *call, const struct change *change)
+{
+    struct forecast *forecast = change->requests->forecast;
+    int64_t deadline_ms = 0;
+    for (plan(batch, call, change); will_lapse(change, batch->plans[0]); plan(batch, call, change)) {
+        const struct plan *refused = batch->plans[0];
+        int64_t left_ms = refused->ready_ms - clock_now_ms();
+        /* A job that writes again has not ended after all. */
+        if (deadline_ms && refused->ready_ms > deadline_ms)
+            break;
+        if (!deadline_ms)
+            output_line(stderr, "%s: %s up to %s before its %s, until its last job or claim has ended",
+                        refused->index, forecast ? "would wait" : "waiting", duration_text(left_ms).text,
+                        refused->operation->name);
+        deadline_ms = deadline_ms ? deadline_ms : refused->ready_ms + LAPSE_SLACK_MS;
+        if (forecast)
+            forecast_wait(forecast, refused);
+        else
+            clock_sleep_ms(left_ms < LOOK_EVERY_MS ? (left_ms > 0 ? left_ms : 0) + 20 : LOOK_EVERY_MS);
+        batch_free(batch);
+    }
+}
+
 int change_make(const struct invocation *call, const struct change *change)
 {
     struct error err;
@@ -189,9 +225,62 @@ int change_make(const struct invocation *call, const struct change *change)
                             ? "\nflintop: interrupted; only what is reported above was done\n"
                             : "\nflintop: interrupted; nothing was changed\n");
     struct batch batch;
-    plan(&batch, call, change);
+    plan_when_ready(&batch, call, change);
     int status = carry_out(call, change, &batch);
     batch_free(&batch);
+    return status;
+}
+
+/* Prints the plans, and gives the exit status that they call for. `*phrase` is set as batch_phrase does. */
+static int foresee(const struct invocation *call, const struct change *change, size_t *ready, char **phrase)
+{
+    struct forecast *forecast = forecast_new();
+    int status = STATUS_DONE;
+    bool needs_typing = false;
+    for (size_t i = 0; i < change->count; i++) {
+        struct batch batch;
+        change->requests[i].forecast = forecast;
+        plan_when_ready(&batch, call,
+                        &(struct change){.requests = &change->requests[i], .count = 1, .waits = true});
+        change->requests[i].forecast = NULL;
+        if (batch_ready_count(&batch))
+            print_batch(call->flags[FLAG_DRY_RUN] ? stdout : stderr, &batch);
+        status |= report_unready(call, &batch, false);
+        *ready += batch_ready_count(&batch);
+        needs_typing = needs_typing || batch.plans[0]->needs_typing;
+        batch_free(&batch);
+    }
+    *phrase = needs_typing ? xasprintf("%zu", *ready) : NULL;
+    forecast_free(forecast);
+    return status;
+}
+
+int change_make_in_turn(const struct invocation *call, const struct change *change)
+{
+    size_t ready = 0;
+    char *phrase = NULL;
+    int status = foresee(call, change, &ready, &phrase);
+    bool goes_on = status == STATUS_DONE && ready && !call->flags[FLAG_DRY_RUN];
+    if (status != STATUS_DONE && ready)
+        output_line(stderr, "flintop: since not all of it can be done, nothing was changed");
+    if (goes_on && !call->flags[FLAG_YES] && !(on_terminal() && ask(call->settings, phrase))) {
+        output_line(stderr, "flintop: %s, so this was not done",
+                    on_terminal() ? "not confirmed" : "there is no terminal to ask on and no --yes");
+        status = STATUS_FAILED;
+    }
+    for (size_t i = 0; goes_on && status == STATUS_DONE && i < change->count; i++) {
+        status = change_make(call, &(struct change){.requests = &change->requests[i],
+                                                    .count = 1,
+                                                    .confirmed = true,
+                                                    .waits = true,
+                                                    .after_others = i > 0});
+        if (status == STATUS_DONE && interrupt_signal())
+            status = STATUS_SIGNALLED + interrupt_signal();
+        if (status != STATUS_DONE && i + 1 < change->count)
+            output_line(stderr, "flintop: stopped at change %zu of %zu; running it again does the rest",
+                        i + 1, change->count);
+    }
+    free(phrase);
     return status;
 }
 

@@ -44,10 +44,12 @@ enum flag {
     FLAG_SPARK,
     FLAG_LAG,
     FLAG_LIMIT,
+    FLAG_REBUILD,
+    FLAG_NO_WAIT,
     FLAG_COUNT,
 };
 
-#define FLAG_BIT(flag) (1U << (flag))
+#define FLAG_BIT(flag) (UINT64_C(1) << (flag))
 #define GLOBAL_FLAGS (FLAG_BIT(FLAG_JSON) - 1)
 
 struct flag_info {
@@ -66,7 +68,7 @@ struct command {
     const char *name;     /* NULL for the dashboard */
     const char *operands; /* for help */
     size_t least, most;   /* operands */
-    unsigned flags;       /* beyond GLOBAL_FLAGS */
+    uint64_t flags;       /* beyond GLOBAL_FLAGS */
     const char *summary;
     const char *details; /* or NULL */
     int (*run)(const struct invocation *call);
@@ -103,6 +105,10 @@ int check_fail(const struct invocation *call, const struct error *err);
 int metrics_command(const struct invocation *call);
 int operation_command(const struct invocation *call);
 int sql_command(const struct invocation *call);
+int export_command(const struct invocation *call);
+int diff_command(const struct invocation *call);
+int diff_fail(const struct invocation *call, const struct error *err);
+int apply_command(const struct invocation *call);
 int events_command(const struct invocation *call);
 int jobs_command(const struct invocation *call);
 int plugins_command(const struct invocation *call);

@@ -13,6 +13,7 @@
 #include "core/model/hazard.h"
 #include "core/model/location.h"
 #include "core/model/type.h"
+#include "core/plan/forecast.h"
 
 static void begin(struct planning *planning, enum state state)
 {
@@ -83,7 +84,7 @@ MUST_CHECK static int find_at_home(struct local_index *index, const struct plann
             "it is a local index of another flintop installation, on %s: only that one can start "
             "its jobs; from here it can be paused or dropped",
             text_or(home->host, "an unknown host"));
-    if (local_index_load(index, planning->settings, home->key, err) < 0)
+    if (forecast_local_index(index, planning->request->forecast, planning->settings, home->key, err) < 0)
         return error_prefix(err,
                             "this machine's record of it cannot be read; drop, vacuum and create it again");
     if (!text_equal(index->name, planning->plan->index))
@@ -102,7 +103,7 @@ static void prepare_own_job(struct job_task *job, struct planning *planning, jso
         return;
     if (find_at_home(&index, planning, &err) < 0)
         plan_refuse(planning, "%s", err.message);
-    else if (table_load(&table, planning->settings, index.table, &err) < 0)
+    else if (forecast_table(&table, planning->request->forecast, planning->settings, index.table, &err) < 0)
         plan_refuse(planning, "%s; %s", err.message,
                     err.kind == ERROR_NOT_FOUND ? "CREATE TABLE registers it again"
                                                 : "DROP TABLE and CREATE TABLE register it afresh");
@@ -283,7 +284,7 @@ static void create(struct planning *planning)
     json_t *table = NULL, *options = NULL, *body = NULL;
     struct error err;
     random_id(key);
-    if (table_load(&table, planning->settings, name, &err) < 0 ||
+    if (forecast_table(&table, planning->request->forecast, planning->settings, name, &err) < 0 ||
         options_for_create(&options, statement->options, true, &err) < 0 ||
         installation_id(installation, planning->settings, true, &err) < 0 ||
         index_body_new(&body, statement, table, options, &(struct home){installation, host, key}, &err) < 0 ||

@@ -84,7 +84,7 @@ static bool check_silent_stream(struct planning *planning)
             "its job beat %s ago and may be alive: two streams on one checkpoint break it, so recover "
             "waits for six silent beats once it is stale",
             duration_text(age_ms > 0 ? age_ms : 0).text);
-        planning->plan->ready_ms = planning->now_ms + stale_ms - age_ms;
+        plan_lapses(planning, LAPSE_SILENCE, stale_ms - age_ms);
         return false;
     }
     planning->plan->guard.seq_no = entry->seq_no;
@@ -126,7 +126,7 @@ static void check_resting_index(struct planning *planning, enum goal goal)
         !plan_require_force(
             planning, "the last stream may go on for another %s, and two jobs on one checkpoint break it",
             duration_text(left_ms).text))
-        planning->plan->ready_ms = planning->now_ms + left_ms;
+        plan_lapses(planning, LAPSE_OLD_JOB, left_ms);
     /* The SQL plugin cancels the recorded job whatever the state, and that may be a shared session. */
     if ((goal == GOAL_DROPPED || goal == GOAL_MANUAL) && entry_job_id(entry))
         plan_warn(planning, "job %s, the last to write the entry, may be cancelled if it still runs",
@@ -205,7 +205,7 @@ void spark_expect_job_ended(struct planning *planning)
             "in state %s, its Spark job may be writing for %s more, and would bring the data index back",
             state_name(entry->state), duration_text(left_ms).text);
     if (left_ms && planning->plan->force_helps && entry->state != STATE_REFRESHING)
-        planning->plan->ready_ms = planning->now_ms + left_ms;
+        plan_lapses(planning, LAPSE_OLD_JOB, left_ms);
     if (entry->state == STATE_REFRESHING && !has_beaten(planning) && !is_dead_or_stoppable(planning))
         plan_require_force(
             planning,

@@ -198,6 +198,7 @@ static void delegate(struct planning *planning, struct spark_statement statement
         .spec = plan_job_spec(planning, meta),
     };
     question.spec.statement = statement.text;
+    planning->plan->options = json_incref(statement.options);
     if (plan_is_ready(planning))
         planning->plan->statement = xstrdup(statement.text);
     if (reaches_spark(planning, question.name) && plan_consult(planning, &question)) {

@@ -12,7 +12,7 @@ static void print_term(char *term, const char *meaning)
     free(term);
 }
 
-static void print_flags(const char *heading, unsigned flags)
+static void print_flags(const char *heading, uint64_t flags)
 {
     if (flags)
         printf("\n%s:\n", heading);

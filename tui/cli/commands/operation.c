@@ -5,6 +5,7 @@
 #include "core/local/registry.h"
 #include "tui/cli/change.h"
 #include "tui/cli/output.h"
+#include "tui/cli/script.h"
 #include "tui/cli/selection.h"
 #include "tui/common/requests.h"
 
@@ -106,6 +107,27 @@ MUST_CHECK static int read_ack_time(int64_t *out_ms, const struct invocation *ca
     return 0;
 }
 
+MUST_CHECK static int add_definitions(struct change *change, const struct invocation *call, struct error *err)
+{
+    struct script script = {0};
+    int rc = script_read_definitions(&script, call, err);
+    for (struct request *request = change->requests; rc == 0 && request < change->requests + change->count;
+         request++) {
+        for (size_t i = 0; i < script.count && !request->statement; i++) {
+            char *name = script_created_name(&script.statements[i]);
+            if (text_equal(name, request->index))
+                struct_copy(request->statement = xcalloc(1, sizeof *request->statement), statement_members,
+                            &script.statements[i]);
+            free(name);
+        }
+        if (!request->statement)
+            rc = error_set(err, ERROR_USAGE, "%s has no CREATE statement for %s", call->flags[FLAG_FILE],
+                           request->index);
+    }
+    script_free(&script);
+    return rc;
+}
+
 int operation_command(const struct invocation *call)
 {
     const char *name = call->command->name;
@@ -132,7 +154,9 @@ int operation_command(const struct invocation *call)
         change.requests[i].ack_note = xstrdup(call->flags[FLAG_NOTE]);
     }
     change.routine = operation == &operation_ack && change.count == 1;
-    int status = change_make(call, &change);
+    int status = call->flags[FLAG_FILE] && add_definitions(&change, call, &err) < 0
+                     ? output_error(&err)
+                     : change_make(call, &change);
     change_clear(&change);
     return status;
 }

@@ -1,59 +1,13 @@
 /* flintop sql */
-#include <errno.h>
-#include <fcntl.h>
-#include <string.h>
-#include <unistd.h>
+#include <stdlib.h>
 
-#include "core/base/decoder.h"
-#include "core/base/files.h"
 #include "core/inspect/query.h"
+#include "core/plan/forecast.h"
 #include "tui/cli/change.h"
 #include "tui/cli/grid.h"
 #include "tui/cli/interrupt.h"
 #include "tui/cli/output.h"
-
-/* On what was typed: a statement is parsed again from its printed form, which may be longer. */
-#define SCRIPT_LIMIT_MIB 16
-
-MUST_CHECK static int read_text(struct buffer *text, const struct invocation *call, struct error *err)
-{
-    const char *path = call->flags[FLAG_FILE];
-    if (!path) {
-        for (size_t i = 0; i < call->operands.count; i++)
-            buffer_printf(text, "%s%s", i > 0 ? " " : "", call->operands.items[i]);
-        return 0;
-    }
-    bool piped = text_equal(path, "-");
-    int fd = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    int rc = fd < 0 ? -1 : fd_read_all(text, fd, (size_t)SCRIPT_LIMIT_MIB << 20);
-    if (rc < 0)
-        rc = errno == EFBIG
-                 ? error_set(err, ERROR_USAGE, "the SQL is longer than %d MiB: split it", SCRIPT_LIMIT_MIB)
-                 : error_errno(err, "cannot read %s", piped ? "standard input" : path);
-    if (!piped && fd >= 0)
-        close(fd);
-    if (rc < 0)
-        return -1;
-    if (!decode_whole_file(text))
-        return error_set(err, ERROR_USAGE,
-                         "%s is not in the encoding of its byte order mark; save it as UTF-8 text", path);
-    if (strlen(buffer_text(text)) < text->length)
-        return error_set(err, ERROR_USAGE, "%s holds a NUL byte; save it as UTF-8 text", path);
-    return 0;
-}
-
-MUST_CHECK static int read_script(struct script *script, const struct invocation *call, struct error *err)
-{
-    struct buffer text = {0};
-    int rc = read_text(&text, call, err);
-    if (rc == 0) {
-        rc = script_parse(script, buffer_text(&text), err);
-        if (rc < 0 && call->flags[FLAG_FILE] && !text_equal(call->flags[FLAG_FILE], "-"))
-            error_prefix(err, "%s", call->flags[FLAG_FILE]);
-    }
-    buffer_free(&text);
-    return rc;
-}
+#include "tui/cli/script.h"
 
 static void print_rows_json(const json_t *columns, const json_t *rows)
 {
@@ -123,19 +77,23 @@ static int run_script(const struct invocation *call, struct script *script, stru
 {
     bool dry = call->flags[FLAG_DRY_RUN] != NULL;
     bool changed = false;
-    for (size_t i = 0; i < script->count; i++) {
-        int status;
-        if (query_is_one(&script->statements[i])) {
+    int status = STATUS_DONE;
+    struct forecast *forecast = dry ? forecast_new() : NULL;
+    for (size_t i = 0; i < script->count && status == STATUS_DONE; i++) {
+        requests[i].forecast = forecast;
+        if (query_is_one(&script->statements[i]) && dry && changed) {
+            output_line(stderr,
+                        "statement %zu only reads, and is left out: it would not see the plans before it",
+                        i + 1);
+        } else if (query_is_one(&script->statements[i])) {
             status = run_query(call, &script->statements[i]);
         } else {
             const struct change change = {.requests = &requests[i],
                                           .count = 1,
                                           .routine = !requests[i].operation->destroys,
-                                          .after_others = changed && !dry};
+                                          .after_others = changed && !dry,
+                                          .waits = !call->flags[FLAG_NO_WAIT]};
             status = change_make(call, &change);
-            if (status != STATUS_DONE && dry && changed)
-                output_line(stderr,
-                            "  A dry run plans each statement as if those before it had not been run.");
             changed = true;
         }
         if (status == STATUS_DONE && interrupt_signal())
@@ -143,10 +101,9 @@ static int run_script(const struct invocation *call, struct script *script, stru
         if (status != STATUS_DONE && i + 1 < script->count)
             output_line(stderr, "flintop: stopped at statement %zu of %zu; those after it were not run",
                         i + 1, script->count);
-        if (status != STATUS_DONE)
-            return status;
     }
-    return STATUS_DONE;
+    forecast_free(forecast);
+    return status;
 }
 
 int sql_command(const struct invocation *call)
@@ -155,7 +112,7 @@ int sql_command(const struct invocation *call)
         return output_usage("sql", "sql needs either STATEMENTS or -f FILE");
     struct script script = {0};
     struct error err;
-    if (read_script(&script, call, &err) < 0)
+    if (script_read(&script, call, &err) < 0)
         return output_error(&err);
     if (script.count == 0)
         return output_usage("sql", "there is no statement to run");

@@ -1,0 +1,439 @@
+/* Drop, vacuum and create again. The new definition is first saved in a document beside the entry. What comes
+ * next is always decided from that and from the index as it is, so any machine can go on from any point. */
+#include "core/operation/rebuild.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/backend/backend.h"
+#include "core/base/clock.h"
+#include "core/config/path.h"
+#include "core/local/registry.h"
+#include "core/model/location.h"
+#include "core/operation/execute.h"
+#include "core/operation/operation.h"
+#include "core/operation/plan_make.h"
+#include "core/plan/forecast.h"
+#include "core/sql/export.h"
+
+/* A phase needs two at most: a repair, and its own. */
+#define MOST_PLANS_IN_PHASE 4
+#define TELL_EVERY_MS (30 * SECOND_MS)
+#define LOOK_EVERY_MS (2 * SECOND_MS)
+
+/* What a rebuild works towards. It owns nothing. */
+struct aim {
+    struct request request; /* for each of its plans, but for the operation and the statement */
+    struct statement *create;
+    const char *old_uuid;
+    bool forced, refreshed;
+};
+
+struct move {
+    enum rebuild_phase phase;
+    const struct operation *operation; /* NULL: somebody is at work on it, or the rebuild is done */
+};
+
+static bool has_first_rows(const struct index_row *row)
+{
+    /* Flint before 0.6 does not note when a refresh completes. */
+    return !row->entry->refresh_failed && (row->entry->refresh_complete_ms > 0 || row->data.docs > 0);
+}
+
+static struct move start_new_index(const struct index_row *row, enum condition condition, bool refreshed)
+{
+    enum mode mode = row_mode(row);
+    bool running = row->entry->state == STATE_REFRESHING && condition != CONDITION_STALE;
+    bool active = row->entry->state == STATE_ACTIVE;
+    /* Spark would answer queries from an empty manual index. */
+    if (mode_is_manual(mode) && !(active && (refreshed || has_first_rows(row))))
+        return (struct move){REBUILD_START, &operation_refresh};
+    if ((mode == MODE_AUTO && !running) || (mode == MODE_SCHEDULED && !(active && row->schedule.enabled)))
+        return (struct move){REBUILD_START, &operation_recover};
+    return (struct move){REBUILD_DONE, NULL};
+}
+
+static struct move next_move(const struct index_row *row, struct verdict verdict, const struct aim *aim)
+{
+    bool gone = row->data.presence == PRESENCE_ABSENT,
+         is_old = !gone && text_equal(row->data.uuid, aim->old_uuid);
+    enum state state = row->entry ? row->entry->state : STATE_EMPTY;
+    bool dropped = state == STATE_DELETED || state == STATE_VACUUMING;
+    enum rebuild_phase phase = gone      ? REBUILD_CREATE
+                               : !is_old ? REBUILD_START
+                               : dropped ? REBUILD_VACUUM
+                                         : REBUILD_DROP;
+    if (gone && state != STATE_CREATING && state != STATE_VACUUMING)
+        return (struct move){phase, &operation_create};
+    bool at_work = row->entry && (state == STATE_EMPTY || state_is_transient(state) ||
+                                  (!is_old && state == STATE_REFRESHING && row_mode(row) != MODE_AUTO));
+    bool broken = text_equal(verdict.fix, operation_repair.name);
+    if (at_work)
+        return (struct move){phase, broken || aim->forced ? &operation_repair : NULL};
+    if (!row->entry || !row->definition || (broken && !is_old))
+        return (struct move){phase, &operation_repair};
+    if (is_old)
+        return (struct move){phase, dropped ? &operation_vacuum : &operation_drop};
+    return start_new_index(row, verdict.condition, aim->refreshed);
+}
+
+/* Gives the next move, and its plan if it has an operation. The caller frees that. */
+MUST_CHECK static int plan_move(struct plan **out, struct move *move, struct http_client *http,
+                                const struct aim *aim, struct error *err)
+{
+    const struct limits limits = limits_from_settings(http_settings(http));
+    struct request request = aim->request;
+    struct index_lookup lookup;
+    *out = NULL;
+    if (plan_look_up(&lookup, http, &request, err) < 0)
+        return -1;
+    const struct index_row *row = &lookup.row;
+    int rc = 0;
+    if (row->entry_presence == PRESENCE_UNKNOWN || row->data.presence == PRESENCE_UNKNOWN)
+        rc = error_set(err, ERROR_FORBIDDEN, "its state cannot be read (%s)",
+                       text_or(row->unreadable, "no reason given"));
+    else
+        *move = next_move(row, row_judge(row, &limits, forecast_now_ms(request.forecast, row->name)), aim);
+    if (rc == 0 && move->operation) {
+        request.operation = move->operation;
+        request.statement = move->operation->creates ? aim->create : NULL;
+        *out = plan_make(http, &request);
+        /* Force never shortens a wait. */
+        request.force = aim->forced && (*out)->force_helps && !(*out)->ready_ms;
+        if (request.force) {
+            plan_free(*out);
+            *out = plan_make(http, &request);
+        }
+        /* Another machine may have got further since the lookup, and its new index must not be dropped. */
+        if (!text_equal(text_or((*out)->guard.uuid, ""), row->data.uuid))
+            plan_conclude(*out, PLAN_NOTHING, xstrdup("it has changed meanwhile"));
+    }
+    index_lookup_free(&lookup);
+    return rc;
+}
+
+static struct request request_within(const char *index, const char *datasource, const char *log,
+                                     const char *plugin)
+{
+    return (struct request){.operation = &operation_rebuild,
+                            .index = (char *)index,
+                            .datasource = (char *)datasource,
+                            .log = (char *)log,
+                            .plugin = (char *)plugin,
+                            .within_rebuild = true};
+}
+
+/* A local index's checkpoint is named after its data index, and so is always new. */
+static void renew_checkpoint(struct statement *create, const struct facts *facts)
+{
+    const char *wanted = json_text_at(create->options, "checkpoint_location");
+    const char *used = definition_option(facts->row->definition, "checkpoint_location");
+    if (!wanted || (used && (checkpoint_stem_length(wanted) != checkpoint_stem_length(used) ||
+                             strncmp(wanted, used, checkpoint_stem_length(used)) != 0)))
+        return;
+    char *renewed = checkpoint_renewed(wanted, facts->now_ms);
+    json_t *options = json_deep_copy(create->options);
+    json_set_text(options, "checkpoint_location", renewed);
+    json_decref(create->options);
+    create->options = options;
+    free(renewed);
+}
+
+MUST_CHECK static int choose_definition(struct facts *facts, const struct settings *settings,
+                                        const struct request *request, struct error *err)
+{
+    const struct index_row *row = facts->row;
+    struct statement *create = &facts->rebuild.create;
+    if (request->statement)
+        struct_copy(create, statement_members, request->statement);
+    else if (row->rebuild)
+        return export_row(create, row, err);
+    else if (export_index(create, row->name, row->definition, err) < 0)
+        return error_set(err, ERROR_REFUSED, "%s; give its definition with -f", err->message);
+    create->conditional = false;
+    if (backend_for_create(settings, request->forecast, create)->delegates)
+        renew_checkpoint(create, facts);
+    return 0;
+}
+
+static const char *old_uuid(const struct index_row *row, const struct request *request)
+{
+    return row->rebuild && !request->statement ? text_or(row->rebuild->rebuild.old_uuid, "") : row->data.uuid;
+}
+
+/* Plans every phase on a forecast, so that nothing is dropped which could not be created again. */
+static void gather_rehearsal(struct facts *facts, struct http_client *http, const struct request *request)
+{
+    const struct index_row *row = facts->row;
+    struct forecast *own = request->forecast ? NULL : forecast_new();
+    struct aim aim = {request_within(row->name, row->datasource, facts->log, request->plugin),
+                      &facts->rebuild.create, old_uuid(row, request), request->force, false};
+    aim.request.forecast = own ? own : request->forecast;
+    aim.request.checkpoints = request->checkpoints;
+    struct move move = {REBUILD_DROP, &operation_rebuild};
+    struct error err;
+    int rc = choose_definition(facts, http_settings(http), request, &err);
+    for (size_t tries = 0; rc == 0 && move.operation && tries < (size_t)REBUILD_DONE * MOST_PLANS_IN_PHASE;
+         tries++) {
+        struct plan *plan = NULL;
+        rc = plan_move(&plan, &move, http, &aim, &err);
+        if (tries == 0)
+            facts->rebuild.first_phase = move.phase;
+        if (!plan)
+            break;
+        *ARRAY_PUSH(facts->rebuild.plans, facts->rebuild.plan_count) =
+            (struct rehearsed_plan){move.phase, plan};
+        if (plan->verdict != PLAN_READY && !plan->ready_ms)
+            break;
+        if (plan->verdict != PLAN_READY)
+            forecast_wait(aim.request.forecast, plan);
+        aim.refreshed |= plan->verdict == PLAN_READY && plan->operation == &operation_refresh;
+    }
+    facts->unread = rc < 0 ? xstrdup(err.message) : NULL;
+    forecast_free(own);
+}
+
+static void add_phase(struct planning *planning, enum rebuild_phase phase, const char *create,
+                      const char *uuid)
+{
+    static const char *const texts[REBUILD_DONE] = {
+        [REBUILD_DROP] = "drop it",
+        [REBUILD_VACUUM] = "vacuum it",
+        [REBUILD_CREATE] = "create it again",
+        [REBUILD_START] = "see that it is refreshed, or that its job runs",
+    };
+    struct buffer wait = {0};
+    for (size_t i = 0; i < planning->facts->rebuild.plan_count; i++) {
+        const struct rehearsed_plan *rehearsed = &planning->facts->rebuild.plans[i];
+        const struct plan *plan = rehearsed->plan;
+        if (rehearsed->phase != phase)
+            continue;
+        for (size_t j = 0; j < plan->warnings.count; j++)
+            plan_warn(planning, "%s", plan->warnings.items[j]);
+        planning->plan->forced |= plan->forced;
+        if (plan->plugin && !planning->plan->plugin)
+            planning->plan->plugin = xstrdup(plan->plugin);
+        if (plan->verdict == PLAN_REFUSED && plan->ready_ms && !wait.length) {
+            buffer_printf(&wait, "wait up to %s until that is safe, then ",
+                          duration_text(plan->ready_ms - planning->now_ms).text);
+        } else if (plan->verdict == PLAN_REFUSED && !plan->ready_ms && plan_is_ready(planning)) {
+            plan_refuse(planning, "its %s would be refused: %s", plan->operation->name, plan->reason);
+            planning->plan->force_helps = plan->force_helps;
+        }
+    }
+    plan_add_step(planning,
+                  STEP(STEP_REBUILD, .rebuild = {.phase = phase,
+                                                 .statement = create,
+                                                 .old_uuid = uuid,
+                                                 .plugin = planning->request->plugin,
+                                                 .forced = planning->request->force}),
+                  "%s%s", buffer_text(&wait), texts[phase]);
+    buffer_free(&wait);
+}
+
+/* The cluster's text never picks a file, so only this machine's own record can vouch for a folder. */
+static void expect_vouched_checkpoint(struct planning *planning, const char *location)
+{
+    const struct definition *definition = planning->row->definition;
+    struct local_index record = {0};
+    bool recorded = definition && *text_or(definition->home.key, "") &&
+                    local_index_load(&record, planning->settings, definition->home.key, NULL) == 0;
+    char *folder = path_absolute(location_path(location), NULL);
+    if (!recorded || !text_equal(record.checkpoint, folder))
+        plan_require_force(
+            planning,
+            "only the cluster says that its checkpoint belongs in %s; -f gives a definition of "
+            "your own",
+            folder);
+    local_index_clear(&record);
+    free(folder);
+}
+
+static void plan_rebuild(struct planning *planning)
+{
+    const struct index_row *row = planning->row;
+    const struct statement *create = &planning->facts->rebuild.create;
+    if (planning->facts->unread) {
+        plan_refuse(planning, "%s", planning->facts->unread);
+        return;
+    }
+    const struct backend *backend =
+        backend_for_create(planning->settings, planning->request->forecast, create);
+    const char *was = row->rebuild ? row->rebuild->rebuild.backend : planning->backend->name;
+    const char *location = json_text_at(create->options, "checkpoint_location");
+    char *text = statement_print(create), *table = statement_subject(create);
+    if ((row->rebuild || row->definition) && !text_equal(was, backend->name))
+        plan_refuse(planning,
+                    "it is a %s index, but would be created as a %s one, since this machine has %s table %s",
+                    was, backend->name, backend->delegates ? "no" : "a", table);
+    if (location && !backend->delegates && !planning->statement)
+        expect_vouched_checkpoint(planning, location);
+
+    planning->plan->needs_typing = planning->plan->removes = true;
+    const char *uuid = old_uuid(row, planning->request);
+    plan_add_step(
+        planning,
+        STEP(STEP_SAVE_REBUILD, .rebuild = {.statement = text, .old_uuid = uuid, .backend = backend->name}),
+        "%s %s",
+        row->rebuild && !planning->statement ? "go on from its saved definition:"
+                                             : "save its new definition:",
+        text);
+    for (enum rebuild_phase phase = planning->facts->rebuild.first_phase; phase < REBUILD_DONE; phase++)
+        add_phase(planning, phase, text, uuid);
+    plan_add_step(planning, STEP(STEP_END_REBUILD), "remove the saved definition");
+    if (row->data.docs > 0 && planning->facts->rebuild.first_phase <= REBUILD_VACUUM)
+        plan_warn(planning, "its %lld documents are deleted, and rows whose files are gone do not come back",
+                  (long long)row->data.docs);
+    plan_set_success_message(planning, "rebuilt");
+    free(table);
+    free(text);
+}
+
+MUST_CHECK static int read_record(struct record *out, char **id, const struct transaction *transaction,
+                                  struct error *err)
+{
+    *id = rebuild_record_id(transaction->plan->index);
+    *out = (struct record){0};
+    return log_read(out, transaction->http, transaction->plan->log, *id, err);
+}
+
+/* With `saved`, this begins or takes over the rebuild. Without, it only shows that somebody is still at it.
+ */
+MUST_CHECK static int write_record(struct transaction *transaction, const struct rebuild *saved,
+                                   struct error *err)
+{
+    const struct plan *plan = transaction->plan;
+    int64_t now_ms = transaction_now_ms(transaction);
+    struct entry_patch patch = {0};
+    struct record record;
+    char *id = NULL;
+    patch_update_time(&patch, now_ms);
+    if (saved) {
+        patch_rebuild(&patch, saved);
+        patch_operation(&patch, (struct last_operation){plan->operation->name, transaction->operator_name,
+                                                        now_ms, plan->docs});
+    }
+    int rc = read_record(&record, &id, transaction, err);
+    if (rc == 0 && record.entry)
+        rc = log_update(&record, transaction->http, &patch, err);
+    else if (rc == 0 && !saved)
+        rc = error_set(err, ERROR_CANCELLED, "somebody else has finished the rebuild, or given it up");
+    else if (rc == 0 && (rc = log_ensure(transaction->http, plan->log, err)) == 0)
+        rc = log_create(&record, transaction->http, plan->log, id, &patch, err);
+    record_clear(&record);
+    patch_clear(&patch);
+    free(id);
+    return rc;
+}
+
+int step_save_rebuild(struct transaction *transaction, const struct step *step, struct error *err)
+{
+    const struct rebuild saved = {transaction->plan->index, step->rebuild.statement, step->rebuild.old_uuid,
+                                  step->rebuild.backend};
+    int rc = write_record(transaction, &saved, err);
+    transaction->changed = rc == 0 || err->kind == ERROR_UNREACHABLE;
+    return rc;
+}
+
+int step_end_rebuild(struct transaction *transaction, const struct step *step, struct error *err)
+{
+    struct record record;
+    char *id = NULL;
+    (void)step;
+    int rc = read_record(&record, &id, transaction, err);
+    if (rc == 0 && record.entry)
+        rc = log_remove(&record, transaction->http, err);
+    record_clear(&record);
+    free(id);
+    return rc;
+}
+
+MUST_CHECK static int run_plan(struct transaction *transaction, const struct plan *plan, struct error *err)
+{
+    /* Its steps are details of the rebuild's own. */
+    struct observer inner = transaction->observer ? *transaction->observer : (struct observer){0};
+    inner.step = NULL;
+    struct outcome outcome;
+    plan_execute(&outcome, transaction->http, plan, &inner);
+    transaction->unknown = outcome.result == RESULT_UNKNOWN;
+    if (outcome.result != RESULT_DONE)
+        return error_set(err, ERROR_FAILED, "its %s %s: %s", plan->operation->name,
+                         outcome.result == RESULT_REFUSED ? "was refused" : "did not succeed",
+                         outcome.message);
+    transaction_note(transaction, "%s", outcome.message);
+    return 0;
+}
+
+static void pause_between_looks(const struct transaction *transaction)
+{
+    int64_t beat_ms = transaction->settings->spark.beat_interval;
+    int64_t deadline_ms = clock_steady_ms() + (beat_ms < LOOK_EVERY_MS ? beat_ms : LOOK_EVERY_MS);
+    while (clock_steady_ms() < deadline_ms && !transaction_is_stopping(transaction))
+        clock_sleep_ms(50);
+}
+
+MUST_CHECK static int run_phase(struct transaction *transaction, enum rebuild_phase phase, struct aim *aim,
+                                struct error *err)
+{
+    int64_t told_ms = clock_steady_ms() - TELL_EVERY_MS;
+    for (int plans = 0; plans < MOST_PLANS_IN_PHASE;) {
+        struct plan *plan = NULL;
+        struct move move;
+        if (transaction_is_stopping(transaction))
+            return error_set(err, ERROR_CANCELLED, "it was stopped");
+        if (plan_move(&plan, &move, transaction->http, aim, err) < 0)
+            return -1;
+        int rc = 0;
+        bool waits = !plan || (plan->verdict == PLAN_REFUSED && plan->ready_ms),
+             tells = clock_steady_ms() - told_ms >= TELL_EVERY_MS;
+        if (move.phase <= phase && (!waits || tells))
+            rc = write_record(transaction, NULL, err);
+        if (rc == 0 && move.phase <= phase && !waits) {
+            plans++;
+            rc = run_plan(transaction, plan, err);
+            aim->refreshed |= rc == 0 && plan->verdict == PLAN_READY && move.operation == &operation_refresh;
+        } else if (rc == 0 && move.phase <= phase) {
+            if (tells && plan)
+                transaction_note(transaction, "waiting %s more before its %s",
+                                 duration_text(plan->ready_ms - clock_now_ms()).text, plan->operation->name);
+            else if (tells)
+                transaction_note(transaction,
+                                 "waiting for the operation under way to end, or to count as stuck");
+            told_ms = tells ? clock_steady_ms() : told_ms;
+            pause_between_looks(transaction);
+        }
+        plan_free(plan);
+        if (rc < 0 || move.phase > phase)
+            return rc;
+    }
+    return error_set(err, ERROR_CONFLICT,
+                     "it does not get any further, as if somebody else were changing it");
+}
+
+int step_rebuild(struct transaction *transaction, const struct step *step, struct error *err)
+{
+    const struct plan *plan = transaction->plan;
+    struct script script = {0};
+    if (script_parse(&script, step->rebuild.statement, err) < 0)
+        return -1;
+    struct aim aim = {request_within(plan->index, plan->datasource, plan->log, step->rebuild.plugin),
+                      script.statements, text_or(step->rebuild.old_uuid, ""), step->rebuild.forced, false};
+    int rc = run_phase(transaction, step->rebuild.phase, &aim, err);
+    script_free(&script);
+    record_clear(&transaction->record); /* its plans have made this out of date */
+    return rc < 0 ? error_set(err, err->kind, "%s; its definition is saved, and rebuild goes on from here",
+                              err->message)
+                  : 0;
+}
+
+const struct operation operation_rebuild = {
+    .name = "rebuild",
+    .summary = "Drop, vacuum and create an index again, or finish that",
+    .is_command = true,
+    .key = 'b',
+    .takes_definition = true,
+    .leaves_entry = true,
+    .destroys = true,
+    .gather = gather_rehearsal,
+    .plan = plan_rebuild,
+};
