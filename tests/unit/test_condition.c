@@ -20,6 +20,9 @@
 static struct freshness backlog = {NOW - MINUTE_MS,
                                    .pending = {.count = 3, .oldest_ms = NOW - MINUTE_MS - 2 * HOUR_MS}};
 
+static struct entry live_rebuild = {.last_update_ms = NOW - MINUTE_MS, .last.by = "ann"},
+                    abandoned_rebuild = {.last_update_ms = NOW - HOUR_MS};
+
 static const struct {
     const char *verdict, *explanation;
     struct sketch sketch;
@@ -84,9 +87,12 @@ static const struct {
     CASE("ok ok -", "on request", "active", .fields = STALL("5")),
     CASE("blocked critical -", "closed", "active", .row.data.closed = true),
     CASE("blocked critical -", "red", "active", .row.data.health = HEALTH_RED),
-    CASE("blocked critical -", "full disk", "refreshing", .mode = MODE_AUTO,
+    CASE("blocked critical unblock", "full disk", "refreshing", .mode = MODE_AUTO,
          .row.data.blocks = BLOCK_DISK_FULL),
-    CASE("blocked warning -", "index.blocks.write", "active", .row.data.blocks = BLOCK_WRITE),
+    CASE("blocked warning unblock", "index.blocks.write", "active", .row.data.blocks = BLOCK_WRITE),
+    CASE("rebuilding warning rebuild", "ann began", "active", .row.rebuild = &live_rebuild),
+    CASE("rebuilding warning rebuild", "1m00s ago", NULL, .shape = NO_DATA, .row.rebuild = &live_rebuild),
+    CASE("rebuilding critical rebuild", "1h00m ago", "deleted", .row.rebuild = &abandoned_rebuild),
     CASE("busy ok -", "creating", "creating", .shape = NO_DATA),
     CASE("busy ok -", "creating", "creating", .shape = NO_META),
     CASE("busy ok -", "empty", "empty", .shape = NO_DATA),

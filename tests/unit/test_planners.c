@@ -70,6 +70,14 @@ static const struct planner_case {
      .hazard = "doubles_rows"},
     {"a dropped one is not refreshed", &operation_refresh, INDEX("deleted"), REFUSED},
 
+    {"a block is lifted", &operation_unblock, INDEX("active", .row.data.blocks = BLOCK_DISK_FULL),
+     STEPS(STEP_UNBLOCK)},
+    {"but not while the disk is full", &operation_unblock,
+     INDEX("active", .row.data.blocks = BLOCK_DISK_FULL), .facts.full_disk = (char[]){"n1 is full"},
+     .request.force = true, REFUSED},
+    {"or might be", &operation_unblock, INDEX("active", .row.log_blocks = BLOCK_DISK_FULL),
+     .facts.unread = (char[]){"403"}, NEEDS_FORCE},
+
     {"a stream on Spark is paused", &operation_pause, STREAM("refreshing", 0),
      STEPS(STEP_CLAIM, STEP_DELEGATE, STEP_STOP_ALL_DRIVERS)},
     {"any machine pauses a local one", &operation_pause, STREAM("refreshing", 0), .local = true,

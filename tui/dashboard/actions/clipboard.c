@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/sql/export.h"
 #include "tui/dashboard/popups/menu.h"
 
 static void copy_item(struct app *app, const struct menu_item *item)
@@ -22,6 +23,17 @@ static char *statement_of(const struct index_row *row)
     return text;
 }
 
+static char *definition_of(const struct index_row *row)
+{
+    struct statement statement;
+    struct error err;
+    if (export_row(&statement, row, &err) < 0)
+        return NULL;
+    char *text = statement_print(&statement);
+    statement_clear(&statement);
+    return text;
+}
+
 static void offer(struct app *app, const char *label, const char *text)
 {
     if (text)
@@ -31,12 +43,14 @@ static void offer(struct app *app, const char *label, const char *text)
 void clipboard_offer(struct app *app, const struct snapshot_row *row)
 {
     const struct entry *entry = row->index.entry;
-    char *statement = statement_of(&row->index);
+    char *statement = statement_of(&row->index), *create = definition_of(&row->index);
     menu_open(app, "Copy", copy_item);
     offer(app, "name", row->index.name);
     offer(app, "error", entry ? entry->error : NULL);
     offer(app, "statement", statement);
     offer(app, "job id", entry ? entry->job_id : NULL);
     offer(app, "application id", entry ? entry->application_id : NULL);
+    offer(app, "CREATE statement", create);
+    free(create);
     free(statement);
 }
