@@ -144,8 +144,7 @@ static char *may_double(const struct hazard_facts *facts)
     char *batch = status == BATCH_UNFINISHED ? last_batch_text(facts->batch) : NULL;
     char *text =
         xasprintf("rows may be doubled: Spark writes again %s%s the last job left unfinished, and the "
-                  "index has no id_expression; to avoid that, drop and vacuum it, and create it again with "
-                  "id_expression (Flint 0.7) and a new checkpoint",
+                  "index has no id_expression; to avoid that, rebuild it with id_expression (Flint 0.7)",
                   text_or(batch, "a batch"), batch ? ", which" : " that");
     free(batch);
     return text;

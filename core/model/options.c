@@ -254,13 +254,13 @@ static bool differs(const struct option *option, const json_t *current, const js
 static const char *why_fixed(const struct option *option, enum change change, bool local)
 {
     if (!option->changes)
-        return "after CREATE: drop and vacuum the index, and create it again";
+        return "after CREATE: rebuild it from a file, which will drop and vacuum it first";
     if (change == STAYING_MANUAL && text_equal(option->name, INCREMENTAL))
-        return "on a manual index: drop and vacuum the index, and create it again";
+        return "on a manual index: rebuild it from a file, which will drop and vacuum it first";
     /* Only a local index takes its checkpoint along. */
     if (!local && text_equal(option->name, CHECKPOINT) && (change & (STAYING_INTERNAL | STAYING_EXTERNAL)))
         return "while " AUTO " stays on, and on a new checkpoint Spark reads the whole table again, which "
-               "can double rows: drop and vacuum the index, and create it again";
+               "can double rows: rebuild it from a file, which will drop and vacuum it first";
     if (change == STAYING_MANUAL)
         return "on a manual index, except together with " AUTO " = true";
     if (change == TO_FULL || change == TO_INCREMENTAL)
