@@ -86,7 +86,7 @@ static void an_unfinished_rebuild_is_a_problem_until_another_machine_finishes_it
                     "its definition is saved");
     rig_clear(box, "refuse");
     ASSERT_CONTAINS(SAID(FLINTOP(box, "check"), 1), "rebuilding");
-    ASSERT_CONTAINS(SAID(FLINTOP(box, "check", "-o", "watch.stuck_after=1ms"), 2), "rebuilding");
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "check", "-o", "watch.stuck_after=10ms"), 2), "rebuilding");
     ASSERT_CONTAINS(FLINTOP_OK(box, "export")->out, "SELECT b");
     ASSERT_CONTAINS(SAID(SQL(box, VIEW("SELECT c FROM t")), 1), "rebuil");
 

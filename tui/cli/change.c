@@ -72,8 +72,6 @@ static void print_refusal(const struct plan *plan)
     if (plan->ready_ms > clock_now_ms())
         output_line(stderr, "  This lapses by itself in %s.",
                     duration_text(plan->ready_ms - clock_now_ms()).text);
-    if (plan->force_helps && !strstr(plan->reason, "--force"))
-        output_line(stderr, "  --force would override this.");
     if (plan->statement) {
         output_line(stderr, "  The statement to run on Spark:");
         output_lines(stderr, 4, plan->statement);

@@ -94,7 +94,12 @@ int export_command(const struct invocation *call)
     const char *blind_spot = selection_blind_spot(&selection);
     if (blind_spot)
         output_line(stderr, "flintop: there may be more: %s", blind_spot);
-    bool whole = !failed && !blind_spot && !selection_unmatched(&selection, call);
+    const char *unmatched = selection_unmatched(&selection, call);
+    char *mistake = unmatched ? selection_no_match_text(&selection, unmatched, "") : NULL;
+    if (mistake)
+        output_line(stderr, "flintop: %s", mistake);
+    free(mistake);
+    bool whole = !failed && !blind_spot && !unmatched;
     selection_free(&selection);
     return whole ? STATUS_DONE : STATUS_FAILED;
 }

@@ -132,7 +132,8 @@ static const struct operation *operation_of(const struct binding *binding, const
     if (binding->action != ACTION_PAUSE_OR_RESUME)
         return binding->action == ACTION_REFRESH_WITH ? &operation_refresh : binding->operation;
     for (size_t i = 0; i < aim->count; i++)
-        if (!mode_is_manual(row_mode(&aim->rows[i]->row->index)))
+        if (!mode_is_manual(row_mode(&aim->rows[i]->row->index)) ||
+            row_is_half_paused(&aim->rows[i]->row->index))
             return &operation_pause;
     return &operation_resume;
 }
