@@ -46,12 +46,18 @@ int64_t backend_longest_wait_ms(const struct plan *plan, const struct settings *
             wait_ms += step->confirm.wait_ms;
         if (step->kind == STEP_AWAIT_SILENCE)
             wait_ms += SPARK_BEATS_TO_DEATH * settings->spark.beat_interval + settings->spark.start_timeout;
-        if (step->kind == STEP_AWAIT_STATE || step->kind == STEP_DELEGATE)
+        if (step->kind == STEP_AWAIT_STATE || step->kind == STEP_DELEGATE || step->kind == STEP_CANCEL_JOB ||
+            step->kind == STEP_CANCEL_STREAM)
             wait_ms += settings->spark.start_timeout;
         if (step->kind == STEP_DELEGATE && step->delegated.goal == GOAL_REFRESHED)
             wait_ms += settings->spark.refresh_timeout;
     }
     return wait_ms;
+}
+
+void backend_expect_no_transaction(struct planning *planning)
+{
+    spark_expect_no_transaction(planning);
 }
 
 int backend_monitor_main(const struct settings *settings, const json_t *task)

@@ -57,6 +57,38 @@ bool backend_may_be_in_transaction(const struct planning *planning);
  * here. */
 int64_t backend_longest_wait_ms(const struct plan *plan, const struct settings *settings);
 
+/* For a plan that writes to the entry itself: refuses while a job is known to be inside a transaction on it.
+ */
+void backend_expect_no_transaction(struct planning *planning);
+
+/* The plugin that is asked about the index's jobs on Spark, or NULL. */
+const char *backend_job_plugin(const struct settings *settings, const char *index);
+int64_t backend_beat_is_late_after(const struct settings *settings);
+/* Whether the row looks wrong in a way that its job's manager could explain. It makes no request. */
+bool backend_job_is_in_doubt(const struct settings *settings, const struct index_row *row, int64_t now_ms);
+/* Gives `out` a reference for each row, of which only the name, entry and definition are read. It blocks for
+ * about spark.ask_timeout at most, and never fails: see the reports' `problem`. */
+void backend_ask_jobs(struct job_reports **out, const struct settings *settings, const struct index_row *rows,
+                      size_t count, bool with_link);
+/* Adds what the job plugin finds missing. `sample` is an index to try it on, or NULL. */
+MUST_CHECK int backend_diagnose_manager(struct text_list *problems, const struct settings *settings,
+                                        const struct index_row *sample, bool may_change, struct error *err);
+
+/* The end of a job's log. Owns its text, which is not yet safe for a terminal. */
+struct job_log {
+    char *text;
+    char *source;    /* a path, or a phrase */
+    bool is_remote;  /* reading it again costs requests */
+    char *cause;     /* the line that best says why the job failed, or NULL */
+    size_t cause_at; /* where in `text` that line starts */
+};
+
+/* Of the index's newest job, wherever that runs; or of this machine's `own_job`, unless that is NULL.
+ * ERROR_NOT_FOUND if there is none. */
+MUST_CHECK int backend_read_job_log(struct job_log *out, const struct settings *settings,
+                                    const struct index_row *row, const char *own_job, struct error *err);
+void job_log_clear(struct job_log *log);
+
 /* The main function of MONITOR_ROLE. */
 int backend_monitor_main(const struct settings *settings, const json_t *task);
 /* Stops a job of this machine, with any driver that has outlived it. False if one could not be stopped. */
@@ -77,5 +109,7 @@ step_function step_add_table, step_remove_table, step_insert;
 step_function step_claim, step_mark_restart, step_write_state, step_await_state, step_delegate,
     step_stub_schedule;
 step_function step_await_silence, step_stop_driver, step_stop_all_drivers;
+/* In spark/cancel_step.c. */
+step_function step_cancel_job, step_cancel_stream;
 
 #endif

@@ -7,9 +7,9 @@
 
 struct settings {
     struct {
-        const char *url, *datasource, *label, *colour, *spark_plugin, *proxy, *ca_file, *client_cert,
-            *client_key, *auth, *user, *password_env, *password_command, *region, *aws_service, *aws_profile,
-            *credential_process;
+        const char *url, *datasource, *label, *colour, *spark_plugin, *job_plugin, *proxy, *ca_file,
+            *client_cert, *client_key, *auth, *user, *password_env, *password_command, *region, *aws_service,
+            *aws_profile, *credential_process;
         bool read_only, verify_tls;
         int64_t timeout, connect_timeout, retries, max_reply;
     } cluster;
@@ -25,7 +25,7 @@ struct settings {
         int64_t interval, max_errors, stop_grace, hang_after, give_up_after;
     } monitor;
     struct {
-        int64_t beat_interval, start_timeout, refresh_timeout, probe_timeout, poll_interval;
+        int64_t beat_interval, start_timeout, refresh_timeout, probe_timeout, poll_interval, ask_timeout;
     } spark;
     struct {
         int64_t timeout;

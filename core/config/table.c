@@ -37,6 +37,8 @@ const struct setting setting_table[] = {
      .choices = "black red green yellow blue magenta cyan white", .of_one_cluster = true},
     {SETTING(cluster.spark_plugin, TEXT),
      .help = "The plugin that acts on Spark indices", .of_one_cluster = true},
+    {SETTING(cluster.job_plugin, TEXT),
+     .help = "The plugin that is asked about jobs on Spark, if not the one that starts them", .of_one_cluster = true},
     {SETTING(cluster.timeout, DURATION), "30s", "Limit for one request", .least = "10ms", .most = "1d"},
     {SETTING(cluster.connect_timeout, DURATION), "10s",
      "Limit for opening a connection", .least = "10ms", .most = "1d"},
@@ -96,6 +98,8 @@ const struct setting setting_table[] = {
     DURATION(spark.refresh_timeout, "2h", "Wait for a one-shot refresh on Spark to end"),
     DURATION(spark.probe_timeout, "30s", "Wait for Flint in `doctor --spark`, once the plugin has returned"),
     DURATION(spark.poll_interval, "1s", "Time between readings of the entry while waiting for Spark"),
+    {SETTING(spark.ask_timeout, DURATION), "5s",
+     "Limit for a job's manager to say how it is", .least = "10ms", .most = "2m"},
 
     DURATION(plugins.timeout, "10s", "Limit for a plugin to load and answer a question"),
     {SETTING(run.concurrency, COUNT), "3", "Indices worked on at once", .least = "1", .most = "64"},

@@ -4,9 +4,14 @@
 
 #include "core/aws/sts.h"
 
+/* The bundled plugin that signs its requests, however the cluster is logged in to. */
+#define AWS_PLUGIN "emr-serverless"
+
 void check_aws_identity(struct diagnosis *diagnosis, const struct settings *settings)
 {
-    if (!text_equal(settings->cluster.auth, "sigv4"))
+    if (!text_equal(settings->cluster.auth, "sigv4") &&
+        !text_equal(settings->cluster.spark_plugin, AWS_PLUGIN) &&
+        !text_equal(settings->cluster.job_plugin, AWS_PLUGIN))
         return;
     struct aws_options options = settings_aws(settings);
     options.timeout_ms = settings->cluster.connect_timeout;

@@ -1,6 +1,7 @@
 #include "core/doctor/doctor.h"
 
 #include "core/doctor/aws.h"
+#include "core/doctor/manager.h"
 #include "core/doctor/sources.h"
 
 void doctor_examine(struct diagnosis *out, const struct settings *settings,
@@ -13,8 +14,10 @@ void doctor_examine(struct diagnosis *out, const struct settings *settings,
     bool connected = check_cluster(&cluster);
     check_aws_identity(out, settings);
     check_plugins(&machine, options->with_spark);
-    if (connected)
+    if (connected) {
+        check_job_manager(&cluster, options->with_spark);
         check_sources(&machine, &cluster);
+    }
     http_client_free(cluster.http);
     text_list_free(&machine.spark_plugins);
 }

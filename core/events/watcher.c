@@ -162,6 +162,11 @@ void watcher_poll_now(struct watcher *watcher)
     set_flag(watcher, &watcher->poll_now, true);
 }
 
+void watcher_select(struct watcher *watcher, const char *index)
+{
+    poller_select(watcher->poller, index);
+}
+
 void watcher_pause(struct watcher *watcher, bool paused)
 {
     set_flag(watcher, &watcher->paused, paused);

@@ -23,6 +23,8 @@ int watcher_fd(const struct watcher *watcher);
 void watcher_status(struct watch_status *out, struct watcher *watcher);
 /* Reads entries, definitions and sizes at once, due or not. */
 void watcher_poll_now(struct watcher *watcher);
+/* Names the index that the operator looks at, whose job is then asked about; NULL for none. */
+void watcher_select(struct watcher *watcher, const char *index);
 void watcher_pause(struct watcher *watcher, bool paused);
 
 #endif

@@ -97,7 +97,7 @@ static void write_condition(struct writer *writer)
 
 static void write_errors(struct writer *writer, const struct entry *entry)
 {
-    bool current = writer->row->cause || entry->state == STATE_FAILED;
+    bool current = condition_has_cause(writer->row->verdict.condition) || entry->state == STATE_FAILED;
     writer->section = current ? "Error" : "Past error";
     if (current && !entry->error) {
         char *job = entry_job_text(entry);
@@ -146,6 +146,19 @@ static void write_freshness(struct writer *writer)
     if (freshness->newest_row_unknown)
         take(writer, "Newest row", xasprintf("unknown: %s", freshness->newest_row_unknown));
     add_time(writer, "Measured", freshness->measured_ms);
+}
+
+static void write_job(struct writer *writer, const char *section, const struct job_report *report)
+{
+    if (!report)
+        return;
+    writer->section = section;
+    add(writer, "Id", report->ref.id);
+    add(writer, "Manager", text_or(report->ref.plugin, "this machine"));
+    add(writer, "Job state", text_or(report->state_text, "not known"));
+    add(writer, "Reason", report->reason);
+    add(writer, "Cannot ask", report->problem);
+    add(writer, "Link", report->link);
 }
 
 static void write_entry(struct writer *writer, const struct entry *entry)
@@ -269,6 +282,8 @@ void report_make(struct report *out, const struct snapshot_row *row, int64_t now
     write_condition(&writer);
     if (row->index.entry) {
         write_errors(&writer, row->index.entry);
+        write_job(&writer, "Job", row_job_report(&row->index));
+        write_job(&writer, "Last launch", row_launch_report(&row->index));
         if (row_has_freshness(&row->index))
             write_freshness(&writer);
         write_entry(&writer, row->index.entry);

@@ -290,8 +290,24 @@ int index_lookup_read(struct index_lookup *out, struct http_client *http, const 
     return 0;
 }
 
+void index_lookup_ask_manager(struct index_lookup *lookup, struct http_client *http, bool with_link)
+{
+    struct index_row *row = &lookup->row;
+    struct record since = {0};
+    struct error err;
+    if (!row->entry)
+        return;
+    backend_ask_jobs(&row->jobs, http_settings(http), row, 1, with_link);
+    /* A job may have written its last, and ended, after the entry was read. */
+    if (row_job_has_ended(row) && (log_read(&since, http, row->entry->log, row->entry->id, &err) < 0 ||
+                                   !since.entry || since.entry->last_update_ms != row->entry->last_update_ms))
+        job_report_clear(&row->jobs->current);
+    record_clear(&since);
+}
+
 void index_lookup_free(struct index_lookup *lookup)
 {
+    job_reports_unref(lookup->row.jobs);
     freshness_unref(lookup->row.freshness);
     definition_unref(lookup->row.definition);
     entry_unref(lookup->row.rebuild);

@@ -22,6 +22,8 @@ struct index_lookup {
  * not an error: see row_exists. */
 MUST_CHECK int index_lookup_read(struct index_lookup *out, struct http_client *http,
                                  const struct target *target, struct error *err);
+/* Adds what the manager of its job on Spark says. */
+void index_lookup_ask_manager(struct index_lookup *lookup, struct http_client *http, bool with_link);
 void index_lookup_free(struct index_lookup *lookup);
 
 #endif

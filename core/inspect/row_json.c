@@ -40,6 +40,25 @@ static void add_notes(struct buffer *out, unsigned notes)
     buffer_add_char(out, ']');
 }
 
+static void add_job(struct buffer *out, const char *key, const struct job_report *report)
+{
+    add_key(out, key);
+    if (!report) {
+        buffer_add(out, "null");
+        return;
+    }
+    buffer_add(out, "{\"id\": ");
+    buffer_add_quoted(out, report->ref.id);
+    add_text(out, "application", report->ref.application);
+    add_text(out, "manager", report->ref.plugin);
+    add_text(out, "state", job_state_name(report->state));
+    add_text(out, "manager_state", report->state_text);
+    add_text(out, "reason", report->reason);
+    add_text(out, "link", report->link);
+    add_text(out, "problem", report->problem);
+    buffer_add_char(out, '}');
+}
+
 void report_row_text(struct buffer *out, const struct snapshot_row *row, int64_t now_ms)
 {
     const struct index_row *index = &row->index;
@@ -64,6 +83,8 @@ void report_row_text(struct buffer *out, const struct snapshot_row *row, int64_t
     add_key(out, "acked");
     buffer_add(out, row->verdict.acked ? "true" : "false");
     add_notes(out, row->notes);
+    add_job(out, "job", row_job_report(index));
+    add_job(out, "launch", row_launch_report(index));
     struct lag lag = row_lag(index, now_ms);
     add_count(out, "lag_ms", lag.ms);
     add_text(out, "lag_evidence", lag_evidence_name(lag.evidence));

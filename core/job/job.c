@@ -97,6 +97,19 @@ int job_status_save(const struct settings *settings, const char *id, json_t *sta
     return rc;
 }
 
+void job_record_result(const struct settings *settings, const char *id, enum job_result result,
+                       const char *message)
+{
+    json_t *status = NULL;
+    if (job_status_load(&status, settings, id, NULL) < 0)
+        return; /* its folder has been pruned */
+    json_set_text(status, "result", job_result_name(result));
+    json_set_text(status, "message", message);
+    json_set_int(status, "ended", clock_now_ms());
+    IGNORE_FAILURE(job_status_save(settings, id, status, NULL)); /* the entry has the outcome too */
+    json_decref(status);
+}
+
 static struct job_progress read_progress(const json_t *stored, const struct job_status *status)
 {
     struct job_progress progress = {

@@ -118,6 +118,9 @@ MUST_CHECK int job_status_load(json_t **out, const struct settings *settings, co
                                struct error *err);
 MUST_CHECK int job_status_save(const struct settings *settings, const char *id, json_t *status,
                                struct error *err);
+/* For a job that has no worker to report through. */
+void job_record_result(const struct settings *settings, const char *id, enum job_result result,
+                       const char *message);
 /* In whichever state folder of this installation holds it; else in the one in use. The caller frees it. */
 char *job_folder(const struct settings *settings, const char *id);
 

@@ -267,6 +267,23 @@ bool worker_is_ready(const struct worker *worker)
     return worker->shared->ready;
 }
 
+bool worker_has_launch(const struct worker *worker, const char **id, const char **application)
+{
+    struct shared_status *shared = worker->shared;
+    if (!shared->launch.reported || shared->launch.noted)
+        return false;
+    shared->launch.id[sizeof shared->launch.id - 1] = '\0';
+    shared->launch.application[sizeof shared->launch.application - 1] = '\0';
+    *id = shared->launch.id;
+    *application = shared->launch.application;
+    return true;
+}
+
+void worker_launch_noted(struct worker *worker)
+{
+    worker->shared->launch.noted = true;
+}
+
 void worker_stop(struct worker *worker)
 {
     collect(worker, false);

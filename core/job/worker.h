@@ -40,6 +40,10 @@ bool worker_is_ready(const struct worker *worker);
 /* Why it has moved no rows for at least that long, although it lives and has work; or NULL. Lent until the
  * next wait. */
 const char *worker_stall(const struct worker *worker, int64_t least_ms);
+/* Once the plugin has reported a launch, lends its ids and returns true, until worker_launch_noted lets the
+ * plugin go on. `application` may be "". */
+bool worker_has_launch(const struct worker *worker, const char **id, const char **application);
+void worker_launch_noted(struct worker *worker);
 /* Asks it to stop, and kills its group after monitor.stop_grace. Returns once it has ended. */
 void worker_stop(struct worker *worker);
 /* Once it has ended. */

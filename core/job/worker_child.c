@@ -30,6 +30,7 @@ static int run_hook(struct host *host, const struct job_task *task)
         (checkpoint && host_rows_open(host, task->id, checkpoint, task->uuid, &err) < 0))
         return host_blame(host, FLINTOP_RETRY_UNKNOWN, &err);
 
+    host->opened.job.token = task->id;
     host->shared->ready = true;
     kill(getppid(), READY_SIGNAL);
     struct flintop_job *job = &host->opened.job;

@@ -2,13 +2,8 @@
 #ifndef FLINTOP_JOB_WORKER_CHILD_H
 #define FLINTOP_JOB_WORKER_CHILD_H
 
-#include <signal.h>
-
 #include "core/job/job.h"
 #include "core/plugin/host.h"
-
-/* Tells the monitor that the shared status says `ready`. */
-#define READY_SIGNAL SIGUSR1
 
 /* In a child just forked by `monitor`. `stop_fd` becomes readable when the job must stop. */
 _Noreturn void worker_child_run(const struct settings *settings, const struct job_task *task,

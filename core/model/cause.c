@@ -178,6 +178,14 @@ const struct cause *cause_of_entry(const struct team_causes *team, const struct 
     return cause;
 }
 
+const struct cause *cause_of_ended_job(const struct team_causes *team, const struct index_row *row,
+                                       enum condition condition)
+{
+    if (condition != CONDITION_STALE || !row_job_has_ended(row) || !row_job_report(row)->reason)
+        return NULL;
+    return cause_of_entry(team, &(struct entry){.error = row_job_report(row)->reason});
+}
+
 bool condition_has_cause(enum condition condition)
 {
     return condition == CONDITION_FAILED || condition == CONDITION_REFRESH_FAILED;

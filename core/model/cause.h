@@ -22,6 +22,9 @@ const struct cause *cause_of(const char *error);
  * that nothing matches, the job's own word on whether a retry helps counts. The result may belong to `team`.
  */
 const struct cause *cause_of_entry(const struct team_causes *team, const struct entry *entry);
+/* Of a job whose manager has said why it ended, while the entry does not know yet; else NULL. */
+const struct cause *cause_of_ended_job(const struct team_causes *team, const struct index_row *row,
+                                       enum condition condition);
 /* Whether the condition is one that has a cause. */
 bool condition_has_cause(enum condition condition);
 /* The advised subcommand, given the one that the condition alone calls for. */

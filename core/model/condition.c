@@ -117,6 +117,8 @@ static bool is_unreadable(const struct index_row *row)
 
 static bool is_stale(const struct index_row *row, const struct limits *limits, int64_t now_ms)
 {
+    if (row->entry->state == STATE_REFRESHING && row_job_has_ended(row) && !row_is_half_paused(row))
+        return true;
     if (row->entry->state != STATE_REFRESHING || !row_job_beats(row))
         return false;
     if (row->entry->writer_ended)
@@ -132,7 +134,7 @@ static bool holder_is_dead(const struct index_row *row)
     const struct entry *entry = row->entry;
     if (!state_is_transient(entry->state) || row_is_untimed(row))
         return false;
-    return entry->writer_ended ||
+    return entry->writer_ended || row_job_has_ended(row) ||
            (row->liveness == LIVENESS_DEAD && entry->last_update_ms - entry->job_start_ms <= SAME_WRITE_MS);
 }
 

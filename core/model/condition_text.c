@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include <stdlib.h>
+
 #include "core/base/clock.h"
 #include "core/model/freshness.h"
 
@@ -25,9 +27,22 @@ static char *explain_unknown(const struct index_row *row)
     return xasprintf("Its schedule cannot be read: %s.", why);
 }
 
+/* `lead` is a sentence's start, up to the manager's word. */
+static char *explain_by_manager(const char *lead, const struct job_report *report)
+{
+    char *word = job_report_text(report);
+    char *text = xasprintf("%s %s%s", lead, word, text_has_suffix(word, ".") ? "" : ".");
+    free(word);
+    return text;
+}
+
 static char *explain_stale(const struct index_row *row, int64_t now_ms)
 {
     const char *job = mode_is_manual(row_mode(row)) ? "refresh" : "job";
+    if (job_report_is_active(row_launch_report(row)))
+        return explain_by_manager("A new job is on its way:", row_launch_report(row));
+    if (row_job_has_ended(row))
+        return explain_by_manager("The entry says refreshing, but", row_job_report(row));
     if (!row->entry->last_update_ms)
         return xasprintf("The entry says refreshing, but its %s has never written a heartbeat.", job);
     struct time_text silence = duration_text(row_silence_ms(row, now_ms));
@@ -38,6 +53,9 @@ static char *explain_stale(const struct index_row *row, int64_t now_ms)
         return xasprintf(
             "The entry says refreshing, but its %s on this machine is dead; it last beat %s ago.", job,
             silence.text);
+    if (job_report_is_active(row_job_report(row)) && row_job_report(row)->ref.plugin)
+        return xasprintf("Its job is still running, says %s, but has not beaten for %s.",
+                         row_job_report(row)->ref.plugin, silence.text);
     if (row->liveness == LIVENESS_ALIVE)
         return xasprintf("Its %s is still running on this machine, but has not beaten for %s.", job,
                          silence.text);
@@ -54,6 +72,8 @@ static char *explain_stuck(const struct index_row *row, int64_t now_ms)
     if (row->entry->state == STATE_REFRESHING)
         return xasprintf("A refresh on Spark began %s ago and has not ended; it may be slow, or dead.",
                          age.text);
+    if (row_job_has_ended(row))
+        return explain_by_manager("Flint's transaction was left open, and", row_job_report(row));
     if (row->entry->writer_ended)
         return xasprintf("Its driver died %s ago, inside Flint's transaction, and left it %s.", age.text,
                          state_name(row->entry->state));

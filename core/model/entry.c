@@ -70,6 +70,10 @@ enum field {
     FIELD_REBUILD_STATEMENT,
     FIELD_REBUILD_UUID,
     FIELD_REBUILD_BACKEND,
+    FIELD_LAUNCH_ID,
+    FIELD_LAUNCH_APPLICATION,
+    FIELD_LAUNCH_PLUGIN,
+    FIELD_LAUNCH_OF,
     FIELD_COUNT,
 };
 
@@ -132,6 +136,10 @@ static const struct {
     [FIELD_ACK_UNTIL] = {NAMED("flintopAckUntil")},
     [FIELD_ACK_JOB_START] = {NAMED("flintopAckJobStart")},
     [FIELD_ACK_UPDATE] = {NAMED("flintopAckUpdateTime")},
+    [FIELD_LAUNCH_ID] = {NAMED("flintopLaunchId")},
+    [FIELD_LAUNCH_APPLICATION] = {NAMED("flintopLaunchApplication")},
+    [FIELD_LAUNCH_PLUGIN] = {NAMED("flintopLaunchPlugin")},
+    [FIELD_LAUNCH_OF] = {NAMED("flintopLaunchOf")},
 };
 
 /* A document on its way to being an entry, whose text follows it in the same block of memory. */
@@ -280,6 +288,18 @@ static void read_job(struct entry *entry, struct draft *draft)
     entry->writer_ended = token_int(draft->values[FIELD_ENDED_UPDATE], -1) == entry->last_update_ms;
 }
 
+/* One that took over, and was then replaced by somebody else's job, is of no more interest. */
+static void read_launch(struct entry *entry, struct draft *draft)
+{
+    bool took_over = names_job_start(entry, draft, FIELD_LAUNCH_OF);
+    const char *id = text_of(draft, FIELD_LAUNCH_ID);
+    if (!id || (!took_over && token_int(draft->values[FIELD_LAUNCH_OF], -1) >= 0))
+        return;
+    entry->launch = (struct launch){.id = id, .took_over = took_over};
+    entry->launch.application = text_of(draft, FIELD_LAUNCH_APPLICATION);
+    entry->launch.plugin = text_of(draft, FIELD_LAUNCH_PLUGIN);
+}
+
 static void read_handover(struct entry *entry, struct draft *draft)
 {
     entry->txn = text_of(draft, FIELD_TXN);
@@ -356,6 +376,7 @@ struct entry *entry_scan(struct token *type, struct scanner *scanner)
     read_flints(entry, &draft);
     if (draft.has_ours) {
         read_job(entry, &draft);
+        read_launch(entry, &draft);
         read_handover(entry, &draft);
         read_rebuild(entry, &draft);
     }
@@ -418,9 +439,14 @@ const char *entry_job_id(const struct entry *entry)
     return known_id(entry->job_id);
 }
 
+const char *entry_application_id(const struct entry *entry)
+{
+    return known_id(entry->application_id);
+}
+
 char *entry_job_text(const struct entry *entry)
 {
-    const char *application = known_id(entry->application_id);
+    const char *application = entry_application_id(entry);
     if (!entry_job_id(entry))
         return xstrdup("its job");
     return xasprintf("job %s%s%s", entry->job_id, application ? " of application " : "",
@@ -646,6 +672,19 @@ void patch_writer_ended(struct entry_patch *patch, const struct entry *entry)
 void patch_silent_since(struct entry_patch *patch, int64_t at_ms)
 {
     set_number(patch, FIELD_SILENT_SINCE, at_ms);
+}
+
+void patch_launch(struct entry_patch *patch, struct launch launch)
+{
+    set_text(patch, FIELD_LAUNCH_ID, launch.id);
+    set_text(patch, FIELD_LAUNCH_APPLICATION, launch.application);
+    set_text(patch, FIELD_LAUNCH_PLUGIN, launch.plugin);
+    set_number(patch, FIELD_LAUNCH_OF, -1);
+}
+
+void patch_launch_took_over(struct entry_patch *patch, const struct entry *entry)
+{
+    set_number(patch, FIELD_LAUNCH_OF, entry->job_start_ms);
 }
 
 void patch_claim(struct entry_patch *patch, struct claim claim)

@@ -55,6 +55,10 @@ struct entry {
     bool job_ended;        /* its job's driver was seen to end */
     bool writer_ended;     /* so was the one that last wrote to it */
     int64_t silent_since_ms; /* flintop made it `failed` for its silence, which proves no death */
+    struct launch {          /* the last job that flintop started on Spark, if its plugin named it */
+        const char *id, *application, *plugin;
+        bool took_over; /* it is the entry's current job */
+    } launch;
     struct claim {
         const char *id, *by, *operation;
         int64_t until_ms; /* the reader checks the time */
@@ -95,6 +99,7 @@ bool entry_shows_spark_stream(const struct entry *entry);
 char *entry_job_text(const struct entry *entry);
 /* The job's id, or NULL where Flint had none to record. */
 const char *entry_job_id(const struct entry *entry);
+const char *entry_application_id(const struct entry *entry);
 bool entry_is_claimed(const struct entry *entry, int64_t now_ms);
 
 /* Changes to an entry. Start from {0}. */
@@ -137,6 +142,8 @@ void patch_terminated(struct entry_patch *patch, const struct entry *entry);
 void patch_job_ended(struct entry_patch *patch, const struct entry *entry);
 void patch_writer_ended(struct entry_patch *patch, const struct entry *entry);
 void patch_silent_since(struct entry_patch *patch, int64_t at_ms);
+void patch_launch(struct entry_patch *patch, struct launch launch);
+void patch_launch_took_over(struct entry_patch *patch, const struct entry *entry);
 /* Without `by`, it only renews the claim; {0} ends it. */
 void patch_claim(struct entry_patch *patch, struct claim claim);
 void patch_operation(struct entry_patch *patch, struct last_operation last);

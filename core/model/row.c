@@ -73,6 +73,22 @@ int64_t row_beat_ms(const struct index_row *row)
                                                                       : SPARK_BEAT_MS;
 }
 
+const struct job_report *row_job_report(const struct index_row *row)
+{
+    return row->jobs && row->jobs->current.ref.id ? &row->jobs->current : NULL;
+}
+
+const struct job_report *row_launch_report(const struct index_row *row)
+{
+    return row->jobs && row->jobs->launch.ref.id ? &row->jobs->launch : NULL;
+}
+
+bool row_job_has_ended(const struct index_row *row)
+{
+    const struct job_report *report = row_job_report(row);
+    return job_report_is_final(report) && row->entry->last_update_ms - NOTABLE_SKEW_MS <= report->ended_ms;
+}
+
 const char *row_block_text(const struct index_row *row)
 {
     if (row->data.closed)

@@ -5,6 +5,7 @@
 #include "core/base/clock.h"
 #include "core/model/definition.h"
 #include "core/model/entry.h"
+#include "core/model/job_report.h"
 
 /* Clocks that differ by more than this are worth telling the operator about. */
 #define NOTABLE_SKEW_MS (30 * SECOND_MS)
@@ -69,6 +70,7 @@ struct index_row {
     struct schedule schedule;
     enum liveness liveness;
     struct entry *rebuild;       /* the record of one that is not finished, or NULL */
+    struct job_reports *jobs;    /* of a job on Spark; NULL unless its manager was asked */
     struct freshness *freshness; /* NULL until it is measured; see freshness.h */
     int64_t lag_limit_ms;        /* from [freshness]; 0 for none */
 
@@ -97,6 +99,11 @@ int64_t row_silence_ms(const struct index_row *row, int64_t now_ms);
 bool row_job_beats(const struct index_row *row);
 /* The time between two of them. */
 int64_t row_beat_ms(const struct index_row *row);
+/* What the manager says of the entry's job, and of a launch that has not taken the entry over; or NULL. */
+const struct job_report *row_job_report(const struct index_row *row);
+const struct job_report *row_launch_report(const struct index_row *row);
+/* Whether the manager says that the job has ended, and no later write shows that another is at work. */
+bool row_job_has_ended(const struct index_row *row);
 /* What stops writes to its data index, as a phrase such as "closed"; or NULL. */
 const char *row_block_text(const struct index_row *row);
 /* "index.blocks.write" */

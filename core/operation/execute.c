@@ -43,6 +43,8 @@ static const struct {
     [STEP_DELEGATE] = {step_delegate, false},
     [STEP_STOP_DRIVER] = {step_stop_driver, false},
     [STEP_STOP_ALL_DRIVERS] = {step_stop_all_drivers, false},
+    [STEP_CANCEL_JOB] = {step_cancel_job, false},
+    [STEP_CANCEL_STREAM] = {step_cancel_stream, false},
     [STEP_STUB_SCHEDULE] = {step_stub_schedule, false},
 };
 

@@ -97,7 +97,11 @@ static bool is_free_of_claims(struct planning *planning)
 {
     const struct entry *entry = planning->row->entry;
     int64_t left_ms = row_claim_left_ms(planning->row, planning->now_ms);
-    if (left_ms == 0 || planning->plan->operation->leaves_entry ||
+    /* A transaction begins after its claim, and a job that has died in one needs that no more. */
+    bool outlived = row_job_has_ended(planning->row) &&
+                    (state_is_transient(entry->state) || (planning->verdict.condition == CONDITION_STALE &&
+                                                          row_mode(planning->row) != MODE_AUTO));
+    if (left_ms == 0 || planning->plan->operation->leaves_entry || outlived ||
         plan_require_force(planning, "%s has claimed it for %s, for up to %s more",
                            text_or(entry->claim.by, "somebody"),
                            text_or(entry->claim.operation, "an operation"), duration_text(left_ms).text))
@@ -145,7 +149,9 @@ static void weigh_cause(struct planning *planning, const struct cause *cause)
     if (!operation->starts_job || !plan_is_ready(planning) || !row->entry)
         return;
     const char *obstacle = cause_still_there(row);
-    bool failed = row->entry->state == STATE_FAILED;
+    bool failed =
+        row->entry->state == STATE_FAILED || (planning->verdict.condition == CONDITION_STALE &&
+                                              row_job_has_ended(row) && row_job_report(row)->reason);
     if (obstacle && (operation->restarts || planning->request->in_bulk))
         plan_require_force(planning, "%s, so its job would fail", obstacle);
     else if (obstacle)
@@ -166,7 +172,9 @@ static void plan_on_index(struct planning *planning)
     planning->verdict = row_judge(row, &limits, planning->now_ms);
     struct team_causes *causes = team_causes_new(planning->settings->causes);
     const struct cause *cause = row->entry ? cause_of_entry(causes, row->entry) : cause_of(NULL);
-    if (condition_has_cause(planning->verdict.condition))
+    const struct cause *told = cause_of_ended_job(causes, row, planning->verdict.condition);
+    cause = told ? told : cause;
+    if (told || condition_has_cause(planning->verdict.condition))
         planning->verdict.fix = cause_fix(cause, planning->verdict.fix);
     describe_target(planning);
     if (row->entry_presence == PRESENCE_UNKNOWN || row->data.presence == PRESENCE_UNKNOWN) {
@@ -289,6 +297,7 @@ MUST_CHECK static int gather_index(struct facts *facts, struct index_lookup *loo
          look_up_by_listing(facts, lookup, http, target.datasource, err) < 0))
         return -1;
     adjust_to_request(lookup, request);
+    index_lookup_ask_manager(lookup, http, false);
     struct index_row *row = &lookup->row;
     if (row->entry && row->entry->seq_no == request->seen_seq_no)
         row->seen_still_ms = request->seen_still_ms;

@@ -142,10 +142,11 @@ static void repair_one_shot(struct planning *planning)
 static void repair_half_pause(struct planning *planning)
 {
     char *job = entry_job_text(planning->row->entry);
-    plan_require_force(
-        planning,
-        "its stream may still run: pause it again through async-query, or see on Spark that %s has ended",
-        job);
+    if (!planning->facts->job_known_dead)
+        plan_require_force(
+            planning,
+            "its stream may still run: pause it again through async-query, or see on Spark that %s has ended",
+            job);
     free(job);
     settle(planning, "finish pause", COMMIT(STATE_ACTIVE, .commit.paused = true));
 }
@@ -204,6 +205,7 @@ static void repair_whole(struct planning *planning)
 static void plan_repair(struct planning *planning)
 {
     const struct index_row *row = planning->row;
+    backend_expect_no_transaction(planning);
     if (row->rebuild) {
         plan_require_force(
             planning, "it is being rebuilt, and rebuild goes on with that; giving it up leaves it as it is");

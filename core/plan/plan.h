@@ -4,6 +4,7 @@
 #define FLINTOP_PLAN_PLAN_H
 
 #include "core/job/job.h"
+#include "core/model/job_report.h"
 #include "core/plan/request.h"
 
 /* core/operation/execute.c has the function of each. */
@@ -46,6 +47,8 @@ enum step_kind {
     STEP_DELEGATE,
     STEP_STOP_DRIVER,
     STEP_STOP_ALL_DRIVERS,
+    STEP_CANCEL_JOB,    /* before the plan goes on */
+    STEP_CANCEL_STREAM, /* after Flint has paused or dropped its index */
     STEP_STUB_SCHEDULE,
     STEP_KINDS,
 };
@@ -113,6 +116,10 @@ struct step {
     struct {
         int64_t watched_ms, planned_ms, blocks_version;
     } silence;
+    struct {
+        bool old_job_ended; /* which the entry cannot tell, once it names a new launch */
+    } claim;
+    struct job_ref remote; /* to cancel */
     struct delegated_statement delegated;
     struct {
         const char *index;

@@ -146,10 +146,13 @@ const char *plan_named_plugin(const struct settings *settings, const struct requ
 struct job_spec plan_job_spec(const struct planning *planning, json_t *meta)
 {
     const struct plan *plan = planning->plan;
+    const struct entry *entry = planning->row->entry;
     return (struct job_spec){.operation = plan->operation->name,
                              .index = plan->index,
                              .datasource = plan->datasource,
-                             .state = planning->row->entry ? state_name(planning->row->entry->state) : NULL,
+                             .state = entry ? state_name(entry->state) : NULL,
+                             .job_id = entry ? entry_job_id(entry) : NULL,
+                             .application_id = entry ? entry_application_id(entry) : NULL,
                              .force = planning->request->force,
                              .meta = meta};
 }

@@ -91,7 +91,8 @@ static const char *lookup(const struct flintop_pairs *pairs, const char *key)
 
 static bool stopping(struct flintop_job *job)
 {
-    return host_of(job)->shared->stop;
+    const struct host *host = host_of(job);
+    return host->shared->stop || (host->deadline_ms && clock_steady_ms() >= host->deadline_ms);
 }
 
 static bool wait_for(struct flintop_job *job, int fd, int64_t timeout_ms)
@@ -100,6 +101,8 @@ static bool wait_for(struct flintop_job *job, int fd, int64_t timeout_ms)
     struct pollfd readable[] = {{.fd = host->stop_fd, .events = POLLIN}, {.fd = fd, .events = POLLIN}};
     bool endless = timeout_ms < 0 || timeout_ms > INT64_MAX / 2;
     int64_t deadline_ms = endless ? INT64_MAX : clock_steady_ms() + timeout_ms;
+    if (host->deadline_ms && host->deadline_ms < deadline_ms)
+        deadline_ms = host->deadline_ms;
     host->shared->inside_host = true;
     int ready = 0;
     do
@@ -192,6 +195,8 @@ int host_open(struct host *host, const struct job_spec *spec, struct error *err)
         .state_folder = state_folder,
     };
     host_rows_fill_table(table);
+    host_services_fill_table(table);
+    host_jobs_fill_table(table);
     host->opened.job.host = table;
     return rc;
 }

@@ -3,10 +3,15 @@
 #define FLINTOP_PLUGIN_HOST_H
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 
+#include "core/aws/client.h"
 #include "core/http/client.h"
 #include "core/plugin/plugins.h"
+
+/* Tells the monitor that the shared status has news: `ready`, or a launch. */
+#define READY_SIGNAL SIGUSR1
 
 /* Why a live job moves no rows. */
 enum stall_kind {
@@ -29,6 +34,10 @@ struct shared_status {
     _Atomic uint32_t pulse;   /* moves with every call to the host */
     _Atomic uint64_t done, total, rows, deleted;
     struct stall stalls[STALL_KINDS];
+    struct {
+        char id[256], application[256];
+        _Atomic bool reported, noted; /* by the plugin; and then by the monitor */
+    } launch;
     enum flintop_retry retry;
     struct error cause;
     char warnings[32768]; /* a line each */
@@ -38,14 +47,22 @@ struct host {
     struct opened_spec opened; /* first, with the job first in it: a job pointer is a host pointer */
     const struct settings *settings;
     struct shared_status *shared;
-    int stop_fd;     /* readable once the job must stop; or -1 */
-    bool may_change; /* false while a plan is being made */
+    int stop_fd;         /* readable once the job must stop; or -1 */
+    bool may_change;     /* false while a plan is being made */
+    int64_t deadline_ms; /* steady: when a hook about a remote job must stop; or 0 */
+    struct job_report *report;
+    struct buffer job_log;
     struct plugin_step *steps;
     size_t step_count;
 
     char *state_folder;
     struct http_client *http;
     struct http_reply reply;
+    struct {
+        struct aws_client *client;
+        struct aws_reply reply;
+        struct flintop_service_response response;
+    } service;
     struct bulk *bulk; /* with `checkpoint`, NULL unless the hook moves rows */
     struct checkpoint *checkpoint;
     struct {
@@ -61,7 +78,7 @@ struct host {
 MUST_CHECK int host_open(struct host *host, const struct job_spec *spec, struct error *err);
 void shared_status_warnings(struct text_list *warnings, const struct shared_status *shared);
 
-/* For the two halves of the host. */
+/* For the parts of the host. */
 struct host *host_of(struct flintop_job *job);
 /* Records the cause, unless there is one, and returns -1. */
 int host_blame(struct host *host, enum flintop_retry retry, const struct error *cause);
@@ -70,5 +87,10 @@ int host_blame(struct host *host, enum flintop_retry retry, const struct error *
 MUST_CHECK int host_rows_open(struct host *host, const char *job_id, const char *folder, const char *uuid,
                               struct error *err);
 void host_rows_fill_table(struct flintop_host *table);
+void host_services_fill_table(struct flintop_host *table);
+void host_jobs_fill_table(struct flintop_host *table);
+/* Calls the query's hook for each of its jobs, while there is time. */
+void host_answer_jobs(struct plugin_answer *answer, struct host *host, const struct flintop_plugin *plugin,
+                      const struct job_query *query);
 
 #endif

@@ -10,7 +10,7 @@
 #define OF(name) MEMBER(struct job_spec, name)
 const struct member job_spec_members[] = {
     OF(operation), OF(index), OF(datasource), OF(state), OF(statement), OF(force), OF(meta), OF(table),
-    OF(plugin), OF(plugin_path), {0}};
+    OF(job_id), OF(application_id), OF(plugin), OF(plugin_path), {0}};
 /* clang-format on */
 
 static struct flintop_pairs open_pairs(const json_t *object)
@@ -39,6 +39,23 @@ static const struct flintop_type *open_type(struct opened_spec *opened, const js
     }
     opened->types[opened->type_count] = type;
     return &opened->types[opened->type_count++];
+}
+
+static struct flintop_pairs open_aws(const struct settings *settings)
+{
+    const struct aws_options aws = settings_aws(settings);
+    const struct flintop_pair all[] = {{"profile", aws.profile},
+                                       {"region", aws.region},
+                                       {"cluster_url", aws.cluster_url},
+                                       {"credential_process", aws.credential_process},
+                                       {"process_output", aws.process_output},
+                                       {"read_only", aws.read_only ? "true" : NULL}};
+    struct flintop_pair *items = xcalloc(COUNT_OF(all), sizeof *items);
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (all[i].value)
+            items[count++] = all[i];
+    return (struct flintop_pairs){items, count};
 }
 
 MUST_CHECK static int open_table(struct opened_spec *opened, const json_t *table, struct error *err)
@@ -116,6 +133,9 @@ int job_spec_open(struct opened_spec *opened, const struct job_spec *spec, const
         .settings = open_pairs(settings_of_plugin(settings, spec->plugin)),
         .plugin_folder = dirname(xstrdup(spec->plugin_path)),
         .force = spec->force,
+        .aws = open_aws(settings),
+        .job_id = spec->job_id,
+        .application_id = spec->application_id,
     };
     if (json_is_object(table) && open_table(opened, table, err) < 0)
         return -1;

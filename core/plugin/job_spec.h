@@ -11,6 +11,7 @@
 /* Only `operation` is always set. */
 struct job_spec {
     const char *operation, *index, *datasource, *state, *statement;
+    const char *job_id, *application_id; /* the entry's */
     bool force;
     json_t *meta, *table;
     const char *plugin, *plugin_path; /* once one is chosen */

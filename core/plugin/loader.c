@@ -85,6 +85,17 @@ MUST_CHECK static int explain_dlopen(const char *path, struct error *err)
                      not_one ? "not a shared object for this machine" : "cannot be loaded", why);
 }
 
+static bool serves_nothing(struct flintop_job *job)
+{
+    (void)job;
+    return false;
+}
+
+static int run_nothing(struct flintop_job *job)
+{
+    return job->host->fail(job, FLINTOP_RETRY_FUTILE, "the plugin only answers about jobs, and starts none");
+}
+
 MUST_CHECK static int read_descriptor(struct flintop_plugin *out, void *library, struct error *err)
 {
     const struct flintop_plugin *exported = dlsym(library, "flintop_plugin");
@@ -93,6 +104,10 @@ MUST_CHECK static int read_descriptor(struct flintop_plugin *out, void *library,
     if (exported->size < offsetof(struct flintop_plugin, role))
         return error_set(err, ERROR_REFUSED, "its descriptor does not open with FLINTOP_PLUGIN_HEAD");
     memcpy(out, exported, exported->size < sizeof *out ? exported->size : sizeof *out);
+    if (out->inspect_job && !out->serves && !out->run) {
+        out->serves = serves_nothing;
+        out->run = run_nothing;
+    }
     return check_descriptor(out, err);
 }
 

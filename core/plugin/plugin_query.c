@@ -34,10 +34,13 @@ static void answer_question(struct plugin_answer *answer, const struct flintop_p
     struct job_spec spec = question->spec;
     spec.plugin = plugin->name;
     spec.plugin_path = answer->plugin.path;
-    host = (struct host){.settings = settings, .shared = &shared, .stop_fd = -1};
+    host = (struct host){
+        .settings = settings, .shared = &shared, .stop_fd = -1, .may_change = question->jobs.may_change};
     bool opened = host_open(&host, &spec, &shared.cause) == 0;
-    answer->serves = !opened || plugin->serves(&host.opened.job);
-    if (answer->serves && (!opened || call_hooks(plugin, &host) != 0 || shared.cause.kind != ERROR_NONE))
+    answer->serves = !opened || question->jobs.kind || plugin->serves(&host.opened.job);
+    if (opened && question->jobs.kind)
+        host_answer_jobs(answer, &host, plugin, &question->jobs);
+    else if (answer->serves && (!opened || call_hooks(plugin, &host) != 0 || shared.cause.kind != ERROR_NONE))
         answer->refusal = xstrdup(text_or(shared.cause.message, "the plugin refused and gave no reason"));
     shared_status_warnings(&answer->warnings, &shared);
     answer->steps = host.steps;
@@ -74,6 +77,8 @@ struct plugin_query plugin_query_start(const struct settings *settings, const ch
     /* A delegating plugin may ask the cluster for its plan. */
     if (question && question->roles & 1U << FLINTOP_DELEGATING)
         query.limit_ms += settings->cluster.timeout;
+    if (question && question->jobs.kind)
+        query.limit_ms += 2 * settings->spark.ask_timeout;
     query.deadline_ms = clock_steady_ms() + query.limit_ms;
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0)

@@ -17,7 +17,8 @@ static const struct member info_members[] = {
 
 #define OF(name) MEMBER(struct plugin_question, name)
 const struct member plugin_question_members[] = {
-    OF(name), OF(preferred), OF(roles), STRUCT_MEMBER(struct plugin_question, spec, job_spec_members), OF(inserts), {0}};
+    OF(name), OF(preferred), OF(roles), STRUCT_MEMBER(struct plugin_question, spec, job_spec_members), OF(inserts),
+    OF(jobs.kind), OF(jobs.may_change), ARRAY_MEMBER(struct plugin_question, jobs.refs, jobs.count, job_ref_members), {0}};
 #undef OF
 
 static const struct member step_members[] = {MEMBER(struct plugin_step, kind), MEMBER(struct plugin_step, text), {0}};
@@ -25,7 +26,8 @@ static const struct member step_members[] = {MEMBER(struct plugin_step, kind), M
 #define OF(name) MEMBER(struct plugin_answer, name)
 const struct member plugin_answer_members[] = {
     STRUCT_MEMBER(struct plugin_answer, plugin, info_members), OF(serves), OF(refusal), OF(warnings),
-    ARRAY_MEMBER(struct plugin_answer, steps, step_count, step_members), {0}};
+    ARRAY_MEMBER(struct plugin_answer, steps, step_count, step_members),
+    ARRAY_MEMBER(struct plugin_answer, reports, report_count, job_report_members), OF(log), {0}};
 /* clang-format on */
 
 const char *plugin_role_name(enum flintop_role role)

@@ -90,6 +90,7 @@ static void add_job_facts(struct index_row *row, const struct joining *joining, 
         text_list_has(&facts->disabled_sources, row->datasource) && datasources_may_manage(row);
     if (row->entry->state == STATE_REFRESHING || state_is_transient(row->entry->state))
         row->liveness = job_liveness(facts->settings, facts->installation, row->entry);
+    row->jobs = job_cycle_reports(facts->jobs, row);
     if (joining->cluster->client.watching) {
         cached_entry_observe(cached, row, facts->settings->watch.interval, facts->previous_poll_ms,
                              joining->now_ms);
@@ -128,8 +129,11 @@ static void join_entry(const struct joining *joining, struct log_cache *log, str
         if (!cached->cause)
             cached->cause = cause_of_entry(joining->facts->causes, cached->entry);
         row->cause = cached->cause;
-        row->verdict.fix = cause_fix(row->cause, row->verdict.fix);
+    } else {
+        row->cause = cause_of_ended_job(joining->facts->causes, &row->index, row->verdict.condition);
     }
+    if (row->cause)
+        row->verdict.fix = cause_fix(row->cause, row->verdict.fix);
     row->verdict.acked &= cached->expired_ack_ms != cached->entry->ack.until_ms;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/base/encoding.h"
 #include "core/poll/cluster_reader.h"
+#include "core/poll/job_cycle.h"
 #include "core/poll/lag_cycle.h"
 
 /* Where a row came from. It has an entry, an index or both. */
@@ -28,6 +29,7 @@ struct join_facts {
     struct team_causes *causes;
     char installation[RANDOM_ID_SIZE]; /* this machine's, or "" */
     struct text_list disabled_sources;
+    struct job_cycle *jobs;
     struct lag_cycle *lag;    /* NULL unless lag is being measured */
     int64_t previous_poll_ms; /* when the last finished poll began, or 0 */
     bool needs_resync;        /* the last poll did not finish, or there was none */

@@ -28,6 +28,7 @@ struct poller *poller_new(struct http_client *http, bool watching)
     poller->facts = (struct join_facts){.settings = settings,
                                         .limits = limits_from_settings(settings),
                                         .causes = team_causes_new(settings->causes),
+                                        .jobs = job_cycle_new(settings, watching),
                                         .needs_resync = true};
     return poller;
 }
@@ -47,7 +48,13 @@ void poller_free(struct poller *poller)
     cluster_reader_clear(&poller->cluster);
     team_causes_unref(poller->facts.causes);
     text_list_free(&poller->facts.disabled_sources);
+    job_cycle_free(poller->facts.jobs);
     free(poller);
+}
+
+void poller_select(struct poller *poller, const char *index)
+{
+    job_cycle_select(poller->facts.jobs, index);
 }
 
 MUST_CHECK static int join_and_confirm(struct poller *poller, struct error *err)
@@ -102,7 +109,9 @@ int poller_poll(struct snapshot **out, struct poller *poller, bool thorough, str
     if (facts->lag)
         lag_cycle_collect(facts->lag);
     if (cluster_reader_update(cluster, thorough || facts->needs_resync, err) < 0 ||
-        join_and_confirm(poller, err) < 0) {
+        join_and_confirm(poller, err) < 0 ||
+        (job_cycle_turn(facts->jobs, poller->join.rows, poller->join.count) &&
+         join_and_confirm(poller, err) < 0)) {
         facts->needs_resync = true;
         poller->digest = 0;
         return -1;

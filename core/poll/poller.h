@@ -13,6 +13,8 @@ struct poller *poller_new(struct http_client *http, bool watching);
 /* From now on its rows get their freshness, from a thread of its own: see lag_cycle.h. */
 MUST_CHECK int poller_measure_lag(struct poller *poller, struct error *err);
 void poller_free(struct poller *poller);
+/* Has the job of this index asked about, even if all looks well; NULL for none. Any thread may call this. */
+void poller_select(struct poller *poller, const char *index);
 /* Asks for what changed. A `thorough` poll also reads definitions, schedules and sizes, due or not. Gives
  * NULL if nothing that a viewer could see has changed since the last snapshot. */
 MUST_CHECK int poller_poll(struct snapshot **out, struct poller *poller, bool thorough, struct error *err);

@@ -38,6 +38,15 @@ static void add_trends(struct snapshot *snapshot, struct join *join, int64_t pol
     }
 }
 
+static uint64_t digest_report(uint64_t digest, const struct job_report *report)
+{
+    const char *const texts[] = {report->ref.id, report->state_text, report->reason, report->link,
+                                 report->problem};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        digest = hash_text(digest, texts[i]);
+    return digest;
+}
+
 /* Covers all that a viewer can see of a row, except for ages, which the viewer works out itself. */
 static uint64_t digest_row(const struct snapshot_row *row, const struct cached_index *cached, int64_t now_ms)
 {
@@ -60,6 +69,8 @@ static uint64_t digest_row(const struct snapshot_row *row, const struct cached_i
         index->freshness ? index->freshness->measured_ms : 0,
     };
     uint64_t digest = hash_text(hash_text(hash_text(0, index->name), index->datasource), index->unreadable);
+    if (index->jobs)
+        digest = digest_report(digest_report(digest, &index->jobs->current), &index->jobs->launch);
     if (row->trend) {
         digest = hash_bytes(digest, row->trend->growth, sizeof row->trend->growth);
         digest = hash_bytes(digest, row->trend->beats, sizeof row->trend->beats);
@@ -95,6 +106,7 @@ static void take_rows(struct snapshot *snapshot, struct join *join)
         row->index.unreadable = copy_text(&snapshot->texts, &unreadable, row->index.unreadable);
         entry_ref(row->index.entry);
         entry_ref(row->index.rebuild);
+        job_reports_ref(row->index.jobs);
         definition_ref(row->index.definition);
         freshness_ref(row->index.freshness);
     }

@@ -61,6 +61,7 @@ void snapshot_unref(struct snapshot *snapshot)
     for (size_t i = 0; i < snapshot->row_count; i++) {
         entry_unref(snapshot->rows[i].index.entry);
         entry_unref(snapshot->rows[i].index.rebuild);
+        job_reports_unref(snapshot->rows[i].index.jobs);
         definition_unref(snapshot->rows[i].index.definition);
         freshness_unref(snapshot->rows[i].index.freshness);
     }

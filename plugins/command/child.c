@@ -7,21 +7,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "command/root_cause.h"
+#include "core/base/files.h"
+#include "core/base/root_cause.h"
 
 #define EXIT_CHECK_MS 100
 #define STOP_GRACE_MS 4000
 #define STOP_CHECK_MS 20
 #define READS_PER_TURN 64
 #define CANNOT_RUN 127
+#define ANSWER_KEPT ((off_t)2 << 20)
 
 struct child {
     pid_t pid;
     int output; /* -1 once it is closed */
+    int answer; /* takes its standard output, unless it is -1 */
     int status;
     pid_t guard;
     int lifeline; /* the guard acts when this closes */
@@ -29,7 +33,7 @@ struct child {
 };
 
 /* The host blocks and ignores signals, and holds the job's lock; a command must inherit none of that. */
-static void shed_inheritance(int input, int output)
+static void shed_inheritance(int input, int output, int errors)
 {
     sigset_t none;
 
@@ -37,16 +41,16 @@ static void shed_inheritance(int input, int output)
         signal(number, SIG_DFL);
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    if (dup2(input, STDIN_FILENO) < 0 || dup2(output, STDOUT_FILENO) < 0 || dup2(output, STDERR_FILENO) < 0)
+    if (dup2(input, STDIN_FILENO) < 0 || dup2(output, STDOUT_FILENO) < 0 || dup2(errors, STDERR_FILENO) < 0)
         _exit(CANNOT_RUN);
     closefrom(STDERR_FILENO + 1);
 }
 
 _Noreturn static void become_command(char *const *arguments, const struct flintop_pairs *environment,
-                                     int output, pid_t parent)
+                                     int output, int errors, pid_t parent)
 {
     setpgid(0, 0);
-    shed_inheritance(open("/dev/null", O_RDONLY), output);
+    shed_inheritance(open("/dev/null", O_RDONLY), output, errors);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (getppid() != parent)
         _exit(CANNOT_RUN);
@@ -64,7 +68,9 @@ _Noreturn static void become_command(char *const *arguments, const struct flinto
 
 _Noreturn static void become_guard(pid_t group, int lifeline)
 {
-    shed_inheritance(lifeline, open("/dev/null", O_WRONLY));
+    int nowhere = open("/dev/null", O_WRONLY);
+
+    shed_inheritance(lifeline, nowhere, nowhere);
     signal(SIGTERM, SIG_IGN);
     if (setpgid(0, group) == 0)
         execl("/bin/sh", "sh", "-c", GUARD_SCRIPT, (char *)NULL);
@@ -141,7 +147,7 @@ static void leave_reader(const struct child *child)
     if (fork() != 0)
         return;
     setsid();
-    shed_inheritance(child->output, STDERR_FILENO);
+    shed_inheritance(child->output, STDERR_FILENO, STDERR_FILENO);
     execlp("cat", "cat", (char *)NULL);
     _exit(CANNOT_RUN);
 }
@@ -185,7 +191,7 @@ static int start(struct child *child, struct flintop_job *job, char *const *argu
         return job->host->fail(job, FLINTOP_RETRY_HELPS, "cannot make a pipe: %s", strerror(errno));
     child->pid = fork();
     if (child->pid == 0)
-        become_command(arguments, environment, ends[1], parent);
+        become_command(arguments, environment, child->answer < 0 ? ends[1] : child->answer, ends[1], parent);
     int cause = errno;
     close(ends[1]);
     if (child->pid < 0) {
@@ -200,7 +206,7 @@ static int start(struct child *child, struct flintop_job *job, char *const *argu
 
 int child_run(struct flintop_job *job, char *const *arguments, const struct flintop_pairs *environment)
 {
-    struct child child = {.lifeline = -1};
+    struct child child = {.answer = -1, .lifeline = -1};
     if (start(&child, job, arguments, environment) < 0)
         return -1;
     if (start_guard(&child) < 0)
@@ -219,4 +225,43 @@ int child_run(struct flintop_job *job, char *const *arguments, const struct flin
         close(child.output);
     }
     return judge(job, &child, arguments[0], stopped);
+}
+
+static int read_answer(struct buffer *output, struct flintop_job *job, int answer)
+{
+    off_t size = lseek(answer, 0, SEEK_END);
+
+    if (lseek(answer, size > ANSWER_KEPT ? size - ANSWER_KEPT : 0, SEEK_SET) < 0 ||
+        fd_read_all(output, answer, 2 * ANSWER_KEPT) < 0)
+        return job->host->fail(job, FLINTOP_RETRY_UNKNOWN, "cannot read the command's output: %s",
+                               strerror(errno));
+    return 0;
+}
+
+int child_capture(struct buffer *output, struct flintop_job *job, char *const *arguments,
+                  const struct flintop_pairs *environment)
+{
+    struct child child = {.answer = memfd_create("answer", MFD_CLOEXEC)};
+    if (child.answer < 0)
+        return job->host->fail(job, FLINTOP_RETRY_HELPS, "cannot keep a command's output: %s",
+                               strerror(errno));
+    int result = start(&child, job, arguments, environment);
+    bool late = false;
+    while (result == 0 && !late && !has_exited(&child)) {
+        late = !job->host->wait(job, child.output, child.output < 0 ? 1 : EXIT_CHECK_MS);
+        copy_output(&child);
+    }
+    if (late) {
+        kill(-child.pid, SIGKILL);
+        waitpid(child.pid, &child.status, 0);
+        result = job->host->fail(job, FLINTOP_RETRY_HELPS, "%s did not answer in time", arguments[0]);
+    } else if (result == 0) {
+        copy_output(&child);
+        result = child.status == 0 ? read_answer(output, job, child.answer)
+                                   : judge(job, &child, arguments[0], false);
+    }
+    if (child.pid > 0 && child.output >= 0)
+        close(child.output);
+    close(child.answer);
+    return result;
 }

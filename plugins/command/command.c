@@ -8,11 +8,12 @@
 #include <unistd.h>
 
 #include "command/child.h"
-#include "core/base/command_line.h"
+#include "command/manager.h"
 #include "core/base/encoding.h"
 #include "core/base/memory.h"
 #include "lib/job.h"
 #include "lib/spark/cluster.h"
+#include "lib/spark/flint_sql.h"
 
 /* RECOVER and ALTER write the definition anew, with the ids of the job on EMR or none. */
 static int warn_of_leaving_emr(struct flintop_job *job)
@@ -30,30 +31,11 @@ static int warn_of_leaving_emr(struct flintop_job *job)
     return 0;
 }
 
-/* Flint's own ALTER is narrower than the SQL plugin's. */
 int command_plan(struct flintop_job *job)
 {
-    const struct flintop_index *index = job->index;
-
-    if (!index || !index->state)
-        return 0;
-    if (text_equal(job->operation, "pause") && !text_equal(index->state, "refreshing"))
-        return job->host->fail(
-            job, FLINTOP_RETRY_FUTILE,
-            "Flint turns auto refresh off only while a stream runs, and this index is %s%s; "
-            "the async-query plugin can pause it",
-            index->state, text_equal(index->mode, "scheduled") ? " and scheduled" : "");
-    if (text_equal(job->operation, "pause") && !text_equal(index->mode, "auto"))
-        return job->host->fail(
-            job, FLINTOP_RETRY_FUTILE,
-            "to Flint, auto refresh is off already; the async-query plugin can finish the pause, "
-            "and so can repair --force");
-    if (text_equal(job->operation, "recover") && !text_equal(index->mode, "auto") &&
-        !text_equal(index->state, "active")) {
-        job->host->add_step(job, FLINTOP_STEP_WRITE_STATE, "active");
-        job->host->add_step(job, FLINTOP_STEP_STATEMENT, job->statement);
-    }
-    return warn_of_leaving_emr(job);
+    if (flint_sql_plan(job) < 0)
+        return -1;
+    return job->index && job->index->state ? warn_of_leaving_emr(job) : 0;
 }
 
 static bool is_program(const char *path)
@@ -89,30 +71,42 @@ static const char *datasource(const struct flintop_job *job)
     return job->index && job->index->datasource ? job->index->datasource : "";
 }
 
-static int read_command(struct text_list *words, struct flintop_job *job, const char *plugin)
+int command_split(struct text_list *words, struct flintop_job *job, const char *setting, const char *line,
+                  const struct placeholder *placeholders, size_t placeholder_count)
 {
-    const char *line = text_or(job->host->lookup(&job->settings, "command"), "");
-    const struct placeholder placeholders[] = {
-        {"{operation}", job->operation}, {"{index}", index_name(job)}, {"{datasource}", datasource(job)}};
     struct text_list plain = {0};
     struct error err;
 
-    if (command_line_split(words, line, placeholders, COUNT_OF(placeholders), &err) < 0)
-        return job->host->fail(job, FLINTOP_RETRY_FUTILE, "plugin.%s.command: %s", plugin, err.message);
+    if (command_line_split(words, line, placeholders, placeholder_count, &err) < 0)
+        return job->host->fail(job, FLINTOP_RETRY_FUTILE, "%s: %s", setting, err.message);
     if (words->count == 0)
-        return job->host->fail(job, FLINTOP_RETRY_FUTILE, "plugin.%s.command is not set", plugin);
+        return job->host->fail(job, FLINTOP_RETRY_FUTILE, "%s is not set", setting);
 
     /* The cluster's text must not choose the program. */
     bool literal = command_line_split(&plain, line, NULL, 0, NULL) == 0 && plain.count > 0 &&
                    text_equal(plain.items[0], words->items[0]);
     text_list_free(&plain);
     if (!literal)
-        return job->host->fail(job, FLINTOP_RETRY_FUTILE,
-                               "plugin.%s.command may have placeholders in its arguments only", plugin);
+        return job->host->fail(job, FLINTOP_RETRY_FUTILE, "%s may have placeholders in its arguments only",
+                               setting);
     if (strchr(words->items[0], '/') ? is_program(words->items[0]) : is_on_path(words->items[0]))
         return 0;
-    return job->host->fail(job, FLINTOP_RETRY_FUTILE,
-                           "plugin.%s.command: %s is not a program that can be run", plugin, words->items[0]);
+    return job->host->fail(job, FLINTOP_RETRY_FUTILE, "%s: %s is not a program that can be run", setting,
+                           words->items[0]);
+}
+
+static int read_command(struct text_list *words, struct flintop_job *job, const char *plugin)
+{
+    const struct placeholder placeholders[] = {{"{operation}", job->operation},
+                                               {"{index}", index_name(job)},
+                                               {"{datasource}", datasource(job)},
+                                               {"{job}", text_or(job->token, "job")}};
+    char *setting = xasprintf("plugin.%s.command", plugin);
+    int result = command_split(words, job, setting, text_or(job->host->lookup(&job->settings, "command"), ""),
+                               placeholders, COUNT_OF(placeholders));
+
+    free(setting);
+    return result;
 }
 
 int command_validate(struct flintop_job *job, const char *plugin)
@@ -121,7 +115,7 @@ int command_validate(struct flintop_job *job, const char *plugin)
     int result = read_command(&words, job, plugin);
 
     text_list_free(&words);
-    return result;
+    return result < 0 ? -1 : manager_validate(job, plugin);
 }
 
 /* YARN passes a driver's arguments through a shell, which runs what stands between backticks. The argument is
@@ -142,12 +136,14 @@ int command_run(struct flintop_job *job, const char *plugin, const char *const *
     const struct flintop_pair variables[] = {
         {"FLINTOP_OPERATION", job->operation},   {"FLINTOP_INDEX", index_name(job)},
         {"FLINTOP_DATASOURCE", datasource(job)}, {"FLINTOP_STATEMENT", job->statement},
-        {"FLINTOP_DRIVER_ARGUMENT", encoded},
+        {"FLINTOP_DRIVER_ARGUMENT", encoded},    {"FLINTOP_JOB", job->token},
     };
     const struct flintop_pairs environment = {variables, COUNT_OF(variables)};
     struct text_list words = {0};
     int result = read_command(&words, job, plugin);
 
+    if (result == 0 && manager_is_set(job))
+        result = job->host->report_launch(job, job->token, NULL);
     if (result == 0) {
         for (; *arguments; arguments++)
             text_list_add(&words, *arguments);

@@ -4,12 +4,17 @@
 
 #include <flintop/plugin.h>
 
+#include "core/base/command_line.h"
+
 /* Stands before the base64 of the statement, in the argument and in every driver that can decode it. */
 #define COMMAND_ENCODED_MARK "flintop-base64:"
 
 /* The `plan` hook that such plugins share. */
 int command_plan(struct flintop_job *job);
 
+/* Splits the `line` of a setting, and refuses one that names no program. */
+int command_split(struct text_list *words, struct flintop_job *job, const char *setting, const char *line,
+                  const struct placeholder *placeholders, size_t placeholder_count);
 /* Refuses a setting that is missing or names no program. `plugin` is for the message. */
 int command_validate(struct flintop_job *job, const char *plugin);
 /* The statement as an argument for flintop_driver.py, with nothing in it that a shell would run. The caller

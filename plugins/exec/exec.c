@@ -1,5 +1,6 @@
 /* Hands statements to any command: COMMAND OPERATION INDEX STATEMENT. */
 #include "command/command.h"
+#include "command/manager.h"
 #include "lib/job.h"
 
 #define NAME "exec"
@@ -26,4 +27,5 @@ const struct flintop_plugin flintop_plugin = {
     .run = run,
     .validate = validate,
     .plan = command_plan,
+    MANAGER_HOOKS,
 };

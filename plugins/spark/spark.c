@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "command/command.h"
+#include "command/manager.h"
 #include "lib/job.h"
 
 #define NAME "spark"
@@ -49,6 +50,10 @@ static int validate(struct flintop_job *job)
 
     if (command_validate(job, NAME) < 0 || find_driver(driver, job) < 0)
         return -1;
+    if (job->host->lookup(&job->settings, "manager") &&
+        !strstr(job->host->lookup(&job->settings, "command"), "{job}"))
+        job->host->warn(job,
+                        "plugin.spark.command has no {job}, so the manager may not know which job is meant");
     if (needs_plain_statement(driver))
         job->host->warn(
             job,
@@ -81,4 +86,5 @@ const struct flintop_plugin flintop_plugin = {
     .run = run,
     .validate = validate,
     .plan = command_plan,
+    MANAGER_HOOKS,
 };

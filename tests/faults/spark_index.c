@@ -262,12 +262,7 @@ static bool converge_once(struct spark_index *index, const char **last_words)
     for (enum order order = ORDER_REFRESH; order < ORDER_COUNT && !must_wait; order++) {
         if (!text_equal(commands[order], dig_text(row, "fix")))
             continue;
-        /* Of a one-shot refresh, repair asks the operator to see that its job has ended, and then to force.
-         */
-        struct spark_index forced = {.rig = rig, .name = index->name, .flag = "--force"};
-        bool is_cut_refresh =
-            order == ORDER_REPAIR && !facts.is_auto && text_equal(facts.state, "refreshing");
-        const struct program *fix = run(is_cut_refresh ? &forced : index, order);
+        const struct program *fix = run(index, order);
         *last_words = sandbox_text(rig->box, "%s%s%s", *last_words, fix->err, fix->out);
         if (fix->status == 0)
             ledger_count(rig->ledger, FIGURE_FIXES);

@@ -1,7 +1,7 @@
 /* Splitting a command line, which is never run; and picking the cause from a command's output. */
-#include "command/root_cause.h"
 #include "core/base/command.h"
 #include "core/base/command_line.h"
+#include "core/base/root_cause.h"
 #include "tests/fuzz/harness.h"
 
 void fuzz_one(char *text, size_t size)

@@ -1,6 +1,10 @@
 #include "tests/support/client.h"
 
 #include <stdlib.h>
+#include <unistd.h>
+
+#include "core/base/process.h"
+#include "tests/support/files.h"
 
 void client_check(const char *file, int line, int result, const struct error *err)
 {
@@ -55,4 +59,13 @@ const struct http_reply *client_send(struct sandbox *box, struct http_client *ht
     int rc = http_send(reply, http, request);
     assert_int_equal(rc, reply->status / 100 == 2 ? 0 : -1);
     return reply;
+}
+
+/* Core starts its helpers by running its own program again, which here is the test's. */
+__attribute__((constructor)) static void leave_roles_to_flintop(int argc, char **argv)
+{
+    if (argc != 3 || !text_equal(argv[1], PROCESS_INTERNAL_FLAG))
+        return;
+    execv(xasprintf("%s/flintop", test_build_root()), argv);
+    _exit(1);
 }

@@ -103,4 +103,6 @@ signal.signal(signal.SIGTERM, lambda *_: sys.exit("cancelled"))
 if "spark.flint.job.sessionId" in CONF:
     run_session(CONF["spark.flint.job.requestIndex"], CONF["spark.flint.job.sessionId"])
 else:
-    run_statement(CONF["spark.flint.job.query"], CONF["spark.flint.job.queryId"])
+    # Given two arguments, FlintJob takes the first for its statement.
+    given = ARGUMENTS[-2] if " " in ARGUMENTS[-2] else CONF["spark.flint.job.query"]
+    run_statement(given, CONF["spark.flint.job.queryId"])

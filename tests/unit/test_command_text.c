@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "command/root_cause.h"
 #include "core/base/command_line.h"
+#include "core/base/root_cause.h"
 #include "tests/support/support.h"
 
 static void a_command_is_split_without_a_shell(void **state)

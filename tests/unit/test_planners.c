@@ -17,6 +17,21 @@
 #define ACKED "\"flintopAckCondition\":\"failed\",\"flintopAckJobStart\":7,\"flintopAckUntil\":1800000000000"
 #define CLAIMED "\"flintopClaimId\":\"c\",\"flintopClaimUntil\":1700000060000"
 
+#define SAID_OF(word, ...)                                                             \
+    {                                                                                  \
+        .ref = {"exec", "j1"}, .state = JOB_STATE_##word, .ended_ms = NOW, __VA_ARGS__ \
+    }
+#define JOB_IS(...)                     \
+    .row.jobs = &(struct job_reports)   \
+    {                                   \
+        .current = SAID_OF(__VA_ARGS__) \
+    }
+#define LAUNCH_IS(...)                 \
+    .row.jobs = &(struct job_reports)  \
+    {                                  \
+        .launch = SAID_OF(__VA_ARGS__) \
+    }
+
 static struct sharer busy_sharer = {(char[]){"other"}, (char[]){"s3://b/cp"}, true, true};
 
 static const struct planner_case {
@@ -40,6 +55,36 @@ static const struct planner_case {
      .facts.job_known_dead = true, STEPS(STEP_CLAIM, STEP_STOP_ALL_DRIVERS, STEP_DELEGATE)},
     {"a stale driver of this machine is stopped", &operation_recover, STREAM("refreshing", HOUR_MS),
      .facts.own_driver = "flintop-1", STEPS(STEP_CLAIM, STEP_STOP_DRIVER, STEP_DELEGATE)},
+    {"a silent job that runs is cancelled", &operation_recover,
+     INDEX("refreshing", .mode = MODE_AUTO, .age_ms = HOUR_MS, JOB_IS(RUNNING, .cancellable = true)),
+     STEPS(STEP_CANCEL_JOB, STEP_CLAIM, STEP_STOP_ALL_DRIVERS, STEP_DELEGATE)},
+    {"or waited out, if it cannot be", &operation_recover,
+     INDEX("refreshing", .mode = MODE_AUTO, .age_ms = HOUR_MS, JOB_IS(RUNNING)),
+     STEPS(STEP_AWAIT_SILENCE, STEP_CLAIM, STEP_STOP_ALL_DRIVERS, STEP_DELEGATE)},
+    {"a beating one is cancelled only by force", &operation_recover,
+     INDEX("refreshing", .mode = MODE_AUTO, JOB_IS(RUNNING, .cancellable = true)), NEEDS_FORCE,
+     .lapses = true},
+    {"a queued launch holds off a second", &operation_recover,
+     INDEX("failed", .mode = MODE_AUTO, LAUNCH_IS(QUEUED, .cancellable = true)), NEEDS_FORCE},
+    {"even by force, unless it can be cancelled", &operation_recover,
+     INDEX("failed", .mode = MODE_AUTO, LAUNCH_IS(QUEUED)), REFUSED},
+    {"a paused stream is cancelled", &operation_pause,
+     INDEX("refreshing", .mode = MODE_AUTO, JOB_IS(RUNNING, .cancellable = true)),
+     STEPS(STEP_CLAIM, STEP_DELEGATE, STEP_STOP_ALL_DRIVERS, STEP_CANCEL_STREAM)},
+    {"the end of the job that paused it is not the stream's", &operation_resume,
+     INDEX("active", JOB_IS(SUCCEEDED)), NEEDS_FORCE, .lapses = true},
+    {"a dead job's refresh is rolled back, claim or not", &operation_repair,
+     INDEX("refreshing", .fields = CLAIMED ",\"lastRefreshStartTime\":7", JOB_IS(FAILED)), STEPS(STEP_COMMIT),
+     .action = "roll back"},
+    {"and so is its transaction", &operation_repair, INDEX("recovering", .mode = MODE_AUTO, JOB_IS(FAILED)),
+     STEPS(STEP_COMMIT), .action = "set active"},
+    {"a live job's is not, however old", &operation_repair,
+     INDEX("recovering", .mode = MODE_AUTO, .age_ms = DAY_MS, JOB_IS(RUNNING)), REFUSED,
+     .action = "set active"},
+    {"but force may cancel that job", &operation_repair,
+     INDEX("refreshing", .age_ms = DAY_MS, .fields = "\"lastRefreshStartTime\":7",
+           JOB_IS(RUNNING, .cancellable = true)),
+     NEEDS_FORCE, .action = "roll back"},
     {"a beating stream is left alone", &operation_recover, STREAM("refreshing", 0), NEEDS_FORCE,
      .lapses = true},
     {"a healthy stream is skipped in bulk", &operation_recover, STREAM("refreshing", 0),

@@ -10,9 +10,11 @@ struct parser {
     bool named; /* the command's word has been read */
 };
 
-/* Gives what is attached to the flag, as in --url=VALUE or -oVALUE, or NULL. */
-static bool flag_find(enum flag *out, const char **attached, const char *word)
+/* Gives what is attached to the flag, as in --url=VALUE or -oVALUE, or NULL. Of two flags with one name,
+ * one that is in `wanted` wins. */
+static bool flag_find(enum flag *out, const char **attached, const char *word, uint64_t wanted)
 {
+    bool found = false;
     bool is_long = word[1] == '-';
     size_t length = is_long ? strcspn(word + 2, "=") : 0;
     for (enum flag flag = 0; flag < FLAG_COUNT; flag++) {
@@ -23,10 +25,11 @@ static bool flag_find(enum flag *out, const char **attached, const char *word)
             *attached = word[2] ? word + 2 : NULL;
         else
             continue;
-        *out = flag;
-        return true;
+        if (!found || wanted & FLAG_BIT(flag))
+            *out = flag;
+        found = true;
     }
-    return false;
+    return found;
 }
 
 static void store_flag(struct invocation *call, enum flag flag, const char *value)
@@ -44,10 +47,10 @@ static void store_flag(struct invocation *call, enum flag flag, const char *valu
 MUST_CHECK static int read_flag(struct parser *parser, struct error *err)
 {
     const char *word = parser->argv[parser->at];
-    const char *value;
-    enum flag flag;
+    const char *value = NULL;
+    enum flag flag = FLAG_COUNT;
     /* What follows "=" is not echoed: it may be a URL with a password. */
-    if (!flag_find(&flag, &value, word))
+    if (!flag_find(&flag, &value, word, parser->call->command->flags))
         return error_set(err, ERROR_USAGE, "unknown option %.*s", (int)strcspn(word, "="), word);
     const struct flag_info *info = flag_info(flag);
     if (!info->value && value)

@@ -39,6 +39,7 @@ enum flag {
     FLAG_NOTE,
     FLAG_SINCE,
     FLAG_FOLLOW,
+    FLAG_FOLLOW_LOG,
     FLAG_STOP,
     FLAG_RETRY,
     FLAG_SPARK,
@@ -100,6 +101,7 @@ int dashboard_command(const struct invocation *call);
 int list_command(const struct invocation *call);
 int describe_command(const struct invocation *call);
 int rows_command(const struct invocation *call);
+int logs_command(const struct invocation *call);
 int check_command(const struct invocation *call);
 int check_fail(const struct invocation *call, const struct error *err);
 int metrics_command(const struct invocation *call);

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
@@ -13,6 +14,8 @@
 #define JOB_START_LINE "job-start "
 #define FILE_LIMIT 65536
 #define STOP_GRACE_MS (4 * SECOND_MS)
+/* A driver whose monitor is killed gets STOP_GRACE_MS from the guard in its process group. */
+#define OUTLIVES_MONITOR_MS (STOP_GRACE_MS + SECOND_MS)
 #define STOP_CHECK_MS 20
 
 static char *driver_path(const struct settings *settings, const char *job_id)
@@ -79,6 +82,9 @@ struct driver driver_look(const struct settings *settings, const char *job_id)
     /* It locks before its first line, and may write its last one between our reading and our asking. */
     if (read_file(&driver, fd) && driver.phase != DRIVER_UNSEEN && !driver.alive)
         read_file(&driver, fd);
+    struct stat status;
+    if (fstat(fd, &status) == 0)
+        driver.seen_ms = status.st_mtim.tv_sec * SECOND_MS + status.st_mtim.tv_nsec / 1000000;
     close(fd);
     return driver;
 }
@@ -93,6 +99,14 @@ int driver_note_job_start(const struct settings *settings, const char *job_id, i
     free(line);
     free(path);
     return result;
+}
+
+void driver_note_alive(const struct settings *settings, const char *job_id)
+{
+    char *path = driver_path(settings, job_id);
+
+    (void)utimensat(AT_FDCWD, path, NULL, 0); /* without it, repair may need --force */
+    free(path);
 }
 
 struct driver driver_stop(const struct settings *settings, const char *job_id)
@@ -129,4 +143,47 @@ struct driver driver_of_stream(char job_id[JOB_ID_SIZE], const struct settings *
     }
     job_list_free(&jobs);
     return found;
+}
+
+/* A driver on this machine writes this machine's times. So a write is its own if it came while the driver
+ * lived, and while its claim kept other operators away, which is until its monitor knew the outcome. */
+static bool died_in_transaction(const struct driver *driver, const struct job_status *job,
+                                const struct entry *entry, const struct settings *settings)
+{
+    int64_t begun_ms = entry->state == STATE_REFRESHING ? entry->job_start_ms : entry->last_update_ms;
+
+    return (job->result == JOB_NO_RESULT || job->result == JOB_UNKNOWN) && entry->state != STATE_EMPTY &&
+           begun_ms >= job->started_ms &&
+           entry->last_update_ms <= driver->seen_ms + settings->spark.poll_interval + OUTLIVES_MONITOR_MS;
+}
+
+static bool is_driver_of(const struct driver *driver, const struct job_status *job,
+                         const struct index_row *row, const struct settings *settings)
+{
+    const struct entry *entry = row->entry;
+
+    if (driver->phase == DRIVER_UNSEEN)
+        return false;
+    /* A write since the end that its monitor noted is the beat of some other job. */
+    if (driver->streamed)
+        return entry->state == STATE_REFRESHING && driver->job_start_ms == entry->job_start_ms &&
+               (driver->alive || !entry->job_ended || entry->writer_ended);
+    if (driver->alive)
+        return driver->phase == DRIVER_IN_STATEMENT && entry->last_update_ms >= job->started_ms;
+    return died_in_transaction(driver, job, entry, settings);
+}
+
+struct driver driver_of_entry(const char **job_id, const struct settings *settings,
+                              const struct job_list *jobs, const struct index_row *row)
+{
+    for (const struct job_status *job = jobs->items; job < jobs->items + jobs->count; job++) {
+        struct driver driver =
+            text_equal(job->index, row->name) ? driver_look(settings, job->id) : (struct driver){0};
+
+        if (is_driver_of(&driver, job, row, settings)) {
+            *job_id = job->id;
+            return driver;
+        }
+    }
+    return (struct driver){0};
 }

@@ -24,6 +24,7 @@ struct driver {
     bool alive;
     pid_t pid;            /* of its JVM, while that is alive and this process can see it */
     int64_t job_start_ms; /* the jobStartTime of its stream; 0 until its monitor has seen that */
+    int64_t seen_ms;      /* when it, or its monitor, last showed that it was alive */
 };
 
 /* Lets the commands that this process starts announce a driver for the job. */
@@ -31,11 +32,17 @@ void driver_invite(const struct settings *settings, const char *job_id);
 struct driver driver_look(const struct settings *settings, const char *job_id);
 MUST_CHECK int driver_note_job_start(const struct settings *settings, const char *job_id,
                                      int64_t job_start_ms, struct error *err);
+/* For its monitor, while it is inside its statement: moves `seen_ms`. */
+void driver_note_alive(const struct settings *settings, const char *job_id);
 /* Ends it, if it is alive, and returns how it then stands. */
 struct driver driver_stop(const struct settings *settings, const char *job_id);
 /* The driver of the entry's stream, and the id of the job that started it; DRIVER_UNSEEN if this machine has
  * had none. It reads every job's folder. */
 struct driver driver_of_stream(char job_id[JOB_ID_SIZE], const struct settings *settings, const char *index,
                                const struct entry *entry);
+/* Among `jobs`, the driver that streams for the entry, is at work on it, or died inside its transaction on
+ * it. Lends the job's id. */
+struct driver driver_of_entry(const char **job_id, const struct settings *settings,
+                              const struct job_list *jobs, const struct index_row *row);
 
 #endif

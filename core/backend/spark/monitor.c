@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/backend/spark/handover.h"
+#include "core/backend/spark/manager.h"
 #include "core/backend/spark/stream.h"
 #include "core/base/clock.h"
 #include "core/job/ending.h"
@@ -136,9 +138,27 @@ static void end_badly(struct spark_watch *watch, enum stage stage)
     free(fallback);
 }
 
+/* Only a one-shot refresh is stopped with its plan. */
+static void cancel_remote_refresh(struct spark_watch *watch)
+{
+    struct error err;
+
+    if (watch->evidence.goal != GOAL_REFRESHED || !spark_watch_is_at_work(watch) ||
+        !job_is_cancelled(watch->settings, watch->task.job.id))
+        return;
+    if (manager_cancel(watch->settings, &watch->remote.ref, &err) < 0) {
+        job_output_line("the job is not cancelled: %s", err.message);
+        return;
+    }
+    watch->signalled = false;
+    spark_watch_await_worker(watch, watch->settings->monitor.stop_grace);
+    watch->signalled = true;
+}
+
 static void end_signalled(struct spark_watch *watch)
 {
     spark_watch_stop_worker(watch);
+    cancel_remote_refresh(watch);
     if (!spark_watch_look(watch)) {
         spark_watch_report(watch, JOB_UNKNOWN, "stopped on request; %s", watch->read_error.message);
         return;
@@ -149,7 +169,8 @@ static void end_signalled(struct spark_watch *watch)
         end_reached(watch);
     else if (stage == STAGE_STARTED && spark_watch_job_has_ended(watch))
         spark_watch_conclude(watch, spark_watch_failed(watch, JOB_CANCELLED), JOB_FAILED, JOB_CANCELLED);
-    else if (stage == STAGE_STARTED || (stage == STAGE_NOTHING_YET && watch->driver.phase == DRIVER_UNSEEN))
+    else if (stage == STAGE_STARTED ||
+             (stage == STAGE_NOTHING_YET && watch->driver.phase == DRIVER_UNSEEN && !watch->remote_cause))
         spark_watch_report(watch, JOB_UNKNOWN,
                            "stopped on request; a job that was handed over may still run");
     else
@@ -170,6 +191,10 @@ static void report_timeout(struct spark_watch *watch)
     if (watch->read_error.kind != ERROR_NONE)
         spark_watch_report(watch, JOB_UNKNOWN, "no outcome within %s: %s", limit.text,
                            watch->read_error.message);
+    else if (!watch->evidence.begun && watch->launch_noted && job_report_is_active(&watch->remote))
+        spark_watch_report(watch, JOB_UNKNOWN,
+                           "job %s is still %s after %s; no second one is started while it is",
+                           watch->remote.ref.id, job_state_name(watch->remote.state), limit.text);
     else if (watch->evidence.begun)
         spark_watch_report(watch, JOB_UNKNOWN, "Flint has begun, and had not finished after %s", limit.text);
     else
@@ -210,11 +235,13 @@ static bool conclude(struct spark_watch *watch, enum stage stage)
         end_reached(watch);
     else if (stage != STAGE_NOTHING_YET && stage != STAGE_BEGUN)
         end_badly(watch, stage);
-    else if (!watch->worker_ended || watch->driver.alive)
+    else if (spark_watch_is_at_work(watch))
         return false;
     else if (spark_watch_cause(watch) || watch->driver.phase == DRIVER_IN_STATEMENT)
         end_failed(watch, DRIVER_DIED);
-    else if (watch->driver.phase != DRIVER_UNSEEN)
+    else if (watch->remote_cause && watch->evidence.begun)
+        end_failed(watch, watch->remote_cause);
+    else if (watch->driver.phase != DRIVER_UNSEEN || watch->remote_cause)
         end_failed(watch, NO_TRACE);
     else if (has_outlasted_plugin(watch))
         end_failed(watch, NO_TRACE "; if it hands jobs to a queue, raise spark.probe_timeout");
@@ -250,6 +277,8 @@ int spark_monitor_main(const struct settings *settings, const json_t *json)
     static struct spark_watch watch; /* its task lasts until the process ends */
     struct error err;
 
+    if (handover_is_task(json))
+        return handover_main(settings, json);
     watch.settings = settings;
     struct_from_json(&watch.task, spark_task_members, json);
     watch.evidence = (struct evidence){.goal = watch.task.statement.goal, .before = watch.task.before};
@@ -262,7 +291,7 @@ int spark_monitor_main(const struct settings *settings, const json_t *json)
         watch_plugin_alone(&watch);
     else
         watch_statement(&watch);
-    record_clear(&watch.record);
+    spark_watch_clear(&watch);
     http_client_free(watch.http);
     worker_free(watch.worker);
     return EXIT_SUCCESS;

@@ -17,6 +17,87 @@ static bool has_beaten(const struct planning *planning)
     return entry->last_update_ms - entry->job_start_ms >= beat_ms(planning);
 }
 
+/* Once a stream is over, the entry's ids name whichever job paused or dropped it. */
+static const struct job_report *report_on_old_job(const struct index_row *row)
+{
+    const struct job_report *report = row_job_report(row);
+    return report && (report->ref.launched || row->entry->state == STATE_REFRESHING ||
+                      row->entry->state == STATE_FAILED)
+               ? report
+               : NULL;
+}
+
+bool spark_manager_saw_end(const struct index_row *row)
+{
+    return report_on_old_job(row) && row_job_has_ended(row);
+}
+
+static bool can_cancel(const struct job_report *report)
+{
+    return job_report_is_active(report) && report->cancellable;
+}
+
+static void add_cancel(struct planning *planning, enum step_kind kind, const struct job_report *report)
+{
+    plan_add_step(planning, STEP(kind, .remote = report->ref),
+                  "have %s cancel job %s, and wait until it has ended", report->ref.plugin, report->ref.id);
+}
+
+/* Returns whether the job has ended once the step that this may add is done. */
+static bool cancel_old_job(struct planning *planning)
+{
+    const struct job_report *report = report_on_old_job(planning->row);
+    if (can_cancel(report))
+        add_cancel(planning, STEP_CANCEL_JOB, report);
+    return can_cancel(report);
+}
+
+void spark_cancel_stream(struct planning *planning)
+{
+    const struct job_report *report = report_on_old_job(planning->row);
+    if (can_cancel(report) && planning->row->entry->state == STATE_REFRESHING)
+        add_cancel(planning, STEP_CANCEL_STREAM, report);
+}
+
+/* Only --force ends a job that is known to be at work, and not even that goes past one. */
+static void expect_end_of(struct planning *planning, const struct job_report *report, const char *risk)
+{
+    if (!job_report_is_active(report))
+        return;
+    char *word = job_report_text(report);
+    if (report->pid)
+        plan_refuse(planning, "%s, and %s: wait for it, or end process %d", word, risk, report->pid);
+    else if (!report->cancellable)
+        plan_refuse(planning, "%s, and %s: wait for it, or cancel it there", word, risk);
+    else if (plan_require_force(planning, "%s, and %s unless it is cancelled first", word, risk))
+        add_cancel(planning, STEP_CANCEL_JOB, report);
+    free(word);
+}
+
+void spark_expect_no_transaction(struct planning *planning)
+{
+    static const char risk[] = "a write to the entry would break its transaction";
+    const struct index_row *row = planning->row;
+
+    if (!spark_may_be_in_transaction(planning) ||
+        (row_mode(row) == MODE_AUTO && row->entry->state == STATE_REFRESHING && !row->entry->lacks_fields &&
+         !entry_is_claimed(row->entry, planning->now_ms)))
+        return;
+    expect_end_of(planning, row_job_report(row), risk);
+    if (!row_job_report(row))
+        expect_end_of(planning, row_launch_report(row), risk);
+}
+
+static void explain_silent_manager(struct planning *planning)
+{
+    const struct job_report *report = row_job_report(planning->row);
+    char *word = report && report->ref.plugin ? job_report_text(report) : NULL;
+    if (word)
+        plan_warn(planning, "only silence can show that the old job is dead, since %s%s", word,
+                  job_report_is_active(report) ? ", and cannot cancel it" : "");
+    free(word);
+}
+
 static bool is_dead_or_stoppable(const struct planning *planning)
 {
     return planning->facts->job_known_dead || *planning->facts->own_driver;
@@ -35,6 +116,8 @@ bool spark_stop_own_driver(struct planning *planning)
  * the step that this then adds has stopped it. */
 static int64_t outlast_job(struct planning *planning, int64_t since_ms)
 {
+    if (!planning->facts->job_known_dead && cancel_old_job(planning))
+        return 0;
     int64_t left_ms =
         SPARK_BEATS_TO_DEATH * beat_ms(planning) - row_age_ms(planning->row, since_ms, planning->now_ms);
     return left_ms <= 0 || planning->facts->job_known_dead || spark_stop_own_driver(planning) ? 0 : left_ms;
@@ -43,7 +126,7 @@ static int64_t outlast_job(struct planning *planning, int64_t since_ms)
 bool spark_may_be_in_transaction(const struct planning *planning)
 {
     const struct entry *entry = planning->row->entry;
-    if (!entry || entry_has_local_job(entry) || entry->writer_ended)
+    if (!entry || entry_has_local_job(entry) || entry->writer_ended || row_job_has_ended(planning->row))
         return false;
     if (entry->state != STATE_REFRESHING)
         return entry->state == STATE_EMPTY || state_is_transient(entry->state);
@@ -64,6 +147,15 @@ static bool check_silent_stream(struct planning *planning)
     int64_t age_ms = row_cluster_ms(planning->row, planning->now_ms) - entry->last_update_ms;
     bool stale = planning->verdict.condition == CONDITION_STALE;
 
+    if (!planning->facts->job_known_dead && can_cancel(report_on_old_job(planning->row)) &&
+        (stale || planning->request->force)) {
+        if (!stale)
+            plan_require_force(planning, "its job is alive, and is cancelled in the middle of its work");
+        planning->plan->guard.seq_no = stale ? entry->seq_no : -1;
+        return cancel_old_job(planning);
+    }
+    if (stale && !planning->facts->job_known_dead)
+        explain_silent_manager(planning);
     /* The plan stops a driver of this machine before it starts the next. */
     if (watched_ms >= needed_ms || planning->facts->job_known_dead ||
         (stale && *planning->facts->own_driver)) {
@@ -142,6 +234,8 @@ static void name_cancelled_job(struct planning *planning)
         plan_warn(planning, "this cancels %s, the last to write the entry", job);
         free(job);
     }
+    if (can_cancel(report_on_old_job(planning->row)))
+        return;
     if (row_mode(planning->row) == MODE_AUTO || row_is_half_paused(planning->row))
         plan_warn(planning,
                   "unless its cluster manager cancels it, the stream may write for five more beats (%s)",
@@ -156,6 +250,7 @@ bool spark_check_old_job(struct planning *planning, enum goal goal)
 
     if (!entry || planning->plan->operation->creates)
         return true;
+    expect_end_of(planning, row_launch_report(planning->row), "it would be a second job on the index");
     if (entry->state != STATE_REFRESHING) {
         check_resting_index(planning, goal);
         return true;
@@ -172,7 +267,7 @@ void spark_weigh_uncancelled_job(struct planning *planning)
     const struct entry *entry = planning->row->entry;
 
     if (entry->state != STATE_REFRESHING || planning->facts->job_known_dead ||
-        spark_stop_own_driver(planning))
+        spark_stop_own_driver(planning) || cancel_old_job(planning))
         return;
     if (spark_may_be_in_transaction(planning))
         plan_require_force(planning,
@@ -214,6 +309,8 @@ void spark_expect_job_ended(struct planning *planning)
 
 void spark_expect_refresh_ended(struct planning *planning)
 {
+    if (row_job_has_ended(planning->row) || job_report_is_active(row_job_report(planning->row)))
+        return; /* spark_expect_no_transaction has seen to the second */
     char *job = entry_job_text(planning->row->entry);
     plan_require_force(
         planning,

@@ -3,6 +3,7 @@
 #include "core/backend/backend.h"
 #include "core/backend/spark/driver.h"
 #include "core/backend/spark/evidence.h"
+#include "core/backend/spark/old_job.h"
 #include "core/backend/spark/silence.h"
 #include "core/base/clock.h"
 #include "core/store/blocks.h"
@@ -89,15 +90,22 @@ int step_stop_driver(struct transaction *transaction, const struct step *step, s
     struct driver driver = driver_stop(transaction->settings, step->job.id);
     if (driver.alive || driver.phase == DRIVER_UNSEEN)
         return error_set(err, ERROR_FAILED, "the driver of job %s could not be stopped", step->job.id);
+    return spark_reload_after_end(transaction, err);
+}
 
-    /* Its monitor writes to the entry as it ends. That is the one change that the plan goes on from. */
+/* A job, or its monitor, writes to the entry as it ends. */
+int spark_reload_after_end(struct transaction *transaction, struct error *err)
+{
     struct entry *before = entry_ref(transaction->record.entry);
     int rc = transaction_reload(transaction, err);
     const struct entry *now = transaction->record.entry;
-    if (rc == 0 &&
-        (!now || now->job_start_ms != before->job_start_ms || !text_equal(now->claim.id, before->claim.id) ||
-         (now->state != before->state && now->state != STATE_FAILED)))
-        rc = error_set(err, ERROR_CONFLICT, "its driver was stopped, but the entry has changed meanwhile");
+    /* Any operator who cancelled it too may have got further. */
+    if (rc == 0 && now && now->claim.id && !text_equal(now->claim.id, before->claim.id))
+        rc = error_set(err, ERROR_CONFLICT, "%s claimed it first, for %s", text_or(now->claim.by, "somebody"),
+                       text_or(now->claim.operation, "an operation"));
+    else if (rc == 0 && (!now || now->job_start_ms != before->job_start_ms ||
+                         (now->state != before->state && now->state != STATE_FAILED)))
+        rc = error_set(err, ERROR_CONFLICT, "its job has ended, but the entry has changed meanwhile");
     entry_unref(before);
     return rc;
 }

@@ -64,6 +64,7 @@ static void gather(struct facts *facts, struct http_client *http, const struct r
         facts->job_known_dead = row->entry->job_ended
                                     ? row->entry->state != STATE_REFRESHING || row->entry->writer_ended
                                     : driver.streamed && !driver.alive;
+        facts->job_known_dead = facts->job_known_dead || spark_manager_saw_end(row);
         text_copy(facts->own_driver, sizeof facts->own_driver, driver.pid > 0 ? job_id : "");
     }
     if (request->operation->restarts && row->entry && row->entry->state == STATE_REFRESHING)
@@ -145,7 +146,9 @@ static void add_steps(const struct delegation *delegation)
     struct job_spec asked_again = planning->answer.step_count ? delegation->spec : (struct job_spec){0};
 
     if (delegation->writable)
-        plan_add_step(planning, STEP(STEP_CLAIM, .job.spec = asked_again),
+        plan_add_step(planning,
+                      STEP(STEP_CLAIM, .job.spec = asked_again,
+                           .claim.old_job_ended = had_stream && row->entry && spark_manager_saw_end(row)),
                       "claim the entry, so that other operators are refused");
     else
         plan_warn(planning, "the entry is not claimed, since Flint may be inside a transaction on it");
@@ -156,8 +159,10 @@ static void add_steps(const struct delegation *delegation)
         plan_add_step(planning, STEP(STEP_STUB_SCHEDULE),
                       "write a disabled schedule, since Flint fails on a missing one");
     add_plugin_steps(delegation);
-    if (goal == GOAL_DROPPED || (had_stream && goal != GOAL_STREAM && goal != GOAL_GONE))
+    if (goal == GOAL_DROPPED || (had_stream && goal != GOAL_STREAM && goal != GOAL_GONE)) {
         plan_add_step(planning, STEP(STEP_STOP_ALL_DRIVERS), "stop its driver, if this machine runs one");
+        spark_cancel_stream(planning);
+    }
     if (goal == GOAL_DROPPED && row->schedule.presence == PRESENCE_PRESENT)
         plan_add_step(planning, STEP(STEP_DISABLE_SCHEDULE), "see that its schedule is disabled");
     if (goal == GOAL_GONE)
@@ -285,7 +290,8 @@ static void recover_schedule(struct planning *planning)
     struct error err;
     if (interval && interval_parse(&interval_ms, interval, &err) < 0)
         plan_refuse(planning, "refresh_interval: %s", err.message);
-    if (planning->row->entry->state == STATE_REFRESHING)
+    spark_expect_no_transaction(planning);
+    if (planning->row->entry->state == STATE_REFRESHING && !row_job_has_ended(planning->row))
         plan_require_force(
             planning,
             "in state refreshing, a refresh may be running on Spark, and age cannot tell slow from dead");

@@ -80,7 +80,7 @@ static void release_claim(struct transaction *transaction)
     entry_unref(claimed);
 }
 
-MUST_CHECK static int write_claim(struct transaction *transaction, struct error *err)
+MUST_CHECK static int write_claim(struct transaction *transaction, const struct step *step, struct error *err)
 {
     int64_t now_ms = transaction_now_ms(transaction);
     struct entry_patch patch = {0};
@@ -91,6 +91,10 @@ MUST_CHECK static int write_claim(struct transaction *transaction, struct error 
     patch_claim(&patch, (struct claim){transaction->claim, transaction->operator_name,
                                        transaction->plan->operation->name,
                                        now_ms + spark_short_claim_ms(transaction->settings)});
+    if (step->claim.old_job_ended && transaction->record.entry) {
+        patch_job_ended(&patch, transaction->record.entry);
+        patch_writer_ended(&patch, transaction->record.entry);
+    }
     /* Flint would create a missing entry without any condition, over that of a rival. */
     if (!transaction->record.entry) {
         patch_state(&patch, STATE_EMPTY);
@@ -123,13 +127,13 @@ int step_claim(struct transaction *transaction, const struct step *step, struct 
     struct plugin_answer answer = {0};
 
     if (!question.name)
-        return write_claim(transaction, err);
+        return write_claim(transaction, step, err);
     int turn = take_turn(transaction->settings, err);
     if (turn < 0)
         return -1;
     int rc = plugin_consult(&answer, transaction->settings, &question, err) < 0
                  ? -1
-                 : write_claim(transaction, err);
+                 : write_claim(transaction, step, err);
     plugin_answer_clear(&answer);
     close(turn);
     return rc;

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/backend/backend.h"
+#include "core/backend/spark/handover.h"
 #include "core/backend/spark/silence.h"
 #include "core/base/clock.h"
 #include "core/plugin/job_output.h"
@@ -16,6 +18,7 @@ struct stream {
     int64_t started_ms, unread_since_ms;
     int64_t ended_ms; /* when its driver was first seen dead */
     bool beating, noted;
+    bool kept;    /* it could not be handed over */
     char *job_id; /* Flint's, from its first write; NULL off EMR */
 };
 
@@ -24,13 +27,11 @@ static int64_t larger(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
-static int64_t look_interval_ms(const struct stream *stream)
+int64_t stream_relaxed_interval_ms(const struct settings *settings)
 {
-    int64_t beat_ms = stream->watch->settings->spark.beat_interval,
-            stale_ms = stream->watch->settings->watch.stale_after;
-    int64_t relaxed_ms = (beat_ms < stale_ms ? beat_ms : stale_ms) / LOOKS_PER_BEAT;
+    int64_t beat_ms = settings->spark.beat_interval, stale_ms = settings->watch.stale_after;
 
-    return larger(stream->watch->settings->spark.poll_interval, stream->beating ? relaxed_ms : 0);
+    return larger(settings->spark.poll_interval, (beat_ms < stale_ms ? beat_ms : stale_ms) / LOOKS_PER_BEAT);
 }
 
 static int64_t silence_limit_ms(const struct stream *stream)
@@ -84,7 +85,7 @@ static bool write_dead(struct stream *stream)
     spark_watch_stop_worker(watch);
 
     const char *cause =
-        text_or(spark_watch_cause(watch),
+        text_or(text_or(spark_watch_cause(watch), watch->remote_cause),
                 watch->driver.phase == DRIVER_FINISHED
                     ? "the stream stopped by itself, as Flint does after five missed beats or "
                       "when its data index is deleted"
@@ -197,7 +198,7 @@ static void take_first_beat(struct stream *stream)
     struct spark_watch *watch = stream->watch;
     struct error err;
 
-    stream->beating = spark_watch_settle_done(watch, &err) == 0;
+    stream->beating = watch->beats = spark_watch_settle_done(watch, &err) == 0;
     if (stream->beating)
         worker_report_under_way(watch->worker);
     else if (!watch->reported)
@@ -233,7 +234,7 @@ static bool tend(struct stream *stream)
 
     if (entry && state_is_transient(entry->state)) { /* it may yet be rolled back */
         silence_observe(&stream->silence, watch->http, NULL);
-        return !watch->worker_ended || watch->driver.alive || stream->beating;
+        return spark_watch_is_at_work(watch) || stream->beating;
     }
     if (is_own_job(stream, STATE_FAILED) && !spark_watch_is_claimed_by_another(watch) &&
         is_failure_of_another_job(stream)) {
@@ -253,6 +254,7 @@ static bool tend(struct stream *stream)
         return true;
 
     int64_t silent_ms = silence_observe(&stream->silence, watch->http, watch->record.entry);
+    watch->beats = stream->beating && silent_ms <= backend_beat_is_late_after(watch->settings);
     return silent_ms < silence_limit_ms(stream) || !write_silent(stream, silent_ms);
 }
 
@@ -283,40 +285,98 @@ static bool is_rolled_back(const struct stream *stream)
            entry->job_start_ms != watch->evidence.stream_start_ms;
 }
 
+static bool tend_or_bear(struct stream *stream, bool read)
+{
+    if (!read)
+        return bear_outage(stream);
+    stream->unread_since_ms = clock_steady_ms();
+    return tend(stream);
+}
+
+/* Nothing of the stream is left on this machine, so it needs no process of its own. */
+static bool hand_over(struct stream *stream)
+{
+    struct spark_watch *watch = stream->watch;
+    struct error err;
+
+    if (!stream->beating || stream->kept || !watch->worker_ended || watch->driver.phase != DRIVER_UNSEEN ||
+        spark_watch_cause(watch) || !is_own_job(stream, STATE_REFRESHING))
+        return false;
+    stream->kept = handover_give(watch, &err) < 0;
+    if (stream->kept)
+        job_output_line("this job goes on watching its stream: %s", err.message);
+    else
+        spark_watch_report(watch, JOB_DONE,
+                           "the stream runs on Spark, and this machine's watch job looks after it");
+    return !stream->kept;
+}
+
 static bool follow(struct stream *stream)
 {
     struct spark_watch *watch = stream->watch;
 
-    for (bool going_on = tend(stream); going_on;) {
+    for (bool going_on = tend(stream); going_on && !hand_over(stream);) {
         if (!watch->signalled)
-            spark_watch_pause(watch, look_interval_ms(stream));
+            spark_watch_pause(watch, stream->beating ? stream_relaxed_interval_ms(watch->settings)
+                                                     : watch->settings->spark.poll_interval);
         if (watch->signalled) {
             end_signalled(stream);
             return true;
         }
-        if (spark_watch_look(watch)) {
-            if (is_rolled_back(stream))
-                return false;
-            stream->unread_since_ms = clock_steady_ms();
-            going_on = tend(stream);
-        } else {
-            going_on = bear_outage(stream);
-        }
+        bool read = spark_watch_look(watch);
+        if (read && is_rolled_back(stream))
+            return false;
+        going_on = tend_or_bear(stream, read);
     }
     return true;
 }
 
-bool spark_watch_stream(struct spark_watch *watch)
+static struct stream *stream_new(struct spark_watch *watch, const char *flint_job)
 {
-    struct stream stream = {
+    struct stream *stream = xmalloc(sizeof *stream);
+
+    *stream = (struct stream){
         .watch = watch,
         .started_ms = clock_steady_ms(),
         .unread_since_ms = clock_steady_ms(),
         .silence.trust_ms = watch->settings->watch.stale_after / 3,
-        .job_id = xstrdup(entry_job_id(watch->record.entry)),
+        .job_id = xstrdup(flint_job),
     };
-    bool concluded = follow(&stream);
+    return stream;
+}
 
-    free(stream.job_id);
+bool spark_watch_stream(struct spark_watch *watch)
+{
+    const struct entry *entry = watch->record.entry;
+    const char *index = watch->task.job.spec.index;
+    const struct job_ref named = {backend_job_plugin(watch->settings, index), entry_job_id(entry),
+                                  entry_application_id(entry), index, .streams = true};
+    struct stream *stream = stream_new(watch, named.id);
+
+    /* One plugin may answer for the jobs that another starts. */
+    if (!watch->remote.ref.id && named.plugin && named.id)
+        struct_copy(&watch->remote.ref, job_ref_members, &named);
+    bool concluded = follow(stream);
+    stream_free(stream);
     return concluded;
+}
+
+struct stream *stream_resume(struct spark_watch *watch, const char *flint_job)
+{
+    struct stream *stream = stream_new(watch, flint_job);
+
+    stream->beating = watch->beats = true;
+    return stream;
+}
+
+bool stream_tend_once(struct stream *stream)
+{
+    spark_watch_ask_manager(stream->watch);
+    return tend_or_bear(stream, spark_watch_look(stream->watch));
+}
+
+void stream_free(struct stream *stream)
+{
+    free(stream->job_id);
+    free(stream);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/backend/spark/manager.h"
 #include "core/base/clock.h"
 #include "core/job/ending.h"
 #include "core/plugin/job_output.h"
@@ -30,6 +31,77 @@ static void end_lingering_driver(struct spark_watch *watch)
     }
 }
 
+/* Only before Flint's transaction, which the write would break. */
+static bool note_launch_in_entry(struct spark_watch *watch)
+{
+    const struct job_ref *ref = &watch->remote.ref;
+    const struct before *before = &watch->evidence.before;
+    struct entry_patch patch = {0};
+    struct error err = {ERROR_CONFLICT, "Flint may be at work on it"};
+    bool noted = false;
+
+    patch_launch(&patch,
+                 (struct launch){.id = ref->id, .application = ref->application, .plugin = ref->plugin});
+    for (int attempt = 0; attempt < SETTLE_ATTEMPTS && !noted; attempt++) {
+        const struct entry *entry = spark_watch_look(watch) ? watch->record.entry : NULL;
+        noted = entry && text_equal(entry->claim.id, watch->task.claim) && entry->state == before->state &&
+                entry->job_start_ms == before->job_start_ms &&
+                log_update(&watch->record, watch->http, &patch, &err) == 0;
+        watch->observation.entry = watch->record.entry;
+    }
+    if (!noted)
+        job_output_line("the launch is not noted in the entry: %s",
+                        text_or(watch->read_error.kind ? watch->read_error.message : NULL, err.message));
+    patch_clear(&patch);
+    return noted;
+}
+
+static void take_launch(struct spark_watch *watch)
+{
+    const struct job_spec *spec = &watch->task.job.spec;
+    enum goal goal = watch->evidence.goal;
+    struct job_ref ref = {.plugin = spec->plugin, .index = spec->index, .launched = true};
+
+    if (!worker_has_launch(watch->worker, &ref.id, &ref.application))
+        return;
+    ref.application = text_or(ref.application, NULL);
+    struct_copy(&watch->remote.ref, job_ref_members, &ref);
+    watch->remote.state = JOB_STATE_QUEUED;
+    watch->asked_ms = clock_steady_ms();
+    job_output_line("its manager knows it as job %s", ref.id);
+    /* A statement that starts no job must not hide the job that runs. */
+    if (watch->task.claim &&
+        (goal == GOAL_STREAM || (goal == GOAL_REFRESHED && watch->evidence.before.state == STATE_ACTIVE)))
+        watch->launch_noted = note_launch_in_entry(watch);
+    worker_launch_noted(watch->worker);
+}
+
+void spark_watch_ask_manager(struct spark_watch *watch)
+{
+    struct job_report *remote = &watch->remote;
+
+    if (!remote->ref.id || job_report_is_final(remote) || watch->beats ||
+        watch->driver.phase != DRIVER_UNSEEN ||
+        clock_steady_ms() - watch->asked_ms < manager_interval_ms(watch->settings))
+        return;
+    struct job_report fresh = manager_inspect_one(watch->settings, &remote->ref);
+    char *word = fresh.ref.id ? job_report_text(&fresh) : NULL;
+    if (word && (!text_equal(fresh.state_text, remote->state_text) || !fresh.problem != !remote->problem))
+        job_output_line("%s", word);
+    job_report_clear(remote);
+    *remote = fresh;
+    watch->asked_ms = clock_steady_ms();
+    watch->remote_cause = job_report_is_final(remote) ? xstrdup(word) : NULL;
+    free(word);
+}
+
+bool spark_watch_is_at_work(const struct spark_watch *watch)
+{
+    return !watch->worker_ended || watch->driver.alive ||
+           (watch->remote.ref.launched && watch->driver.phase == DRIVER_UNSEEN &&
+            job_report_is_active(&watch->remote));
+}
+
 void spark_watch_pause(struct spark_watch *watch, int64_t duration_ms)
 {
     if (watch->worker_ended) {
@@ -40,14 +112,18 @@ void spark_watch_pause(struct spark_watch *watch, int64_t duration_ms)
         watch->signalled = watch->signalled || event == WORKER_MONITOR_SIGNALLED;
     }
     watch->driver = driver_look(watch->settings, watch->task.job.id);
+    if (watch->driver.alive && watch->driver.phase == DRIVER_IN_STATEMENT)
+        driver_note_alive(watch->settings, watch->task.job.id);
     end_lingering_driver(watch);
+    take_launch(watch);
+    spark_watch_ask_manager(watch);
 }
 
 void spark_watch_await_worker(struct spark_watch *watch, int64_t limit_ms)
 {
     int64_t deadline_ms = clock_steady_ms() + limit_ms;
 
-    while ((!watch->worker_ended || watch->driver.alive) && !watch->signalled &&
+    while (watch->worker && spark_watch_is_at_work(watch) && !watch->signalled &&
            clock_steady_ms() < deadline_ms) {
         int left_ms = clock_ms_until(deadline_ms);
         spark_watch_pause(watch, left_ms < DRIVER_CHECK_MS ? left_ms : DRIVER_CHECK_MS);
@@ -100,13 +176,21 @@ void spark_watch_stop_worker(struct spark_watch *watch)
 
 const char *spark_watch_cause(const struct spark_watch *watch)
 {
-    if (!watch->worker_ended || !worker_end(watch->worker)->failed)
-        return NULL;
-    return worker_end(watch->worker)->cause.message;
+    if (watch->worker && watch->worker_ended && worker_end(watch->worker)->failed)
+        return worker_end(watch->worker)->cause.message;
+    /* Flint's job class ends well after a failed statement, but then its manager may know a reason. */
+    return watch->remote.state != JOB_STATE_SUCCEEDED || watch->remote.reason ? watch->remote_cause : NULL;
 }
 
 bool spark_watch_job_has_ended(const struct spark_watch *watch)
 {
+    const struct entry *entry = watch->record.entry;
+    const struct job_ref *ref = &watch->remote.ref;
+
+    /* Where Flint records the manager's own ids, they show whether another job has written since. */
+    if (watch->driver.phase == DRIVER_UNSEEN && job_report_is_final(&watch->remote))
+        return entry && entry->last_update_ms - NOTABLE_SKEW_MS <= watch->remote.ended_ms &&
+               ((!ref->application && ref->launched) || text_equal(entry->job_id, ref->id));
     return !watch->driver.alive && (watch->driver.streamed || watch->driver.phase == DRIVER_IN_STATEMENT);
 }
 
@@ -123,13 +207,16 @@ bool spark_watch_is_claimed_by_another(const struct spark_watch *watch)
            !text_equal(entry->claim.id, watch->task.claim);
 }
 
-static void note_ended_job(struct entry_patch *patch, const struct spark_watch *watch)
+static void note_own_job(struct entry_patch *patch, const struct spark_watch *watch)
 {
     const struct entry *entry = watch->record.entry;
     const struct evidence *evidence = &watch->evidence;
     bool own_job = evidence->stream_writes > 0 ? entry->job_start_ms == evidence->stream_start_ms
                                                : entry->job_start_ms != evidence->before.job_start_ms;
 
+    if (own_job && watch->launch_noted && text_equal(entry->launch.id, watch->remote.ref.id) &&
+        !entry->launch.took_over)
+        patch_launch_took_over(patch, entry);
     if (!spark_watch_job_has_ended(watch))
         return;
     /* A stream that follows the external scheduler keeps jobStartTime, and would inherit the note. */
@@ -150,7 +237,7 @@ static struct entry_patch settling_patch(const struct spark_watch *watch, const 
             patch_claim(&patch, (struct claim){0});
         patch_merge(&patch, given);
     }
-    note_ended_job(&patch, watch);
+    note_own_job(&patch, watch);
     return patch;
 }
 
@@ -259,7 +346,19 @@ void spark_watch_report(struct spark_watch *watch, enum job_result result, const
 {
     char *message = NULL;
     FORMAT_ARGUMENTS(message, format);
-    worker_report_result(watch->worker, result, message);
+    if (watch->worker) {
+        worker_report_result(watch->worker, result, message);
+    } else {
+        job_output_line("%s: %s: %s", watch->task.job.spec.index, job_result_name(result), message);
+        job_record_result(watch->settings, watch->task.job.id, result, message);
+    }
     watch->reported = true;
     free(message);
+}
+
+void spark_watch_clear(struct spark_watch *watch)
+{
+    record_clear(&watch->record);
+    job_report_clear(&watch->remote);
+    free(watch->remote_cause);
 }

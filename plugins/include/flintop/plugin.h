@@ -120,6 +120,65 @@ struct flintop_rejection {
     const char *id, *cause;
 };
 
+/* ABI 1.1: a request to a service other than the cluster. */
+struct flintop_service_request {
+    uint32_t size;
+    const char *service; /* an AWS signing name, such as "emr-serverless"; NULL sends it to `url` unsigned */
+    const char *url;     /* what comes before `path`; NULL for the service's own endpoint */
+    const char *region;  /* NULL for the operator's */
+    const char *method;
+    const char *path;           /* escaped, with any query; may be NULL */
+    const char *const *headers; /* "Name: value" lines, then NULL; may be NULL */
+    const char *body;
+    size_t length;      /* 0 if `body` is a C string */
+    const char *action; /* the IAM action, which a denial then names; may be NULL */
+    bool only_reads;    /* although its method is neither GET nor HEAD */
+    bool repeatable;    /* it is a change, but one that is harmless to send twice */
+};
+
+/* ABI 1.1 */
+struct flintop_service_response {
+    uint32_t size;
+    int status; /* 0 when no answer came */
+    const char *body;
+    size_t length;
+    const char *code;    /* AWS's name for the error, or "" */
+    const char *failure; /* for a person; NULL if the status is 2xx */
+    bool passing;        /* trying later may work */
+    bool maybe_applied;  /* a change has failed, and yet may have taken effect */
+};
+
+/* ABI 1.1: a job on Spark that a hook is asked about. The ids may come from the cluster: check their shape.
+ */
+struct flintop_remote_job {
+    uint32_t size;
+    const char *id;          /* what this plugin gave to `report_launch`, or else the entry's jobId */
+    const char *application; /* likewise, or the entry's applicationId; may be NULL */
+    const char *index;
+    bool streams;    /* flintop takes it for the index's stream; if it is not, report FLINTOP_JOB_UNKNOWN */
+    bool wants_link; /* somebody is looking at it, so a link is worth one more request */
+};
+
+enum flintop_job_state {
+    FLINTOP_JOB_UNKNOWN, /* the manager does not know the job, or its state proves nothing */
+    FLINTOP_JOB_QUEUED,
+    FLINTOP_JOB_RUNNING, /* or being cancelled */
+    /* These are final: flintop starts another job at once, and never asks about this one again. */
+    FLINTOP_JOB_SUCCEEDED,
+    FLINTOP_JOB_FAILED,
+    FLINTOP_JOB_CANCELLED,
+};
+
+/* ABI 1.1. Any text may be NULL. It is shown and stored, so it must hold no secret. */
+struct flintop_job_report {
+    uint32_t size;
+    uint32_t state;         /* an enum flintop_job_state */
+    const char *state_text; /* the manager's own word for it */
+    const char *reason, *link;
+    int64_t ended_ms; /* since the epoch; 0 when not known */
+    bool cancellable; /* `cancel_job` can end it */
+};
+
 struct flintop_job;
 
 /* A function that returns int gives 0, or -1 with the cause already recorded: just return -1. */
@@ -187,6 +246,24 @@ struct flintop_host {
     /* A folder for what this machine's jobs on this cluster share. Begin each file's name with the plugin's.
      * NULL, with the cause recorded, if it cannot be made. */
     const char *(*state_folder)(struct flintop_job *job);
+
+    /* Sends it, signed with the operator's AWS credentials if it names a service. A change is subject to
+     * read-only mode. What is safe to repeat is tried again after throttling or a lost reply. Any answer, or
+     * none, gives 0; the response lasts until the next call. */
+    int (*call_service)(struct flintop_job *job, const struct flintop_service_request *request,
+                        const struct flintop_service_response **response);
+    /* The same for the whole of s3://BUCKET/KEY, up to 256 MB. The status is 404 if there is none. */
+    int (*read_object)(struct flintop_job *job, const char *uri,
+                       const struct flintop_service_response **response);
+
+    /* In `run` of a delegating plugin, once: names the job that it starts, so that `inspect_job` is asked
+     * about it. Call it as soon as the id is known, before the launch if possible. `application` may be NULL.
+     */
+    int (*report_launch)(struct flintop_job *job, const char *id, const char *application);
+    /* In `inspect_job`: the answer, which is copied. */
+    void (*report_job)(struct flintop_job *job, const struct flintop_job_report *report);
+    /* In `read_job_log`: appends to the answer, of which the last megabyte is kept. */
+    void (*add_log)(struct flintop_job *job, const char *bytes, size_t length);
 };
 
 struct flintop_job {
@@ -199,6 +276,14 @@ struct flintop_job {
     struct flintop_pairs settings;     /* plugin.NAME.KEY, by KEY */
     const char *plugin_folder;         /* where the plugin's file is, for files shipped beside it */
     bool force;
+
+    /* ABI 1.1 from here on. */
+    const char *job_id, *application_id; /* from the index's entry; NULL where Flint recorded none */
+    /* In `run`: unique to this launch, and made of lower-case letters, digits and '-'. Else NULL. */
+    const char *token;
+    /* The operator's choices, for a plugin with an AWS client of its own: "profile", "region", "cluster_url",
+     * "credential_process", "process_output" (which is secret) and "read_only". Any may be missing. */
+    struct flintop_pairs aws;
 };
 
 /* Rows of an INSERT, a value per table column, as the statement spelled them; NULL is SQL's NULL. */
@@ -231,6 +316,20 @@ struct flintop_plugin {
     int (*insert)(struct flintop_job *job, const struct flintop_rows *rows);
     /* Adds a delegating plugin's steps. If it adds none, the plan is the job's statement alone. */
     int (*plan)(struct flintop_job *job);
+
+    /* ABI 1.1 from here on: a delegating plugin's answers about jobs on Spark, for which `job->index` is
+     * NULL. A plugin that has `inspect_job` may leave out `serves` and `run`. When the time is up, `stopping`
+     * says so. Fail with FLINTOP_RETRY_HELPS if the manager cannot be reached. */
+
+    /* Calls `report_job`; or does not, if the plugin has no manager to ask. */
+    int (*inspect_job)(struct flintop_job *job, const struct flintop_remote_job *remote);
+    /* Asks the manager to end the job, and need not wait for that. */
+    int (*cancel_job)(struct flintop_job *job, const struct flintop_remote_job *remote);
+    /* Gives the end of the driver's log to `add_log`; or does not call it, if the plugin reads no logs. */
+    int (*read_job_log)(struct flintop_job *job, const struct flintop_remote_job *remote);
+    /* For `flintop doctor`: calls `warn` for each thing that is missing, such as a permission. `remote` is a
+     * job to try things on, and its id may be NULL. Changes are allowed only if the operation is "probe". */
+    int (*diagnose)(struct flintop_job *job, const struct flintop_remote_job *remote);
 };
 
 /* Opens a descriptor: const struct flintop_plugin flintop_plugin = {FLINTOP_PLUGIN_HEAD, .name = ...}; */

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/base/json.h"
+
 void cluster_path(char out[CLUSTER_PATH_SIZE], const char *prefix, const char *text, const char *suffix)
 {
     size_t length = (size_t)snprintf(out, CLUSTER_PATH_SIZE, "%s", prefix);
@@ -23,6 +25,10 @@ static void read_meta(struct flint_origin *origin, const json_t *meta)
 
     origin->known = true;
     origin->on_emr = json_is_object(json_object_get(json_object_get(meta, "properties"), "env"));
+    text_copy(origin->application, sizeof origin->application,
+              text_or(json_text_at(meta, "properties.env.SERVERLESS_EMR_VIRTUAL_CLUSTER_ID"), ""));
+    text_copy(origin->run, sizeof origin->run,
+              text_or(json_text_at(meta, "properties.env.SERVERLESS_EMR_JOB_ID"), ""));
     origin->major = strtol(version ? version : "", &end, 10);
     origin->minor = *end == '.' ? strtol(end + 1, NULL, 10) : 0;
 }

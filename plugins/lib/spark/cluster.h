@@ -12,9 +12,10 @@ void cluster_path(char out[CLUSTER_PATH_SIZE], const char *prefix, const char *t
 
 /* What an index's _meta says of the Flint that wrote it. */
 struct flint_origin {
-    bool known;        /* false if the _meta could not be read */
-    bool on_emr;       /* it has properties.env, without which the SQL plugin cannot read it */
-    long major, minor; /* both 0 if it names no version */
+    bool known;                    /* false if the _meta could not be read */
+    bool on_emr;                   /* it has properties.env, without which the SQL plugin cannot read it */
+    long major, minor;             /* both 0 if it names no version */
+    char application[80], run[80]; /* on EMR Serverless, or "" */
 };
 
 /* -1 only when the host would not send the request. */

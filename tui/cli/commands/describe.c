@@ -91,10 +91,11 @@ static struct snapshot_row judge(const struct index_lookup *survey, const struct
     if (fleet)
         learn_from(&row, fleet);
     row.verdict = row_judge(&row.index, &limits, now_ms);
-    if (condition_has_cause(row.verdict.condition)) {
-        row.cause = cause_of_entry(causes, row.index.entry);
+    row.cause = condition_has_cause(row.verdict.condition)
+                    ? cause_of_entry(causes, row.index.entry)
+                    : cause_of_ended_job(causes, &row.index, row.verdict.condition);
+    if (row.cause)
         row.verdict.fix = cause_fix(row.cause, row.verdict.fix);
-    }
     return row;
 }
 
@@ -115,6 +116,7 @@ MUST_CHECK static int describe(const struct invocation *call, const struct targe
         return -1;
     int rc = 0;
     if (row_exists(&survey.row)) {
+        index_lookup_ask_manager(&survey, call->http, true);
         survey.row.lag_limit_ms = settings_lag_limit(call->settings, survey.row.name);
         survey.row.freshness = freshness_measure_once(call->http, &survey.row);
         struct team_causes *causes = team_causes_new(call->settings->causes);

@@ -1,4 +1,4 @@
-#include "command/root_cause.h"
+#include "core/base/root_cause.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -78,6 +78,7 @@ static void choose(struct root_cause *cause, const char *text, int rank)
     else
         snprintf(cause->text, sizeof cause->text, "%s", text);
     cause->rank = rank;
+    cause->offset = cause->line_offset;
     cause->continues = rank < MARK_RANK && *text && text[strlen(text) - 1] == ':';
 }
 
@@ -125,10 +126,13 @@ static void end_line(struct root_cause *cause)
 void root_cause_feed(struct root_cause *cause, const char *bytes, size_t length)
 {
     for (size_t i = 0; i < length; i++) {
-        if (bytes[i] == '\n' || bytes[i] == '\r')
+        cause->fed++;
+        if (bytes[i] == '\n' || bytes[i] == '\r') {
             end_line(cause);
-        else if (cause->line_length + 1 < sizeof cause->line)
+            cause->line_offset = cause->fed;
+        } else if (cause->line_length + 1 < sizeof cause->line) {
             cause->line[cause->line_length++] = bytes[i];
+        }
     }
 }
 
@@ -136,4 +140,9 @@ const char *root_cause_finish(struct root_cause *cause)
 {
     end_line(cause);
     return cause->text;
+}
+
+bool root_cause_is_error(const struct root_cause *cause)
+{
+    return cause->rank > 1;
 }

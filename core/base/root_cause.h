@@ -1,6 +1,6 @@
-/* Picks, from a command's output, the line that best says why it failed. */
-#ifndef FLINTOP_COMMAND_ROOT_CAUSE_H
-#define FLINTOP_COMMAND_ROOT_CAUSE_H
+/* Picks, from a command's output or a driver's log, the line that best says why it failed. */
+#ifndef FLINTOP_BASE_ROOT_CAUSE_H
+#define FLINTOP_BASE_ROOT_CAUSE_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,7 +14,9 @@ struct root_cause {
     char text[ROOT_CAUSE_SIZE];
     bool marked;        /* the command said it outright */
     bool stream_failed; /* Spark logged that a stream ended with an error */
+    size_t offset;      /* of its line, among the bytes fed */
 
+    size_t fed, line_offset;
     int rank;
     bool in_stream_error;           /* the lines belong to that log record */
     bool continues;                 /* the cause so far ends with a colon */
@@ -27,5 +29,7 @@ struct root_cause {
 void root_cause_feed(struct root_cause *cause, const char *bytes, size_t length);
 /* "" if there was no output. */
 const char *root_cause_finish(struct root_cause *cause);
+/* Whether that looks like an error, and is not just the last line. */
+bool root_cause_is_error(const struct root_cause *cause);
 
 #endif
