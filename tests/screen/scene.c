@@ -28,8 +28,8 @@ const char *scene_spark_index(struct sandbox *box, const char *name, const char 
         "{\"settings\": {\"number_of_replicas\": 0}, \"mappings\": {\"_meta\": {\"kind\": \"covering\", "
         "\"name\": \"%s\", \"source\": \"%s.default.t\", \"version\": \"1.0.0\", \"latestId\": \"%s\", "
         "\"indexedColumns\": [{\"columnName\": \"id\", \"columnType\": \"int\"}], \"properties\": {}, "
-        "\"options\": {\"auto_refresh\": \"true\", \"checkpoint_location\": \"s3://checkpoints/%s\"}}}}",
-        name, box->datasource, os_entry_id(box, index), name);
+        "\"options\": {\"auto_refresh\": \"true\", \"checkpoint_location\": \"s3://checkpoints/%s-%s\"}}}}",
+        name, box->datasource, os_entry_id(box, index), name, box->datasource);
     os_ok(box, "PUT", body, "/%s", index);
     os_entry_put(box, index, "%s", entry);
     return index;

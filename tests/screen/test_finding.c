@@ -152,11 +152,12 @@ static bool footer_is(struct terminal *terminal, const char *first, const char *
 static void the_footer_offers_what_can_work_on_the_row(void **state)
 {
     struct terminal *terminal = scene_open(*state, 200, 24);
-    WAIT_ON_SCREEN(terminal, footer_is(terminal, "r Recover  p Pause  D Drop  a Ack  Enter", "Vacuum"));
+    WAIT_ON_SCREEN(terminal,
+                   footer_is(terminal, "r Recover  p Pause  D Drop  a Ack  b Rebuild  Enter", "Vacuum"));
     terminal_type(terminal, "Gk");
     WAIT_ON_SCREEN(terminal, footer_is(terminal, "V Vacuum  Enter", "Drop"));
     terminal_type(terminal, "G");
-    WAIT_ON_SCREEN(terminal, footer_is(terminal, "p Pause  D Drop  Enter", "Recover"));
+    WAIT_ON_SCREEN(terminal, footer_is(terminal, "p Pause  D Drop  b Rebuild  Enter", "Recover"));
     scene_quit(terminal);
     terminal = DASHBOARD(*state, 200, 24, "--read-only");
     WAIT_ON_SCREEN(terminal, footer_is(terminal, "Enter Details", "Drop"));

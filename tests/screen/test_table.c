@@ -158,6 +158,8 @@ static void escape_sequences_reach_no_view(void **state)
     DISMISS(terminal, "Esc Close");
     PRESS(terminal, "2", "WHEN");
     WAIT_FOR(terminal, TAMED);
+    PRESS(terminal, "6", "LAST HOUR");
+    WAIT_FOR(terminal, TAMED);
     PRESS(terminal, "5", "unusable");
     WAIT_FOR(terminal, TAMED);
     os_entry_delete(box, sandbox_index(box, HOSTILE));
@@ -168,8 +170,6 @@ static void escape_sequences_reach_no_view(void **state)
     append_to(log, "later: " HOSTILE "\n");
     WAIT_FOR(terminal, "later: <" TAMED);
     PRESS(terminal, "/later" ENTER, "1 of 1");
-    PRESS(terminal, "6", "LAST HOUR");
-    WAIT_FOR(terminal, TAMED);
     scene_quit(terminal);
 
     ASSERT_LACKS(terminal_output(terminal), "\033]");
@@ -217,6 +217,25 @@ static void the_timeline_shows_an_incident_and_what_was_done(void **state)
     scene_quit(terminal);
 }
 
+static void the_newest_rows_and_the_lag_are_shown(void **state)
+{
+    struct sandbox *box = *state;
+    scene_table(box);
+    scene_add_row(box, 4711);
+    FLINTOP_OK(box, "refresh", scene_local_index(box, "batch", INCREMENTAL), "--yes");
+    scene_add_row(box, 4712);
+    sandbox_write(box, "config/flintop/config.ini", "[lag]\ninterval = 300ms\n[freshness]\n* = 1s\n");
+    struct terminal *terminal = scene_open(box, 120, 24);
+    WAIT_FOR_LINE(terminal, " INDEX", " LAG ");
+    WAIT_FOR_LINE(terminal, "behind", "s: 1 file");
+    PRESS(terminal, ENTER "/activity" ENTER, "Activity");
+    WAIT_FOR_LINE(terminal, " Lag ", "▇");
+    PRESS(terminal, "o", "2 rows");
+    assert_true(terminal_shows(terminal, " 4711"));
+    assert_false(terminal_shows(terminal, " 4712"));
+    scene_quit(terminal);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -227,6 +246,7 @@ int main(void)
         SCENE_TEST(text_is_copied_and_shown),
         SCENE_TEST(escape_sequences_reach_no_view),
         SCENE_TEST(the_timeline_shows_an_incident_and_what_was_done),
+        SCENE_TEST(the_newest_rows_and_the_lag_are_shown),
         SCENE_TEST(a_job_that_has_just_ended_is_listed_above_later_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -25,11 +25,11 @@ static const struct {
     const char *keys, *shows;
 } views[] = {
     {"1", "CONDITION"},   {"2", "2 Events"},
-    {"3", "s Stop"},      {"4", "4 Jobs"},
+    {"3", "R Retry"},     {"4", "4 Jobs"},
     {"5", "R Rescan"},    {ENTER, "> Details"},
     {"o", "> Documents"}, {"l", "> Log"},
     {"3" ENTER, "> Run"}, {":SHOW TABLES" ENTER, "> Result"},
-    {"?", "> Help"},
+    {"?", "> Help"},      {"6", "INDEX, LAST"},
 };
 
 /* `r` and `p` would each be carried out on it, and `R` would retry the run that failed on it. */
@@ -130,8 +130,8 @@ static void typing_before_or_after_a_plan_is_noticed(void **state)
     os_entry_put(box, index, "{}");
     struct terminal *terminal = scene_open(box, 80, 24);
     PRESS(terminal, "o", "> Documents");
-    PRESS(terminal, "/retry", "Filter retry");
-    DISMISS(terminal, "Filter retry");
+    PRESS(terminal, "/retry", "Search retry");
+    DISMISS(terminal, "Search retry");
 
     PRESS(terminal, "r", "y Confirm");
     PRESS(terminal, "ye", "Nothing was changed");

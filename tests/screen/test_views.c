@@ -63,7 +63,8 @@ static void each_view_shows_its_subject(void **state)
         WAIT_FOR(terminal, "FORBIDDEN/8/index write (api)");
         WAIT_FOR(terminal, "recover: press r");
         PRESS(terminal, "G", "s3://checkpoints/broken");
-        PRESS(terminal, "o", "\"state\": \"failed\"");
+        PRESS(terminal, "o", "The index has no rows");
+        PRESS(terminal, "jj", "\"state\": \"failed\"");
         PRESS(terminal, "l", "No job for this index was started on this machine");
         PRESS(terminal, "qq", "Details  2 Events");
         PRESS(terminal, "q", "CONDITION");

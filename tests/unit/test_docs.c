@@ -72,11 +72,16 @@ static void the_manual_lists_exactly_the_keys(void **state)
     struct sandbox *box = *state;
     size_t count = 0;
     const struct binding *bindings = bindings_all(&count);
-    const char *table = "|---|---|---|\n";
+    const char *table = "|---|---|---|---|\n";
     for (size_t i = 0; i < count; i++) {
         bool first = i == 0 || strcmp(bindings[i].group, bindings[i - 1].group) != 0;
-        table = sandbox_text(box, "%s| %s | `%s` | %s |\n", table, first ? bindings[i].group : "",
-                             sandbox_replace(box, binding_keys_text(&bindings[i]).text, " ", "` `"),
+        const char *command = bindings[i].command ? sandbox_text(box, "`:%s`", bindings[i].command) : "";
+        if (!bindings[i].help) {
+            ASSERT_CONTAINS(manual(box, "dashboard.md"), command);
+            continue;
+        }
+        table = sandbox_text(box, "%s| %s | `%s` | %s | %s |\n", table, first ? bindings[i].group : "",
+                             sandbox_replace(box, binding_keys_text(&bindings[i]).text, " ", "` `"), command,
                              bindings[i].help);
     }
     if (!strstr(manual(box, "dashboard.md"), sandbox_text(box, "%s\n", table)))

@@ -236,7 +236,7 @@ static void draw_tabs(struct app *app, struct pen pen)
     struct short_text narrowing = narrowed ? narrowing_text(&app->table) : (struct short_text){""};
     struct short_text opened = opened_text(app->view);
     pen.end--;
-    if (in_table && cursor->count > 0)
+    if (narrowed && cursor->count > 0)
         pen_tail(&pen, ROLE_DIM, format_text("%zu/%zu", cursor->at + 1, cursor->count).text);
     /* Where there is too little room, the last tabs show only their digits. */
     int count = 0;

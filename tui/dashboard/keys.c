@@ -34,7 +34,7 @@ static const struct binding listed[] = {
     {"Look", {PRESS_ENTER}, KEYS_JOBS, NULL, NULL, "Log", 1, DO(OPEN)},
     {"Look", {0}, KEYS_INDEX, "details", NULL, NULL, 0, VIEW(details_view)},
     {"Look", {'l'}, KEYS_INDEX, "log", "Follow the job's log", "Log", 3, VIEW(log_view)},
-    {"Look", {'o'}, KEYS_INDEX, "documents", "Show the raw documents", "Raw", 6, VIEW(documents_view)},
+    {"Look", {'o'}, KEYS_INDEX, "documents", "Show the newest rows and raw documents", "Rows", 6, VIEW(documents_view)},
     {"Look", {'d'}, KEYS_TABLE, "pane", "Show or hide the details pane", NULL, 0, DO(PANE)},
     {"Look", {'c'}, KEYS_INDEX, "copy", "Copy the name, error or statement", "Copy", 8, DO(COPY)},
     {"Look", {'-'}, KEYS_TIMELINE, NULL, "Timeline: from hour to day to week", "Longer", 1, DO(LONGER)},

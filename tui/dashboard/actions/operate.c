@@ -143,7 +143,11 @@ static bool could_work(const struct operation *operation, const struct table_row
 {
     const struct snapshot_row *row = listed->row;
     const struct entry *entry = row->index.entry;
-    if (listed->cluster->settings->cluster.read_only || listed->cluster->status.snapshot->watch_only)
+    if (listed->cluster->settings->cluster.read_only)
+        return false;
+    if (operation == &operation_unblock)
+        return row->index.data.blocks || row->index.log_blocks;
+    if (listed->cluster->status.snapshot->watch_only)
         return false;
     if (text_equal(row->verdict.fix, operation->name))
         return true;
@@ -163,6 +167,8 @@ static bool could_work(const struct operation *operation, const struct table_row
         return settled && !manual;
     if (operation == &operation_recover)
         return can_start && row->verdict.condition == CONDITION_STALLED;
+    if (operation == &operation_rebuild)
+        return can_start && settled;
     return operation == &operation_drop && settled;
 }
 

@@ -48,6 +48,7 @@ void cluster_close(struct cluster *cluster)
     if (cluster->watcher)
         watcher_free(cluster->watcher);
     snapshot_unref(cluster->status.snapshot);
+    lag_history_clear(&cluster->lags);
     settings_free(cluster->loaded);
     *cluster = (struct cluster){0};
 }
@@ -60,9 +61,11 @@ bool cluster_update(struct cluster *cluster)
     watcher_status(&cluster->status, cluster->watcher);
     bool is_new = cluster->status.snapshot != old;
     snapshot_unref(old);
-    if (is_new)
-        cluster->watch_only = why_watch_only(cluster);
-    return is_new;
+    if (!is_new)
+        return false;
+    cluster->watch_only = why_watch_only(cluster);
+    lag_history_update(&cluster->lags, cluster->status.snapshot);
+    return true;
 }
 
 int64_t cluster_time_ms(const struct cluster *cluster)

@@ -4,6 +4,7 @@
 
 #include "core/base/clock.h"
 #include "core/events/watcher.h"
+#include "tui/dashboard/state/lag_history.h"
 #include "tui/dashboard/terminal/canvas.h"
 
 #define LABEL_WIDTH 20
@@ -16,6 +17,7 @@ struct cluster {
     struct watcher *watcher; /* NULL if it could not be started: `status.problem` says why */
     struct runs *runs;
     struct watch_status status; /* holds a reference to the last snapshot */
+    struct lag_history lags;
     bool paused;
     const char *watch_only; /* why no index could be recovered from here, or NULL */
 };

@@ -1,9 +1,11 @@
 #include "tui/dashboard/state/columns.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "core/base/clock.h"
+#include "core/model/freshness.h"
 #include "core/model/note.h"
 
 /* Columns of this drop rank or higher go before names are cut below a fair width. The others go after. */
@@ -116,9 +118,21 @@ static const char *heartbeat_text(struct cell *cell)
         return NULL;
     if (cell->row->verdict.condition == CONDITION_STALE)
         cell->role = verdict_role(&cell->row->verdict);
-    if (age_ms >= 100 * DAY_MS)
-        return keep(cell, format_text("%lldd", (long long)(age_ms / DAY_MS)));
-    return keep(cell, format_text("%s", duration_text(age_ms).text));
+    return keep(cell, format_age(age_ms));
+}
+
+static double lag_figure(const struct snapshot_row *row)
+{
+    return (double)row_lag(&row->index, clock_now_ms()).ms;
+}
+
+static const char *lag_text(struct cell *cell)
+{
+    const struct index_row *row = &cell->row->index;
+    int64_t lag_ms = row_lag(row, cluster_time_ms(cell->cluster)).ms;
+    if (row->lag_limit_ms && lag_ms > row->lag_limit_ms)
+        cell->role = ROLE_WARNING;
+    return keep(cell, format_age(lag_ms));
 }
 
 static const char *beats_text(struct cell *cell)
@@ -183,6 +197,14 @@ static const char *remark_text(struct cell *cell)
         return row->index.unreadable;
     if (row->verdict.condition == CONDITION_STALLED)
         return row->index.entry->stall;
+    if (row->verdict.condition == CONDITION_BEHIND) {
+        char *evidence = row_explain_lag(&row->index, cluster_time_ms(cell->cluster));
+        keep(cell,
+             format_text("%s: %s", format_age(row_lag(&row->index, cluster_time_ms(cell->cluster)).ms).text,
+                         evidence));
+        free(evidence);
+        return cell->room.text;
+    }
     if (row->verdict.condition == CONDITION_BLOCKED)
         return cause_still_there(&row->index);
     cell->role = ROLE_DIM;
@@ -203,6 +225,7 @@ static const struct column columns[] = {
     {"CONDITION", 18, 10, 0, FIT_LEFT,   condition_text, no_figure,      NULL,        true},
     {"BEAT",      6,  6,  1, FIT_RIGHT,  heartbeat_text, silence_figure, NULL,        false},
     {"BEATS",     8,  8,  7, FIT_LEFT,   beats_text,     NULL,           NULL,        false},
+    {"LAG",       6,  6,  3, FIT_RIGHT,  lag_text,       lag_figure,     NULL,        false},
     {"DOCS",      5,  5,  3, FIT_RIGHT,  docs_text,      docs_figure,    NULL,        false},
     {"SIZE",      5,  5,  8, FIT_RIGHT,  size_text,      size_figure,    NULL,        false},
     {"RATE",      6,  6,  5, FIT_RIGHT,  rate_text,      rate_figure,    NULL,        false},

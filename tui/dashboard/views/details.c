@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/inspect/describe.h"
+#include "core/model/freshness.h"
 #include "tui/dashboard/state/runs.h"
 
 static bool is_blank(const char *text)
@@ -16,7 +17,9 @@ static void write_activity(struct page *page, const struct cluster *cluster, con
     const struct run_item *item = runs_item_of(cluster->runs, &row->index);
     struct short_text beats = format_beats(row->trend, TREND_LENGTH);
     struct short_text growth = format_growth(row->trend, TREND_LENGTH);
-    if (!item && is_blank(beats.text) && is_blank(growth.text))
+    const float *lags = lag_history_of(&cluster->lags, row->index.name);
+    struct short_text lag = format_sparkline(lags, lags ? TREND_LENGTH : 0);
+    if (!item && is_blank(beats.text) && is_blank(growth.text) && is_blank(lag.text))
         return;
     page_add_heading(page, "Activity");
     struct short_text room;
@@ -27,6 +30,9 @@ static void write_activity(struct page *page, const struct cluster *cluster, con
     if (!is_blank(growth.text))
         page_printf(page, ROLE_GRAPH, "Rows written", "%s %s", growth.text + strspn(growth.text, " "),
                     format_rate(row->trend->rows_per_second).text);
+    if (!is_blank(lag.text))
+        page_printf(page, ROLE_GRAPH, "Lag", "%s %s", lag.text + strspn(lag.text, " "),
+                    format_age(row_lag(&row->index, cluster_time_ms(cluster)).ms).text);
 }
 
 void details_write(struct page *page, const struct table_row *listed)

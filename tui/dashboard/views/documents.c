@@ -1,8 +1,12 @@
-/* What OpenSearch stores about one index, as it is. */
+/* One index's newest rows, and what OpenSearch stores about it, as it is. */
 #include <stdlib.h>
 
+#include "core/store/rows.h"
 #include "core/store/schedule.h"
 #include "tui/dashboard/views/details.h"
+#include "tui/dashboard/views/result.h"
+
+#define ROWS_SHOWN 10
 
 struct document {
     const char *title;
@@ -13,11 +17,41 @@ struct document {
 
 struct documents {
     struct document items[3];
+    char *index; /* whose rows to read; or NULL */
+    struct definition *definition;
+    struct newest_rows rows;
+    char *rows_problem;
 };
+
+static void add_rows(struct page *page, const struct newest_rows *newest)
+{
+    json_t *rows = json_array();
+    for (size_t r = 0; r < json_array_size(newest->rows); r++) {
+        json_t *cells = json_array();
+        for (size_t c = 0; c < newest->columns.count; c++) {
+            char *text = newest_rows_cell(newest, r, c);
+            json_array_append_new(cells, text ? json_text(text) : json_null());
+            free(text);
+        }
+        json_array_append_new(rows, cells);
+    }
+    json_t *table = json_pack("{s:o, s:o}", "columns", json_from_text_list(&newest->columns), "rows", rows);
+    if (json_array_size(rows) == 0)
+        page_add(page, ROLE_DIM, NULL, "The index has no rows.");
+    else
+        result_add(page,
+                   newest->sorted_by ? format_text("Newest rows, by %s", newest->sorted_by).text
+                                     : "Rows written last",
+                   table);
+    json_decref(table);
+}
 
 MUST_CHECK static int read_documents(void *data, const struct task_context *context, struct error *err)
 {
     struct documents *documents = data;
+    if (documents->index && newest_rows_read(&documents->rows, context->http, documents->index,
+                                             documents->definition, ROWS_SHOWN, err) < 0)
+        documents->rows_problem = xstrdup(err->message);
     for (size_t i = 0; i < COUNT_OF(documents->items); i++) {
         struct document *document = &documents->items[i];
         json_t *reply = NULL;
@@ -36,12 +70,18 @@ static void show_documents(struct app *app, struct view *view)
     const struct documents *documents = view->sources->data;
     struct page *page = &view->page;
     page_empty(page);
+    if (documents->rows_problem)
+        page_printf(page, ROLE_WARNING, NULL, "Its rows cannot be read: %s", documents->rows_problem);
+    else if (documents->index)
+        add_rows(page, &documents->rows);
     for (size_t i = 0; i < COUNT_OF(documents->items); i++) {
         const struct document *document = &documents->items[i];
         if (!document->path)
             continue;
         page_add_heading(page, document->title);
-        page_printf(page, ROLE_DIM, NULL, "GET %s", document->path);
+        char *request = xasprintf("GET %s", document->path);
+        page_add_unwrapped(page, ROLE_DIM, request);
+        free(request);
         page_add(page, document->failed ? ROLE_CRITICAL : ROLE_TEXT, NULL, document->text);
     }
 }
@@ -53,6 +93,10 @@ static void clear_documents(void *data)
         free(documents->items[i].path);
         free(documents->items[i].text);
     }
+    free(documents->index);
+    definition_unref(documents->definition);
+    newest_rows_clear(&documents->rows);
+    free(documents->rows_problem);
 }
 
 /* Of the index itself when `id` is NULL. */
@@ -74,6 +118,10 @@ static void choose_documents(struct app *app, struct view *view, void *data)
     if (!found)
         return;
     const struct index_row *row = &found->row->index;
+    if (row->data.presence == PRESENCE_PRESENT && name_is_exact(row->name)) {
+        documents->index = xstrdup(row->name);
+        documents->definition = row->definition ? definition_ref(row->definition) : NULL;
+    }
     if (row->entry)
         documents->items[0] = document_at("Entry", row->entry->log, row->entry->id);
     if (row->data.presence != PRESENCE_ABSENT && name_is_exact(row->name))
@@ -93,7 +141,7 @@ static void draw(struct app *app, struct view *view, struct area area)
 
 const struct view_type documents_view = {
     .title = "Documents",
-    .keys = KEYS_OPENED | KEYS_INDEX | KEYS_SEARCH,
+    .keys = KEYS_OPENED | KEYS_INDEX | KEYS_SEARCH | KEYS_SIDEWAYS,
     .draw = draw,
     .draw_status = details_draw_status,
     .data_size = sizeof(struct documents),

@@ -20,14 +20,13 @@ static void add_table_line(struct page *page, enum role role, const json_t *cell
         buffer_printf(&line, "%s%*s", text, i + 1 < count ? widths[i] - text_width(text) + 2 : 0, "");
         free(text);
     }
-    page_add(page, role, NULL, buffer_text(&line));
+    page_add_unwrapped(page, role, buffer_text(&line));
     buffer_free(&line);
 }
 
-void result_add(struct page *page, const char *statement, const json_t *table)
+void result_add(struct page *page, const char *heading, const json_t *table)
 {
-    page->unwrapped = true;
-    page_add_heading(page, statement);
+    page_add_heading(page, heading);
     const json_t *columns = json_object_get(table, "columns");
     const json_t *rows = json_object_get(table, "rows");
     size_t count = json_array_size(columns);

@@ -6,7 +6,7 @@
 
 extern const struct view_type result_view;
 
-/* Adds what query_run gave, under the statement. */
-void result_add(struct page *page, const char *statement, const json_t *table);
+/* Adds a table in the form that query_run gives, under a heading. */
+void result_add(struct page *page, const char *heading, const json_t *table);
 
 #endif

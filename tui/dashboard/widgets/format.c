@@ -57,6 +57,13 @@ struct short_text format_bytes(int64_t bytes)
     return bytes < 1000 ? format_text("%" PRId64 "B", bytes) : scaled((double)bytes, 1024, "KMGTPE");
 }
 
+struct short_text format_age(int64_t age_ms)
+{
+    if (age_ms >= 100 * DAY_MS)
+        return format_text("%lldd", (long long)(age_ms / DAY_MS));
+    return format_text("%s", age_ms < 0 ? "" : duration_text(age_ms).text);
+}
+
 struct short_text format_indices(size_t count)
 {
     return format_text("%zu %s", count, count == 1 ? "index" : "indices");

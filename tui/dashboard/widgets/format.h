@@ -18,6 +18,8 @@ struct short_text format_text(const char *format, ...) PRINTF_LIKE(1, 2);
 struct short_text format_count(int64_t count);
 struct short_text format_bytes(int64_t bytes);
 struct short_text format_rate(float per_second);
+/* "3m05s", or "123d": six cells at most. */
+struct short_text format_age(int64_t age_ms);
 /* "1 index", "40 indices" */
 struct short_text format_indices(size_t count);
 /* Local time: "May 01 10:01:00". */

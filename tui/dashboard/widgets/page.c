@@ -15,6 +15,7 @@
 struct paragraph {
     enum role role;
     char *label, *text; /* one line, printable */
+    bool unwrapped;
 };
 
 struct page_line {
@@ -37,11 +38,17 @@ void page_add(struct page *page, enum role role, const char *label, const char *
         size_t length = strcspn(at, "\n");
         struct paragraph *paragraph = ARRAY_PUSH(page->paragraphs, page->paragraph_count);
         *paragraph =
-            (struct paragraph){role, xstrdup(label && at != safe ? "" : label), xstrndup(at, length)};
+            (struct paragraph){role, xstrdup(label && at != safe ? "" : label), xstrndup(at, length), false};
         at += length + (at[length] == '\n');
     } while (*at);
     free(safe);
     forget_lines(page);
+}
+
+void page_add_unwrapped(struct page *page, enum role role, const char *line)
+{
+    page_add(page, role, NULL, line);
+    page->paragraphs[page->paragraph_count - 1].unwrapped = true;
 }
 
 void page_printf(struct page *page, enum role role, const char *label, const char *format, ...)
@@ -112,7 +119,7 @@ static void wrap_paragraph(struct page *page, size_t number, int label_width, in
     size_t at = 0;
     do {
         int indent = margin + (at > 0 ? hang : 0);
-        size_t length = page->unwrapped ? strlen(text) : line_length(text + at, width - indent);
+        size_t length = paragraph->unwrapped ? strlen(text) : line_length(text + at, width - indent);
         *ARRAY_PUSH(page->lines, page->line_count) = (struct page_line){number, at, length, indent};
         at += length;
         at += strspn(text + at, " ");
@@ -162,7 +169,8 @@ static void draw_line(const struct page *page, const struct page_line *line, str
                  line->indent - LABEL_GAP, FIT_LEFT);
     pen.x = left + line->indent;
     char *text = xstrndup(paragraph->text + line->start, line->length);
-    pen_rest(&pen, paragraph->role, text + (page->left > 0 ? cells_fit(text, page->left) : 0));
+    pen_rest(&pen, paragraph->role,
+             text + (paragraph->unwrapped && page->left > 0 ? cells_fit(text, page->left) : 0));
     free(text);
 }
 
@@ -242,13 +250,14 @@ static void scroll_sideways(struct page *page, int cells)
 {
     int widest = 0;
     for (size_t i = 0; i < page->paragraph_count; i++)
-        widest = int_max(widest, (int)strlen(page->paragraphs[i].text));
+        if (page->paragraphs[i].unwrapped)
+            widest = int_max(widest, cells_width(page->paragraphs[i].text));
     page->left = int_max(0, int_min(page->left + cells, widest - page->wrapped_width));
 }
 
 bool page_scroll(struct page *page, enum action action)
 {
-    if (page->unwrapped && (action == ACTION_LEFT || action == ACTION_RIGHT)) {
+    if (action == ACTION_LEFT || action == ACTION_RIGHT) {
         scroll_sideways(page, action == ACTION_LEFT ? -SIDEWAYS_STEP : SIDEWAYS_STEP);
         return true;
     }
@@ -278,8 +287,9 @@ void page_show_found(struct page *page, size_t line, const char *text)
     if (line < page->top || line >= page->top + (size_t)page->height)
         page->top = (size_t)int_min(int_max(0, (int)line - page->height / 3), (int)last_top(page));
     page->scrolled_back = page->top < last_top(page);
-    const char *whole = page->paragraphs[page->lines[line].paragraph].text;
-    const char *match = page->unwrapped ? strcasestr(whole, text) : NULL;
+    const struct paragraph *paragraph = &page->paragraphs[page->lines[line].paragraph];
+    const char *whole = paragraph->text;
+    const char *match = paragraph->unwrapped ? strcasestr(whole, text) : NULL;
     if (!match)
         return;
     int column = cells_width(whole) - cells_width(match);

@@ -16,13 +16,14 @@ struct page {
     size_t top;
     int left, height;
     size_t found;       /* the number from 1 of a line that a search has found, or 0 */
-    bool unwrapped;     /* a table: it scrolls sideways instead */
     bool follows;       /* it stays at its end while that is where the reader is */
     bool scrolled_back; /* the reader is not at its end */
 };
 
 /* `label` may be NULL; `text` may have several lines. */
 void page_add(struct page *page, enum role role, const char *label, const char *text);
+/* A line of a table, which scrolls sideways. */
+void page_add_unwrapped(struct page *page, enum role role, const char *line);
 void page_printf(struct page *page, enum role role, const char *label, const char *format, ...)
     PRINTF_LIKE(4, 5);
 /* After an empty line, unless it is the first. */
