@@ -47,11 +47,11 @@ static void untick_changed(struct table_listing *listing, int64_t committed_ms, 
     }
 }
 
-MUST_CHECK static int compare(struct pending_files *out, struct ticking *ticking, const char *folder,
-                              const struct index_row *row, struct error *err)
+MUST_CHECK static int compare(struct pending_files *out, struct ticking *ticking, struct storage *storage,
+                              const char *folder, const struct index_row *row, struct error *err)
 {
     int64_t committed_ms = 0;
-    if (checkpoint_replay(&committed_ms, folder, row->data.uuid, tick_off, ticking, err) < 0) {
+    if (checkpoint_replay(&committed_ms, storage, folder, row->data.uuid, tick_off, ticking, err) < 0) {
         if (err->kind != ERROR_NOT_FOUND)
             return -1;
         if (row->data.docs > 0)
@@ -82,7 +82,7 @@ MUST_CHECK static int count(struct pending_files *out, struct meter *meter, cons
     table_rules_read(&rules, options);
     int rc = table_listing_read(&ticking.listing, meter, out->folder, &rules, err);
     if (rc == 0)
-        rc = compare(out, &ticking, checkpoint, row, err);
+        rc = compare(out, &ticking, meter->storage, checkpoint, row, err);
     table_listing_free(&ticking.listing);
     buffer_free(&ticking.uri);
     free(rules.name_filter);

@@ -25,6 +25,8 @@
 /* The file is written afresh once it is twice its live content and this much more. */
 #define SLACK_BYTES 65536
 #define KEYS_PER_LINE 1000
+#define LARGEST_OBJECT ((size_t)1 << 30)
+#define HOLDS_SPARKS "%s holds Spark's checkpoint: give checkpoint_location another folder"
 
 struct checkpoint {
     char *path, *uuid;
@@ -33,6 +35,8 @@ struct checkpoint {
     size_t length;     /* of the file's sound part; 0: it must be written afresh */
     size_t live_bytes; /* roughly what a fresh file would take */
     bool bad_text;
+    struct storage *storage;    /* NULL on this machine */
+    struct storage_info info;   /* of the object as it was last read or written; no ETag if there is none */
     checkpoint_visitor *replay; /* with this, `values` is not kept */
     void *replay_context;
 };
@@ -52,14 +56,33 @@ bool checkpoint_is_sparks(const char *folder)
            holds(folder, "metadata", S_IFREG);
 }
 
+bool checkpoint_is_remote(const char *folder)
+{
+    return folder && storage_check_uri(folder, NULL) == 0 && !storage_local_path(folder);
+}
+
+static struct storage *open_storage(const struct settings *settings)
+{
+    const struct aws_options options = settings_aws(settings);
+    return storage_new(&options);
+}
+
+static char *path_of(const char *folder, const char *uuid)
+{
+    return xasprintf("%s%sflintop-%s.checkpoint", folder, text_has_suffix(folder, "/") ? "" : "/", uuid);
+}
+
 int checkpoint_check_folder(const char *folder, struct error *err)
 {
+    if (checkpoint_is_remote(folder))
+        return 0;
     if (text_is_empty(folder) || strstr(folder, "://"))
-        return error_set(err, ERROR_REFUSED, "the checkpoint location '%s' is not a folder on this machine",
-                         text_or(folder, ""));
+        return error_set(
+            err, ERROR_REFUSED,
+            "the checkpoint location '%s' is neither a folder on this machine nor like s3://bucket/folder",
+            text_or(folder, ""));
     if (checkpoint_is_sparks(folder))
-        return error_set(err, ERROR_REFUSED,
-                         "%s holds Spark's checkpoint: give checkpoint_location another folder", folder);
+        return error_set(err, ERROR_REFUSED, HOLDS_SPARKS, folder);
     return path_check_writable(folder, err) < 0 ? error_prefix(err, "cannot keep a checkpoint in %s", folder)
                                                 : 0;
 }
@@ -89,9 +112,25 @@ MUST_CHECK static int remove_files(const char *folder, const char *uuid, const c
     return rc;
 }
 
-int checkpoint_remove(const char *folder, const char *uuid, struct error *err)
+MUST_CHECK static int remove_object(const struct settings *settings, const char *folder, const char *uuid,
+                                    struct error *err)
 {
-    if (check_uuid(uuid, err) < 0 || remove_files(folder, uuid, "", err) < 0)
+    struct storage *storage = open_storage(settings);
+    char *path = path_of(folder, uuid);
+    int rc = storage_remove(storage, path, err);
+    free(path);
+    storage_free(storage);
+    return rc;
+}
+
+int checkpoint_remove(const struct settings *settings, const char *folder, const char *uuid,
+                      struct error *err)
+{
+    if (check_uuid(uuid, err) < 0)
+        return -1;
+    if (checkpoint_is_remote(folder))
+        return remove_object(settings, folder, uuid, err);
+    if (remove_files(folder, uuid, "", err) < 0)
         return -1;
     rmdir(folder);
     return 0;
@@ -195,6 +234,24 @@ MUST_CHECK static int load(struct checkpoint *checkpoint, FILE *file, struct err
     return rc;
 }
 
+MUST_CHECK static int load_file(struct checkpoint *checkpoint, struct error *err)
+{
+    struct stat status;
+    FILE *file = fopen(checkpoint->path, "re");
+    if (!file && errno == ENOENT)
+        return error_set(err, ERROR_NOT_FOUND, "there is no %s", checkpoint->path);
+    int rc = 0;
+    if (!file || fstat(fileno(file), &status) < 0) {
+        rc = error_errno(err, "cannot read %s", checkpoint->path);
+    } else {
+        checkpoint->info.modified_ms = status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000;
+        rc = load(checkpoint, file, err);
+    }
+    if (file)
+        fclose(file);
+    return rc;
+}
+
 MUST_CHECK static int lock_and_load(struct checkpoint *checkpoint, const char *folder, struct error *err)
 {
     char *lock_path = xasprintf("%s/flintop-%s.lock", folder, checkpoint->uuid);
@@ -204,24 +261,62 @@ MUST_CHECK static int lock_and_load(struct checkpoint *checkpoint, const char *f
         return -1;
     IGNORE_FAILURE(
         remove_files(folder, checkpoint->uuid, "checkpoint.", NULL)); /* what a killed rewrite left behind */
-    FILE *file = fopen(checkpoint->path, "re");
-    if (!file)
-        return errno == ENOENT ? 0 : error_errno(err, "cannot read %s", checkpoint->path);
-    int rc = load(checkpoint, file, err);
-    fclose(file);
+    struct error why;
+    return load_file(checkpoint, &why) == 0 || why.kind == ERROR_NOT_FOUND ? 0 : error_copy(err, &why);
+}
+
+MUST_CHECK static int load_object(struct checkpoint *checkpoint, struct error *err)
+{
+    struct buffer bytes = {0};
+    int rc = storage_load(&bytes, &checkpoint->info, checkpoint->storage, checkpoint->path,
+                          (struct storage_range){0}, LARGEST_OBJECT, err);
+    FILE *file = rc == 0 ? fmemopen((char *)buffer_text(&bytes), bytes.length, "r") : NULL;
+    if (rc == 0)
+        rc = file ? load(checkpoint, file, err) : error_errno(err, "cannot read %s", checkpoint->path);
+    if (file)
+        fclose(file);
+    buffer_free(&bytes);
     return rc;
 }
 
-int checkpoint_open(struct checkpoint **out, const char *folder, const char *uuid, struct error *err)
+/* Spark writes `metadata` before anything else. */
+MUST_CHECK static int check_not_sparks(struct storage *storage, const char *folder, struct error *err)
+{
+    struct storage_info info;
+    struct error why;
+    char *uri = storage_join(folder, "metadata");
+    int rc = storage_stat(&info, storage, uri, &why);
+    free(uri);
+    if (rc == 0)
+        return error_set(err, ERROR_REFUSED, HOLDS_SPARKS, folder);
+    return why.kind == ERROR_NOT_FOUND ? 0 : error_copy(err, &why);
+}
+
+MUST_CHECK static int open_object(struct checkpoint *checkpoint, const struct settings *settings,
+                                  const char *folder, struct error *err)
+{
+    struct error why;
+    checkpoint->lock_fd = -1;
+    checkpoint->storage = open_storage(settings);
+    if (load_object(checkpoint, &why) == 0)
+        return 0;
+    return why.kind == ERROR_NOT_FOUND ? check_not_sparks(checkpoint->storage, folder, err)
+                                       : error_copy(err, &why);
+}
+
+int checkpoint_open(struct checkpoint **out, const struct settings *settings, const char *folder,
+                    const char *uuid, struct error *err)
 {
     if (check_uuid(uuid, err) < 0 || checkpoint_check_folder(folder, err) < 0)
         return -1;
     struct checkpoint *checkpoint = xcalloc(1, sizeof *checkpoint);
-    checkpoint->path = xasprintf("%s/flintop-%s.checkpoint", folder, uuid);
+    checkpoint->path = path_of(folder, uuid);
     checkpoint->uuid = xstrdup(uuid);
     checkpoint->values = json_object();
     checkpoint->changes = json_object();
-    if (lock_and_load(checkpoint, folder, err) < 0) {
+    int rc = checkpoint_is_remote(folder) ? open_object(checkpoint, settings, folder, err)
+                                          : lock_and_load(checkpoint, folder, err);
+    if (rc < 0) {
         checkpoint_free(checkpoint);
         return -1;
     }
@@ -229,28 +324,18 @@ int checkpoint_open(struct checkpoint **out, const char *folder, const char *uui
     return 0;
 }
 
-int checkpoint_replay(int64_t *committed_ms, const char *folder, const char *uuid, checkpoint_visitor *visit,
-                      void *context, struct error *err)
+int checkpoint_replay(int64_t *committed_ms, struct storage *storage, const char *folder, const char *uuid,
+                      checkpoint_visitor *visit, void *context, struct error *err)
 {
     if (check_uuid(uuid, err) < 0)
         return -1;
-    struct checkpoint checkpoint = {.path = xasprintf("%s/flintop-%s.checkpoint", folder, uuid),
+    struct checkpoint checkpoint = {.path = path_of(folder, uuid),
                                     .uuid = xstrdup(uuid),
+                                    .storage = storage,
                                     .replay = visit,
                                     .replay_context = context};
-    struct stat status;
-    FILE *file = fopen(checkpoint.path, "re");
-    int rc = 0;
-    if (!file && errno == ENOENT) {
-        rc = error_set(err, ERROR_NOT_FOUND, "there is no %s", checkpoint.path);
-    } else if (!file || fstat(fileno(file), &status) < 0) {
-        rc = error_errno(err, "cannot read %s", checkpoint.path);
-    } else {
-        *committed_ms = status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000;
-        rc = load(&checkpoint, file, err);
-    }
-    if (file)
-        fclose(file);
+    int rc = checkpoint_is_remote(folder) ? load_object(&checkpoint, err) : load_file(&checkpoint, err);
+    *committed_ms = checkpoint.info.modified_ms;
     free(checkpoint.path);
     free(checkpoint.uuid);
     return rc;
@@ -262,6 +347,7 @@ void checkpoint_free(struct checkpoint *checkpoint)
         return;
     if (checkpoint->lock_fd >= 0)
         close(checkpoint->lock_fd);
+    storage_free(checkpoint->storage);
     json_decref(checkpoint->values);
     json_decref(checkpoint->changes);
     free(checkpoint->path);
@@ -296,6 +382,25 @@ void checkpoint_each(const struct checkpoint *checkpoint,
     }
 }
 
+MUST_CHECK static int write_object(struct checkpoint *checkpoint, const struct buffer *bytes,
+                                   struct error *err)
+{
+    const struct storage_info known = checkpoint->info;
+    const struct storage_write write = {bytes->data, bytes->length, !known.etag[0],
+                                        known.etag[0] ? known.etag : NULL};
+    struct error why;
+    if (storage_write(checkpoint->info.etag, checkpoint->storage, checkpoint->path, &write, &why) == 0)
+        return 0;
+    checkpoint->info = known;
+    if (why.kind != ERROR_CONFLICT)
+        return error_copy(err, &why);
+    return error_set(
+        err, ERROR_CONFLICT,
+        "something else has changed or removed the checkpoint %s, so this job ends; the next one "
+        "starts from what is there",
+        checkpoint->path);
+}
+
 MUST_CHECK static int write_afresh(struct checkpoint *checkpoint, struct error *err)
 {
     struct buffer bytes = {0};
@@ -318,7 +423,8 @@ MUST_CHECK static int write_afresh(struct checkpoint *checkpoint, struct error *
     heading = heading_new(checkpoint->uuid, bytes.length);
     memcpy(bytes.data, heading, strlen(heading));
     free(heading);
-    int rc = file_replace(checkpoint->path, bytes.data, bytes.length, err);
+    int rc = checkpoint->storage ? write_object(checkpoint, &bytes, err)
+                                 : file_replace(checkpoint->path, bytes.data, bytes.length, err);
     if (rc == 0)
         checkpoint->length = bytes.length;
     buffer_free(&bytes);
@@ -347,7 +453,8 @@ int checkpoint_commit(struct checkpoint *checkpoint, struct error *err)
         return error_set(err, ERROR_FAILED, "a checkpoint's keys and values must be UTF-8");
     if (json_object_size(checkpoint->changes) == 0)
         return 0;
-    bool worth_keeping = checkpoint->length && checkpoint->length < 2 * checkpoint->live_bytes + SLACK_BYTES;
+    bool worth_keeping = !checkpoint->storage && checkpoint->length &&
+                         checkpoint->length < 2 * checkpoint->live_bytes + SLACK_BYTES;
     int fd = worth_keeping ? open(checkpoint->path, O_WRONLY | O_CLOEXEC) : -1;
     /* Any other length means a torn last line, or a file that was changed from outside. */
     bool intact = fd >= 0 && lseek(fd, 0, SEEK_END) == (off_t)checkpoint->length;

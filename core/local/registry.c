@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/base/map.h"
+#include "core/local/checkpoint.h"
 #include "core/local/stored.h"
 
 #define INSTALLATION_FORMAT 1
@@ -95,7 +96,8 @@ static char *index_path(const struct settings *settings, const char *key)
 
 static bool is_complete(const struct local_index *index)
 {
-    return index->cluster && index->name && index->table && text_has_prefix(index->checkpoint, "/");
+    return index->cluster && index->name && index->table &&
+           (text_has_prefix(index->checkpoint, "/") || checkpoint_is_remote(index->checkpoint));
 }
 
 int local_index_save(const struct settings *settings, const struct local_index *index, struct error *err)

@@ -74,7 +74,7 @@ int host_rows_open(struct host *host, const char *job_id, const char *folder, co
 {
     int64_t deadline_ms = clock_steady_ms() + CHECKPOINT_WAIT_MS;
     struct flintop_job *job = &host->opened.job;
-    while (checkpoint_open(&host->checkpoint, folder, uuid, err) < 0)
+    while (checkpoint_open(&host->checkpoint, host->settings, folder, uuid, err) < 0)
         if (err->kind != ERROR_CONFLICT || clock_steady_ms() > deadline_ms || !job->host->wait(job, -1, 20))
             return -1;
     pthread_mutex_init(&host->rejections.lock, NULL);

@@ -47,6 +47,12 @@ provide_aws_rigs() {
     return 0
 }
 
+# Fetches DuckDB's library. Without it, only what reads Parquet fails.
+provide_duckdb() {
+    DUCKDB_LIBRARY=$("$root/scripts/duckdb-fetch") && export DUCKDB_LIBRARY
+    return 0
+}
+
 # Points the XDG folders into the folder $1.
 use_private_folders() {
     export XDG_CONFIG_HOME=$1/config XDG_CONFIG_DIRS=$1/config XDG_STATE_HOME=$1/state
@@ -76,6 +82,19 @@ download_cache() {
     else
         echo "${OPENSEARCH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/flintop}"
     fi
+}
+
+# download_once FOLDER COMMAND...: has the command fill the folder, unless it did so before. The file `complete`
+# is written last: without it, what is there is an interrupted download.
+download_once() {
+    umask 022
+    mkdir -p "${1%/*}"
+    exec 9>"$1.lock"
+    flock 9
+    [[ ! -e $1/complete ]] || return 0
+    rm -rf "$1"
+    "${@:2}"
+    touch "$1/complete"
 }
 
 find_conda() {

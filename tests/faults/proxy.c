@@ -78,11 +78,11 @@ static size_t collect(char *bytes, size_t size, size_t count, void *reply)
     return size * count;
 }
 
-void exchange_forward(struct exchange *exchange)
+/* Takes over `headers`. */
+static void forward(struct exchange *exchange, const char *server, struct curl_slist *headers)
 {
     CURL *curl = exchange->upstream;
-    char *url = xasprintf("%s%s", test_node_url(), exchange->path);
-    struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
+    char *url = xasprintf("%s%s", server, exchange->path);
     headers = curl_slist_append(headers, "Expect:");
     curl_easy_reset(curl);
     curl_easy_setopt(curl, CURLOPT_URL, url);
@@ -102,6 +102,29 @@ void exchange_forward(struct exchange *exchange)
         curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &exchange->status);
     curl_slist_free_all(headers);
     free(url);
+}
+
+void exchange_forward(struct exchange *exchange)
+{
+    forward(exchange, test_node_url(), curl_slist_append(NULL, "Content-Type: application/json"));
+}
+
+void exchange_forward_to_s3(struct exchange *exchange, const char *url)
+{
+    static const char *const passed[] = {"ETag", "Last-Modified", "Content-Range"};
+    struct curl_slist *headers = NULL;
+    for (const char *line = exchange->head.data; (line = strchr(line, '\n'));) {
+        line++;
+        char *one = xstrndup(line, strcspn(line, "\r"));
+        headers = curl_slist_append(headers, one);
+        free(one);
+    }
+    forward(exchange, url, headers);
+    for (size_t i = 0; i < COUNT_OF(passed); i++) {
+        struct curl_header *found = NULL;
+        if (curl_easy_header(exchange->upstream, passed[i], 0, CURLH_HEADER, -1, &found) == CURLHE_OK)
+            buffer_printf(&exchange->reply_headers, "%s: %s\r\n", passed[i], found->value);
+    }
 }
 
 long exchange_ask(json_t **reply, const struct exchange *beside, const char *path)
@@ -161,6 +184,7 @@ static bool receive_request(struct connection *connection)
     if (whole) {
         buffer_append(&exchange->body, end + 4, head.length - (size_t)(end + 4 - head.data));
         *end = '\0';
+        buffer_add(&exchange->head, head.data);
         exchange->command = command_of(head.data);
         size_t length = strtoul(header(head.data, "\r\nContent-Length:"), NULL, 10);
         while (whole && exchange->body.length < length)
@@ -173,8 +197,9 @@ static bool receive_request(struct connection *connection)
 static bool answer(const struct connection *connection, long status, const char *body, size_t length)
 {
     struct buffer whole = {0};
-    buffer_printf(&whole, "HTTP/1.1 %ld Proxied\r\nContent-Type: %s\r\nContent-Length: %zu\r\n\r\n", status,
-                  body[0] == '<' ? "text/html" : "application/json", length);
+    buffer_printf(&whole, "HTTP/1.1 %ld Proxied\r\nContent-Type: %s\r\nContent-Length: %zu\r\n%s\r\n", status,
+                  body[0] == '<' ? "text/html" : "application/json", length,
+                  buffer_text(&connection->exchange.reply_headers));
     if (strcmp(connection->exchange.method, "HEAD") != 0)
         buffer_append(&whole, body, length);
     size_t done = 0;
@@ -257,12 +282,16 @@ static void *converse(void *context)
         atomic_fetch_sub(&proxy->holding, is_held(fault));
         atomic_fetch_sub(&proxy->harming, harms);
         exchange->status = 0;
+        buffer_reset(&exchange->head);
         buffer_reset(&exchange->body);
+        buffer_reset(&exchange->reply_headers);
         buffer_reset(&exchange->reply);
     }
     close(connection->fd);
     curl_easy_cleanup(exchange->upstream);
+    buffer_free(&exchange->head);
     buffer_free(&exchange->body);
+    buffer_free(&exchange->reply_headers);
     buffer_free(&exchange->reply);
     free(connection);
     atomic_fetch_sub(&proxy->connections, 1);

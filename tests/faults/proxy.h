@@ -1,5 +1,5 @@
-/* An HTTP proxy in front of the test node, on threads of the test, that does harm on demand. Its threads
- * never fail a test. */
+/* An HTTP proxy in front of the test node or another loopback server, on threads of the test, that does harm
+ * on demand. Its threads never fail a test. */
 #ifndef TESTS_FAULTS_PROXY_H
 #define TESTS_FAULTS_PROXY_H
 
@@ -39,14 +39,18 @@ struct exchange {
     int command;     /* N, if the request came with the user name "commandN"; else 0 */
     int client_port; /* tells which process sent it */
     char method[16], path[4096];
-    struct buffer body;
+    struct buffer head, body;
     long status; /* 0: the node did not answer */
     struct buffer reply;
+    struct buffer reply_headers; /* those that are passed on */
     CURL *upstream;
 };
 
 /* Sends it to the node, and fills in the status and the reply. */
 void exchange_forward(struct exchange *exchange);
+/* The same for the S3 server at `url`. It passes on the request's headers, which are signed, and those of the
+ * reply that describe an object. */
+void exchange_forward_to_s3(struct exchange *exchange, const char *url);
 /* Another request on the same connection. The caller owns *reply, which may be NULL. */
 long exchange_ask(json_t **reply, const struct exchange *beside, const char *path);
 

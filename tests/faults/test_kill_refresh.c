@@ -1,11 +1,13 @@
 /* Jobs are killed at random moments while their files change, and the index must end up equal to the files.
  * The seed fixes the changes, though not the timing. */
+#include "tests/support/aws.h"
 #include "tests/support/proc.h"
 #include "tests/support/support.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -19,6 +21,7 @@ struct trial {
     struct sandbox *box;
     const char *index;
     bool skipping;
+    const char *bucket; /* if set, it has the checkpoint and a copy of each file, and the table is there */
     unsigned short seed[3];
     long next_number;
     struct file {
@@ -34,7 +37,8 @@ static long below(struct trial *trial, long limit)
     return nrand48(trial->seed) % limit;
 }
 
-static void change_file(struct trial *trial, long which)
+/* Returns its path. */
+static const char *change_file(struct trial *trial, long which)
 {
     struct file *file = &trial->files[which];
     const char *path = sandbox_text(trial->box, "%s/table/%ld.csv", trial->box->dir, which);
@@ -44,7 +48,7 @@ static void change_file(struct trial *trial, long which)
         *file = (struct file){0};
     if (change == 0) {
         unlink(path);
-        return;
+        return path;
     }
     FILE *out = fopen(path, appends ? "a" : "w");
     if (!out)
@@ -60,12 +64,24 @@ static void change_file(struct trial *trial, long which)
     file->unterminated = below(trial, 4) == 0;
     (void)fputs(file->unterminated ? "" : "\n", out);
     assert_int_equal(fclose(out), 0);
+    return path;
+}
+
+static void publish(struct trial *trial, const char *path)
+{
+    if (!trial->bucket)
+        return;
+    const char *uri = sandbox_text(trial->box, "%s/table%s", trial->bucket, strrchr(path, '/'));
+    if (test_file_exists(path))
+        s3_put(uri, sandbox_read(trial->box, path));
+    else
+        s3_delete(uri);
 }
 
 static void change_files(struct trial *trial)
 {
     for (int i = 0; i < 3; i++)
-        change_file(trial, below(trial, FILES));
+        publish(trial, change_file(trial, below(trial, FILES)));
 }
 
 static json_t *figures(struct trial *trial, long which)
@@ -119,20 +135,26 @@ static bool kill_after_a_while(struct trial *trial, struct program *command)
     return killed;
 }
 
-static void begin(struct trial *trial, struct sandbox *box, bool skipping, const char *options)
+static void begin(struct trial *trial, struct sandbox *box, bool skipping, const char *bucket,
+                  const char *options)
 {
     *trial = (struct trial){
         .box = box,
         .index = sandbox_index(box, skipping ? "t_skipping_index" : "t_every_index"),
         .skipping = skipping,
+        .bucket = bucket,
         .seed = {0, (unsigned short)test_seed(), 0},
         .longest_delay_us = skipping ? 100000 : 400000,
     };
     test_folder_make(sandbox_path(box, "table"));
+    if (bucket) {
+        s3_put(sandbox_text(box, "%s/table/_SUCCESS", bucket), "");
+        options = sandbox_text(box, "%s, checkpoint_location = '%s/progress'", options, bucket);
+    }
     SQL_OK(box,
            "CREATE TABLE default.t (file INT, n BIGINT) USING csv OPTIONS (header 'true') LOCATION '%s'; "
            "CREATE %s WITH (%s)",
-           sandbox_path(box, "table"),
+           sandbox_text(box, "%s/table", bucket ? bucket : box->dir),
            skipping ? "SKIPPING INDEX ON default.t (file VALUE_SET, n MIN_MAX)"
                     : "INDEX every ON default.t (file, n)",
            options);
@@ -148,10 +170,10 @@ static void report(const struct trial *trial)
     print_message("killed %d monitors and %d workers\n", trial->monitors, trial->workers);
 }
 
-static void kill_one_shots(struct sandbox *box, bool skipping, int kills)
+static void kill_one_shots(struct sandbox *box, bool skipping, const char *bucket, int kills)
 {
     struct trial trial;
-    begin(&trial, box, skipping, "incremental_refresh = true");
+    begin(&trial, box, skipping, bucket, "incremental_refresh = true");
     while (wants_more(&trial, kills)) {
         change_files(&trial);
         const char *plugin = below(&trial, 3) ? "incremental" : "full";
@@ -167,10 +189,11 @@ static void kill_one_shots(struct sandbox *box, bool skipping, int kills)
     report(&trial);
 }
 
-static void kill_streams(struct sandbox *box, bool skipping, int kills)
+static void kill_streams(struct sandbox *box, bool skipping, const char *bucket, int kills)
 {
     struct trial trial;
-    begin(&trial, box, skipping, "auto_refresh = true");
+    begin(&trial, box, skipping, bucket,
+          bucket ? "auto_refresh = true, refresh_interval = '1 second'" : "auto_refresh = true");
     for (int round = 0; wants_more(&trial, kills); round++) {
         change_files(&trial);
         assert_true(kill_after_a_while(&trial, RUN_START(box, "true")));
@@ -189,31 +212,40 @@ static void kill_streams(struct sandbox *box, bool skipping, int kills)
 
 static void covering_one_shots(void **state)
 {
-    kill_one_shots(*state, false, 40);
+    kill_one_shots(*state, false, NULL, 40);
 }
 
 static void skipping_one_shots(void **state)
 {
-    kill_one_shots(*state, true, 10);
+    kill_one_shots(*state, true, NULL, 10);
 }
 
 static void covering_streams(void **state)
 {
-    kill_streams(*state, false, 40);
+    kill_streams(*state, false, NULL, 40);
 }
 
 static void skipping_streams(void **state)
 {
-    kill_streams(*state, true, 10);
+    kill_streams(*state, true, NULL, 10);
+}
+
+static void covering_one_shots_on_s3(void **state)
+{
+    kill_one_shots(*state, false, s3_start(*state), 20);
+}
+
+static void skipping_streams_on_s3(void **state)
+{
+    kill_streams(*state, true, s3_start(*state), 10);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SANDBOX_TEST(covering_one_shots),
-        SANDBOX_TEST(skipping_one_shots),
-        SANDBOX_TEST(covering_streams),
-        SANDBOX_TEST(skipping_streams),
+        SANDBOX_TEST(covering_one_shots),       SANDBOX_TEST(skipping_one_shots),
+        SANDBOX_TEST(covering_streams),         SANDBOX_TEST(skipping_streams),
+        SANDBOX_TEST(covering_one_shots_on_s3), SANDBOX_TEST(skipping_streams_on_s3),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

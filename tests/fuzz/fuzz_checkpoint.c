@@ -39,7 +39,7 @@ static void check_commit(struct checkpoint *checkpoint, const char *folder)
     checkpoint_put(checkpoint, "added", "value");
     REQUIRE(checkpoint_commit(checkpoint, NULL) == 0);
     json_t *before = contents_of(checkpoint);
-    REQUIRE(checkpoint_open(&checkpoint, folder, "u", NULL) == 0);
+    REQUIRE(checkpoint_open(&checkpoint, NULL, folder, "u", NULL) == 0);
     json_t *after = contents_of(checkpoint);
     REQUIRE(json_equal(before, after));
     json_decref(before);
@@ -53,7 +53,7 @@ void fuzz_one(char *text, size_t size)
     world_write(text, size, "%s/flintop-u.checkpoint", folder);
     struct checkpoint *checkpoint = NULL;
     struct error err = {0};
-    if (checkpoint_open(&checkpoint, folder, "u", &err) == 0)
+    if (checkpoint_open(&checkpoint, NULL, folder, "u", &err) == 0)
         check_commit(checkpoint, folder);
     else
         REQUIRE(err.kind == ERROR_MALFORMED);

@@ -50,7 +50,7 @@ static void a_slip_in_the_format_names_the_right_one(void **state)
 static void drop_table_is_advised_only_for_a_table_that_exists(void **state)
 {
     struct sandbox *box = *state;
-    static const char *const tables[] = {"parquet LOCATION '/t'", "csv LOCATION 's3://b/t'",
+    static const char *const tables[] = {"orc LOCATION '/t'", "csv LOCATION 'hdfs://b/t'",
                                          "csv OPTIONS (odd '1') LOCATION '/t'"};
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
         ASSERT_LACKS(ASSERT_EXIT(SQL(box, "CREATE TABLE default.t (id INT) USING %s", tables[i]), 1)->err,

@@ -131,15 +131,15 @@ static void opensearch_takes_every_type(void **state)
 static void what_needs_spark_is_refused_with_the_way_there(void **state)
 {
     struct sandbox *box = *state;
-    static const char *const tables[] = {"USING parquet LOCATION '/data/t'",
-                                         "USING csv LOCATION 's3://bucket/t'", "USING iceberg",
+    static const char *const tables[] = {"USING orc LOCATION '/data/t'", "USING csv LOCATION 'hdfs://host/t'",
+                                         "USING iceberg",
                                          "USING csv OPTIONS (lineSep '|') LOCATION '/data/t'"};
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
         const char *complaint =
             ASSERT_EXIT(
                 SQL(box, "CREATE TABLE default.t (n INT) %s; CREATE INDEX i ON default.t (n)", tables[i]), 1)
                 ->err;
-        ASSERT_CONTAINS(complaint, "cluster.spark_plugin");
+        ASSERT_CONTAINS(complaint, "--plugin");
         assert_false(os_index_exists(box, sandbox_index(box, "t_i_index")));
     }
 }

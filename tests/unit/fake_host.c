@@ -45,6 +45,14 @@ static void progress(struct flintop_job *job, uint64_t done, uint64_t total)
     fake_of(job)->total = total;
 }
 
+static const char *lookup(const struct flintop_pairs *pairs, const char *key)
+{
+    for (size_t i = 0; i < pairs->count; i++)
+        if (strcasecmp(pairs->items[i].key, key) == 0)
+            return pairs->items[i].value;
+    return NULL;
+}
+
 static bool stopping(struct flintop_job *job)
 {
     return fake_of(job)->stop;
@@ -191,6 +199,7 @@ static const struct flintop_host host = {
     .log = record_warning,
     .warn = record_warning,
     .progress = progress,
+    .lookup = lookup,
     .stopping = stopping,
     .wait = wait_for,
     .write_row = write_row,

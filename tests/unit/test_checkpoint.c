@@ -16,7 +16,7 @@ static struct checkpoint *open_ok(struct sandbox *box)
 {
     struct checkpoint *checkpoint = NULL;
     struct error err;
-    ASSERT_OK(checkpoint_open(&checkpoint, sandbox_path(box, "cp"), UUID, &err), &err);
+    ASSERT_OK(checkpoint_open(&checkpoint, NULL, sandbox_path(box, "cp"), UUID, &err), &err);
     return checkpoint;
 }
 
@@ -24,7 +24,7 @@ static struct error open_error(struct sandbox *box, const char *folder, const ch
 {
     struct checkpoint *checkpoint = NULL;
     struct error err;
-    assert_int_equal(checkpoint_open(&checkpoint, sandbox_path(box, folder), uuid, &err), -1);
+    assert_int_equal(checkpoint_open(&checkpoint, NULL, sandbox_path(box, folder), uuid, &err), -1);
     return err;
 }
 
@@ -204,10 +204,10 @@ static void other_folders_and_files_are_left_alone(void **state)
 
     save(box, "a", "1");
     const char *neighbour = sandbox_write(box, "cp/notes.txt", "mine");
-    ASSERT_OK(checkpoint_remove(sandbox_path(box, "cp"), UUID, &err), &err);
+    ASSERT_OK(checkpoint_remove(NULL, sandbox_path(box, "cp"), UUID, &err), &err);
     assert_string_equal(RUN_OK(box, "ls", "-A", "cp")->out, "notes.txt\n");
     unlink(neighbour);
-    ASSERT_OK(checkpoint_remove(sandbox_path(box, "cp"), UUID, &err), &err);
+    ASSERT_OK(checkpoint_remove(NULL, sandbox_path(box, "cp"), UUID, &err), &err);
     assert_false(test_file_exists(sandbox_path(box, "cp")));
 }
 

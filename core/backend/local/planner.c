@@ -35,14 +35,17 @@ static void stop_job(struct planning *planning)
         plan_add_step(planning, STEP(STEP_STOP_JOB), "make sure that no earlier job can write");
 }
 
-/* The absolute folder that an operator's checkpoint_location means, for the caller to free; NULL if it
- * refused. */
+/* The absolute folder or the URI that an operator's checkpoint_location means, for the caller to free; NULL
+ * if it refused. */
 static char *checkpoint_folder(struct planning *planning, const char *location)
 {
+    if (checkpoint_is_remote(location))
+        return xstrdup(location);
     location = location_path(location);
     if (!strstr(location, "://"))
         return path_absolute(location, NULL);
-    plan_refuse(planning, "checkpoint_location of a local index must be a folder on this machine, not %s",
+    plan_refuse(planning,
+                "checkpoint_location of a local index must be a folder on this machine or on S3, not %s",
                 location);
     return NULL;
 }

@@ -138,8 +138,9 @@ int step_run_job(struct transaction *transaction, const struct step *step, struc
         observer->job(observer->context, job.id);
 
     /* A one-shot is followed until its lock is free, so that whatever comes next finds it gone. */
-    struct job_wait wait = job.streaming ? (struct job_wait){.limit_ms = FIRST_BEAT_TIMEOUT_MS}
-                                         : (struct job_wait){.stops_job = true, .until_gone = true};
+    struct job_wait wait = {.stops_job = true, .until_gone = true};
+    if (job.streaming)
+        wait = (struct job_wait){.limit_ms = FIRST_BEAT_TIMEOUT_MS};
     struct job_status status = job_follow(transaction->settings, job.id, wait, observer);
     int rc = conclude_job(transaction, &job, &status, err);
     job_status_clear(&status);
@@ -166,12 +167,14 @@ static void copy_value(const char *key, const char *value, void *to)
 }
 
 /* One that cannot be read is left behind: starting afresh only repeats work. */
-MUST_CHECK static int copy_checkpoint(const char *from, const char *to, const char *uuid, struct error *err)
+MUST_CHECK static int copy_checkpoint(const struct settings *settings, const char *from, const char *to,
+                                      const char *uuid, struct error *err)
 {
     struct checkpoint *old = NULL;
     struct checkpoint *new = NULL;
     int rc = 0;
-    if (checkpoint_open(&old, from, uuid, err) == 0 && (rc = checkpoint_open(&new, to, uuid, err)) == 0) {
+    if (checkpoint_open(&old, settings, from, uuid, err) == 0 &&
+        (rc = checkpoint_open(&new, settings, to, uuid, err)) == 0) {
         checkpoint_each(old, copy_value, new);
         rc = checkpoint_commit(new, err);
     }
@@ -189,10 +192,10 @@ int step_move_checkpoint(struct transaction *transaction, const struct step *ste
     index.checkpoint = xstrdup(step->record.checkpoint);
     int rc = 0;
     if (!text_equal(old, index.checkpoint)) {
-        rc = copy_checkpoint(old, index.checkpoint, transaction->uuid, err);
+        rc = copy_checkpoint(transaction->settings, old, index.checkpoint, transaction->uuid, err);
         if (rc == 0)
             rc = local_index_save(transaction->settings, &index, err);
-        if (rc == 0 && checkpoint_remove(old, transaction->uuid, err) < 0)
+        if (rc == 0 && checkpoint_remove(transaction->settings, old, transaction->uuid, err) < 0)
             transaction_note(transaction, "the old checkpoint stays: %s", err->message);
     }
     free(old);
@@ -210,7 +213,7 @@ int step_forget_index(struct transaction *transaction, const struct step *step, 
     /* A snapshot restored on another cluster carries the original's key. */
     bool is_original = text_equal(index.cluster, transaction->settings->cluster.url);
     if (text_equal(index.name, transaction->plan->index) &&
-        (checkpoint_remove(index.checkpoint, transaction->uuid, err) < 0 ||
+        (checkpoint_remove(transaction->settings, index.checkpoint, transaction->uuid, err) < 0 ||
          (is_original && local_index_remove(transaction->settings, key, err) < 0)))
         transaction_note(transaction, "its checkpoint stays: %s", err->message);
     local_index_clear(&index);

@@ -1,7 +1,9 @@
 #include <jansson.h>
+#include <stdlib.h>
 #include <strings.h>
 
 #include "core/base/memory.h"
+#include "core/base/text.h"
 #include "lib/documents/index_spec.h"
 #include "lib/formats/formats.h"
 #include "lib/table/field_path.h"
@@ -89,6 +91,29 @@ MUST_CHECK static int choose_columns(struct source *source, const struct flintop
     return 0;
 }
 
+static bool is_min_max(const struct flintop_column *column)
+{
+    return text_equal(column->skipping, "MIN_MAX");
+}
+
+/* Notes the MIN_MAX fields of each column that the skipping index takes nothing else from. */
+MUST_CHECK static int choose_bounds(struct source *source, const struct flintop_index *index,
+                                    struct error *err)
+{
+    struct field_path *paths = source->bounds = xcalloc(index->column_count + 1, sizeof *paths);
+    bool *needs_values = xcalloc(source->table->column_count, sizeof *needs_values);
+    int result = 0;
+    source->summarised = true;
+    for (size_t i = 0; i < index->column_count && result == 0; i++)
+        if ((result = field_path_find(&paths[i], source, &index->columns[i], err)) == 0)
+            needs_values[paths[i].steps[0]] |= !is_min_max(&index->columns[i]);
+    for (size_t i = 0; i < index->column_count && result == 0; i++)
+        if (!needs_values[paths[i].steps[0]])
+            memmove(&paths[source->bound_count++], &paths[i], sizeof *paths);
+    free(needs_values);
+    return result;
+}
+
 int index_spec_open(struct index_spec *spec, const struct flintop_table *table,
                     const struct flintop_index *index, struct error *err)
 {
@@ -106,6 +131,8 @@ int index_spec_open(struct index_spec *spec, const struct flintop_table *table,
         if (read_index_option(spec, &index->options.items[i], err) < 0)
             return -1;
     if (choose_columns(&spec->source, index, err) < 0)
+        return -1;
+    if (is_skipping && choose_bounds(&spec->source, index, err) < 0)
         return -1;
     if (is_skipping)
         spec->skipping = skipping_new(&spec->source, index, err);

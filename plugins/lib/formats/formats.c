@@ -1,12 +1,11 @@
 #include "lib/formats/formats.h"
 #include "core/base/text.h"
 
-extern const struct format csv_format, json_format;
+extern const struct format csv_format, json_format, parquet_format;
 
-static const struct format *const formats[] = {&csv_format, &json_format};
+static const struct format *const formats[] = {&csv_format, &json_format, &parquet_format};
 
-static const char *const spark_formats[] = {"parquet", "orc",  "avro", "iceberg",
-                                            "delta",   "hudi", "hive", "text"};
+static const char *const spark_formats[] = {"orc", "avro", "iceberg", "delta", "hudi", "hive", "text"};
 
 bool formats_claim(const struct flintop_table *table)
 {

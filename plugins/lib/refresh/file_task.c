@@ -34,6 +34,11 @@ uint64_t file_stamp(const struct source *source, const struct stat *status)
     return hash_bytes(source->fingerprint, facts, sizeof facts);
 }
 
+uint64_t object_stamp(const struct source *source, uint64_t size, const char *etag)
+{
+    return hash_text(source->fingerprint + size, etag);
+}
+
 static int64_t age_ms(struct timespec time)
 {
     struct timespec now;
@@ -44,11 +49,14 @@ static int64_t age_ms(struct timespec time)
 static bool has_changed(const struct file_run *run)
 {
     struct stat now;
-    return fstat(run->fd, &now) < 0 || file_stamp(run->source, &now) != run->task->after.stamp;
+    return !run->task->object &&
+           (fstat(run->fd, &now) < 0 || file_stamp(run->source, &now) != run->task->after.stamp);
 }
 
 static bool is_still(const struct file_run *run)
 {
+    if (run->task->object)
+        return true;
     if (has_changed(run))
         return false;
     /* A time in the future says nothing, so such a file is still only if an earlier pass saw the same stamp.
@@ -62,7 +70,7 @@ static enum file_outcome fail(struct file_run *run, enum read_result result)
     const struct error *cause = &run->reader.err;
     struct error *err = run->task->err = xmalloc(sizeof *err);
     *err = *cause;
-    if (run->reader.incomplete)
+    if (run->reader.incomplete && !run->task->object)
         error_set(err, ERROR_UNREACHABLE,
                   "%s. If the file is still being written, refresh again when it is complete",
                   cause->message);
@@ -80,7 +88,8 @@ static bool tolerate(struct file_run *run, enum read_result result)
             task->first_drop = xstrdup(run->reader.err.message);
         return true;
     }
-    run->waiting = run->reader.incomplete && run->sink->patient && age_ms(run->status.st_mtim) < PATIENCE_MS;
+    run->waiting = run->reader.incomplete && run->sink->patient && !task->object &&
+                   age_ms(run->status.st_mtim) < PATIENCE_MS;
     if (run->waiting)
         task->unfinished = xstrdup(run->reader.err.message);
     return run->waiting;
@@ -117,10 +126,13 @@ static enum file_outcome read_rows(struct file_run *run)
 static int open_reader(struct file_run *run)
 {
     struct reader *reader = &run->reader;
-    if (reader_open(reader, run->source,
-                    table_file_local(run->fd, run->task->path, (uint64_t)run->status.st_size)) < 0)
+    struct file_task *task = run->task;
+    struct table_file file = task->object
+                                 ? table_file_remote(task->object)
+                                 : table_file_local(run->fd, task->path, (uint64_t)run->status.st_size);
+    if (reader_open(reader, run->source, file) < 0)
         return -1;
-    if (!run->status.st_size)
+    if (!file.size)
         return 0;
     return partition_read(run->source, run->task->path, reader->row, &run->partition_texts, &reader->err);
 }
@@ -156,10 +168,12 @@ static enum file_outcome read_file(struct file_run *run)
     enum file_outcome outcome = read_rows(run);
     after->position = reader_position(&run->reader);
     run->task->warning = run->reader.warning;
-    if (outcome != FILE_INTERRUPTED && was_torn(run)) {
+    /* Only text can be taken in part. */
+    bool unfinished = run->waiting && !run->source->format->is_text;
+    if (outcome != FILE_INTERRUPTED && (unfinished || was_torn(run))) {
         uint64_t documents = after->documents > before->documents ? after->documents : before->documents;
         *after = (struct file_record){.state = RECORD_SUSPECT, .documents = documents};
-        run->task->unsettled = true;
+        run->task->unsettled = !unfinished || !is_still(run);
         return FILE_READ;
     }
     if (run->waiting) {
@@ -181,9 +195,55 @@ static enum record_state await_clock_tick(const struct stat *status)
     return !status->st_ctim.tv_nsec && age <= COARSE_TICK_MS ? RECORD_OPEN : RECORD_DONE;
 }
 
+static void open_object(struct file_task *task, const struct source *source)
+{
+    task->object = xmalloc(sizeof *task->object);
+    *task->object =
+        (struct object){.source = source, .uri = task->path, .etag = task->etag, .size = task->size};
+}
+
+static void close_object(struct file_task *task)
+{
+    if (task->object)
+        object_close(task->object);
+    free(task->object);
+    task->object = NULL;
+}
+
+void file_task_prefetch(struct file_task *task, const struct source *source)
+{
+    open_object(task, source);
+    object_prefetch(task->object);
+}
+
+static void read_object(struct file_run *run)
+{
+    struct file_task *task = run->task;
+    if (!task->object)
+        open_object(task, run->source);
+    task->after.state = RECORD_DONE;
+    task->after.stamp = object_stamp(run->source, task->size, task->etag);
+    task->outcome = read_file(run);
+    enum error_kind trouble = task->outcome == FILE_FAILED ? task->object->trouble : ERROR_NONE;
+    if (trouble)
+        task->after.state = RECORD_SUSPECT;
+    if (trouble == ERROR_CONFLICT || trouble == ERROR_NOT_FOUND)
+        task->outcome = FILE_VANISHED;
+    else if (trouble == ERROR_CANCELLED)
+        task->outcome = FILE_INTERRUPTED;
+    task->outage = trouble == ERROR_UNREACHABLE;
+    reader_close(&run->reader);
+    arena_free(&run->partition_texts);
+    close_object(task);
+}
+
 void file_task_run(struct file_task *task, const struct source *source, const struct file_sink *sink)
 {
     struct file_run run = {.task = task, .source = source, .sink = sink};
+    if (source->is_remote) {
+        read_object(&run);
+        return;
+    }
     run.fd = open(task->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (run.fd < 0 && (errno == ENOENT || errno == ENOTDIR)) {
         task->outcome = FILE_VANISHED;
@@ -203,6 +263,8 @@ void file_task_run(struct file_task *task, const struct source *source, const st
 
 void file_task_release(struct file_task *task)
 {
+    close_object(task);
+    free(task->etag);
     free(task->path);
     free(task->uri);
     free(task->first_drop);

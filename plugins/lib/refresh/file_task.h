@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "lib/refresh/file_record.h"
+#include "lib/table/object.h"
 
 /* How long a file must be still before its unterminated last record is taken. */
 enum {
@@ -14,7 +15,7 @@ enum {
 
 enum file_outcome {
     FILE_READ,
-    FILE_VANISHED, /* since it was listed, perhaps with the whole location: that proves nothing */
+    FILE_VANISHED, /* or an object was replaced, since it was listed: that proves nothing */
     FILE_FAILED,
     FILE_INTERRUPTED, /* by the sink */
 };
@@ -23,12 +24,15 @@ struct file_task {
     char *path, *uri; /* `path` is NULL for a file that a complete listing lacks */
     uint64_t size;
     struct timespec modified;
-    bool changed; /* its stamp is not the checkpoint's */
+    char *etag;            /* of an object, as listed */
+    struct object *object; /* while it is read, and before that if it was fetched ahead */
+    bool changed;          /* its stamp is not the checkpoint's */
     struct file_record before;
 
     enum file_outcome outcome;
     struct file_record after; /* `documents` counts rows, even where they become one document */
     bool unsettled;           /* it is being written: some of it was left, to be taken once it is still */
+    bool outage;              /* it failed because its store does not answer */
     struct read_warning warning;
     uint64_t dropped;
     char *first_drop;       /* why the first of the dropped rows was */
@@ -51,6 +55,9 @@ struct file_sink {
 };
 
 uint64_t file_stamp(const struct source *source, const struct stat *status);
+uint64_t object_stamp(const struct source *source, uint64_t size, const char *etag);
+/* Optional: fetches a small object ahead of file_task_run. */
+void file_task_prefetch(struct file_task *task, const struct source *source);
 void file_task_run(struct file_task *task, const struct source *source, const struct file_sink *sink);
 void file_task_release(struct file_task *task);
 

@@ -29,8 +29,10 @@ int hooks_insert(struct flintop_job *job, const struct flintop_rows *rows)
     struct source source;
     struct error err;
     int result = formats_open_source(&source, job->table, &err);
-    if (result == 0)
+    if (result == 0) {
+        source_connect(&source, job);
         result = insertion_write(job, &source, rows, &err);
+    }
     source_close(&source);
     if (result == 0)
         return 0;

@@ -81,6 +81,38 @@ static void handle_missing_location(struct pass *pass)
     mounts_release(&recorded);
 }
 
+/* S3 has no folders, so an emptied table looks like the wrong account or endpoint. */
+static void handle_empty_prefix(struct pass *pass)
+{
+    struct refresher *refresher = pass->refresher;
+    const char *root = refresher->spec.source.root;
+    struct count count = {0};
+    file_record_each(refresher->job, count_file, &count);
+    free(count.missing_uri);
+    pass->partial = true;
+    if (count.missing_rows)
+        refresher_hold(
+            refresher,
+            xasprintf("there is no object under %s, so the index is left as it is; bring the files "
+                      "back, or delete their rows (%" PRIu64 ") with `%s`",
+                      root, count.missing_rows, refresher->forcing));
+    else
+        refresher_notice(refresher, "there is no object under the table's location %s yet", root);
+}
+
+/* Returns whether the job can go on. A stream outlasts the troubles of an object store. */
+static bool handle_failed_listing(struct pass *pass, const struct error *err)
+{
+    struct refresher *refresher = pass->refresher;
+    drop_tasks(pass);
+    pass->partial = true;
+    if (!refresher->spec.source.is_remote || refresher->mode != REFRESHER_STREAMING)
+        return err->kind == ERROR_CANCELLED;
+    if (err->kind != ERROR_CANCELLED)
+        refresher_hold(refresher, xstrdup(err->message));
+    return true;
+}
+
 static bool has_task_within(const struct pass *pass, const char *folder)
 {
     for (size_t i = 0; i < pass->task_count; i++)
@@ -93,7 +125,8 @@ static bool has_task_within(const struct pass *pass, const char *folder)
 static bool is_lost(struct pass *pass, const struct listed *listed, struct mount mount)
 {
     struct refresher *refresher = pass->refresher;
-    if (!file_uri_is_within(mount.uri, listed->mounts.items[0].uri) || !mount_is_replaced(&mount))
+    if (!listed->mounts.count || !file_uri_is_within(mount.uri, listed->mounts.items[0].uri) ||
+        !mount_is_replaced(&mount))
         return false;
     /* A folder that was created after the location went missing means that the table is empty. A short
      * absence does not count: a stream may have looked while two folders were being swapped. */
@@ -205,22 +238,40 @@ struct planning {
     struct listed listed;
 };
 
-static void on_file(void *context, const char *path, const struct stat *status)
+/* Returns the new task, or NULL if the checkpoint accounts for the file. */
+static struct file_task *plan_file(struct planning *planning, const char *path, uint64_t stamp, int64_t size,
+                                   struct timespec modified)
 {
-    struct planning *planning = context;
     struct pass *pass = planning->pass;
     struct listed *listed = &planning->listed;
-    struct file_task task = {
-        .uri = file_uri(path), .size = (uint64_t)status->st_size, .modified = status->st_mtim};
+    struct file_task task = {.uri = file_uri(path), .size = (uint64_t)size, .modified = modified};
     *ARRAY_PUSH(listed->files, listed->file_count) = hash_text(0, task.uri);
     task.before = file_record_get(pass->refresher->job, task.uri);
-    task.changed = task.before.stamp != file_stamp(&pass->refresher->spec.source, status);
+    task.changed = task.before.stamp != stamp;
     if (!task.changed && task.before.state == RECORD_DONE && !pass->everything) {
         free(task.uri);
-        return;
+        return NULL;
     }
     task.path = xstrdup(path);
     *ARRAY_PUSH(pass->tasks, pass->task_count) = task;
+    return &pass->tasks[pass->task_count - 1];
+}
+
+static void on_file(void *context, const char *path, const struct stat *status)
+{
+    struct planning *planning = context;
+    plan_file(planning, path, file_stamp(&planning->pass->refresher->spec.source, status), status->st_size,
+              status->st_mtim);
+}
+
+static void on_object(void *context, const char *uri, const struct storage_info *info)
+{
+    struct planning *planning = context;
+    uint64_t stamp = object_stamp(&planning->pass->refresher->spec.source, (uint64_t)info->size, info->etag);
+    const struct timespec modified = {info->modified_ms / 1000, info->modified_ms % 1000 * 1000000};
+    struct file_task *task = plan_file(planning, uri, stamp, info->size, modified);
+    if (task)
+        task->etag = xstrdup(info->etag);
 }
 
 static void on_folder(void *context, const char *path)
@@ -259,13 +310,18 @@ MUST_CHECK static int plan_whole(struct planning *planning, const struct listing
     pass->refresher->location_is_sound = false;
     enum listing_result result = listing_walk(&pass->refresher->spec.source, visitor, err);
     pass->refresher->must_list = result == LISTING_DISTURBED;
-    if (result == LISTING_COMPLETE)
+    bool no_object = result == LISTING_MISSING && pass->refresher->spec.source.is_remote;
+    if (result == LISTING_FAILED)
+        return handle_failed_listing(pass, err) ? 0 : -1;
+    if (result == LISTING_COMPLETE || (no_object && pass->refresher->forced))
         plan_removals(pass, &planning->listed);
+    else if (no_object)
+        handle_empty_prefix(pass);
     else if (result == LISTING_MISSING)
         handle_missing_location(pass);
     else
         pass->partial = true;
-    return result == LISTING_FAILED ? -1 : 0;
+    return 0;
 }
 
 static bool has_record(struct flintop_job *job, const char *path)
@@ -341,7 +397,8 @@ MUST_CHECK static int check_versions(const struct pass *pass, struct error *err)
 int pass_plan(struct pass *pass, const struct text_list *only)
 {
     struct planning planning = {pass, {.files = xcalloc(1, sizeof(uint64_t))}};
-    const struct listing_visitor visitor = {&planning, on_folder, on_mount, on_file, on_skipped, on_dangling};
+    const struct listing_visitor visitor = {&planning,  on_folder,   on_mount, on_file,
+                                            on_skipped, on_dangling, on_object};
     struct error err;
     int result = only ? plan_paths(&planning, only, &visitor, &err) : plan_whole(&planning, &visitor, &err);
     free(planning.listed.files);

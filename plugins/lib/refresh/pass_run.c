@@ -55,24 +55,61 @@ static bool on_covering_progress(void *context, struct reader *reader, uint64_t 
     return writer_commit(writer);
 }
 
-static bool read_covering(struct pass_writer *writer)
+static bool cover_file(void *context, size_t item)
 {
-    struct covering_pass state = {.writer = writer};
+    struct covering_pass *state = context;
+    struct pass_writer *writer = state->writer;
+    struct file_task *task = &writer->pass->tasks[item];
     const struct file_sink sink = {
-        .context = &state,
+        .context = state,
         .resumes = !writer->pass->everything,
         .patient = writer->patient,
         .restart = restart_file,
         .row = write_row,
         .on_progress = on_covering_progress,
     };
+    state->id = document_id_of(task->uri, true);
+    file_task_run(task, &writer->spec->source, &sink);
+    return writer_finish_task(writer, task);
+}
+
+static void prefetch_object(void *context, size_t worker, size_t item)
+{
+    const struct pass_writer *writer = ((struct covering_pass *)context)->writer;
+    (void)worker;
+    file_task_prefetch(&writer->pass->tasks[item], &writer->spec->source);
+}
+
+static bool await_object(void *context)
+{
+    return writer_report(((struct covering_pass *)context)->writer, 0);
+}
+
+/* Small objects would each cost a round trip, so other threads fetch the next few. */
+static bool cover_objects(struct covering_pass *state)
+{
+    struct thread_pool_work pool = {
+        .context = state,
+        .item_count = state->writer->pass->read_count,
+        .worker_count = THREAD_POOL_MOST_WORKERS,
+        .work = prefetch_object,
+        .finish = cover_file,
+        .idle = await_object,
+    };
+    struct error err;
+    if (thread_pool_run(&pool, &err) < 0)
+        return writer_check(state->writer, job_fail(state->writer->job, &err));
+    return !pool.abandoned;
+}
+
+static bool read_covering(struct pass_writer *writer)
+{
+    struct covering_pass state = {.writer = writer};
     bool going = !writer->pass->everything || writer_mark_suspect(writer);
-    while (going && writer->next < writer->pass->read_count) {
-        struct file_task *task = &writer->pass->tasks[writer->next];
-        state.id = document_id_of(task->uri, true);
-        file_task_run(task, &writer->spec->source, &sink);
-        going = writer_finish_task(writer, task);
-    }
+    if (going && writer->spec->source.is_remote)
+        going = cover_objects(&state);
+    while (going && writer->next < writer->pass->read_count)
+        going = cover_file(&state, writer->next);
     buffer_free(&state.document);
     return going;
 }
@@ -166,8 +203,9 @@ static bool read_skipping(struct pass_writer *writer)
 {
     if (!writer_mark_suspect(writer))
         return false;
-    size_t files = writer->pass->read_count,
-           workers = files < thread_pool_size() ? files : thread_pool_size();
+    /* Threads that read objects mostly wait. */
+    size_t most = writer->spec->source.is_remote ? THREAD_POOL_MOST_WORKERS : thread_pool_size();
+    size_t files = writer->pass->read_count, workers = files < most ? files : most;
     struct skipping_pass state = {
         .writer = writer,
         .pool =

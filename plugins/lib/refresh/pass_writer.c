@@ -79,13 +79,14 @@ static struct rejection locate(const struct pass_writer *writer, const struct fl
 
 static char *describe(const struct pass_writer *writer, const struct rejection *rejection)
 {
-    const char *path = writer->pass->tasks[rejection->task].path;
+    const char *path = writer->pass->tasks[rejection->task].path,
+               *unit = format_unit(writer->spec->source.format);
     if (writer->spec->covering)
-        return xasprintf("%s, line %" PRIu64 ": OpenSearch rejected the row: %s", path, rejection->line,
+        return xasprintf("%s, %s %" PRIu64 ": OpenSearch rejected the row: %s", path, unit, rejection->line,
                          rejection->cause);
-    return xasprintf("%s, line 1 onwards: OpenSearch rejected the file's summary, without which queries miss "
+    return xasprintf("%s, %s 1 onwards: OpenSearch rejected the file's summary, without which queries miss "
                      "the file: %s",
-                     path, rejection->cause);
+                     path, unit, rejection->cause);
 }
 
 static bool drop_row(struct pass_writer *writer, const struct rejection *rejection)
@@ -264,11 +265,11 @@ static void pass_on_findings(const struct pass_writer *writer, struct file_task 
         text_list_add(&refresher->unsettled, task->path);
     /* A stream meets half-written records all the time, and mentions only those that last. */
     if (task->unfinished && (writer->pass->whole || refresher->mode != REFRESHER_STREAMING))
-        refresher_notice(refresher, "left a last record that looks half-written until the file grows: %s",
-                         task->unfinished);
+        refresher_notice(refresher, "left a %s that looks half-written until the file grows: %s",
+                         writer->spec->source.format->is_text ? "last record" : "file", task->unfinished);
     if (task->warning.what)
-        refresher_notice(refresher, "%s, line %" PRIu64 ": %s", task->path, task->warning.line,
-                         task->warning.what);
+        refresher_notice(refresher, "%s, %s %" PRIu64 ": %s", task->path,
+                         format_unit(writer->spec->source.format), task->warning.line, task->warning.what);
     if (task->unsettled && writer->spec->skipping)
         return; /* the whole file is read, and its bad rows counted, again */
     refresher->dropped += task->dropped;
@@ -282,10 +283,20 @@ bool writer_finish_task(struct pass_writer *writer, struct file_task *task)
 {
     if (task->outcome == FILE_INTERRUPTED)
         return false;
+    struct refresher *refresher = writer->pass->refresher;
+    /* A file that was read in part may have left documents that no record accounts for. */
+    if (task->outcome != FILE_READ && task->after.documents)
+        refresher->reconciled = false;
+    if (task->outage && refresher->mode == REFRESHER_STREAMING) {
+        refresher_hold(refresher, xstrdup(task->err->message));
+        writer->pass->partial = true;
+        writer_commit(writer);
+        return false;
+    }
     if (task->outcome == FILE_FAILED)
         return writer_commit(writer) && writer_check(writer, job_fail(writer->job, task->err));
     if (task->outcome == FILE_VANISHED)
-        writer->pass->partial = writer->pass->refresher->must_list = true;
+        writer->pass->partial = refresher->must_list = true;
     else if (!conclude(writer, task))
         return false;
     pass_on_findings(writer, task);
@@ -302,7 +313,9 @@ struct pass_writer writer_start(struct pass *pass)
         .pass = pass,
         .job = pass->refresher->job,
         .spec = &pass->refresher->spec,
-        .patient = pass->refresher->mode != REFRESHER_FULL,
+        .patient =
+            pass->refresher->mode == REFRESHER_STREAMING ||
+            (pass->refresher->mode == REFRESHER_INCREMENTAL && pass->refresher->spec.source.format->is_text),
         .uncommitted = pass->uncommitted,
         .committed_at = clock_steady_ms(),
     };

@@ -10,6 +10,7 @@
 enum {
     RESCAN_MS = 30000,          /* for changes that inotify misses: on NFS, or behind a link */
     UNWATCHED_RESCAN_MS = 1000, /* when it cannot watch at all */
+    REMOTE_INTERVAL_MS = 10000, /* an object store tells of no change */
     GATHER_MS = 10,             /* lets a file that has just appeared be filled */
     LONGEST_REST_MS = 200,
 };
@@ -217,6 +218,8 @@ int refresh_stream(struct flintop_job *job)
     struct refresher refresher;
     int64_t interval = job->index->refresh_interval_ms;
     int result = refresher_open(&refresher, job, REFRESHER_STREAMING);
+    if (interval <= 0 && refresher.spec.source.is_remote)
+        interval = REMOTE_INTERVAL_MS;
     if (result == 0)
         result = interval > 0 ? run_at_intervals(&refresher, interval) : run_on_changes(&refresher);
     refresher_close(&refresher);

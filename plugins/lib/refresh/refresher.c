@@ -57,7 +57,10 @@ int refresher_open(struct refresher *refresher, struct flintop_job *job, enum re
     *refresher = (struct refresher){.job = job, .mode = mode, .forced = job->force};
     refresher->forcing = xasprintf("flintop %s %s --force",
                                    mode == REFRESHER_STREAMING ? "recover" : "refresh", job->index->name);
-    return index_spec_open(&refresher->spec, job->table, job->index, &err) < 0 ? job_fail(job, &err) : 0;
+    if (index_spec_open(&refresher->spec, job->table, job->index, &err) < 0)
+        return job_fail(job, &err);
+    source_connect(&refresher->spec.source, job);
+    return 0;
 }
 
 void refresher_close(struct refresher *refresher)

@@ -19,7 +19,8 @@ static bool is_plain_in_uri(uint32_t code)
 char *file_uri(const char *path)
 {
     struct buffer uri = {0};
-    buffer_add(&uri, SCHEME);
+    if (*path == '/')
+        buffer_add(&uri, SCHEME);
     for (const char *end = path + strlen(path); path < end;) {
         uint32_t code = 0;
         size_t length = slice_character((struct slice){path, (size_t)(end - path)}, &code);

@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-/* As Spark spells it, always UTF-8. The caller frees it. */
+/* As Spark spells it, always UTF-8. `path` is absolute, or an object's URI with nothing escaped. The caller
+ * frees it. */
 char *file_uri(const char *path);
 /* The reverse. */
 char *file_uri_path(const char *uri);

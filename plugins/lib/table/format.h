@@ -57,4 +57,10 @@ struct format {
                      struct error *err);
 };
 
+/* What a message counts in such a file. */
+static inline const char *format_unit(const struct format *format)
+{
+    return format->is_text ? "line" : "row";
+}
+
 #endif

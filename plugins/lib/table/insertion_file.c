@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -14,6 +15,8 @@
 #include <zlib.h>
 
 #include "core/base/encoding.h"
+#include "core/base/files.h"
+#include "core/storage/storage.h"
 
 struct insertion_output {
     const struct source *source;
@@ -95,13 +98,10 @@ MUST_CHECK static int make_folders(char *path, struct error *err)
     return 0;
 }
 
-static int write_hidden(struct publication *work, size_t file)
+/* Closes `fd`. */
+static int write_file(struct publication *work, size_t file, int fd)
 {
-    locate(work, file);
     const char *path = work->hidden_path.data;
-    if (make_folders(work->folder.data, work->err) < 0)
-        return -1;
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (fd < 0)
         return error_errno(work->err, "cannot write in %s", work->folder.data);
     gzFile stream = gzdopen(fd, work->source->compress ? "wb" : "wbT");
@@ -110,6 +110,34 @@ static int write_hidden(struct publication *work, size_t file)
         result = error_errno(work->err, "cannot write %s", path);
     if ((stream ? gzclose_w(stream) : close(fd)) != 0 && result == 0)
         result = error_errno(work->err, "cannot write %s", path);
+    return result;
+}
+
+static int write_hidden(struct publication *work, size_t file)
+{
+    locate(work, file);
+    if (make_folders(work->folder.data, work->err) < 0)
+        return -1;
+    return write_file(work, file,
+                      open(work->hidden_path.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+}
+
+/* An object appears whole, so it needs no hidden name. */
+static int upload(struct publication *work, size_t file)
+{
+    struct buffer bytes = {0};
+    locate(work, file);
+    work->job->host->progress(work->job, file, work->files->folders->count);
+    int fd = memfd_create("insert", MFD_CLOEXEC);
+    int result = write_file(work, file, fd < 0 ? fd : dup(fd));
+    if (result == 0 && (lseek(fd, 0, SEEK_SET) < 0 || fd_read_all(&bytes, fd, SIZE_MAX) < 0))
+        result = error_errno(work->err, "cannot write %s", work->path.data);
+    if (fd >= 0)
+        close(fd);
+    const struct storage_write write = {.bytes = bytes.data, .length = bytes.length, .if_absent = true};
+    if (result == 0)
+        result = storage_write(NULL, work->source->storage, work->path.data, &write, work->err);
+    buffer_free(&bytes);
     return result;
 }
 
@@ -127,13 +155,47 @@ static int reveal(struct publication *work, size_t file)
     return 0;
 }
 
-static void remove_all(struct publication *work)
+/* Of the first `count` files. Returns how many may be left. */
+static size_t remove_files(struct publication *work, size_t count)
 {
-    for (size_t file = 0; file < work->files->folders->count; file++) {
-        locate(work, file);
-        unlink(work->hidden_path.data);
-        unlink(work->path.data);
+    struct error err;
+    for (; count; count--) {
+        locate(work, count - 1);
+        if (!work->source->is_remote) {
+            unlink(work->hidden_path.data);
+            unlink(work->path.data);
+        } else if (storage_remove(work->source->storage, work->path.data, &err) < 0) {
+            break;
+        }
     }
+    return count;
+}
+
+static int upload_all(struct publication *work)
+{
+    size_t file = 0;
+    while (file < work->files->folders->count && upload(work, file) == 0)
+        file++;
+    if (file == work->files->folders->count)
+        return 0;
+    /* An upload that got no answer may have arrived. */
+    if (remove_files(work, file + (work->err->kind == ERROR_UNREACHABLE)))
+        work->job->host->warn(work->job,
+                              "objects named %s may be left under %s; remove them before you try again",
+                              work->name, work->source->root);
+    return -1;
+}
+
+static int write_locally(struct publication *work)
+{
+    int result = 0;
+    for (size_t file = 0; file < work->files->folders->count && result == 0; file++)
+        result = write_hidden(work, file);
+    for (size_t file = 0; file < work->files->folders->count && result == 0; file++)
+        result = reveal(work, file);
+    if (result < 0)
+        remove_files(work, work->files->folders->count);
+    return result;
 }
 
 /* Removes the files if the writer dies before it has finished. Signals meant for the writer must not reach
@@ -147,7 +209,7 @@ _Noreturn static void clean_up_after_writer(struct publication *work, const int 
     close(lifeline[1]);
     char nothing = 0;
     if (read(lifeline[0], &nothing, 1) == 0)
-        remove_all(work);
+        remove_files(work, work->files->folders->count);
     _exit(0);
 }
 
@@ -160,12 +222,8 @@ static int write_all(struct publication *work)
     if (cleaner == 0)
         clean_up_after_writer(work, lifeline);
     int result = cleaner < 0 ? error_errno(work->err, "cannot start writing in %s", work->source->root) : 0;
-    for (size_t file = 0; file < work->files->folders->count && result == 0; file++)
-        result = write_hidden(work, file);
-    for (size_t file = 0; file < work->files->folders->count && result == 0; file++)
-        result = reveal(work, file);
-    if (result < 0)
-        remove_all(work);
+    if (result == 0)
+        result = work->source->is_remote ? upload_all(work) : write_locally(work);
     if (cleaner > 0 && kill(cleaner, SIGKILL) == 0)
         (void)TEMP_FAILURE_RETRY(waitpid(cleaner, NULL, 0));
     close(lifeline[0]);

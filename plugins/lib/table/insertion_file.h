@@ -1,4 +1,4 @@
-/* Puts the files of an INSERT on disk. */
+/* Puts the files of an INSERT on disk or on S3. */
 #ifndef FLINTOP_PLUGINS_INSERTION_FILE_H
 #define FLINTOP_PLUGINS_INSERTION_FILE_H
 
@@ -18,8 +18,8 @@ struct insertion_files {
     void *context;
 };
 
-/* Writes all the files under hidden names, then renames them. After a failure none is left, nor after this
- * process is killed. */
+/* Writes all the files under hidden names, then renames them; objects are uploaded one by one. After a
+ * failure none is left, nor after this process is killed. */
 MUST_CHECK int insertion_publish(struct flintop_job *job, const struct source *source,
                                  const struct insertion_files *files, struct error *err);
 

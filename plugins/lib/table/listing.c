@@ -4,8 +4,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <stdlib.h>
 
 #include "lib/table/partition.h"
+
+#define NOT_A_PARTITION                                                                                     \
+    "like Spark, a table reads a folder that is not column=value only with the option recursiveFileLookup " \
+    "'true'"
 
 /* The folders that lead to the current one, to notice a link that leads back. */
 struct ancestor {
@@ -19,7 +24,7 @@ struct walk {
     const struct listing_visitor *visitor;
     struct error *err;
     struct buffer path;
-    bool disturbed;
+    bool disturbed, found;
 };
 
 /* checkpoint_location may be the table's own folder. */
@@ -38,17 +43,23 @@ bool listing_hides(const char *name)
            (length >= sizeof copying && strcmp(name + length - (sizeof copying - 1), copying) == 0);
 }
 
+static bool belongs(const struct source *source, const char *path, int64_t size,
+                    const struct listing_visitor *visitor)
+{
+    if (source->name_filter && fnmatch(source->name_filter, strrchr(path, '/') + 1, 0) != 0)
+        return false;
+    bool placed = partition_is_complete(source, path);
+    if (!placed && size)
+        visitor->skipped(visitor->context, path,
+                         "it is not in a column=value folder for each partition column");
+    return placed;
+}
+
 static void visit_file(const struct source *source, const char *path, const struct stat *status,
                        const struct listing_visitor *visitor)
 {
-    if (!S_ISREG(status->st_mode) ||
-        (source->name_filter && fnmatch(source->name_filter, strrchr(path, '/') + 1, 0) != 0))
-        return;
-    if (partition_is_complete(source, path))
+    if (S_ISREG(status->st_mode) && belongs(source, path, status->st_size, visitor))
         visitor->file(visitor->context, path, status);
-    else if (status->st_size)
-        visitor->skipped(visitor->context, path,
-                         "it is not in a column=value folder for each partition column");
 }
 
 static bool is_gone(int cause)
@@ -80,9 +91,7 @@ static int walk_entry(struct walk *walk, int folder, const char *name, const str
     else if (walk->source->recursive || strchr(name, '='))
         return walk_folder(walk, &status, parent);
     else
-        walk->visitor->skipped(walk->visitor->context, path,
-                               "like Spark, a table reads a folder that is not "
-                               "column=value only with the option recursiveFileLookup 'true'");
+        walk->visitor->skipped(walk->visitor->context, path, NOT_A_PARTITION);
     return 0;
 }
 
@@ -128,9 +137,66 @@ static int walk_folder(struct walk *walk, const struct stat *status, const struc
     return result;
 }
 
+/* Holds each part of an object's name to the rules for files and folders. */
+static bool is_reachable(struct walk *walk, const char *name)
+{
+    buffer_reset(&walk->path);
+    buffer_add(&walk->path, walk->source->root);
+    for (const char *end = NULL;; name = end + 1) {
+        end = strchrnul(name, '/');
+        buffer_add_char(&walk->path, '/');
+        buffer_append(&walk->path, name, (size_t)(end - name));
+        const char *part = walk->path.data + walk->path.length - (end - name);
+        if (listing_hides(part))
+            return false;
+        if (!*end)
+            return true;
+        if (!*part || (!walk->source->recursive && !strchr(part, '='))) {
+            walk->visitor->skipped(walk->visitor->context, walk->path.data,
+                                   *part ? NOT_A_PARTITION : "Spark reads no name with two slashes in a row");
+            return false;
+        }
+    }
+}
+
+MUST_CHECK static int visit_object(void *context, const struct storage_entry *entry, struct error *err)
+{
+    struct walk *walk = context;
+    /* A checkpoint that is kept here does not show that the table's files are. */
+    walk->found |= !is_checkpoint(strrchr(entry->uri, '/') + 1);
+    if (is_reachable(walk, entry->name) && belongs(walk->source, entry->uri, entry->info.size, walk->visitor))
+        walk->visitor->object(walk->visitor->context, entry->uri, &entry->info);
+    return source_check_stop(walk->source, err);
+}
+
+static enum listing_result list_objects(const struct source *source, const struct listing_visitor *visitor,
+                                        struct error *err)
+{
+    struct walk walk = {.source = source, .visitor = visitor};
+    const struct storage_listing listing = {.folder = source->root, .visit = visit_object, .context = &walk};
+    int result = storage_list(source->storage, &listing, err);
+    buffer_free(&walk.path);
+    if (result < 0)
+        return LISTING_FAILED;
+    if (walk.found)
+        return LISTING_COMPLETE;
+    /* The location may name one object, unless it is a whole bucket. */
+    struct storage_info info;
+    if (strrchr(source->root, '/')[-1] == '/')
+        return LISTING_MISSING;
+    if (storage_stat(&info, source->storage, source->root, err) < 0)
+        return err->kind == ERROR_NOT_FOUND || err->kind == ERROR_FORBIDDEN ? LISTING_MISSING
+                                                                            : LISTING_FAILED;
+    if (belongs(source, source->root, info.size, visitor))
+        visitor->object(visitor->context, source->root, &info);
+    return LISTING_COMPLETE;
+}
+
 enum listing_result listing_walk(const struct source *source, const struct listing_visitor *visitor,
                                  struct error *err)
 {
+    if (source->is_remote)
+        return list_objects(source, visitor, err);
     struct stat status;
     if (stat(source->root, &status) < 0) {
         if (errno == ENOENT)
@@ -143,7 +209,7 @@ enum listing_result listing_walk(const struct source *source, const struct listi
         visit_file(source, source->root, &status, visitor);
         return LISTING_COMPLETE;
     }
-    struct walk walk = {source, visitor, err, {0}, false};
+    struct walk walk = {.source = source, .visitor = visitor, .err = err};
     buffer_add(&walk.path, source->root);
     int result = walk_folder(&walk, &status, NULL);
     buffer_free(&walk.path);

@@ -4,6 +4,7 @@
 
 #include <sys/stat.h>
 
+#include "core/storage/storage.h"
 #include "lib/table/source.h"
 
 struct listing_visitor {
@@ -16,12 +17,14 @@ struct listing_visitor {
     void (*skipped)(void *context, const char *path, const char *why);
     /* A link whose target is not there. */
     void (*dangling)(void *context, const char *path);
+    /* A file of a remote table. Of the others, such a table calls only `skipped`. */
+    void (*object)(void *context, const char *uri, const struct storage_info *info);
 };
 
 enum listing_result {
     LISTING_FAILED = -1,
     LISTING_COMPLETE,
-    LISTING_MISSING,   /* nothing is at the table's location */
+    LISTING_MISSING,   /* nothing is at the table's location; on S3, no object under it */
     LISTING_DISTURBED, /* a folder moved or vanished meanwhile, so files may have been missed */
 };
 

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "core/base/map.h"
+#include "core/storage/storage.h"
+#include "lib/job.h"
 #include "lib/table/source.h"
 #include "lib/values/calendar.h"
 
@@ -180,21 +182,38 @@ static const char *local_path(const char *location)
     return location[0] == '/' ? location : NULL;
 }
 
+/* The scheme stays as it was given, since Spark puts it in a skipping index's file_path. */
+MUST_CHECK static int read_remote_location(struct source *source, const char *location, struct error *err)
+{
+    const char *bucket = strstr(location, "://");
+    if (!bucket || storage_check_uri(location, NULL) < 0)
+        return error_set(
+            err, ERROR_USAGE,
+            "the location '%s' is neither a folder on this machine nor like s3://bucket/folder, so "
+            "it needs Spark. " SOURCE_LEAVE_TO_SPARK,
+            location);
+    bucket += strlen("://");
+    const char *key = strchrnul(bucket, '/');
+    char *path = normal_path(key);
+    source->root = xasprintf("%.*s%s", (int)(key - location), location, path);
+    source->is_remote = true;
+    free(path);
+    return 0;
+}
+
 MUST_CHECK static int read_location(struct source *source, const char *location, struct error *err)
 {
     if (!location)
         return error_set(err, ERROR_USAGE, "a local %s table needs LOCATION '/its/folder'",
                          source->table->format);
     const char *path = local_path(location);
-    if (!path)
-        return error_set(
-            err, ERROR_USAGE,
-            "the location '%s' is not a folder on this machine, so it needs Spark. " SOURCE_LEAVE_TO_SPARK,
-            location);
-    source->root = normal_path(path);
+    if (path)
+        source->root = normal_path(path);
+    else if (read_remote_location(source, location, err) < 0)
+        return -1;
     if (!source->root[0])
         return error_set(err, ERROR_USAGE, "a table's location cannot be the root folder");
-    if (strpbrk(source->root, "*?{") && access(source->root, F_OK) != 0)
+    if (strpbrk(source->root, "*?{") && (source->is_remote || access(source->root, F_OK) != 0))
         return error_set(err, ERROR_USAGE,
                          "the location '%s' is a pattern; name the folder, and choose files with the "
                          "option pathGlobFilter",
@@ -266,8 +285,24 @@ int source_open(struct source *source, const struct flintop_table *table, const 
     return 0;
 }
 
+void source_connect(struct source *source, struct flintop_job *job)
+{
+    if (!source->is_remote)
+        return;
+    const struct aws_options options = job_aws_options(job);
+    source->storage = storage_new(&options);
+    source->job = job;
+}
+
+int source_check_stop(const struct source *source, struct error *err)
+{
+    return source->job->host->stopping(source->job) ? error_set(err, ERROR_CANCELLED, "it was stopped") : 0;
+}
+
 void source_close(struct source *source)
 {
+    storage_free(source->storage);
+    free(source->bounds);
     free(source->root);
     free(source->wanted);
     free(source->settings);

@@ -11,15 +11,15 @@ struct table_file {
     const char *path; /* for messages; borrowed */
     uint64_t size;    /* when it was opened; whatever is appended later is not read */
     uint64_t bytes_read;
+    uint64_t wanted_end; /* a format that reads only a part says here where that ends; at first, `size` */
 
-    /* The place where the file lives fills these two. `read` works as pread does. */
-    ssize_t (*read)(const struct table_file *file, void *out, size_t length, uint64_t offset,
-                    struct error *err);
-    intptr_t handle;
+    /* Both are borrowed. */
+    int fd;
+    struct object *object; /* NULL for a file on this machine */
 };
 
-/* A file on this machine. `fd` is borrowed. */
 struct table_file table_file_local(int fd, const char *path, uint64_t size);
+struct table_file table_file_remote(struct object *object);
 /* Reads up to `room` bytes at `offset`. Returns their number, which is 0 at the end, or -1. */
 ssize_t table_file_read(struct table_file *file, void *out, size_t room, uint64_t offset, struct error *err);
 
