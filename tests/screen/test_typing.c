@@ -55,7 +55,8 @@ static void await_screen(struct terminal *terminal)
         size_t before = terminal_output_length(terminal);
         assert_int_equal(kill(terminal_pid(terminal), SIGWINCH), 0);
         WAIT_ON_SCREEN(terminal,
-                       terminal_output_length(terminal) != before && terminal_shows(terminal, "1 Indices"));
+                       terminal_output_length(terminal) != before &&
+                           (terminal_shows(terminal, "1 Indices") || terminal_shows(terminal, "┘")));
     }
     WAIT_FOR_NO(terminal, "to make the plan");
 }
