@@ -62,6 +62,10 @@ static void one_table_holds_them_and_one_that_is_down_costs_only_its_rows(void *
     PRESS(terminal, "x", "read-only mode is on");
     DISMISS(terminal, "read-only mode is on");
 
+    PRESS(terminal, "W", "Showing the 1 index");
+    WAIT_FOR_NO(terminal, "idle_index");
+    PRESS(terminal, ESCAPE, "idle_index");
+
     relay_set(two.relay, RELAY_DOWN);
     WAIT_FOR(terminal, "spare  down, data");
     WAIT_FOR(terminal, "spare: Cannot read the cluster");

@@ -61,6 +61,7 @@ struct index_table {
     bool attention_only;
     const struct cluster *only_cluster; /* or NULL */
     enum grouping grouping;
+    bool narrowed_by_banner; /* `only_cluster` came with the filter, and goes with it */
     char *filter_text;
     struct filter *filter;
 };

@@ -213,7 +213,8 @@ static void choose_columns(struct app *app, const char *last_title);
 
 static void toggle_column(struct app *app, const struct menu_item *item)
 {
-    struct indices_state *state = app->view->state;
+    /* A query's result may have come to the top while the menu was open. */
+    struct indices_state *state = view_open(app, &indices_view, NULL)->state;
     int toggled = column_named(item->value);
     /* The first choice starts from what is on the screen. */
     for (int id = 0, chosen = app->columns != 0; !chosen && id < column_count; id++)

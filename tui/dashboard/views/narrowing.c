@@ -13,6 +13,9 @@ MUST_CHECK static int apply_filter(struct app *app, const char *text, struct err
 
 static void clear_filter(struct app *app)
 {
+    if (app->table.narrowed_by_banner)
+        app->table.only_cluster = NULL;
+    app->table.narrowed_by_banner = false;
     IGNORE_FAILURE(index_table_filter(&app->table, NULL, NULL)); /* an empty filter is always valid */
 }
 
@@ -66,6 +69,7 @@ static void show_chosen_banner(struct app *app, const struct menu_item *item)
         if (!text_has_prefix(item->value, prefix.text))
             continue;
         table->only_cluster = app->cluster_count > 1 ? &app->clusters[i] : NULL;
+        table->narrowed_by_banner = true;
         table->attention_only = false;
         struct error err;
         if (index_table_filter(table, item->value + strlen(prefix.text), &err) < 0) {
