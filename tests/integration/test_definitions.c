@@ -29,7 +29,7 @@ static void an_export_creates_the_same_indices_on_another_machine(void **state)
     assert_int_equal(count_in(FLINTOP_OK(box, "export", index)->out, "CREATE "), 2);
     ASSERT_CONTAINS(SAID(FLINTOP(box, "export", "nothing*"), 1), "nothing*");
 
-    FLINTOP_OK(box, "drop", "flint_*", "--yes");
+    FLINTOP_OK(box, "drop", "--filter", "state:active", "--yes");
     FLINTOP_OK(box, "vacuum", "flint_*", "--yes");
     ASSERT_EXIT(run_elsewhere(box, WORDS("apply", "-f", "all.sql", "--yes")), 0);
     assert_string_equal(run_elsewhere(box, WORDS("export"))->out, text);

@@ -216,9 +216,11 @@ void operate_clear(struct app *app)
 
 void operate(struct app *app, const struct binding *binding, struct table_row *row)
 {
-    struct aim aim = row ? (struct aim){0} : operate_aim(app);
+    struct aim aim = {0};
     if (row)
         *ARRAY_PUSH(aim.rows, aim.count) = row;
+    else
+        aim = operate_aim(app);
     if (aim.count == 0) {
         app_tell(app, ROLE_TEXT, "No index is selected.");
         return;
