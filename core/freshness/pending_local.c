@@ -11,6 +11,8 @@
 /* How the built-in plugins record a file: this and its URI; then a version, a space and a letter for its
  * state, of which D means that all of it was taken. docs/local-refresh.md has the whole. */
 #define FILE_KEY "files:"
+/* Between this machine's clock and S3's. */
+#define CLOCK_SLACK_MS MINUTE_MS
 
 struct ticking {
     struct table_listing listing;
@@ -63,6 +65,8 @@ MUST_CHECK static int compare(struct pending_files *out, struct ticking *ticking
         return error_set(err, ERROR_REFUSED, "the files in its checkpoint are not in %s", out->folder);
     bool running =
         row_mode(row) == MODE_AUTO && row->entry->state == STATE_REFRESHING && row->liveness != LIVENESS_DEAD;
+    if (checkpoint_is_remote(folder) != checkpoint_is_remote(out->folder))
+        committed_ms += CLOCK_SLACK_MS;
     untick_changed(&ticking->listing, committed_ms, running, clock_now_ms());
     table_listing_count(out, &ticking->listing, INT64_MIN);
     return 0;

@@ -106,13 +106,14 @@ int table_listing_read(struct table_listing *out, struct meter *meter, const cha
     if (rules->name_filter && strchr(rules->name_filter, '{'))
         return error_set(err, ERROR_REFUSED, "flintop cannot apply the table's pathGlobFilter, %s",
                          rules->name_filter);
-    /* A table on this machine may be one file. */
+    int rc = meter_list(
+        meter, &(struct storage_listing){.folder = folder, .visit = collect, .context = &collecting}, err);
+    /* The location may be one file. */
     struct storage_entry only = {.name = ""};
-    if (storage_local_path(folder) && storage_stat(&only.info, meter->storage, folder, NULL) == 0)
+    if (!collecting.seen && (rc == 0 || storage_local_path(folder)) &&
+        storage_stat(&only.info, meter->storage, folder, NULL) == 0)
         return collect(&collecting, &only, err);
-    if (meter_list(meter,
-                   &(struct storage_listing){.folder = folder, .visit = collect, .context = &collecting},
-                   err) < 0)
+    if (rc < 0)
         return -1;
     if (out->count)
         qsort(out->files, out->count, sizeof *out->files, compare_hashes);

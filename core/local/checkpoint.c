@@ -15,6 +15,7 @@
 
 #include "core/base/files.h"
 #include "core/base/json.h"
+#include "core/base/scan.h"
 #include "core/config/path.h"
 
 #define MAGIC "flintop-checkpoint "
@@ -169,6 +170,22 @@ static void add_line(struct buffer *out, const json_t *changes)
     free(text);
 }
 
+/* One commit may name every file of a table, and a tree of it would take three times its size. */
+static bool replay_line(const struct checkpoint *checkpoint, const char *text)
+{
+    struct scanner scanner = scan_start(text);
+    struct token name;
+    bool is_object = scan_object(&scanner);
+    while (is_object && scan_member(&name, &scanner)) {
+        char *key = token_text(name), *value = token_text(scan_value(&scanner));
+        if (key)
+            checkpoint->replay(key, value, checkpoint->replay_context);
+        free(key);
+        free(value);
+    }
+    return is_object && !scanner.failed;
+}
+
 static bool read_line(struct checkpoint *checkpoint, const char *line, size_t length)
 {
     if (length <= CHECKSUM_WIDTH + 1 || line[length - 1] != '\n')
@@ -177,15 +194,14 @@ static bool read_line(struct checkpoint *checkpoint, const char *line, size_t le
     length -= CHECKSUM_WIDTH + 1;
     if (strtoul(line, NULL, 16) != checksum(text, length) || text[-1] != ' ')
         return false;
+    if (checkpoint->replay)
+        return replay_line(checkpoint, text);
     json_t *changes = json_loadb(text, length, 0, NULL);
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(changes, key, value)
     {
-        if (checkpoint->replay)
-            checkpoint->replay(key, json_string_value(value), checkpoint->replay_context);
-        else
-            apply(checkpoint, key, value);
+        apply(checkpoint, key, value);
     }
     bool sound = json_is_object(changes);
     json_decref(changes);

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "tests/support/support.h"
@@ -22,7 +21,7 @@ enum {
     HISTORY = 2000000,
     PER_FOLDER = 1000,
     PENDING = 10,
-    RUNS = 7
+    RUNS = 5
 };
 
 struct cost {
@@ -34,16 +33,15 @@ static int compare(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* The median time, and the highest peak of memory. */
+/* The median time on a processor, which other work on the machine hardly changes, and the highest peak of
+ * memory. */
 static struct cost cost_of(const char *const *words)
 {
     double times[RUNS];
     struct cost cost = {0};
     for (int run = 0; run < RUNS; run++) {
-        struct timespec began, ended;
         struct rusage usage;
         int status = 0;
-        clock_gettime(CLOCK_MONOTONIC, &began);
         pid_t child = fork();
         if (child == 0) {
             dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
@@ -51,9 +49,9 @@ static struct cost cost_of(const char *const *words)
             _exit(127);
         }
         assert_int_equal(wait4(child, &status, 0, &usage), child);
-        clock_gettime(CLOCK_MONOTONIC, &ended);
         assert_int_equal(status, 0);
-        times[run] = (double)(ended.tv_sec - began.tv_sec) + (double)(ended.tv_nsec - began.tv_nsec) / 1e9;
+        times[run] = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                     (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
         if ((double)usage.ru_maxrss / 1024 > cost.megabytes)
             cost.megabytes = (double)usage.ru_maxrss / 1024;
     }

@@ -64,6 +64,25 @@ static void a_local_index_falls_behind_and_catches_up(void **state)
     ASSERT_CONTAINS(dig_text(elsewhere, "pending_files_unknown"), "belongs to the flintop on");
 }
 
+static void a_local_table_may_be_on_s3_or_one_file(void **state)
+{
+    struct sandbox *box = *state;
+    const char *bucket = s3_start(box), *object = sandbox_text(box, "%s/t/a b%%.csv", bucket);
+    const char *locations[] = {sandbox_text(box, "%s/t/", bucket), object,
+                               sandbox_write(box, "./one.csv", "1\n")};
+    s3_put(object, "1\n");
+    for (size_t i = 0; i < COUNT_OF(locations); i++) {
+        const char *index = sandbox_index(box, sandbox_text(box, "t%zu_i_index", i));
+        SQL_OK(box,
+               "CREATE TABLE default.t%zu (id INT) USING CSV LOCATION '%s'; "
+               "CREATE INDEX i ON default.t%zu (id) WITH (" INCREMENTAL ")",
+               i, locations[i], i);
+        assert_int_equal(dig_int(measured(box, index), "pending_files"), 1);
+        FLINTOP_OK(box, "refresh", index, "--yes");
+        assert_int_equal(dig_int(measured(box, index), "pending_files"), 0);
+    }
+}
+
 static void without_a_checkpoint_the_rows_or_the_last_refresh_tell(void **state)
 {
     struct sandbox *box = *state;
@@ -228,6 +247,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(a_local_index_falls_behind_and_catches_up),
+        SANDBOX_TEST(a_local_table_may_be_on_s3_or_one_file),
         SANDBOX_TEST(without_a_checkpoint_the_rows_or_the_last_refresh_tell),
         SANDBOX_TEST(plans_read_the_checkpoint),
         SANDBOX_TEST(create_sees_a_used_checkpoint_on_s3),
