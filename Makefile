@@ -36,7 +36,7 @@ ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) -pthread $(VARIANT_CFLAGS) '-ffile-prefix-
 	$(CPPFLAGS) $(CFLAGS)
 ALL_LDFLAGS := -pthread $(VARIANT_CFLAGS) $(VARIANT_LDFLAGS) $(CFLAGS) -Wl,--as-needed,-z,relro,-z,now \
 	$(LDFLAGS)
-PLUGIN_LIBS := -lcurl -lexpat -ljansson -lcrypto -lz -lxxhash -lm
+PLUGIN_LIBS := -lcurl -lexpat -ljansson -lcrypto -larchive -lz -lxxhash -lm
 PROGRAM_LIBS := -lncursesw -ltinfo -ldl $(PLUGIN_LIBS)
 CCACHE ?= $(shell command -v ccache)
 

@@ -1,5 +1,6 @@
 #include "core/base/slice.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <strings.h>
 
@@ -79,4 +80,18 @@ size_t slice_unescape(char *out, struct slice text)
         i += low < 0 ? 0 : 2;
     }
     return length;
+}
+
+bool slice_is_loosely(struct slice text, const char *word)
+{
+    size_t at = 0;
+    for (;; at++, word++) {
+        while (at < text.length && text.data[at] && strchr(" _-", text.data[at]))
+            at++;
+        word += strspn(word, " _-");
+        if (at == text.length || !*word)
+            return at == text.length && !*word;
+        if (tolower((unsigned char)text.data[at]) != tolower((unsigned char)*word))
+            return false;
+    }
 }

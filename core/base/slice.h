@@ -38,6 +38,8 @@ static inline struct slice slice_trim(struct slice text)
 
 /* Equality with `word`, ignoring ASCII case. */
 bool slice_is(struct slice text, const char *word);
+/* The same, also ignoring spaces, '_' and '-': "Client IP" is client_ip. */
+bool slice_is_loosely(struct slice text, const char *word);
 /* The length of the UTF-8 character that opens `text`, or 0 if it is not one. */
 size_t slice_character(struct slice text, uint32_t *code);
 bool slice_is_utf8(struct slice text);

@@ -4,7 +4,7 @@
 
 #include <flintop/plugin.h>
 
-#include "core/model/lexer.h"
+#include "core/base/lexer.h"
 
 /* Fills `out`, which then owns copies of everything; `name` may be NULL. Its `text` is in Spark's spelling.
  */

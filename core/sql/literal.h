@@ -2,7 +2,7 @@
 #ifndef FLINTOP_SQL_LITERAL_H
 #define FLINTOP_SQL_LITERAL_H
 
-#include "core/model/lexer.h"
+#include "core/base/lexer.h"
 
 /* A string, a signed number, TRUE or FALSE, as text for the caller to free. */
 int parse_scalar(char **out, struct lexer *lexer);

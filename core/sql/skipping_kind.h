@@ -3,7 +3,7 @@
 #define FLINTOP_SQL_SKIPPING_KIND_H
 
 #include "core/base/json.h"
-#include "core/model/lexer.h"
+#include "core/base/lexer.h"
 
 /* Sets the column's `kind` and `parameters`, with the defaults filled in. */
 int parse_skipping_kind(json_t *column, struct lexer *lexer);

@@ -7,7 +7,7 @@
 
 static void check_value(const struct flintop_type *type, const char *pattern, struct slice text)
 {
-    const struct time_style style = {pattern, pattern, pattern, 0}, iso = {0};
+    const struct time_style style = {pattern, pattern, pattern, 0, false}, iso = {0};
     struct arena arena = {0};
     struct buffer printed = {0};
     struct value first = {0}, second = {0};

@@ -17,9 +17,9 @@ static void tables_are_checked(void **state)
         {"iceberg", "a int", "", "cluster.spark_plugin"},
         {"csv", "a int", "heder=true", "no option 'heder'"},
         {"json", "a int", "header=true", "no option 'header'"},
-        {"json", "a int", "multiLine=true", "no option 'multiLine'"},
+        {"json", "a int", "multiLine=yes", "multiLine"},
         {"csv", "a int", "header=yes", "'true' or 'false'"},
-        {"csv", "a int", "mode=PERMISSIVE", "DROPMALFORMED"},
+        {"csv", "a int", "mode=LENIENT", "PERMISSIVE"},
         {"csv", "a int", "quote=<<", "one ASCII character"},
         {"csv", "a int", "sep=\"", "must not share"},
         {"csv", "a int", "sep=;&delimiter=,", "twice"},
@@ -80,6 +80,7 @@ static void indices_are_checked(void **state)
         fake_index_options(fake, cases[i][1]);
         assert_refused(fake, cases[i][2]);
     }
+    fake_index(fake, "a:MIN_MAX");
     fake->index.filter = "a > 1";
     assert_refused(fake, "WHERE needs Spark");
 }

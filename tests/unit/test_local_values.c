@@ -18,7 +18,7 @@ static const char *convert(struct sandbox *box, const char *type_text, const cha
     struct arena arena = {0};
     struct buffer out = {0};
     assert_int_equal(type_parse(&type, NULL, type_text, &err), 0);
-    if (value_parse(&value, &type, slice_of(text), &(struct time_style){pattern, pattern, pattern, 0},
+    if (value_parse(&value, &type, slice_of(text), &(struct time_style){pattern, pattern, pattern, 0, false},
                     &arena))
         buffer_add_char(&out, '!');
     else

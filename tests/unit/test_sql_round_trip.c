@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/model/lexer.h"
+#include "core/base/lexer.h"
 #include "tests/support/statement_fields.h"
 #include "tests/support/support.h"
 

@@ -6,7 +6,8 @@
 #include "core/base/text.h"
 #include "lib/documents/index_spec.h"
 #include "lib/formats/formats.h"
-#include "lib/table/field_path.h"
+#include "lib/table/findings.h"
+#include "lib/table/row_filter.h"
 
 /* Options that the host honours, or that the plugins read from the job. */
 static const char *const plain_options[] = {"auto_refresh",     "incremental_refresh", "scheduler_mode",
@@ -87,6 +88,7 @@ MUST_CHECK static int choose_columns(struct source *source, const struct flintop
         if (field_path_find(&path, source, &index->columns[i], err) < 0)
             return -1;
         source->wanted[path.steps[0]] = true;
+        findings_watch(source, &path, index->columns[i].name);
     }
     return 0;
 }
@@ -125,8 +127,8 @@ int index_spec_open(struct index_spec *spec, const struct flintop_table *table,
     bool is_skipping = strcmp(index->kind, "skipping") == 0;
     if (!is_skipping && strcmp(index->kind, "covering") != 0)
         return error_set(err, ERROR_USAGE, "a materialized view needs Spark. " SOURCE_USE_SPARK);
-    if (index->filter)
-        return error_set(err, ERROR_USAGE, "an index with WHERE needs Spark. " SOURCE_USE_SPARK);
+    if (index->filter && is_skipping)
+        return error_set(err, ERROR_USAGE, "a skipping index with WHERE needs Spark. " SOURCE_USE_SPARK);
     for (size_t i = 0; i < index->options.count; i++)
         if (read_index_option(spec, &index->options.items[i], err) < 0)
             return -1;
@@ -134,15 +136,22 @@ int index_spec_open(struct index_spec *spec, const struct flintop_table *table,
         return -1;
     if (is_skipping && choose_bounds(&spec->source, index, err) < 0)
         return -1;
+    if (index->filter) {
+        spec->source.filter = spec->filter = row_filter_new(&spec->source, index->filter, err);
+        if (!spec->filter)
+            return -1;
+    }
     if (is_skipping)
         spec->skipping = skipping_new(&spec->source, index, err);
     else
         spec->covering = covering_new(&spec->source, index, err);
+    spec->source.time.takes_non_finite = spec->covering && covering_remaps_reals(spec->covering);
     return spec->skipping || spec->covering ? 0 : -1;
 }
 
 void index_spec_close(struct index_spec *spec)
 {
+    row_filter_free(spec->filter);
     covering_free(spec->covering);
     skipping_free(spec->skipping);
     source_close(&spec->source);

@@ -9,7 +9,8 @@ struct index_spec {
     struct source source;      /* wanting only the indexed columns */
     struct covering *covering; /* one of these two is set */
     struct skipping *skipping;
-    size_t files_per_batch; /* maxFilesPerTrigger, or 0 */
+    struct row_filter *filter; /* or NULL; the source borrows it */
+    size_t files_per_batch;    /* maxFilesPerTrigger, or 0 */
 };
 
 /* Refuses whatever a local refresh would not honour. Without an index, checks the table alone. Call

@@ -36,8 +36,7 @@ static void note_flaw(struct csv_record *record, enum csv_flaw flaw)
     }
 }
 
-/* The next separator or line break. */
-static inline const char *field_end(const struct csv_dialect *dialect, const char *at, const char *end)
+const char *csv_field_end(const struct csv_dialect *dialect, const char *at, const char *end)
 {
     struct slice separator = dialect->separator;
     for (;; at++) {
@@ -78,7 +77,7 @@ static const char *split_quoted(struct csv_record *record, struct csv_field *fie
     field->text.length = (size_t)(at - field->text.data);
     for (at++; is_padding(dialect, *at);)
         at++;
-    const char *stop = field_end(dialect, at, end);
+    const char *stop = csv_field_end(dialect, at, end);
     if (stop != at)
         note_flaw(record, CSV_TEXT_AFTER_QUOTE);
     return stop;
@@ -171,7 +170,7 @@ void csv_split(struct csv_record *record, const struct csv_dialect *dialect, str
             at = split_quoted(record, field, dialect, at + 1, end);
         } else {
             const char *first = at;
-            at = field_end(dialect, at, end);
+            at = csv_field_end(dialect, at, end);
             *field = (struct csv_field){.text = {first, (size_t)(at - first)}};
             while (dialect->trim_end && field->text.length &&
                    is_padding(dialect, first[field->text.length - 1]))

@@ -46,6 +46,17 @@ struct csv_record {
 void csv_dialect_prepare(struct csv_dialect *dialect);
 /* The byte after `data` must be a '\n' that can be read. */
 void csv_split(struct csv_record *record, const struct csv_dialect *dialect, struct slice data);
+/* The next separator or line break. `*end` must be a '\n'. */
+const char *csv_field_end(const struct csv_dialect *dialect, const char *at, const char *end);
+/* Whether the record has nothing but separators and blanks. */
+static inline bool csv_is_empty_row(const struct csv_record *record)
+{
+    for (size_t i = 0; i < record->count; i++)
+        if (slice_trim(record->fields[i].text).length || record->fields[i].quoted)
+            return false;
+    return true;
+}
+
 /* The text of a field that is `escaped`. */
 struct slice csv_unescape(const struct csv_field *field, const struct csv_dialect *dialect,
                           struct arena *arena);

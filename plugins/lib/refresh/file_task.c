@@ -8,6 +8,7 @@
 #include "core/base/map.h"
 #include "lib/refresh/file_task.h"
 #include "lib/table/partition.h"
+#include "lib/table/row_filter.h"
 
 enum {
     PROGRESS_BYTES = 256 << 10,
@@ -95,6 +96,19 @@ static bool tolerate(struct file_run *run, enum read_result result)
     return run->waiting;
 }
 
+static enum read_result give_row(struct file_run *run)
+{
+    struct reader *reader = &run->reader;
+    struct file_record *after = &run->task->after;
+    findings_add_row(&reader->findings, run->source, reader->row);
+    if (run->source->filter && !row_filter_passes(run->source->filter, reader->row))
+        return READ_ROW;
+    enum read_result result = run->sink->row(run->sink->context, reader, after->rows);
+    after->documents += result == READ_ROW;
+    after->rows += result == READ_ROW && !reader->unterminated;
+    return result;
+}
+
 static enum file_outcome read_rows(struct file_run *run)
 {
     struct reader *reader = &run->reader;
@@ -106,14 +120,10 @@ static enum file_outcome read_rows(struct file_run *run)
             run->waiting = run->task->unsettled = true;
             break;
         }
-        if (result == READ_ROW && (result = sink->row(sink->context, reader, after->rows)) == READ_FAILED)
+        if (result == READ_ROW && (result = give_row(run)) == READ_FAILED)
             return FILE_INTERRUPTED;
-        if (result == READ_ROW) {
-            after->documents++;
-            after->rows += !reader->unterminated;
-        } else if (!tolerate(run, result)) {
+        if (result != READ_ROW && !tolerate(run, result))
             return fail(run, result);
-        }
         if (reader->consumed >= next_progress) {
             next_progress = reader->consumed + PROGRESS_BYTES;
             if (!sink->on_progress(sink->context, reader, after->rows))
@@ -168,6 +178,8 @@ static enum file_outcome read_file(struct file_run *run)
     enum file_outcome outcome = read_rows(run);
     after->position = reader_position(&run->reader);
     run->task->warning = run->reader.warning;
+    findings_hint_folders(&run->reader.findings, run->source, run->task->path);
+    findings_merge(&run->task->findings, &run->reader.findings);
     /* Only text can be taken in part. */
     bool unfinished = run->waiting && !run->source->format->is_text;
     if (outcome != FILE_INTERRUPTED && (unfinished || was_torn(run))) {
@@ -267,6 +279,7 @@ void file_task_release(struct file_task *task)
     free(task->etag);
     free(task->path);
     free(task->uri);
+    findings_release(&task->findings);
     free(task->first_drop);
     free(task->unfinished);
     free(task->err);

@@ -34,6 +34,7 @@ struct file_task {
     bool unsettled;           /* it is being written: some of it was left, to be taken once it is still */
     bool outage;              /* it failed because its store does not answer */
     struct read_warning warning;
+    struct findings findings;
     uint64_t dropped;
     char *first_drop;       /* why the first of the dropped rows was */
     char *unfinished;       /* why its last record was left, although the file is still */

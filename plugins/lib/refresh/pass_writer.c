@@ -272,6 +272,7 @@ static void pass_on_findings(const struct pass_writer *writer, struct file_task 
                          format_unit(writer->spec->source.format), task->warning.line, task->warning.what);
     if (task->unsettled && writer->spec->skipping)
         return; /* the whole file is read, and its bad rows counted, again */
+    findings_merge(&refresher->findings, &task->findings);
     refresher->dropped += task->dropped;
     if (!refresher->first_drop) {
         refresher->first_drop = task->first_drop;

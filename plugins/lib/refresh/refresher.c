@@ -24,8 +24,25 @@ void refresher_notice(struct refresher *refresher, const char *format, ...)
     free(text);
 }
 
+static void tell_findings(struct refresher *refresher)
+{
+    struct text_list texts = {0};
+    findings_describe(&texts, &refresher->findings, &refresher->spec.source);
+    findings_release(&refresher->findings);
+    for (size_t i = 0; i < texts.count; i++) {
+        /* A stream would say after every pass that a column is empty. */
+        if (!text_list_has(&refresher->told, texts.items[i]))
+            tell(refresher, texts.items[i]);
+    }
+    if (texts.count) {
+        text_list_free(&refresher->told);
+        refresher->told = texts;
+    }
+}
+
 void refresher_tell_drops(struct refresher *refresher)
 {
+    tell_findings(refresher);
     if (!refresher->dropped)
         return;
     char *text = xasprintf("skipped %" PRIu64 " malformed row%s (mode 'DROPMALFORMED'); the first: %s",
@@ -70,6 +87,7 @@ void refresher_close(struct refresher *refresher)
     free(refresher->held);
     free(refresher->doubt);
     free(refresher->forcing);
+    text_list_free(&refresher->told);
     text_list_free(&refresher->notices);
     text_list_free(&refresher->unsettled);
     index_spec_close(&refresher->spec);

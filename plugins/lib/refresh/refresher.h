@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "lib/documents/index_spec.h"
 #include "lib/refresh/deletions.h"
+#include "lib/table/findings.h"
 
 enum refresher_mode {
     REFRESHER_FULL,
@@ -33,6 +34,8 @@ struct refresher {
     char *doubt; /* why rows that the checkpoint lacks may belong to files that are out of reach, or NULL */
     bool reconciled;
     struct deletions deletions;
+    struct findings findings;
+    struct text_list told; /* the last findings */
     uint64_t dropped;
     char *first_drop;
     struct text_list notices; /* those given, which are not repeated */
@@ -45,7 +48,7 @@ void refresher_close(struct refresher *refresher);
 /* Tells the operator, once: in the outcome of a one-shot refresh, in the job output of a stream. */
 void refresher_notice(struct refresher *refresher, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-/* Each tells what has been skipped or deleted since it was last called. */
+/* Each tells what has been skipped and found, or deleted, since it was last called. */
 void refresher_tell_drops(struct refresher *refresher);
 void refresher_tell_deletions(struct refresher *refresher);
 /* Keeps the rows of missing files, for the reason `why`, which it takes over; NULL ends the hold. A one-shot

@@ -2,17 +2,13 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <zlib.h>
 
 #include "core/base/memory.h"
 
 enum {
     CHUNK = 65536,
-    SIGNATURE_LENGTH = 10,
-    GZIP_WINDOW_BITS = MAX_WBITS + 16
+    SIGNATURE_LENGTH = 10
 };
-
-#define GZIP_MAGIC "\x1f\x8b"
 
 #define SIGNATURE(text)        \
     {                          \
@@ -28,16 +24,6 @@ static const struct signature {
     {SIGNATURE("Obj\x01"), "an Avro file"},
     {SIGNATURE("PK\x03\x04"), "a zip archive or a spreadsheet"},
     {SIGNATURE("\xd0\xcf\x11\xe0"), "a spreadsheet"},
-    {SIGNATURE("BZh91AY&SY"), "compressed with bzip2"},
-    {SIGNATURE("\x28\xb5\x2f\xfd"), "compressed with zstd"},
-    {SIGNATURE("\xfd\x37\x7a\x58\x5a"), "compressed with xz"},
-};
-
-/* gzread would pass over whatever follows the gzip data without a word. */
-struct unzipper {
-    z_stream stream;
-    bool in_member;
-    char input[CHUNK / 2];
 };
 
 static ssize_t read_plain(struct input_stream *input, char *out, size_t room, struct error *err)
@@ -47,62 +33,17 @@ static ssize_t read_plain(struct input_stream *input, char *out, size_t room, st
     return got;
 }
 
-/* Unzips what it can of the input at hand. Another member, or zeroes as padding, may follow a member. */
-MUST_CHECK static int unzip(struct input_stream *input, struct error *err)
-{
-    struct unzipper *unzipper = input->zipped;
-    z_stream *stream = &unzipper->stream;
-    if (!unzipper->in_member) {
-        for (; stream->avail_in && !*stream->next_in; stream->avail_in--)
-            stream->next_in++;
-        if (!stream->avail_in)
-            return 0;
-        if (*stream->next_in != GZIP_MAGIC[0])
-            return error_set(err, ERROR_MALFORMED,
-                             "%s: other bytes follow the gzip data; remove them, or zip them too",
-                             input->file->path);
-        inflateReset(stream);
-    }
-    int result = inflate(stream, Z_NO_FLUSH);
-    unzipper->in_member = result != Z_STREAM_END;
-    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
-        return error_set(err, ERROR_MALFORMED, "%s: the gzip data is damaged; replace or remove the file",
-                         input->file->path);
-    return 0;
-}
-
-static ssize_t read_zipped(struct input_stream *input, char *out, size_t room, struct error *err)
-{
-    struct unzipper *unzipper = input->zipped;
-    z_stream *stream = &unzipper->stream;
-    stream->next_out = (Bytef *)out;
-    stream->avail_out = (uInt)room;
-    while (stream->avail_out) {
-        if (unzip(input, err) < 0)
-            return -1;
-        if (stream->avail_in || !stream->avail_out)
-            continue;
-        ssize_t got = read_plain(input, unzipper->input, sizeof unzipper->input, err);
-        if (got < 0)
-            return -1;
-        if (!got) {
-            input->cut_short |= unzipper->in_member;
-            break;
-        }
-        stream->next_in = (Bytef *)unzipper->input;
-        stream->avail_in = (uInt)got;
-    }
-    return (ssize_t)(room - stream->avail_out);
-}
-
 static ssize_t read_raw(struct input_stream *input, char *out, size_t room, struct error *err)
 {
-    return (input->zipped ? read_zipped : read_plain)(input, out, room, err);
+    if (!input->decompressor)
+        return read_plain(input, out, room, err);
+    return decompressor_read(input->decompressor, out, room, &input->cut_short, err);
 }
 
 static ssize_t stage(struct input_stream *input, size_t room, struct error *err)
 {
     ssize_t got = read_raw(input, buffer_reserve(&input->staged, room), room, err);
+    input->staged_total += got > 0 ? (uint64_t)got : 0;
     buffer_set_length(&input->staged, input->staged.length + (got > 0 ? (size_t)got : 0));
     return got;
 }
@@ -114,26 +55,16 @@ static ssize_t read_converted(struct input_stream *input, char *out, size_t room
         if (length > 0)
             return length;
         if (length < 0)
-            return error_set(
-                err, ERROR_MALFORMED,
-                "%s: the bytes at offset %" PRIu64 " are not in the file's encoding; set encoding",
-                input->file->path, input->file_offset - (input->zipped ? 0 : input->staged.length));
+            return error_set(err, ERROR_MALFORMED,
+                             "%s: the bytes at offset %" PRIu64
+                             " are not in the file's encoding; set encoding",
+                             input->file->path, input->staged_total - input->staged.length);
         ssize_t got = stage(input, CHUNK, err);
         if (got <= 0) {
             input->cut_short |= input->staged.length > 0;
             return got;
         }
     }
-}
-
-MUST_CHECK static int open_zipped(struct input_stream *input, struct error *err)
-{
-    input->zipped = xcalloc(1, sizeof *input->zipped);
-    if (inflateInit2(&input->zipped->stream, GZIP_WINDOW_BITS) != Z_OK)
-        return error_errno(err, "cannot unzip %s", input->file->path);
-    buffer_reset(&input->staged);
-    input->file_offset = 0;
-    return stage(input, SIGNATURE_LENGTH, err) < 0 ? -1 : 0;
 }
 
 static bool opens_with(const struct buffer *bytes, struct slice opening)
@@ -146,7 +77,7 @@ MUST_CHECK static int check_is_text(const struct input_stream *input, const char
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
         if (opens_with(&input->staged, signatures[i].opening))
             return error_set(err, ERROR_MALFORMED,
-                             "%s is %s; a local table reads text, plain or gzip. Convert the file, or "
+                             "%s is %s; a local table reads text, plain or compressed. Convert the file, or "
                              "leave it out with pathGlobFilter",
                              input->file->path, signatures[i].description);
     /* UTF-16 is valid UTF-8 too, so it would otherwise be indexed with a NUL beside each letter. */
@@ -170,8 +101,13 @@ int input_open(struct input_stream *input, struct table_file *file, const char *
     XXH3_64bits_reset_withSeed(input->hash, seed);
     if (stage(input, SIGNATURE_LENGTH, err) < 0)
         return -1;
-    if (opens_with(&input->staged, slice_of(GZIP_MAGIC)) && open_zipped(input, err) < 0)
-        return -1;
+    input->decompressor = decompressor_new(file, buffer_slice(&input->staged));
+    if (input->decompressor) {
+        buffer_reset(&input->staged);
+        input->staged_total = 0;
+        if (stage(input, SIGNATURE_LENGTH, err) < 0)
+            return -1;
+    }
     if (check_is_text(input, encoding, err) < 0)
         return -1;
     if (decoder_open(&input->decoder, &input->staged, encoding) < 0)
@@ -189,9 +125,7 @@ int input_open(struct input_stream *input, struct table_file *file, const char *
 
 void input_close(struct input_stream *input)
 {
-    if (input->zipped)
-        inflateEnd(&input->zipped->stream);
-    free(input->zipped);
+    decompressor_free(input->decompressor);
     decoder_close(&input->decoder);
     XXH3_freeState(input->hash);
     buffer_free(&input->staged);

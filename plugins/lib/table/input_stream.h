@@ -1,4 +1,4 @@
-/* A window on the text of a file: unzipped, turned into UTF-8, and hashed as it is consumed. */
+/* A window on the text of a file: decompressed, turned into UTF-8, and hashed as it is consumed. */
 #ifndef FLINTOP_PLUGINS_INPUT_STREAM_H
 #define FLINTOP_PLUGINS_INPUT_STREAM_H
 
@@ -6,19 +6,20 @@
 
 #include "core/base/decoder.h"
 #include "core/base/slice.h"
-#include "lib/table/table_file.h"
+#include "lib/table/decompressor.h"
 
 struct input_stream {
     char *data; /* the bytes from `start` to `end` are unconsumed; a '\n' follows them */
     size_t start, end;
     bool ended;     /* nothing more will come */
-    bool cut_short; /* it ended inside a gzip stream or a character */
+    bool cut_short; /* it ended inside compressed data or a character */
 
     struct table_file *file;
     uint64_t file_offset;
-    struct unzipper *zipped;
+    struct decompressor *decompressor; /* NULL for a plain file */
     struct decoder decoder;
     struct buffer staged; /* read, but not yet converted */
+    uint64_t staged_total;
     size_t capacity, hashed;
     uint64_t base; /* the offset of data[0] in the text */
     XXH3_state_t *hash;

@@ -26,6 +26,7 @@ void reader_close(struct reader *reader)
         reader->source->format->close(reader);
     input_close(&reader->input);
     arena_free(&reader->arena);
+    findings_release(&reader->findings);
     free(reader->state);
     free(reader->row);
 }
@@ -42,6 +43,21 @@ enum read_result reader_reject(struct reader *reader, size_t column, const char 
               name ? name : "", name ? ")" : "", cause);
     free(cause);
     return READ_MALFORMED;
+}
+
+enum read_result reader_reject_cut(struct reader *reader)
+{
+    reader->unterminated = reader->incomplete = true;
+    reader_reject(reader, 0, NULL, "the file is cut short, in the middle of %s",
+                  reader->input.decompressor ? "its compressed data" : "a character");
+    return READ_FAILED;
+}
+
+enum read_result reader_reject_long(struct reader *reader, const char *advice)
+{
+    reader_reject(reader, 0, NULL, "the record is longer than the limit of %d MiB%s",
+                  READER_LONGEST_RECORD >> 20, advice);
+    return READ_FAILED;
 }
 
 struct record_extent reader_measure_line(struct reader *reader, struct slice window)
@@ -63,13 +79,10 @@ static enum read_result frame(struct reader *reader, struct slice *text, record_
         struct record_extent extent = measure(reader, window);
         size_t length = extent.length;
         *text = (struct slice){window.data, length};
-        if (length > READER_LONGEST_RECORD) {
-            reader_reject(reader, 0, NULL, "the record is longer than the limit of %d MiB%s",
-                          READER_LONGEST_RECORD >> 20,
-                          extent.open_quote ? "; a quote is not closed: check the options quote and escape"
-                                            : "");
-            return READ_FAILED;
-        }
+        if (length > READER_LONGEST_RECORD)
+            return reader_reject_long(
+                reader,
+                extent.open_quote ? "; a quote is not closed: check the options quote and escape" : "");
         /* One byte beyond the break must be there, to tell CR from CRLF. */
         if (length + 1 < window.length || (input->ended && length < window.length)) {
             bool crlf =
@@ -102,16 +115,42 @@ enum read_result reader_next_record(struct reader *reader, struct slice *text, r
     while (!reader->unterminated) {
         if (frame(reader, text, measure) == READ_FAILED)
             return READ_FAILED;
-        if (reader->unterminated && reader->input.cut_short) {
-            reader->incomplete = true;
-            reader_reject(reader, 0, NULL, "the file is cut short, in the middle of %s",
-                          reader->input.zipped ? "its gzip data" : "a character");
-            return READ_FAILED;
-        }
+        if (reader->unterminated && reader->input.cut_short)
+            return reader_reject_cut(reader);
         if (!is_blank(*text))
             return READ_ROW;
     }
     return READ_END;
+}
+
+enum read_result reader_skip_line(struct reader *reader)
+{
+    struct slice text;
+    return reader->unterminated ? READ_ROW : frame(reader, &text, reader_measure_line);
+}
+
+void reader_count_nulled(struct reader *reader, size_t count)
+{
+    if (count && !reader->findings.nulled)
+        reader->findings.first_nulled = xstrdup(reader->err.message);
+    reader->findings.nulled += count;
+}
+
+void reader_note(struct reader *reader, enum note_kind kind, const char *format, ...)
+{
+    if (reader->findings.notes[kind].files)
+        return;
+    char *text = NULL;
+    FORMAT_ARGUMENTS(text, format);
+    reader->findings.notes[kind] =
+        (struct note){xasprintf("%s, line %" PRIu64 ": %s", reader->file.path, reader->record_line, text), 1};
+    free(text);
+}
+
+void reader_note_time_pattern(struct reader *reader, struct time_guess guess)
+{
+    reader_note(reader, NOTE_TIME_PATTERN, "dates are read as %s; Spark would need the option %s",
+                guess.pattern, guess.option);
 }
 
 void reader_warn(struct reader *reader, const char *what)
@@ -155,9 +194,11 @@ bool reader_skip_to(struct reader *reader, const struct read_position *position)
 
 bool reader_resume(struct reader *reader, const struct read_position *position)
 {
-    if (pass_header(reader) != READ_ROW || !reader_skip_to(reader, position))
+    if (pass_header(reader) != READ_ROW)
         return false;
-    reader->begun = position->line > reader->line;
+    reader->begun = position->offset > input_offset(&reader->input);
+    if (!reader_skip_to(reader, position))
+        return false;
     reader->line = position->line;
     return true;
 }

@@ -2,6 +2,7 @@
 #ifndef FLINTOP_PLUGINS_READER_H
 #define FLINTOP_PLUGINS_READER_H
 
+#include "lib/table/findings.h"
 #include "lib/table/input_stream.h"
 #include "lib/table/source.h"
 
@@ -9,7 +10,7 @@ enum {
     READER_LONGEST_RECORD = 8 << 20
 };
 
-/* The place after the last record that ended in a line break. */
+/* The place after the last record that is known to be whole. */
 struct read_position {
     uint64_t offset, line;
     uint64_t digest; /* of the text before it */
@@ -30,6 +31,7 @@ struct reader {
     bool incomplete;   /* more bytes could mend what is wrong */
     struct error err;
     struct read_warning warning; /* the first */
+    struct findings findings;
 
     const struct source *source;
     struct table_file file;
@@ -72,6 +74,16 @@ enum read_result reader_next_record(struct reader *reader, struct slice *text, r
  * bytes in JSON. It may be 0, and `name` may be NULL. */
 enum read_result reader_reject(struct reader *reader, size_t column, const char *name, const char *format,
                                ...) PRINTF_LIKE(4, 5);
+/* These two return READ_FAILED: the compressed data is cut short, or a record is above the limit. */
+enum read_result reader_reject_cut(struct reader *reader);
+enum read_result reader_reject_long(struct reader *reader, const char *advice);
+/* Passes one line, even a blank one. */
+enum read_result reader_skip_line(struct reader *reader);
+/* Counts values that mode PERMISSIVE made null, for the cause that reader_reject has just been given. */
+void reader_count_nulled(struct reader *reader, size_t count);
+/* Only a file's first note of each kind is kept. */
+void reader_note(struct reader *reader, enum note_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
+void reader_note_time_pattern(struct reader *reader, struct time_guess guess);
 /* Only a file's first warning is kept. */
 void reader_warn(struct reader *reader, const char *what);
 

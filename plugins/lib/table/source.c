@@ -6,6 +6,7 @@
 #include "core/base/map.h"
 #include "core/storage/storage.h"
 #include "lib/job.h"
+#include "lib/table/findings.h"
 #include "lib/table/source.h"
 #include "lib/values/calendar.h"
 
@@ -15,7 +16,7 @@ const char *source_set_flag(void *field, const char *text)
     return *(bool *)field || strcasecmp(text, "false") == 0 ? NULL : "'true' or 'false'";
 }
 
-static const char *set_text(void *field, const char *text)
+const char *source_set_text(void *field, const char *text)
 {
     *(const char **)field = text;
     return NULL;
@@ -23,10 +24,11 @@ static const char *set_text(void *field, const char *text)
 
 static const char *set_mode(void *field, const char *text)
 {
-    *(bool *)field = strcasecmp(text, "DROPMALFORMED") == 0;
-    if (*(bool *)field || strcasecmp(text, "FAILFAST") == 0)
-        return NULL;
-    return "'FAILFAST' or 'DROPMALFORMED': a local refresh never turns a bad value into null";
+    struct source *source = field;
+    source->drop_malformed = strcasecmp(text, "DROPMALFORMED") == 0;
+    source->permissive = strcasecmp(text, "PERMISSIVE") == 0;
+    bool known = source->drop_malformed || source->permissive || strcasecmp(text, "FAILFAST") == 0;
+    return known ? NULL : "'FAILFAST', 'DROPMALFORMED' or 'PERMISSIVE'";
 }
 
 static const char *set_compression(void *field, const char *text)
@@ -72,13 +74,13 @@ static const char *set_zone(void *field, const char *text)
 #define AT(field) offsetof(struct source, field)
 
 static const struct table_option shared_options[] = {
-    {"nullValue", NULL, set_text, AT(null_text), true},
+    {"nullValue", NULL, source_set_text, AT(null_text), true},
     {"dateFormat", NULL, set_pattern, AT(time.date), true},
     {"timestampFormat", NULL, set_pattern, AT(time.timestamp), true},
     {"timestampNTZFormat", NULL, set_pattern, AT(time.timestamp_ntz), true},
     {"timeZone", NULL, set_zone, AT(time.offset_seconds), false},
     {"encoding", "charset", set_encoding, AT(encoding), true},
-    {"mode", NULL, set_mode, AT(drop_malformed), false},
+    {"mode", NULL, set_mode, 0 /* the source itself */, false},
     {"compression", NULL, set_compression, AT(compress), true},
     {"recursiveFileLookup", NULL, source_set_flag, AT(recursive), false},
     {"pathGlobFilter", NULL, set_glob, AT(name_filter), false},
@@ -299,10 +301,19 @@ int source_check_stop(const struct source *source, struct error *err)
     return source->job->host->stopping(source->job) ? error_set(err, ERROR_CANCELLED, "it was stopped") : 0;
 }
 
+bool source_has_option(const struct source *source, const char *name)
+{
+    for (size_t i = 0; i < source->table->options.count; i++)
+        if (strcasecmp(source->table->options.items[i].key, name) == 0)
+            return true;
+    return false;
+}
+
 void source_close(struct source *source)
 {
     storage_free(source->storage);
     free(source->bounds);
+    findings_unwatch(source);
     free(source->root);
     free(source->wanted);
     free(source->settings);

@@ -31,7 +31,11 @@ struct source {
     const struct format *format;
     void *settings; /* the format's own options */
 
-    bool drop_malformed, recursive, compress;
+    struct watched_field *watched; /* the fields that the index uses; see findings.h */
+    size_t watched_count;
+    const struct row_filter *filter; /* borrowed; rows that do not pass it are read, but not given */
+
+    bool drop_malformed, permissive, recursive, compress;
     const char *encoding; /* NULL for UTF-8 */
     const char *name_filter, *null_text;
     struct time_style time;
@@ -46,7 +50,9 @@ void source_connect(struct source *source, struct flintop_job *job);
 /* ERROR_CANCELLED once the job must stop. Asking also tells the host that a long transfer is no hang. */
 MUST_CHECK int source_check_stop(const struct source *source, struct error *err);
 
-/* The `set` of an option that is a bool. */
+bool source_has_option(const struct source *source, const char *name);
+/* The `set` of an option that is text, and of one that is a bool. */
+const char *source_set_text(void *field, const char *text);
 const char *source_set_flag(void *field, const char *text);
 
 #endif

@@ -19,6 +19,7 @@ static inline char peek(struct json_parser *parser)
         char c = *parser->at;
         if (c > ' ' || (c != ' ' && c != '\t' && c != '\n' && c != '\r'))
             return c;
+        parser->passed_break |= c == '\n' || c == '\r';
     }
     return '\0';
 }
@@ -33,6 +34,9 @@ static inline bool accept_byte(struct json_parser *parser, char c)
 
 PRINTF_LIKE(2, 3) static bool fail(struct json_parser *parser, const char *format, ...)
 {
+    if (parser->nulled)
+        return false;
+    parser->flaw = parser->at;
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(parser->cause, sizeof parser->cause, format, arguments);
@@ -45,8 +49,7 @@ static bool expected(struct json_parser *parser, const char *what)
     struct slice rest = {parser->at, (size_t)(parser->end - parser->at)};
     parser->ran_out = !rest.length;
     if (parser->ran_out)
-        return fail(parser, "the JSON ends where %s should follow; write each object whole, on one line",
-                    what);
+        return fail(parser, "the JSON ends where %s should follow", what);
     return fail(parser, "this is not JSON: expected %s, found '%s'", what, slice_excerpt(rest).text);
 }
 
@@ -238,6 +241,8 @@ RARELY static bool reject_value(struct json_parser *parser, const char *first,
 /* Names are put in front as the failure travels outwards. */
 RARELY static bool blame(struct json_parser *parser, const char *name)
 {
+    if (parser->nulled)
+        return false;
     char inner[sizeof parser->field];
     memcpy(inner, parser->field, strlen(parser->field) + 1);
     (void)snprintf(parser->field, sizeof parser->field, "%.62s%s%.63s", name, inner[0] ? "." : "", inner);
@@ -281,6 +286,27 @@ static size_t find_member(const struct flintop_type *members, size_t count, stru
     return i;
 }
 
+RARELY static void report_near_key(struct json_parser *parser, const struct flintop_type *members,
+                                   size_t count, struct slice key)
+{
+    for (size_t i = 0; i < count; i++)
+        if (slice_is_loosely(key, members[i].name))
+            parser->on_near_key(parser->context, &members[i], key);
+}
+
+/* After the value at `first` has failed: whether it is sound JSON that may become null. */
+RARELY static bool pass_misfit(struct json_parser *parser, const char *first, struct value *out,
+                               const char *name)
+{
+    blame(parser, name);
+    if (!parser->permissive)
+        return false;
+    parser->nulled++;
+    parser->at = first;
+    parser->ran_out = out->present = false;
+    return skip_value(parser);
+}
+
 static bool read_fields(struct json_parser *parser, struct value *items, const struct flintop_type *members,
                         size_t count, const bool *wanted)
 {
@@ -295,13 +321,21 @@ static bool read_fields(struct json_parser *parser, struct value *items, const s
         size_t i = find_member(members, count, key, likely, &exact);
         if (i == count && parser->literal)
             return fail(parser, "the struct has no field '%s'", slice_excerpt(key).text);
+        if (i == count && parser->on_near_key)
+            report_near_key(parser, members, count, key);
         likely = i < count ? i + 1 : likely;
         /* A key in another case only stands in for one that is missing. */
         bool taken = i < count && (!wanted || wanted[i]) && (exact || !items[i].present);
-        if (taken ? !read_value(parser, &items[i], &members[i]) : !skip_value(parser))
-            return i < count && blame(parser, members[i].name);
+        const char *first = parser->at;
+        if (taken ? !read_value(parser, &items[i], &members[i]) &&
+                        !pass_misfit(parser, first, &items[i], members[i].name)
+                  : !skip_value(parser))
+            return false;
     } while (accept_byte(parser, ','));
-    parser->no_known_key = wanted && !likely;
+    if (wanted) {
+        parser->known_key = likely;
+        parser->other_key = !likely;
+    }
     return accept_byte(parser, '}') || expected(parser, "',' or '}'");
 }
 
@@ -436,13 +470,15 @@ static bool read_value(struct json_parser *parser, struct value *out, const stru
         cause = convert_seconds(out, text);
     else if (!value_parse_plain(out, type, text, false))
         cause = value_parse(out, type, text, parser->style, parser->arena);
-    return !cause || reject_value(parser, first, type, cause);
+    return !cause ||
+           (!parser->literal && value_guess_time(out, type, text, parser->style, &parser->guessed)) ||
+           reject_value(parser, first, type, cause);
 }
 
 static bool at_end(struct json_parser *parser)
 {
     peek(parser);
-    return parser->at == parser->end || expected(parser, "the end of the line after one value");
+    return parser->at == parser->end || expected(parser, "the end of the value");
 }
 
 bool json_parse_row(struct json_parser *parser, struct value *row, const struct flintop_type *columns,
@@ -450,15 +486,69 @@ bool json_parse_row(struct json_parser *parser, struct value *row, const struct 
 {
     for (size_t i = 0; i < count; i++)
         row[i].present = false;
-    if (peek(parser) == '[')
-        return fail(parser, "the line opens an array, but JSON Lines has one object on each line; "
-                            "`jq -c '.[]'` converts such a file");
     if (!accept_byte(parser, '{'))
-        return expected(parser, "an object on each line");
-    return read_fields(parser, row, columns, count, wanted) && at_end(parser);
+        return expected(parser, "an object");
+    return read_fields(parser, row, columns, count, wanted);
 }
 
 bool json_parse_value(struct json_parser *parser, struct value *out, const struct flintop_type *type)
 {
     return read_value(parser, out, type) && at_end(parser);
+}
+
+char json_peek(struct json_parser *parser)
+{
+    return peek(parser);
+}
+
+bool json_accept(struct json_parser *parser, char c)
+{
+    return accept_byte(parser, c);
+}
+
+bool json_skip_value(struct json_parser *parser)
+{
+    return skip_value(parser);
+}
+
+bool json_sees_list_go_on(struct json_parser *parser)
+{
+    char next = peek(parser);
+    if (next == ',' || next == ']')
+        return true;
+    parser->nulled = 0;
+    return expected(parser, "',' or ']'");
+}
+
+bool json_enter_wrapper(struct json_parser *parser, const char *key, struct slice *found)
+{
+    if (!accept_byte(parser, '{'))
+        return expected(parser, "an object");
+    for (bool more = peek(parser) != '}'; more; more = accept_byte(parser, ',')) {
+        struct slice name = {"", 0};
+        if (!read_key(parser, &name))
+            return false;
+        const char *value = parser->at;
+        if (key && slice_is(name, key))
+            return accept_byte(parser, '[') || expected(parser, "the list that recordsKey names");
+        if (!key && accept_byte(parser, '[') && peek(parser) == '{') {
+            *found = name;
+            return true;
+        }
+        parser->at = value;
+        if (!skip_value(parser))
+            return false;
+    }
+    if (peek(parser) != '}')
+        return expected(parser, "',' or '}'");
+    return fail(parser,
+                "the object lacks the key '%s' that recordsKey names; choose files with pathGlobFilter",
+                text_or(key, ""));
+}
+
+bool json_leave_wrapper(struct json_parser *parser)
+{
+    if (accept_byte(parser, ','))
+        return skip_members(parser, '}');
+    return accept_byte(parser, '}') || expected(parser, "',' or '}'");
 }

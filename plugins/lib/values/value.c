@@ -1,3 +1,4 @@
+#include <math.h>
 #include <openssl/evp.h>
 
 #include "lib/values/calendar.h"
@@ -78,6 +79,25 @@ static const char *parse_text(struct value *out, const struct flintop_type *type
     return NULL;
 }
 
+static const char *parse_real(struct value *out, struct slice text, bool single,
+                              const struct time_style *style)
+{
+    static const struct {
+        const char *word;
+        double real;
+    } words[] = {{"NaN", NAN},
+                 {"Infinity", INFINITY},
+                 {"Inf", INFINITY},
+                 {"-Infinity", -INFINITY},
+                 {"-Inf", -INFINITY}};
+    enum number_result result = number_parse_real(&out->real, text, single);
+    for (size_t i = 0; result == NUMBER_MALFORMED && style->takes_non_finite && i < COUNT_OF(words); i++) {
+        out->real = words[i].real;
+        result = slice_is(text, words[i].word) ? NUMBER_OK : result;
+    }
+    return explain_number(result, text, false);
+}
+
 const char *value_parse(struct value *out, const struct flintop_type *type, struct slice text,
                         const struct time_style *style, struct arena *arena)
 {
@@ -102,7 +122,7 @@ const char *value_parse(struct value *out, const struct flintop_type *type, stru
         return parse_integer(out, text, INT64_MAX);
     case FLINTOP_FLOAT:
     case FLINTOP_DOUBLE:
-        return explain_number(number_parse_real(&out->real, text, type->id == FLINTOP_FLOAT), text, false);
+        return parse_real(out, text, type->id == FLINTOP_FLOAT, style);
     case FLINTOP_DECIMAL:
         return explain_number(number_parse_decimal(&out->decimal, text, type->precision, type->scale), text,
                               false);
@@ -140,6 +160,46 @@ static void print_time(struct buffer *out, int64_t time, enum flintop_type_id id
 static bool is_time(const struct flintop_type *type)
 {
     return type->id == FLINTOP_DATE || type->id == FLINTOP_TIMESTAMP || type->id == FLINTOP_TIMESTAMP_NTZ;
+}
+
+#define OR_TIME_OF_DAY "[[,] h:mm[:ss] a][[,] H:mm[:ss[.SSSSSSSSS]][ ][XXX]]"
+
+bool value_guess_time(struct value *out, const struct flintop_type *type, struct slice text,
+                      const struct time_style *style, struct time_guess *guess)
+{
+    /* Each as it is tried, and as it is advised for a date. */
+#define SPELLING(date)            \
+    {                             \
+        date OR_TIME_OF_DAY, date \
+    }
+    static const struct {
+        const char *timestamp, *date;
+    } spellings[] = {
+        SPELLING("yyyy/M/d"),
+        SPELLING("d MMM yyyy"),
+        SPELLING("MMM d[,] yyyy"),
+        SPELLING("d-MMM-yyyy"),
+        SPELLING("yyyy.M.d"),
+        SPELLING("d/MMM/yyyy"),
+        SPELLING("yyyy-MMM-d"),
+        SPELLING("E, d MMM yyyy"),
+        SPELLING("E, MMM d, yyyy"),
+        SPELLING("yyyy-M-d"),
+        {"d/MMM/yyyy:HH:mm:ss Z", "d/MMM/yyyy:HH:mm:ss Z"},
+    };
+    bool is_date = type->id == FLINTOP_DATE, is_local = type->id == FLINTOP_TIMESTAMP_NTZ;
+    if (!is_time(type) || (is_date ? style->date : is_local ? style->timestamp_ntz : style->timestamp))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        const char *pattern = spellings[i].timestamp;
+        const struct time_style tried = {pattern, pattern, pattern, style->offset_seconds, false};
+        if (!value_parse(out, type, text, &tried, NULL)) {
+            guess->option = is_date ? "dateFormat" : is_local ? "timestampNTZFormat" : "timestampFormat";
+            guess->pattern = spellings[i].date;
+            return true;
+        }
+    }
+    return false;
 }
 
 void value_print(struct buffer *out, const struct value *value, const struct flintop_type *type,
@@ -229,6 +289,8 @@ void value_print_json(struct buffer *out, const struct value *value, const struc
         value_print_string(out, value->text);
     } else if (type->id == FLINTOP_BINARY) {
         value_print_base64(out, value->text);
+    } else if ((type->id == FLINTOP_FLOAT || type->id == FLINTOP_DOUBLE) && !isfinite(value->real)) {
+        buffer_add(out, isnan(value->real) ? "\"NaN\"" : value->real > 0 ? "\"Infinity\"" : "\"-Infinity\"");
     } else if (!is_time(type)) {
         value_print(out, value, type, style);
     } else if (!style) {

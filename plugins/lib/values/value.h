@@ -23,10 +23,11 @@ struct value {
     };
 };
 
-/* How a table spells time. All zeroes is ISO, in UTC. */
+/* How a table spells values. All zeroes is ISO, in UTC. */
 struct time_style {
     const char *date, *timestamp, *timestamp_ntz;
     int offset_seconds;
+    bool takes_non_finite; /* NaN and the infinities are values */
 };
 
 static inline bool value_is_scalar(const struct flintop_type *type)
@@ -43,6 +44,16 @@ static inline bool value_is_text(const struct flintop_type *type)
  * Blank text is null, except in a string column. `out` may point into `text` and `arena`. */
 const char *value_parse(struct value *out, const struct flintop_type *type, struct slice text,
                         const struct time_style *style, struct arena *arena);
+
+/* The option that Spark would need to read a time as value_guess_time did. */
+struct time_guess {
+    const char *option, *pattern;
+};
+
+/* Where `style` has no pattern for the type, reads a date or time that is not ISO but has only one meaning,
+ * such as 2024/03/04 or 4 Mar 2024. */
+bool value_guess_time(struct value *out, const struct flintop_type *type, struct slice text,
+                      const struct time_style *style, struct time_guess *guess);
 
 /* Reads the commonest values without a call: a short run of digits, or a string that is known to be `ascii`.
  * False leaves the text to value_parse. */

@@ -1,11 +1,10 @@
-#include "core/model/lexer.h"
+#include "core/base/lexer.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "core/base/decoder.h"
-#include "core/model/unicode.h"
 
 #define BLANKS " \t\r\n\f\v"
 #define DIGITS "0123456789"
@@ -221,7 +220,8 @@ static bool take_escape(struct buffer *out, const char **at)
     }
     if (c > 0x10ffff || (c >= 0xd800 && c <= 0xdfff))
         return false;
-    unicode_append(out, c);
+    char bytes[4];
+    buffer_append(out, bytes, (size_t)(text_encode_utf8(bytes, c) - bytes));
     return true;
 }
 

@@ -1,7 +1,7 @@
-/* Spark SQL's tokens, one at a time, for the parsers of types and of statements. What a parser tried and did
- * not find at the current token is remembered, and becomes the error's "expected ...". */
-#ifndef FLINTOP_MODEL_LEXER_H
-#define FLINTOP_MODEL_LEXER_H
+/* Spark SQL's tokens, one at a time, for the parsers of types, statements and conditions. What a parser tried
+ * and did not find at the current token is remembered, and becomes the error's "expected ...". */
+#ifndef FLINTOP_BASE_LEXER_H
+#define FLINTOP_BASE_LEXER_H
 
 #include "core/base/buffer.h"
 #include "core/base/error.h"

@@ -1,5 +1,5 @@
 /* Saying where a text went wrong, and what was expected there. */
-#include "core/model/lexer.h"
+#include "core/base/lexer.h"
 
 #include <ctype.h>
 #include <stdlib.h>

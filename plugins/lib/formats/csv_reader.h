@@ -1,0 +1,48 @@
+/* What csv.c, which reads the rows of a file, shares with csv_layout.c, which reads its start. */
+#ifndef FLINTOP_PLUGINS_CSV_READER_H
+#define FLINTOP_PLUGINS_CSV_READER_H
+
+#include "lib/formats/csv_syntax.h"
+#include "lib/table/reader.h"
+
+#define NO_FIELD SIZE_MAX
+
+struct csv_settings {
+    struct csv_dialect dialect;
+    bool header, by_position;
+    int64_t skipped_lines;
+    bool separator_given, header_given, trim_given; /* what the table does not say, a file may */
+};
+
+struct csv_reader {
+    struct reader *reader;
+    const struct csv_settings *settings;
+    struct csv_dialect dialect; /* of this file */
+    char separator;             /* holds one that is not the table's */
+    struct buffer header;
+    struct csv_record record;
+    size_t *field_of; /* by column: its place in a record */
+    size_t field_count;
+    const char *width_owner;      /* where `field_count` comes from, for messages */
+    size_t *wanted, wanted_count; /* the stored columns to convert */
+};
+
+/* The format's `read_header`. */
+enum read_result csv_read_layout(struct reader *reader);
+/* Rejects the current record, and returns true, if it is a header that the table's options do not expect. */
+bool csv_reject_stray_header(struct csv_reader *csv);
+
+/* Leaves the fields of the next record that is neither a comment nor empty in `csv->record`. */
+enum read_result csv_next_record(struct csv_reader *csv, struct slice *text);
+struct slice csv_record_text(const struct csv_reader *csv);
+/* The option that names the separator this record seems to have, if that is not the one in use. */
+const char *csv_likely_separator(const struct csv_reader *csv);
+enum read_result csv_reject_flaw(struct csv_reader *csv);
+
+static inline struct slice csv_field_text(struct csv_reader *csv, size_t index)
+{
+    const struct csv_field *field = &csv->record.fields[index];
+    return field->escaped ? csv_unescape(field, &csv->dialect, &csv->reader->arena) : field->text;
+}
+
+#endif

@@ -1,0 +1,187 @@
+/* libarchive reads every codec but gzip. It does not check gzip's CRC, and would let a damaged file through.
+ */
+#include "lib/table/decompressor.h"
+
+#include <archive.h>
+#include <stdlib.h>
+#include <zlib.h>
+
+#include "core/base/memory.h"
+
+enum {
+    CHUNK = 32768,
+    GZIP_WINDOW_BITS = MAX_WBITS + 16
+};
+
+#define GZIP_MAGIC "\x1f\x8b"
+
+static const struct codec {
+    const char *name, *magic;
+    int (*support)(struct archive *archive);
+} codecs[] = {
+    {"gzip", GZIP_MAGIC, NULL},
+    {"zstd", "\x28\xb5\x2f\xfd", archive_read_support_filter_zstd},
+    {"zstd", "\x50\x2a\x4d\x18", archive_read_support_filter_zstd}, /* as pzstd begins */
+    {"bzip2", "BZh?1AY&SY", archive_read_support_filter_bzip2},
+    {"bzip2", "BZh?\x17\x72\x45\x38", archive_read_support_filter_bzip2}, /* of an empty file */
+    {"xz", "\xfd\x37\x7a\x58\x5a", archive_read_support_filter_xz},
+};
+
+struct decompressor {
+    const struct codec *codec;
+    struct table_file *file;
+    uint64_t offset;
+    struct error *err; /* of the call under way */
+    bool unreadable, exhausted, ended;
+
+    struct archive *archive;
+    z_stream stream;
+    bool in_member;
+    char input[CHUNK];
+};
+
+static bool opens_with(struct slice opening, const char *magic)
+{
+    size_t same = 0;
+    while (magic[same] && same < opening.length && (magic[same] == '?' || magic[same] == opening.data[same]))
+        same++;
+    return !magic[same];
+}
+
+struct decompressor *decompressor_new(struct table_file *file, struct slice opening)
+{
+    for (size_t i = 0; i < COUNT_OF(codecs); i++) {
+        if (!opens_with(opening, codecs[i].magic))
+            continue;
+        struct decompressor *self = xcalloc(1, sizeof *self);
+        self->codec = &codecs[i];
+        self->file = file;
+        return self;
+    }
+    return NULL;
+}
+
+void decompressor_free(struct decompressor *self)
+{
+    if (!self)
+        return;
+    inflateEnd(&self->stream);
+    archive_read_free(self->archive);
+    free(self);
+}
+
+static ssize_t fetch(struct decompressor *self)
+{
+    ssize_t got = table_file_read(self->file, self->input, sizeof self->input, self->offset, self->err);
+    self->offset += got > 0 ? (uint64_t)got : 0;
+    self->unreadable = got < 0;
+    self->exhausted = got == 0;
+    return got;
+}
+
+static int refuse_damaged(const struct decompressor *self)
+{
+    return error_set(self->err, ERROR_MALFORMED, "%s: the %s data is damaged; replace or remove the file",
+                     self->file->path, self->codec->name);
+}
+
+static int refuse_surplus(const struct decompressor *self)
+{
+    return error_set(self->err, ERROR_MALFORMED,
+                     "%s: other bytes follow the %s data; remove them, or compress them too",
+                     self->file->path, self->codec->name);
+}
+
+/* Unzips what it can of the input at hand. Another member, or zeroes as padding, may follow a member. */
+static int unzip(struct decompressor *self)
+{
+    z_stream *stream = &self->stream;
+    if (!self->in_member) {
+        for (; stream->avail_in && !*stream->next_in; stream->avail_in--)
+            stream->next_in++;
+        if (!stream->avail_in)
+            return 0;
+        if (*stream->next_in != GZIP_MAGIC[0])
+            return refuse_surplus(self);
+        inflateReset(stream);
+    }
+    int result = inflate(stream, Z_NO_FLUSH);
+    self->in_member = result != Z_STREAM_END;
+    return result == Z_OK || result == Z_STREAM_END || result == Z_BUF_ERROR ? 0 : refuse_damaged(self);
+}
+
+static ssize_t read_gzip(struct decompressor *self, char *out, size_t room, bool *cut_short)
+{
+    z_stream *stream = &self->stream;
+    if (!stream->state && inflateInit2(stream, GZIP_WINDOW_BITS) != Z_OK)
+        return error_errno(self->err, "cannot unzip %s", self->file->path);
+    stream->next_out = (Bytef *)out;
+    stream->avail_out = (uInt)room;
+    while (stream->avail_out) {
+        if (unzip(self) < 0)
+            return -1;
+        if (stream->avail_in || !stream->avail_out)
+            continue;
+        ssize_t got = fetch(self);
+        if (got < 0)
+            return -1;
+        if (!got) {
+            *cut_short |= self->in_member;
+            break;
+        }
+        stream->next_in = (Bytef *)self->input;
+        stream->avail_in = (uInt)got;
+    }
+    return (ssize_t)(room - stream->avail_out);
+}
+
+static la_ssize_t feed_archive(struct archive *archive, void *context, const void **block)
+{
+    (void)archive;
+    *block = ((struct decompressor *)context)->input;
+    return fetch(context);
+}
+
+static ssize_t read_some(struct decompressor *self, char *out, size_t room)
+{
+    if (self->archive)
+        return archive_read_data(self->archive, out, room);
+    struct archive_entry *entry = NULL;
+    self->archive = archive_read_new();
+    /* Anything but OK means that libarchive would start another program to do it. */
+    if (!self->archive || self->codec->support(self->archive) != ARCHIVE_OK) {
+        self->unreadable = true;
+        return error_set(self->err, ERROR_USAGE, "%s: this machine's libarchive was built without %s",
+                         self->file->path, self->codec->name);
+    }
+    archive_read_support_format_raw(self->archive);
+    archive_read_support_format_empty(self->archive);
+    if (archive_read_open(self->archive, self, NULL, feed_archive, NULL) != ARCHIVE_OK ||
+        archive_filter_count(self->archive) < 2)
+        return -1;
+    int found = archive_read_next_header(self->archive, &entry);
+    return found == ARCHIVE_OK ? archive_read_data(self->archive, out, room) : found == ARCHIVE_EOF ? 0 : -1;
+}
+
+static ssize_t read_archive(struct decompressor *self, char *out, size_t room, bool *cut_short)
+{
+    size_t length = 0;
+    while (length < room && !self->ended) {
+        ssize_t got = read_some(self, out + length, room - length);
+        if (got < 0 && (self->unreadable || !self->exhausted))
+            return self->unreadable ? -1 : refuse_damaged(self);
+        if (!got && (uint64_t)archive_filter_bytes(self->archive, -1) < self->file->size)
+            return refuse_surplus(self);
+        self->ended = got <= 0;
+        *cut_short |= got < 0;
+        length += got > 0 ? (size_t)got : 0;
+    }
+    return (ssize_t)length;
+}
+
+ssize_t decompressor_read(struct decompressor *self, char *out, size_t room, bool *cut_short,
+                          struct error *err)
+{
+    self->err = err;
+    return (self->codec->support ? read_archive : read_gzip)(self, out, room, cut_short);
+}
