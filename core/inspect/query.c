@@ -213,8 +213,56 @@ static json_t *creation_new(struct statement *create)
     return result;
 }
 
-MUST_CHECK static int show_create_table(json_t **out, const struct settings *settings, struct statement *show,
-                                        struct error *err)
+static void add_fact(json_t *result, const char *name, const char *value)
+{
+    result_add(result, json_pack("[o, o, n]", json_text(name), json_text(value)));
+}
+
+static void add_columns(json_t *result, const json_t *columns, size_t first)
+{
+    for (size_t i = first; i < json_array_size(columns); i++) {
+        const json_t *column = json_array_get(columns, i);
+        add_fact(result, json_text_at(column, "columnName"), json_text_at(column, "columnType"));
+    }
+}
+
+static void add_pairs(json_t *result, const char *name, json_t *pairs)
+{
+    struct buffer text = {0};
+    for (void *at = json_object_iter(pairs); at; at = json_object_iter_next(pairs, at))
+        buffer_printf(&text, "%s%s=%s", text.length ? ", " : "[", json_object_iter_key(at),
+                      text_or(json_string_value(json_object_iter_value(at)), ""));
+    if (text.length) {
+        buffer_add_char(&text, ']');
+        add_fact(result, name, text.data);
+    }
+    buffer_free(&text);
+}
+
+/* In Spark's layout. Takes the statement. */
+static json_t *table_description_new(struct statement *create, bool extended)
+{
+    static const char *const columns[] = {"col_name", "data_type", "comment"};
+    json_t *result = result_new(columns, COUNT_OF(columns));
+    add_columns(result, create->columns, 0);
+    if (create->partition_columns.count) {
+        add_fact(result, "# Partition Information", "");
+        add_fact(result, "# col_name", "data_type");
+        add_columns(result, create->columns, json_array_size(create->columns) - create->partition_columns.count);
+    }
+    if (extended) {
+        add_fact(result, "# Detailed Table Information", "");
+        add_fact(result, "Provider", create->format);
+        add_fact(result, "Location", create->location);
+        add_pairs(result, "Storage Properties", create->options);
+        add_pairs(result, "Table Properties", create->properties);
+    }
+    statement_clear(create);
+    return result;
+}
+
+MUST_CHECK static int show_table(json_t **out, const struct settings *settings, struct statement *show,
+                                 struct error *err)
 {
     if (statement_qualify(show, settings->cluster.datasource, err) < 0)
         return -1;
@@ -223,7 +271,7 @@ MUST_CHECK static int show_create_table(json_t **out, const struct settings *set
     json_t *table = NULL;
     int rc = table_load(&table, settings, name, err) < 0 ? -1 : export_table(&create, table, err);
     if (rc == 0)
-        *out = creation_new(&create);
+        *out = show->verb == VERB_DESCRIBE ? table_description_new(&create, show->extended) : creation_new(&create);
     json_decref(table);
     free(name);
     return rc;
@@ -265,8 +313,8 @@ int query_run(json_t **out, struct http_client *http, struct statement *statemen
         return show_indexes(out, http, statement, err);
     if (statement->verb == VERB_SHOW_TABLES)
         return show_tables(out, http_settings(http), statement, err);
-    if (statement->verb == VERB_SHOW_CREATE && statement->kind == KIND_UNKNOWN)
-        return show_create_table(out, http_settings(http), statement, err);
+    if (query_is_one(statement) && statement->kind == KIND_UNKNOWN)
+        return show_table(out, http_settings(http), statement, err);
     if (query_is_one(statement))
         return describe(out, http, statement, err);
     return error_set(err, ERROR_USAGE, "the statement is not SHOW or DESCRIBE");

@@ -58,7 +58,7 @@ MUST_CHECK static int arrange_columns(json_t *columns, const struct text_list *p
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < partition_names->count; i++)
         rc = move_to_partitions(partitions, columns, partition_names->items[i], err);
-    if (rc == 0 && json_array_size(columns) == 0)
+    if (rc == 0 && json_array_size(columns) == 0 && partition_names->count)
         rc = error_set(err, ERROR_USAGE, "a table needs a column that is not a partition column");
     json_array_extend(columns, partitions);
     json_decref(partitions);
@@ -103,6 +103,22 @@ MUST_CHECK static int set_location(json_t *table, const char *location, struct e
     return rc;
 }
 
+/* Of the properties, only this one of Hive's bears on reading, so it is made an option too. */
+#define SKIPPED_LINES "skip.header.line.count"
+
+MUST_CHECK static int set_properties(json_t *table, const json_t *properties, struct error *err)
+{
+    if (!properties)
+        return 0;
+    if (!text_equal(text_or(json_string_value(json_object_get(properties, "skip.footer.line.count")), "0"), "0"))
+        return error_set(err, ERROR_USAGE, "a local table cannot skip footer lines; set the option comment to "
+                                           "their first character, or mode 'DROPMALFORMED'");
+    json_t *options = json_object_get(table, "options"), *lines = json_object_get(properties, SKIPPED_LINES);
+    if (lines && text_equal(json_text_at(table, "using"), "csv") && !json_object_get(options, SKIPPED_LINES))
+        json_object_set(options, SKIPPED_LINES, lines);
+    return json_object_set_new(table, "properties", json_deep_copy(properties));
+}
+
 int table_from_statement(json_t **out, const struct statement *statement, struct error *err)
 {
     char *name = statement_subject(statement), *format = xstrdup(statement->format);
@@ -116,7 +132,7 @@ int table_from_statement(json_t **out, const struct statement *statement, struct
     free(format);
     free(name);
     if (arrange_columns(columns, &statement->partition_columns, err) < 0 ||
-        set_location(table, statement->location, err) < 0) {
+        set_location(table, statement->location, err) < 0 || set_properties(table, statement->properties, err) < 0) {
         json_decref(table);
         return -1;
     }

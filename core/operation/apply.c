@@ -103,10 +103,14 @@ int drift_of_table(struct drift *out, const struct statement *wanted, const json
     json_t *made = NULL;
     *out = (struct drift){.remedy = REMEDY_CREATE, .state = "missing"};
     /* By way of a table, which makes its location absolute and puts its partition columns last. */
-    int rc = table_from_statement(&made, wanted, err) < 0 || export_table(&arranged, made, err) < 0 ||
-                     (table && export_table(&stored, table, err) < 0)
-                 ? -1
-                 : 0;
+    int rc = table_from_statement(&made, wanted, err);
+    /* A statement that leaves its columns to be inferred accepts those that were. */
+    if (rc == 0 && table && !json_array_size(wanted->columns)) {
+        json_object_set(made, "columns", json_object_get(table, "columns"));
+        json_object_set(made, "partition_count", json_object_get(table, "partition_count"));
+    }
+    if (rc == 0 && table)
+        rc = export_table(&arranged, made, err) < 0 ? -1 : export_table(&stored, table, err);
     if (rc == 0 && table) {
         out->differences = differences_between(&stored, &arranged, COMPARE_WITH_WANTED);
         out->state = out->differences.count ? "differs" : "same";

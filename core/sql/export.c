@@ -127,6 +127,7 @@ int export_table(struct statement *out, const json_t *table, struct error *err)
     *out = (struct statement){.verb = VERB_CREATE_TABLE,
                               .columns = json_deep_copy(columns),
                               .options = json_deep_copy(json_at(table, "options")),
+                              .properties = json_deep_copy(json_at(table, "properties")),
                               .format = xstrdup(json_text_at(table, "using")),
                               .location = xstrdup(json_text_at(table, "location"))};
     name_split(&out->subject, json_text_at(table, "name"));

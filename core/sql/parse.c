@@ -112,9 +112,8 @@ static int parse_option_value(struct buffer *out, const struct statement *statem
     return 0;
 }
 
-static int parse_option(void *context, struct lexer *lexer)
+static int parse_pair(const struct statement *statement, json_t *pairs, struct lexer *lexer)
 {
-    struct statement *statement = context;
     const char *where = lexer->token.start;
     const char *what = statement->verb == VERB_INSERT ? "a partition column" : "an option name";
     char *key = NULL;
@@ -127,14 +126,27 @@ static int parse_option(void *context, struct lexer *lexer)
         text_lower(key);
     lexer_accept(lexer, "=");
     struct buffer value = {0};
-    rc = check_new_key(statement->options, key, lexer, where) < 0
+    rc = check_new_key(pairs, key, lexer, where) < 0
              ? -1
              : parse_option_value(&value, statement, key, lexer);
     if (rc == 0)
-        json_object_set_new(statement->options, key, json_stringn(buffer_text(&value), value.length));
+        json_object_set_new(pairs, key, json_stringn(buffer_text(&value), value.length));
     free(key);
     buffer_free(&value);
     return rc;
+}
+
+static int parse_option(void *context, struct lexer *lexer)
+{
+    return parse_pair(context, ((struct statement *)context)->options, lexer);
+}
+
+static int parse_property(void *context, struct lexer *lexer)
+{
+    struct statement *statement = context;
+    if (!statement->properties)
+        statement->properties = json_object();
+    return parse_pair(statement, statement->properties, lexer);
 }
 
 /* `words` are IF EXISTS or IF NOT EXISTS. */
@@ -270,6 +282,8 @@ static int parse_table_clause(struct statement *statement, struct lexer *lexer)
         rc = parse_list(statement, lexer, parse_option);
     else if (statement->partition_columns.count == 0 && lexer_accept(lexer, "PARTITIONED BY"))
         rc = parse_list(statement, lexer, parse_partition_column);
+    else if (!statement->properties && lexer_accept(lexer, "TBLPROPERTIES"))
+        rc = parse_list(statement, lexer, parse_property);
     else if (!statement->location && lexer_accept(lexer, "LOCATION"))
         rc = lexer_string(&statement->location, lexer, "a path in quotes");
     else if (lexer_sees(lexer, "COMMENT"))
@@ -297,6 +311,13 @@ static int take_path_option(struct statement *statement, const struct lexer *lex
     return 0;
 }
 
+static int parse_columns_and_using(struct statement *statement, struct lexer *lexer)
+{
+    if (lexer_accept(lexer, "USING"))
+        return 0;
+    return parse_list(statement, lexer, parse_data_column) < 0 ? -1 : lexer_expect(lexer, "USING");
+}
+
 static int parse_create_table(struct statement *statement, struct lexer *lexer)
 {
     statement->verb = VERB_CREATE_TABLE;
@@ -304,13 +325,17 @@ static int parse_create_table(struct statement *statement, struct lexer *lexer)
     statement->options = json_object();
     if (parse_condition(statement, lexer, "IF NOT EXISTS") < 0 ||
         parse_name_parts(&statement->subject, lexer, "a table name") < 0 ||
-        parse_list(statement, lexer, parse_data_column) < 0 || lexer_expect(lexer, "USING") < 0 ||
+        parse_columns_and_using(statement, lexer) < 0 ||
         parse_dotted_name(&statement->format, lexer, "a format such as CSV or JSON") < 0)
         return -1;
     const char *clauses = lexer->token.start;
+    bool inferred = json_array_size(statement->columns) == 0;
     int found = 1;
     while (found > 0)
         found = parse_table_clause(statement, lexer);
+    if (found == 0 && inferred && statement->partition_columns.count)
+        return lexer_fail_at(lexer, clauses,
+                             "PARTITIONED BY needs a list of columns; without both, the folders show the partitions");
     return found < 0 ? -1 : take_path_option(statement, lexer, clauses);
 }
 
@@ -403,7 +428,7 @@ const char *const *statement_keywords(void)
         "DROP",    "EXISTS",  "EXTENDED",     "FALSE",     "FLINT",   "IF",        "IN",
         "INDEX",   "INDEXES", "INSERT",       "INTO",      "JOB",     "LOCATION",  "MATERIALIZED",
         "MIN_MAX", "NOT",     "NULL",         "ON",        "OPTIONS", "PARTITION", "PARTITIONED",
-        "RECOVER", "REFRESH", "SHOW",         "SKIPPING",  "TABLE",   "TABLES",    "TRUE",
+        "RECOVER", "REFRESH", "SHOW",         "SKIPPING",  "TABLE",   "TABLES", "TBLPROPERTIES", "TRUE",
         "USING",   "VACUUM",  "VALUES",       "VALUE_SET", "VIEW",    "WHERE",     "WITH",
         NULL,
     };
@@ -476,6 +501,26 @@ static int parse_drop_table(struct statement *statement, struct lexer *lexer)
     return parse_name_parts(&statement->subject, lexer, "a table name");
 }
 
+/* The word TABLE may be left out, where the rest is only a name. */
+static bool sees_table_to_describe(const struct lexer *lexer)
+{
+    if (lexer_sees(lexer, "INDEX") || lexer_sees(lexer, "SKIPPING") || lexer_sees(lexer, "MATERIALIZED"))
+        return false;
+    struct lexer ahead = *lexer;
+    struct text_list parts = {0};
+    ahead.err = NULL;
+    bool alone = parse_name_parts(&parts, &ahead, "") == 0 && (ahead.token.kind == LEXEME_END || lexer_sees(&ahead, ";"));
+    text_list_free(&parts);
+    return alone || lexer_sees(lexer, "TABLE") || lexer_sees(lexer, "EXTENDED");
+}
+
+static int parse_describe_table(struct statement *statement, struct lexer *lexer)
+{
+    lexer_accept(lexer, "TABLE");
+    statement->extended = !lexer_sees(lexer, "EXTENDED .") && lexer_accept(lexer, "EXTENDED");
+    return parse_name_parts(&statement->subject, lexer, "a table name");
+}
+
 static bool accept_index_verb(enum verb *out, struct lexer *lexer)
 {
     for (enum verb verb = VERB_CREATE; verb <= VERB_DESCRIBE; verb++) {
@@ -497,6 +542,8 @@ static int parse_statement(struct statement *statement, struct lexer *lexer)
             return parse_create_table(statement, lexer);
         if (statement->verb == VERB_DROP && lexer_accept(lexer, "TABLE"))
             return parse_drop_table(statement, lexer);
+        if (statement->verb == VERB_DESCRIBE && sees_table_to_describe(lexer))
+            return parse_describe_table(statement, lexer);
         return parse_index_statement(statement, lexer);
     }
     if (lexer_accept(lexer, "RECOVER"))

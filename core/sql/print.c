@@ -102,6 +102,7 @@ static void print_create_table(struct buffer *out, const struct statement *state
         buffer_printf(out, "%sLOCATION ", gap);
         lexer_quote_string(out, statement->location, strlen(statement->location));
     }
+    print_options(out, gap, "TBLPROPERTIES", statement->properties);
 }
 
 static void print_insert(struct buffer *out, const struct statement *statement)
@@ -123,12 +124,12 @@ static char *print(const struct statement *statement, const char *gap)
     case VERB_ALTER:
     case VERB_DROP:
     case VERB_VACUUM:
-    case VERB_DESCRIBE:
         print_index_statement(&out, statement, gap);
         break;
+    case VERB_DESCRIBE:
     case VERB_SHOW_CREATE:
         if (statement->kind == KIND_UNKNOWN)
-            print_subject(&out, statement, " TABLE ");
+            print_subject(&out, statement, statement->extended ? " TABLE EXTENDED " : " TABLE ");
         else
             print_index_statement(&out, statement, gap);
         break;

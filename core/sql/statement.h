@@ -11,7 +11,7 @@ enum verb {
     VERB_ALTER,
     VERB_DROP,
     VERB_VACUUM,
-    VERB_DESCRIBE,
+    VERB_DESCRIBE, /* with no kind, of a table */
     VERB_RECOVER,
     VERB_SHOW_INDEXES,
     VERB_SHOW_CREATE, /* of an index, or with no kind of a table */
@@ -31,6 +31,7 @@ struct statement {
     bool extended;
     json_t *columns; /* of an index or table, shaped like indexedColumns; an index's lack columnType */
     json_t *options; /* WITH or OPTIONS, an object of strings; that of id_expression may hold NUL */
+    json_t *properties; /* TBLPROPERTIES, an object of strings */
     char *filter, *query;
     char *format, *location;
     struct text_list partition_columns;

@@ -57,7 +57,7 @@ static void drop_table_is_advised_only_for_a_table_that_exists(void **state)
                      "DROP TABLE");
 
     people_table(box);
-    const char *create = "CREATE INDEX a ON default.people (id) WHERE id > 1";
+    const char *create = "CREATE INDEX a ON default.people (id) WHERE abs(id) > 1";
     ASSERT_CONTAINS(ASSERT_EXIT(SQL(box, "%s", create), 1)->err, "DROP TABLE");
     SQL_OK(box, "DROP TABLE default.people");
     rig_use(box, "spark");

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "core/base/buffer.h"
 #include "tests/support/statement_fields.h"
 #include "tests/unit/sql_helpers.h"
 
@@ -124,10 +125,39 @@ static void printing_suits_flint_and_the_sql_plugin(void **state)
          "ALTER INDEX `i` ON `t` WITH (id_expression = \"true\\u0000\")"},
         {"create table t (a int comment '\\0') using csv options (quote '\\u0000', ESCAPE '\\0')",
          "CREATE TABLE `t` (`a` int) USING `csv` OPTIONS (quote = \"\", ESCAPE = \"\")"},
+        {"desc table d.t", "DESCRIBE TABLE `d`.`t`"},
+        {"describe t", "DESCRIBE TABLE `t`"},
+        {"describe extended t", "DESCRIBE TABLE EXTENDED `t`"},
+        {"create table t using json tblproperties ('a.b' = 1, c 'x') location 'p'",
+         "CREATE TABLE `t` USING `json` LOCATION \"p\" TBLPROPERTIES (\"a.b\" = \"1\", c = \"x\")"},
         {"desc materialized view c.d.v", "DESCRIBE MATERIALIZED VIEW `c`.`d`.`v`"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(reprinted(box, cases[i][0]), cases[i][1]);
+}
+
+static void keep_value(const char *value, void *kept)
+{
+    buffer_add(kept, value ? value : "NULL");
+}
+
+static void casts_and_structs_give_the_values_that_spark_does(void **state)
+{
+    static const char *const cases[][2] = {
+        {"CAST(-1.9 AS INT)", "-1"}, {"cast(' 007' as bigint)", "7"}, {"CAST(-0.4 AS INT)", "0"},
+        {"CAST(9.995 AS DECIMAL(5,2))", "10.00"}, {"CAST('.5' AS DECIMAL(1,1))", "0.5"},
+        {"CAST(CAST(3 AS DOUBLE) AS STRING)", "3.0"}, {"CAST('Y' AS BOOLEAN)", "true"},
+        {"CAST('2031-01-02 03:04:05' AS DATE)", "2031-01-02"}, {"CAST(NULL AS ARRAY<INT>)", "NULL"},
+        {"STRUCT(CAST(1 AS STRING) AS a, struct(), CAST('2' AS INT), NULL)", "[\"1\",[],2,null]"},
+        {"CAST(map(1, STRUCT(2)) AS MAP<STRING, STRUCT<a: INT>>)", "{\"1\":[2]}"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct buffer kept = {0};
+        const char *sql = sandbox_text(*state, "INSERT INTO t VALUES (%s)", cases[i][0]);
+        assert_int_equal(statement_visit_values(parsed(*state, sql), keep_value, &kept, NULL), 0);
+        assert_string_equal(kept.data, cases[i][1]);
+        buffer_free(&kept);
+    }
 }
 
 static void an_error_points_at_its_place(void **state)
@@ -163,7 +193,14 @@ static void an_error_points_at_its_place(void **state)
         {"ALTER INDEX i ON t WITH (a = b)", "text in quotes"},
         {"CREATE TABLE t (a INT) USING csv LOCATION 'a' OPTIONS (path 'b')", "give only one"},
         {"CREATE TABLE t (a INT) USING csv LOCATION 'a' LOCATION 'b'",
-         "expected OPTIONS, PARTITIONED BY or the end"},
+         "expected OPTIONS, PARTITIONED BY, TBLPROPERTIES or the end"},
+        {"CREATE TABLE t USING csv PARTITIONED BY (d DATE)", "needs a list of columns"},
+        {"INSERT INTO t VALUES (CAST('x' AS INT))", "column 23: flintop cannot cast this value to int"},
+        {"INSERT INTO t VALUES (CAST(128 AS TINYINT))", "cannot cast"},
+        {"INSERT INTO t VALUES (CAST(99.95 AS DECIMAL(3,1)))", "cannot cast"},
+        {"INSERT INTO t VALUES (CAST(1700000000 AS TIMESTAMP))", "cannot cast"},
+        {"INSERT INTO t VALUES (CAST(array(1) AS STRING))", "cannot cast"},
+        {"INSERT INTO t VALUES (map(NULL, 1))", "expected a key"},
         {"INSERT INTO t VALUES (1, 2), (3)", "expected 2 values, as in the first row, found 1"},
         {"INSERT INTO t VALUES ('\\0')", "holds NUL"},
         {"ALTER INDEX i ON t WITH (checkpoint_location = 'a\\0b')", "holds NUL"},
@@ -235,6 +272,7 @@ int main(void)
         OFFLINE_TEST(values_become_text),
         OFFLINE_TEST(a_query_is_kept_as_it_was_typed),
         OFFLINE_TEST(printing_suits_flint_and_the_sql_plugin),
+        OFFLINE_TEST(casts_and_structs_give_the_values_that_spark_does),
         OFFLINE_TEST(an_error_points_at_its_place),
         OFFLINE_TEST(depth_and_lists_have_limits),
         OFFLINE_TEST(names_are_qualified),
