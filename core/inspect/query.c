@@ -248,7 +248,8 @@ static json_t *table_description_new(struct statement *create, bool extended)
     if (create->partition_columns.count) {
         add_fact(result, "# Partition Information", "");
         add_fact(result, "# col_name", "data_type");
-        add_columns(result, create->columns, json_array_size(create->columns) - create->partition_columns.count);
+        add_columns(result, create->columns,
+                    json_array_size(create->columns) - create->partition_columns.count);
     }
     if (extended) {
         add_fact(result, "# Detailed Table Information", "");
@@ -271,7 +272,8 @@ MUST_CHECK static int show_table(json_t **out, const struct settings *settings, 
     json_t *table = NULL;
     int rc = table_load(&table, settings, name, err) < 0 ? -1 : export_table(&create, table, err);
     if (rc == 0)
-        *out = show->verb == VERB_DESCRIBE ? table_description_new(&create, show->extended) : creation_new(&create);
+        *out = show->verb == VERB_DESCRIBE ? table_description_new(&create, show->extended)
+                                           : creation_new(&create);
     json_decref(table);
     free(name);
     return rc;

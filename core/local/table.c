@@ -110,9 +110,11 @@ MUST_CHECK static int set_properties(json_t *table, const json_t *properties, st
 {
     if (!properties)
         return 0;
-    if (!text_equal(text_or(json_string_value(json_object_get(properties, "skip.footer.line.count")), "0"), "0"))
-        return error_set(err, ERROR_USAGE, "a local table cannot skip footer lines; set the option comment to "
-                                           "their first character, or mode 'DROPMALFORMED'");
+    if (!text_equal(text_or(json_string_value(json_object_get(properties, "skip.footer.line.count")), "0"),
+                    "0"))
+        return error_set(err, ERROR_USAGE,
+                         "a local table cannot skip footer lines; set the option comment to "
+                         "their first character, or mode 'DROPMALFORMED'");
     json_t *options = json_object_get(table, "options"), *lines = json_object_get(properties, SKIPPED_LINES);
     if (lines && text_equal(json_text_at(table, "using"), "csv") && !json_object_get(options, SKIPPED_LINES))
         json_object_set(options, SKIPPED_LINES, lines);
@@ -132,7 +134,8 @@ int table_from_statement(json_t **out, const struct statement *statement, struct
     free(format);
     free(name);
     if (arrange_columns(columns, &statement->partition_columns, err) < 0 ||
-        set_location(table, statement->location, err) < 0 || set_properties(table, statement->properties, err) < 0) {
+        set_location(table, statement->location, err) < 0 ||
+        set_properties(table, statement->properties, err) < 0) {
         json_decref(table);
         return -1;
     }

@@ -7,9 +7,11 @@
 #include "core/sql/statement.h"
 
 /* A table is an object: name; using (lower case); location (absolute, a URI, or null); options; columns
- * ({columnName, columnType}, partition columns last); partition_count; and, if it has TBLPROPERTIES, properties. */
+ * ({columnName, columnType}, partition columns last); partition_count; and, if it has TBLPROPERTIES,
+ * properties. */
 
-/* Checks a qualified CREATE TABLE. If that lists no columns, neither does the table, which cannot be added so. */
+/* Checks a qualified CREATE TABLE. If that lists no columns, neither does the table, which cannot be added
+ * so. */
 MUST_CHECK int table_from_statement(json_t **out, const struct statement *statement, struct error *err);
 /* ERROR_CONFLICT if the name is taken. */
 MUST_CHECK int table_add(const struct settings *settings, const json_t *table, struct error *err);

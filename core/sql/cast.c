@@ -30,8 +30,9 @@ static int rescale(struct literal *literal, int scale, bool rounds)
         for (char *at = digits.data + digits.length - 1; ++*at > '9'; at--)
             *at = '0';
     size_t point = count + 1, zeroes = strspn(digits.data, "0"), first = zeroes < point ? zeroes : point - 1;
-    replace(literal, xasprintf("%s%.*s%s%s", negative && zeroes < digits.length ? "-" : "", (int)(point - first),
-                               digits.data + first, scale ? "." : "", digits.data + point));
+    replace(literal,
+            xasprintf("%s%.*s%s%s", negative && zeroes < digits.length ? "-" : "", (int)(point - first),
+                      digits.data + first, scale ? "." : "", digits.data + point));
     buffer_free(&digits);
     return zeroes < point ? (int)(point - zeroes) : 0;
 }

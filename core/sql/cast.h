@@ -13,8 +13,9 @@ struct literal {
     char *text; /* owned; NULL for SQL's NULL */
 };
 
-/* Rewrites the literal as the value that Spark's cast gives. False where that is null or would need a time zone,
- * and for the rare casts that only Spark makes. Whether a date exists is left to whoever reads the value. */
+/* Rewrites the literal as the value that Spark's cast gives. False where that is null or would need a time
+ * zone, and for the rare casts that only Spark makes. Whether a date exists is left to whoever reads the
+ * value. */
 bool literal_cast(struct literal *literal, const struct flintop_type *type);
 
 #endif

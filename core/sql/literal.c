@@ -88,7 +88,8 @@ static int add_value(struct buffer *json, struct lexer *lexer, int depth, bool i
 static int skip_alias(struct lexer *lexer)
 {
     char *name = NULL;
-    int rc = lexer_sees(lexer, "AS") && lexer_accept(lexer, "AS") ? lexer_name(&name, lexer, "a field name") : 0;
+    int rc =
+        lexer_sees(lexer, "AS") && lexer_accept(lexer, "AS") ? lexer_name(&name, lexer, "a field name") : 0;
     free(name);
     return rc;
 }
@@ -117,12 +118,14 @@ static int parse_cast(struct literal *out, struct lexer *lexer, int depth)
 {
     const char *where = lexer->token.start;
     struct flintop_type type = {0};
-    if (lexer_expect(lexer, "CAST (") < 0 || parse_literal(out, lexer, depth) < 0 || lexer_expect(lexer, "AS") < 0 ||
-        type_scan(&type, NULL, lexer) < 0)
+    if (lexer_expect(lexer, "CAST (") < 0 || parse_literal(out, lexer, depth) < 0 ||
+        lexer_expect(lexer, "AS") < 0 || type_scan(&type, NULL, lexer) < 0)
         return -1;
     int rc = literal_cast(out, &type) ? lexer_expect(lexer, ")")
-                                      : lexer_fail_at(lexer, where, "flintop cannot cast this value to %.200s: write "
-                                                      "it as a value of that type", type.text);
+                                      : lexer_fail_at(lexer, where,
+                                                      "flintop cannot cast this value to %.200s: write "
+                                                      "it as a value of that type",
+                                                      type.text);
     type_clear(&type);
     return rc;
 }

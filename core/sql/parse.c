@@ -126,9 +126,7 @@ static int parse_pair(const struct statement *statement, json_t *pairs, struct l
         text_lower(key);
     lexer_accept(lexer, "=");
     struct buffer value = {0};
-    rc = check_new_key(pairs, key, lexer, where) < 0
-             ? -1
-             : parse_option_value(&value, statement, key, lexer);
+    rc = check_new_key(pairs, key, lexer, where) < 0 ? -1 : parse_option_value(&value, statement, key, lexer);
     if (rc == 0)
         json_object_set_new(pairs, key, json_stringn(buffer_text(&value), value.length));
     free(key);
@@ -334,8 +332,9 @@ static int parse_create_table(struct statement *statement, struct lexer *lexer)
     while (found > 0)
         found = parse_table_clause(statement, lexer);
     if (found == 0 && inferred && statement->partition_columns.count)
-        return lexer_fail_at(lexer, clauses,
-                             "PARTITIONED BY needs a list of columns; without both, the folders show the partitions");
+        return lexer_fail_at(
+            lexer, clauses,
+            "PARTITIONED BY needs a list of columns; without both, the folders show the partitions");
     return found < 0 ? -1 : take_path_option(statement, lexer, clauses);
 }
 
@@ -424,13 +423,13 @@ static int parse_insert(struct statement *statement, struct lexer *lexer)
 const char *const *statement_keywords(void)
 {
     static const char *const keywords[] = {
-        "ALTER",   "AS",      "BLOOM_FILTER", "BY",        "CREATE",  "DESC",      "DESCRIBE",
-        "DROP",    "EXISTS",  "EXTENDED",     "FALSE",     "FLINT",   "IF",        "IN",
-        "INDEX",   "INDEXES", "INSERT",       "INTO",      "JOB",     "LOCATION",  "MATERIALIZED",
-        "MIN_MAX", "NOT",     "NULL",         "ON",        "OPTIONS", "PARTITION", "PARTITIONED",
-        "RECOVER", "REFRESH", "SHOW",         "SKIPPING",  "TABLE",   "TABLES", "TBLPROPERTIES", "TRUE",
-        "USING",   "VACUUM",  "VALUES",       "VALUE_SET", "VIEW",    "WHERE",     "WITH",
-        NULL,
+        "ALTER",   "AS",      "BLOOM_FILTER", "BY",       "CREATE",    "DESC",      "DESCRIBE",
+        "DROP",    "EXISTS",  "EXTENDED",     "FALSE",    "FLINT",     "IF",        "IN",
+        "INDEX",   "INDEXES", "INSERT",       "INTO",     "JOB",       "LOCATION",  "MATERIALIZED",
+        "MIN_MAX", "NOT",     "NULL",         "ON",       "OPTIONS",   "PARTITION", "PARTITIONED",
+        "RECOVER", "REFRESH", "SHOW",         "SKIPPING", "TABLE",     "TABLES",    "TBLPROPERTIES",
+        "TRUE",    "USING",   "VACUUM",       "VALUES",   "VALUE_SET", "VIEW",      "WHERE",
+        "WITH",    NULL,
     };
     return keywords;
 }
@@ -509,7 +508,8 @@ static bool sees_table_to_describe(const struct lexer *lexer)
     struct lexer ahead = *lexer;
     struct text_list parts = {0};
     ahead.err = NULL;
-    bool alone = parse_name_parts(&parts, &ahead, "") == 0 && (ahead.token.kind == LEXEME_END || lexer_sees(&ahead, ";"));
+    bool alone = parse_name_parts(&parts, &ahead, "") == 0 &&
+                 (ahead.token.kind == LEXEME_END || lexer_sees(&ahead, ";"));
     text_list_free(&parts);
     return alone || lexer_sees(lexer, "TABLE") || lexer_sees(lexer, "EXTENDED");
 }

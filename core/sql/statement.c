@@ -9,10 +9,24 @@
 
 #define OF(name) MEMBER(struct statement, name)
 const struct member statement_members[] = {
-    OF(verb),      OF(kind),     OF(subject),           OF(index),  OF(conditional),
-    OF(extended),  OF(columns),  OF(options),           OF(filter), OF(query),
-    OF(format),    OF(location), OF(partition_columns), OF(rows),   OF(row_count),
-    OF(row_width), OF(properties), {0},
+    OF(verb),
+    OF(kind),
+    OF(subject),
+    OF(index),
+    OF(conditional),
+    OF(extended),
+    OF(columns),
+    OF(options),
+    OF(filter),
+    OF(query),
+    OF(format),
+    OF(location),
+    OF(partition_columns),
+    OF(rows),
+    OF(row_count),
+    OF(row_width),
+    OF(properties),
+    {0},
 };
 
 void statement_clear(struct statement *statement)

@@ -29,8 +29,8 @@ struct statement {
     char *index;              /* a covering index's own name; for RECOVER, the whole name as typed */
     bool conditional;         /* IF NOT EXISTS, or IF EXISTS */
     bool extended;
-    json_t *columns; /* of an index or table, shaped like indexedColumns; an index's lack columnType */
-    json_t *options; /* WITH or OPTIONS, an object of strings; that of id_expression may hold NUL */
+    json_t *columns;    /* of an index or table, shaped like indexedColumns; an index's lack columnType */
+    json_t *options;    /* WITH or OPTIONS, an object of strings; that of id_expression may hold NUL */
     json_t *properties; /* TBLPROPERTIES, an object of strings */
     char *filter, *query;
     char *format, *location;

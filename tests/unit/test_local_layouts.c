@@ -2,8 +2,10 @@
  */
 #include <archive.h>
 #include <archive_entry.h>
-#include <unistd.h>
+#include <stdlib.h>
 
+#include "lib/formats/csv_scan.h"
+#include "lib/formats/csv_syntax.h"
 #include "lib/table/reader.h"
 #include "tests/unit/fake_host.h"
 
@@ -256,6 +258,76 @@ static void every_codec_is_read_whole_or_refused(void **state)
     }
 }
 
+static void scanning_with_vectors_agrees_with_the_portable_way(void **state)
+{
+    (void)state;
+    static struct csv_scan quick, portable;
+    unsigned short seed[3] = {1, 2, 3};
+    for (int i = 0; i < 2000; i++) {
+        char data[4 * CSV_SCAN_BLOCK + 1];
+        for (size_t at = 0; at < sizeof data; at++)
+            data[at] = nrand48(seed) % 99 ? "ab\0,,\n"[nrand48(seed) % 6] : "\r\"\xe9"[nrand48(seed) % 3];
+        struct slice text = {data, sizeof data - 1};
+        csv_scan(&quick, text, ',', i % 2 ? '"' : CSV_NONE);
+        csv_scan_portably(&portable, text, ',', i % 2 ? '"' : CSV_NONE);
+        assert_int_equal(quick.count, portable.count);
+        assert_int_equal(quick.lines, portable.lines);
+        assert_memory_equal(quick.ends, portable.ends, quick.count * sizeof *quick.ends);
+        assert_true(portable.ascii || !quick.ascii);
+    }
+}
+
+static const char *summary_of(struct sandbox *box, const char *options, const char *text)
+{
+    struct fake *fake =
+        fake_new(box, "csv", "n int, s string, t timestamp, x double, b bigint, day int", options);
+    fake->table.partition_count = 1;
+    fake_index(fake, "n:VALUE_SET:max_size=9999 s:VALUE_SET t:VALUE_SET:max_size=9999 x:MIN_MAX b:MIN_MAX "
+                     "b:BLOOM_FILTER day:PARTITION");
+    fake_write(fake, "day=3/a", text);
+    fake_run_ok(fake, REFRESHER_FULL);
+    return sandbox_text(box, "%s %s", sandbox_dump(box, fake->documents), fake->warnings);
+}
+
+/* Trimming changes nothing in these files, but rules batches out. */
+static void batches_give_what_single_rows_do(void **state)
+{
+    static const char *const oddities[] = {
+        "\n",
+        ",,,,\n",
+        "#1,c,,,\n",
+        "n,s,t,x,b\n",
+        "7,\"q,\",,,\n",
+        "1,a\n2,b,\n",
+        "x,bad,,,\n",
+        "8,cr,,,\r9,z,,,\n",
+        "-5,é,2024-02-30 10:00:00,,\n",
+        "6,\xe9,,,\n",
+        "-,-,-,-,-\r\n",
+        "+3,abcdefgh,4 Mar 2024,1e9,-99999999999\r\n",
+        "1,a,2024-03-04 24:00:00,,\n",
+        "1,a,2024-03-04T10:00:00Z,,\n",
+        "1,a,2024-03-04 10:00:00x,,\n",
+        "1,a,,,,,\n",
+    };
+    unsigned short seed[3] = {4, 5, 6};
+    struct buffer text = {0};
+    buffer_add(&text, "n,s,t,x,b\n");
+    for (size_t row = 0; row < 6000; row++) {
+        if (row % 120 == 60)
+            buffer_add(&text, oddities[row / 120 % COUNT_OF(oddities)]);
+        buffer_printf(&text, "%ld,%.*s,2024-03-0%zu %02ld:%02ld:09,%ld.5,%ld%s\n",
+                      nrand48(seed) >> nrand48(seed) % 31, (int)(row % 10), "abcdefghi", 4 + row / 2000,
+                      nrand48(seed) % 24, nrand48(seed) % 60, nrand48(seed), nrand48(seed) % 999999,
+                      row > 4000 ? "\r" : "");
+    }
+    const char *options = "header=true&comment=#&nullValue=-&mode=DROPMALFORMED&timeZone=+02:00";
+    assert_string_equal(
+        summary_of(*state, options, text.data),
+        summary_of(*state, sandbox_text(*state, "%s&ignoreTrailingWhiteSpace=true", options), text.data));
+    buffer_free(&text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -268,6 +340,8 @@ int main(void)
         OFFLINE_TEST(a_wrapped_list_may_be_longer_than_a_record),
         OFFLINE_TEST(fields_that_no_row_supplies_are_named),
         OFFLINE_TEST(the_mapping_decides_what_opensearch_takes),
+        OFFLINE_TEST(scanning_with_vectors_agrees_with_the_portable_way),
+        OFFLINE_TEST(batches_give_what_single_rows_do),
         OFFLINE_TEST(every_codec_is_read_whole_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,8 +13,8 @@ static void assert_refused(struct fake *fake, const char *cause)
 static void tables_are_checked(void **state)
 {
     static const char *const cases[][4] = {
-        {"parquet", "a int", "", "cluster.spark_plugin"},
-        {"iceberg", "a int", "", "cluster.spark_plugin"},
+        {"orc", "a int", "", "--plugin"},
+        {"iceberg", "a int", "", "--plugin"},
         {"csv", "a int", "heder=true", "no option 'heder'"},
         {"json", "a int", "header=true", "no option 'header'"},
         {"json", "a int", "multiLine=yes", "multiLine"},
@@ -37,10 +37,9 @@ static void tables_are_checked(void **state)
         assert_refused(fake, cases[i][3]);
     }
     static const char *const locations[][2] = {
-        {"s3://bucket/logs", "cluster.spark_plugin"},
-        {"file://elsewhere/logs", "cluster.spark_plugin"},
-        {"/nowhere/*.csv", "pathGlobFilter"},
-        {NULL, "LOCATION"},
+        {"hdfs://bucket/logs", "--plugin"},      {"s3:///logs", "s3://bucket/folder"},
+        {"s3://bucket/*.csv", "pathGlobFilter"}, {"file://elsewhere/logs", "--plugin"},
+        {"/nowhere/*.csv", "pathGlobFilter"},    {NULL, "LOCATION"},
     };
     struct fake *fake = fake_new(*state, "csv", "a int", "");
     for (size_t i = 0; i < COUNT_OF(locations); i++) {

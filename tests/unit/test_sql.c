@@ -144,10 +144,15 @@ static void keep_value(const char *value, void *kept)
 static void casts_and_structs_give_the_values_that_spark_does(void **state)
 {
     static const char *const cases[][2] = {
-        {"CAST(-1.9 AS INT)", "-1"}, {"cast(' 007' as bigint)", "7"}, {"CAST(-0.4 AS INT)", "0"},
-        {"CAST(9.995 AS DECIMAL(5,2))", "10.00"}, {"CAST('.5' AS DECIMAL(1,1))", "0.5"},
-        {"CAST(CAST(3 AS DOUBLE) AS STRING)", "3.0"}, {"CAST('Y' AS BOOLEAN)", "true"},
-        {"CAST('2031-01-02 03:04:05' AS DATE)", "2031-01-02"}, {"CAST(NULL AS ARRAY<INT>)", "NULL"},
+        {"CAST(-1.9 AS INT)", "-1"},
+        {"cast(' 007' as bigint)", "7"},
+        {"CAST(-0.4 AS INT)", "0"},
+        {"CAST(9.995 AS DECIMAL(5,2))", "10.00"},
+        {"CAST('.5' AS DECIMAL(1,1))", "0.5"},
+        {"CAST(CAST(3 AS DOUBLE) AS STRING)", "3.0"},
+        {"CAST('Y' AS BOOLEAN)", "true"},
+        {"CAST('2031-01-02 03:04:05' AS DATE)", "2031-01-02"},
+        {"CAST(NULL AS ARRAY<INT>)", "NULL"},
         {"STRUCT(CAST(1 AS STRING) AS a, struct(), CAST('2' AS INT), NULL)", "[\"1\",[],2,null]"},
         {"CAST(map(1, STRUCT(2)) AS MAP<STRING, STRUCT<a: INT>>)", "{\"1\":[2]}"},
     };

@@ -209,6 +209,55 @@ void skipping_add(struct skipping *skipping, const struct value *row)
     }
 }
 
+static bool is_held_as_integer(const struct flintop_type *type)
+{
+    return !value_is_text(type) && type->id != FLINTOP_FLOAT && type->id != FLINTOP_DOUBLE &&
+           type->id != FLINTOP_DECIMAL;
+}
+
+static void add_integer_bounds(struct summary *summary, const struct value *values, size_t count)
+{
+    int64_t least = summary->least.value.integer, greatest = summary->greatest.value.integer;
+    for (size_t i = 0; i < count; i++) {
+        int64_t integer = values[i].present ? values[i].integer : least;
+        least = integer < least ? integer : least;
+        greatest = integer > greatest ? integer : greatest;
+    }
+    summary->least.value.integer = least;
+    summary->greatest.value.integer = greatest;
+}
+
+static void add_column(struct summary *summary, const struct value *values, size_t count)
+{
+    const struct flintop_type *type = summary->path.type;
+    if (summary->kind == VALUE_SET && !summary->overflowed) {
+        size_t known = summary->set.count;
+        value_set_add_column(&summary->set, values, count, type);
+        summary->overflowed = (int64_t)summary->set.count > summary->most_values;
+        for (; known < summary->set.count; known++)
+            summary->overflowed |= is_too_long(&summary->set.values[known], type);
+    } else if (summary->kind == MIN_MAX && summary->least.value.present && is_held_as_integer(type)) {
+        add_integer_bounds(summary, values, count);
+    } else if (summary->kind != VALUE_SET) {
+        for (size_t i = 0; i < count; i++)
+            if (values[i].present)
+                add_value(summary, &values[i], type);
+    }
+}
+
+void skipping_add_batch(struct skipping *skipping, struct row_batch batch, const struct value *row)
+{
+    for (size_t i = 0; i < skipping->count; i++) {
+        struct summary *summary = &skipping->summaries[i];
+        const struct value *values = batch.columns[summary->path.steps[0]];
+        for (size_t at = 0; summary->kind == BLOOM_FILTER && at < batch.count; at++)
+            bloom_add(summary->bloom, values ? &values[at] : &row[summary->path.steps[0]],
+                      summary->path.type);
+        if (summary->kind != BLOOM_FILTER && values)
+            add_column(summary, values, batch.count);
+    }
+}
+
 const char *skipping_too_long(const struct skipping *skipping)
 {
     for (size_t i = 0; i < skipping->count; i++) {

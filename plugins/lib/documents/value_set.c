@@ -1,5 +1,6 @@
 #include "lib/documents/value_set.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <xxhash.h>
 
@@ -14,6 +15,14 @@ struct value_slot {
     size_t number; /* of the value, from 1; 0 marks a free slot */
 };
 
+/* Of a text shorter than eight bytes, at the start of `bytes`. */
+static inline uint64_t short_key(const char bytes[sizeof(uint64_t)], size_t length)
+{
+    uint64_t word = 0, end_mark = UINT64_C(1) << 8 * length;
+    memcpy(&word, bytes, sizeof word);
+    return (le64toh(word) & (end_mark - 1)) | end_mark;
+}
+
 /* The value itself where it fits, and then `exact` is set; else a hash, which never equals such a key. */
 static inline uint64_t key_of(const struct value *value, const struct flintop_type *type, bool *exact)
 {
@@ -25,10 +34,10 @@ static inline uint64_t key_of(const struct value *value, const struct flintop_ty
     *exact = value->text.length < sizeof(uint64_t);
     if (!*exact)
         return XXH3_64bits(value->text.data, value->text.length) | UINT64_C(1) << 63;
-    uint64_t key = 1;
+    char bytes[sizeof(uint64_t)] = "";
     for (size_t i = 0; i < value->text.length; i++)
-        key = key << 8 | (unsigned char)value->text.data[i];
-    return key;
+        bytes[i] = value->text.data[i];
+    return short_key(bytes, value->text.length);
 }
 
 static inline size_t first_slot(uint64_t key, size_t slot_count)
@@ -75,6 +84,25 @@ void value_set_add(struct value_set *set, const struct value *value, const struc
             (exact || value_compare(&set->values[set->slots[at].number - 1], value, type) == 0))
             return;
     set->slots[at] = (struct value_slot){key, append(set, value, type)};
+}
+
+/* Nearly every value is there already, and in the first slot that is tried. */
+void value_set_add_column(struct value_set *set, const struct value *values, size_t count,
+                          const struct flintop_type *type)
+{
+    bool is_text = value_is_text(type), has_keys = type->id != FLINTOP_DECIMAL;
+    for (const struct value *value = values; value < values + count; value++) {
+        if (!value->present)
+            continue;
+        if (has_keys && set->slots && (!is_text || value->text.length < sizeof(uint64_t))) {
+            uint64_t key =
+                is_text ? short_key(value->text.data, value->text.length) : (uint64_t)value->integer;
+            const struct value_slot *slot = &set->slots[first_slot(key, set->slot_count)];
+            if (slot->key == key && slot->number)
+                continue;
+        }
+        value_set_add(set, value, type);
+    }
 }
 
 void value_set_release(struct value_set *set)

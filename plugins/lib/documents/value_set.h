@@ -3,7 +3,7 @@
 #define FLINTOP_PLUGINS_VALUE_SET_H
 
 #include "core/base/arena.h"
-#include "lib/values/value.h"
+#include "lib/values/column.h"
 
 struct value_set {
     struct value *values;
@@ -16,6 +16,9 @@ struct value_set {
 
 /* Copies a scalar that is not null, unless it is there already. */
 void value_set_add(struct value_set *set, const struct value *value, const struct flintop_type *type);
+/* The same for each value of a column of a batch that is not null. */
+void value_set_add_column(struct value_set *set, const struct value *values, size_t count,
+                          const struct flintop_type *type);
 /* Leaves an empty set. */
 void value_set_release(struct value_set *set);
 

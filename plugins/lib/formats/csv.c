@@ -320,6 +320,7 @@ static void close_reader(struct reader *reader)
     free(csv->record.fields);
     free(csv->field_of);
     free(csv->wanted);
+    free(csv->batch);
 }
 
 /* With a NULL `row`, it prints the names of the columns. */
@@ -372,6 +373,7 @@ const struct format csv_format = {
     .close = close_reader,
     .read_header = csv_read_layout,
     .read_row = read_row,
+    .read_batch = csv_read_batch,
     .print_header = print_header,
     .print_row = print_row,
 };

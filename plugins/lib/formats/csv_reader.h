@@ -1,4 +1,4 @@
-/* What csv.c, which reads the rows of a file, shares with csv_layout.c, which reads its start. */
+/* What csv.c, which reads the rows of a file, shares with csv_layout.c and csv_batch.c. */
 #ifndef FLINTOP_PLUGINS_CSV_READER_H
 #define FLINTOP_PLUGINS_CSV_READER_H
 
@@ -25,9 +25,11 @@ struct csv_reader {
     size_t field_count;
     const char *width_owner;      /* where `field_count` comes from, for messages */
     size_t *wanted, wanted_count; /* the stored columns to convert */
+    struct csv_batch *batch;      /* one allocation; NULL until it is needed */
 };
 
-/* The format's `read_header`. */
+/* The format's `read_batch` and `read_header`. */
+struct row_batch csv_read_batch(struct reader *reader);
 enum read_result csv_read_layout(struct reader *reader);
 /* Rejects the current record, and returns true, if it is a header that the table's options do not expect. */
 bool csv_reject_stray_header(struct csv_reader *csv);

@@ -96,6 +96,17 @@ static bool tolerate(struct file_run *run, enum read_result result)
     return run->waiting;
 }
 
+static void give_batches(struct file_run *run)
+{
+    struct reader *reader = &run->reader;
+    for (struct row_batch batch; (batch = run->source->format->read_batch(reader)).count;) {
+        findings_add_batch(&reader->findings, run->source, batch);
+        run->sink->batch(run->sink->context, reader, batch);
+        run->task->after.documents += batch.count;
+        run->task->after.rows += batch.count;
+    }
+}
+
 static enum read_result give_row(struct file_run *run)
 {
     struct reader *reader = &run->reader;
@@ -106,6 +117,8 @@ static enum read_result give_row(struct file_run *run)
     enum read_result result = run->sink->row(run->sink->context, reader, after->rows);
     after->documents += result == READ_ROW;
     after->rows += result == READ_ROW && !reader->unterminated;
+    if (run->sink->batch && run->source->format->read_batch && !reader->unterminated)
+        give_batches(run);
     return result;
 }
 

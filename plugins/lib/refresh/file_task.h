@@ -51,6 +51,8 @@ struct file_sink {
     bool (*restart)(void *context);
     /* Returns READ_ROW, READ_MALFORMED after reader_reject, or READ_FAILED to interrupt. */
     enum read_result (*row)(void *context, struct reader *reader, uint64_t number);
+    /* Optional: takes the rows that follow one given to `row`, if the format can read several at once. */
+    void (*batch)(void *context, struct reader *reader, struct row_batch batch);
     /* Called now and then, between records, with the number of rows so far. False interrupts. */
     bool (*on_progress)(void *context, struct reader *reader, uint64_t rows);
 };

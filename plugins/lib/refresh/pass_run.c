@@ -132,6 +132,11 @@ static enum read_result sum_row(void *context, struct reader *reader, uint64_t n
     return READ_ROW;
 }
 
+static void sum_batch(void *context, struct reader *reader, struct row_batch batch)
+{
+    skipping_add_batch(((struct summary_thread *)context)->skipping, batch, reader->row);
+}
+
 static bool on_skipping_progress(void *context, struct reader *reader, uint64_t rows)
 {
     struct summary_thread *thread = context;
@@ -161,8 +166,11 @@ static void sum_file(void *context, size_t worker, size_t item)
     const struct pass_writer *writer = state->writer;
     struct summary_thread *thread = &state->threads[worker];
     struct file_task *task = &writer->pass->tasks[item];
-    const struct file_sink sink = {
-        .context = thread, .patient = writer->patient, .row = sum_row, .on_progress = on_skipping_progress};
+    const struct file_sink sink = {.context = thread,
+                                   .patient = writer->patient,
+                                   .row = sum_row,
+                                   .batch = sum_batch,
+                                   .on_progress = on_skipping_progress};
     skipping_clear(thread->skipping);
     file_task_run(task, &writer->spec->source, &sink);
     thread->bytes_read = 0;

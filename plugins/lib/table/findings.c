@@ -76,6 +76,17 @@ void findings_look_at_row(struct findings *findings, const struct source *source
     }
 }
 
+void findings_add_batch(struct findings *findings, const struct source *source, struct row_batch batch)
+{
+    for (size_t i = 0; i < findings->supply_count; i++) {
+        const struct value *column = batch.columns[source->watched[i].path.steps[0]];
+        for (size_t row = 0; row < batch.count && !findings->supplies[i].seen; row++) {
+            findings->supplies[i].seen = column[row].present;
+            findings->seen_count += column[row].present;
+        }
+    }
+}
+
 void findings_hint_key(struct findings *findings, const struct source *source,
                        const struct flintop_type *member, struct slice key)
 {

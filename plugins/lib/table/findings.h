@@ -56,6 +56,7 @@ static inline void findings_add_row(struct findings *findings, const struct sour
         findings_look_at_row(findings, source, row);
 }
 
+void findings_add_batch(struct findings *findings, const struct source *source, struct row_batch batch);
 /* The file has `key` where `member` was probably meant. */
 void findings_hint_key(struct findings *findings, const struct source *source,
                        const struct flintop_type *member, struct slice key);

@@ -7,7 +7,7 @@
 #define FLINTOP_PLUGINS_FORMAT_H
 
 #include "core/base/error.h"
-#include "lib/values/value.h"
+#include "lib/values/column.h"
 
 struct reader;
 struct source;
@@ -50,6 +50,9 @@ struct format {
     enum read_result (*read_header)(struct reader *reader);
     /* Fills the wanted columns of `reader->row`. A format that is not text also raises `reader->consumed`. */
     enum read_result (*read_row)(struct reader *reader);
+    /* Optional: after a row, lends any number of further sound rows at once. None leaves the next to
+     * read_row. */
+    struct row_batch (*read_batch)(struct reader *reader);
 
     /* For INSERT, both optional. Each appends UTF-8 to `out`; an error starts with "column NAME: ". */
     int (*print_header)(struct buffer *out, const struct source *source, struct error *err);

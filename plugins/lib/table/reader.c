@@ -38,9 +38,9 @@ enum read_result reader_reject(struct reader *reader, size_t column, const char 
     FORMAT_ARGUMENTS(cause, format);
     if (column)
         (void)snprintf(place, sizeof place, " %zu", column);
-    error_set(&reader->err, ERROR_MALFORMED, "%s, line %" PRIu64 "%s%s%s%s%s: %s", reader->file.path,
-              reader->record_line, column || name ? ", column" : "", place, name ? " (" : "",
-              name ? name : "", name ? ")" : "", cause);
+    error_set(&reader->err, ERROR_MALFORMED, "%s, %s %" PRIu64 "%s%s%s%s%s: %s", reader->file.path,
+              format_unit(reader->source->format), reader->record_line, column || name ? ", column" : "",
+              place, name ? " (" : "", name ? name : "", name ? ")" : "", cause);
     free(cause);
     return READ_MALFORMED;
 }

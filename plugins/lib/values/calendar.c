@@ -1,6 +1,5 @@
 #include "lib/values/calendar.h"
 
-#include <endian.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -299,42 +298,24 @@ static bool take_section(struct reading *reading, const char **pattern)
     return matches;
 }
 
-/* Takes eight bytes that follow `layout`, in which 0 is any digit. Byte n of `pairs` is then the number that
- * the digits n and n + 1 make. */
-static inline bool take_eight(uint64_t *pairs, const char *text, const char *layout)
-{
-    const uint64_t each = UINT64_C(0x0101010101010101);
-    uint64_t bytes = 0, expected = 0;
-    memcpy(&bytes, text, sizeof bytes);
-    memcpy(&expected, layout, sizeof expected);
-    uint64_t digits = le64toh(bytes ^ expected), marks = le64toh(expected) ^ '0' * each;
-    uint64_t at_marks = ((marks + 0x7f * each) >> 7 & each) * 0xff;
-    *pairs = digits * 10 + (digits >> 8);
-    return !((digits & at_marks) | ((digits | (digits + 6 * each)) & 0xf0 * each));
-}
-
-static inline int pair_at(uint64_t pairs, int place)
-{
-    return (int)(pairs >> 8 * place & 0xff);
-}
-
 /* The usual shape, 2024-12-31 23:59:59[.999][Z], has a fast path. False leaves it to take_iso. */
 static inline bool parse_usual(struct wall_time *out, struct slice text)
 {
     enum {
         WHOLE_SECONDS = 19
     };
-    uint64_t date = 0, middle = 0, time = 0;
+    uint64_t date = 0, middle = 0;
+    int64_t clock = 0;
     if (text.length < WHOLE_SECONDS || (text.data[10] != ' ' && text.data[10] != 'T') ||
-        !take_eight(&date, text.data, "0000-00-") || !take_eight(&middle, text.data + 2, "00-00-00") ||
-        !take_eight(&time, text.data + 11, "00:00:00"))
+        !calendar_take_eight(&date, text.data, "0000-00-") ||
+        !calendar_take_eight(&middle, text.data + 2, "00-00-00") ||
+        !calendar_parse_clock(&clock, text.data + 11))
         return false;
-    int year = pair_at(date, 0) * 100 + pair_at(date, 2), month = pair_at(date, 5), day = pair_at(middle, 6);
-    int hour = pair_at(time, 0), minute = pair_at(time, 3), second = pair_at(time, 6);
-    if (!is_date(year, month, day) || hour > 23 || minute > 59 || second > 59)
+    int year = calendar_pair_at(date, 0) * 100 + calendar_pair_at(date, 2), month = calendar_pair_at(date, 5),
+        day = calendar_pair_at(middle, 6);
+    if (!is_date(year, month, day))
         return false;
-    int64_t seconds = days_since_1970(year, month, day) * 86400 + (hour * 60 + minute) * 60 + second;
-    *out = (struct wall_time){.micros = seconds * MICROS_PER_SECOND,
+    *out = (struct wall_time){.micros = days_since_1970(year, month, day) * MICROS_PER_DAY + clock,
                               .has_offset = text.data[text.length - 1] == 'Z'};
     size_t at = WHOLE_SECONDS, end = text.length - out->has_offset;
     if (at == end)
