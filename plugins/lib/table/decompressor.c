@@ -3,6 +3,8 @@
 #include "lib/table/decompressor.h"
 
 #include <archive.h>
+#include <dlfcn.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <zlib.h>
 
@@ -15,16 +17,41 @@ enum {
 
 #define GZIP_MAGIC "\x1f\x8b"
 
+/* libarchive is loaded when it is first needed. It brings the system's libstdc++, and a DuckDB that was built
+ * for a newer one could not be loaded beside it. */
+#define LIBRARY_NAME "libarchive.so.13"
+#define FUNCTIONS(F)                                                                           \
+    F(read_new)                                                                                \
+    F(read_free) F(read_open) F(read_next_header) F(read_data) F(filter_count) F(filter_bytes) \
+        F(read_support_format_raw) F(read_support_format_empty) F(read_support_filter_zstd)    \
+            F(read_support_filter_bzip2) F(read_support_filter_xz)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration */
+#define DECLARE(name) __typeof__(archive_##name) *name;
+#define FIND(name) found = found && (library.name = dlsym(handle, "archive_" #name));
+
+static struct {
+    FUNCTIONS(DECLARE)
+    bool loaded;
+} library;
+
+static void load_library(void)
+{
+    void *handle = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
+    bool found = handle != NULL;
+    FUNCTIONS(FIND)
+    library.loaded = found;
+}
+
 static const struct codec {
     const char *name, *magic;
-    int (*support)(struct archive *archive);
+    int (*const *support)(struct archive *archive);
 } codecs[] = {
     {"gzip", GZIP_MAGIC, NULL},
-    {"zstd", "\x28\xb5\x2f\xfd", archive_read_support_filter_zstd},
-    {"zstd", "\x50\x2a\x4d\x18", archive_read_support_filter_zstd}, /* as pzstd begins */
-    {"bzip2", "BZh?1AY&SY", archive_read_support_filter_bzip2},
-    {"bzip2", "BZh?\x17\x72\x45\x38", archive_read_support_filter_bzip2}, /* of an empty file */
-    {"xz", "\xfd\x37\x7a\x58\x5a", archive_read_support_filter_xz},
+    {"zstd", "\x28\xb5\x2f\xfd", &library.read_support_filter_zstd},
+    {"zstd", "\x50\x2a\x4d\x18", &library.read_support_filter_zstd}, /* as pzstd begins */
+    {"bzip2", "BZh?1AY&SY", &library.read_support_filter_bzip2},
+    {"bzip2", "BZh?\x17\x72\x45\x38", &library.read_support_filter_bzip2}, /* of an empty file */
+    {"xz", "\xfd\x37\x7a\x58\x5a", &library.read_support_filter_xz},
 };
 
 struct decompressor {
@@ -66,7 +93,8 @@ void decompressor_free(struct decompressor *self)
     if (!self)
         return;
     inflateEnd(&self->stream);
-    archive_read_free(self->archive);
+    if (self->archive)
+        library.read_free(self->archive);
     free(self);
 }
 
@@ -145,22 +173,26 @@ static la_ssize_t feed_archive(struct archive *archive, void *context, const voi
 static ssize_t read_some(struct decompressor *self, char *out, size_t room)
 {
     if (self->archive)
-        return archive_read_data(self->archive, out, room);
+        return library.read_data(self->archive, out, room);
     struct archive_entry *entry = NULL;
-    self->archive = archive_read_new();
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_library);
+    self->archive = library.loaded ? library.read_new() : NULL;
     /* Anything but OK means that libarchive would start another program to do it. */
-    if (!self->archive || self->codec->support(self->archive) != ARCHIVE_OK) {
+    if (!self->archive || (*self->codec->support)(self->archive) != ARCHIVE_OK) {
         self->unreadable = true;
-        return error_set(self->err, ERROR_USAGE, "%s: this machine's libarchive was built without %s",
+        return error_set(self->err, ERROR_USAGE,
+                         "%s: reading %s needs " LIBRARY_NAME
+                         " with that codec; install the package libarchive13",
                          self->file->path, self->codec->name);
     }
-    archive_read_support_format_raw(self->archive);
-    archive_read_support_format_empty(self->archive);
-    if (archive_read_open(self->archive, self, NULL, feed_archive, NULL) != ARCHIVE_OK ||
-        archive_filter_count(self->archive) < 2)
+    library.read_support_format_raw(self->archive);
+    library.read_support_format_empty(self->archive);
+    if (library.read_open(self->archive, self, NULL, feed_archive, NULL) != ARCHIVE_OK ||
+        library.filter_count(self->archive) < 2)
         return -1;
-    int found = archive_read_next_header(self->archive, &entry);
-    return found == ARCHIVE_OK ? archive_read_data(self->archive, out, room) : found == ARCHIVE_EOF ? 0 : -1;
+    int found = library.read_next_header(self->archive, &entry);
+    return found == ARCHIVE_OK ? library.read_data(self->archive, out, room) : found == ARCHIVE_EOF ? 0 : -1;
 }
 
 static ssize_t read_archive(struct decompressor *self, char *out, size_t room, bool *cut_short)
@@ -170,7 +202,7 @@ static ssize_t read_archive(struct decompressor *self, char *out, size_t room, b
         ssize_t got = read_some(self, out + length, room - length);
         if (got < 0 && (self->unreadable || !self->exhausted))
             return self->unreadable ? -1 : refuse_damaged(self);
-        if (!got && (uint64_t)archive_filter_bytes(self->archive, -1) < self->file->size)
+        if (!got && (uint64_t)library.filter_bytes(self->archive, -1) < self->file->size)
             return refuse_surplus(self);
         self->ended = got <= 0;
         *cut_short |= got < 0;
