@@ -34,8 +34,8 @@ static json_t *rows_or_none(const struct statement *statement)
 json_t *statement_fields(const struct statement *statement)
 {
     static const char *const verbs[] = {
-        "create",  "refresh",      "alter",        "drop",       "vacuum",      "describe",
-        "recover", "show indexes", "create table", "drop table", "show tables", "insert",
+        "create",       "refresh",     "alter",        "drop",       "vacuum",      "describe", "recover",
+        "show indexes", "show create", "create table", "drop table", "show tables", "insert",
     };
     return json_pack("{s:s, s:s*, s:o*, s:s*, s:o*, s:o*, s:O*, s:O*, s:s*, s:s*, s:s*, s:s*, s:o*, s:o*}",
                      "verb", verbs[statement->verb], "kind", kind_name(statement->kind), "subject",

@@ -183,7 +183,7 @@ static void an_error_points_at_its_place(void **state)
         {"DROP INDEX i ON t DROP", "expected the end of the statement, found DROP"},
         {"DROP INDEX i ON my-table", "backticks"},
         {"DROP INDEX `` ON t", "an index name cannot be empty"},
-        {"SHOW INDICES", "expected TABLES or FLINT INDEXES"},
+        {"SHOW INDICES", "expected CREATE, TABLES or FLINT INDEXES"},
         {"SHOW FLINT INDEXES IN a.b.c", "catalog.database"},
         {"CREATE SKIPPING INDEX ON t (a)",
          "expected PARTITION, VALUE_SET, MIN_MAX or BLOOM_FILTER, found ')'"},

@@ -20,11 +20,12 @@ enum {
 /* libarchive is loaded when it is first needed. It brings the system's libstdc++, and a DuckDB that was built
  * for a newer one could not be loaded beside it. */
 #define LIBRARY_NAME "libarchive.so.13"
-#define FUNCTIONS(F)                                                                           \
-    F(read_new)                                                                                \
-    F(read_free) F(read_open) F(read_next_header) F(read_data) F(filter_count) F(filter_bytes) \
-        F(read_support_format_raw) F(read_support_format_empty) F(read_support_filter_zstd)    \
-            F(read_support_filter_bzip2) F(read_support_filter_xz)
+/* clang-format off */
+#define FUNCTIONS(F) \
+    F(read_new) F(read_free) F(read_open) F(read_next_header) F(read_data) F(filter_count) F(filter_bytes) \
+    F(read_support_format_raw) F(read_support_format_empty) F(read_support_filter_zstd) \
+    F(read_support_filter_bzip2) F(read_support_filter_xz)
+/* clang-format on */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration */
 #define DECLARE(name) __typeof__(archive_##name) *name;
 #define FIND(name) found = found && (library.name = dlsym(handle, "archive_" #name));
