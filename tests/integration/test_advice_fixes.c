@@ -9,7 +9,7 @@
 
 #define MOST_FIXES 3
 /* No subcommand mends these. */
-#define WITHOUT_FIX " unknown blocked busy disabled stalled ok "
+#define WITHOUT_FIX " unknown busy disabled stalled ok "
 
 static void age(struct sandbox *box, const char *index, const char *state)
 {
@@ -27,6 +27,14 @@ static const char *stage(struct sandbox *box, enum condition condition)
 {
     const char *name = condition_name(condition), *index = NULL;
     switch (condition) {
+    case CONDITION_REBUILDING:
+        index = sandbox_index(box, name);
+        SQL_OK(box, "CREATE MATERIALIZED VIEW default.rebuilding AS SELECT a FROM t; "
+                    "DROP MATERIALIZED VIEW default.rebuilding");
+        rig_set(box, "refuse", "");
+        ASSERT_EXIT(FLINTOP(box, "rebuild", index, "--yes"), 1);
+        rig_clear(box, "refuse");
+        return index;
     case CONDITION_LEFTOVER:
     case CONDITION_CORRUPTED:
         index = sandbox_index(box, sandbox_text(box, "%s_skipping_index", name));
@@ -54,6 +62,10 @@ static const char *stage(struct sandbox *box, enum condition condition)
     case CONDITION_PAUSED:
         index = people_index(box, name, AUTO);
         FLINTOP_OK(box, condition == CONDITION_DROPPED ? "drop" : "pause", index, "--yes");
+        return index;
+    case CONDITION_BLOCKED:
+        index = people_index(box, name, FULL);
+        os_write_block(box, index, true);
         return index;
     case CONDITION_STOPPED:
         return on_spark(box, "skipping-people-auto", "active");

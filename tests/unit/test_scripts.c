@@ -104,7 +104,9 @@ static void wrong_dependencies_are_found(void **state)
         {"core/store/a.c", "#include \"core/job/job.h\"\n", 1},
         {"core/job/a.c", "#include \"core/store/log.h\"\n", 0},
         {"core/new/a.c", "#include <stdio.h>\n", 1},
-        {"plugins/full/a.c", "#include \"core/base/text.h\"\n", 1},
+        {"plugins/full/a.c", "#include \"core/base/text.h\"\n", 0},
+        {"plugins/full/a.c", "#include \"core/store/log.h\"\n", 1},
+        {"plugins/example/a.c", "#include \"core/base/text.h\"\n", 1},
         {"tui/a.c", "#include \"lib/csv.h\"\n", 1},
         {"tui/a.c", "#include \"core/store/log.h\"\n    exit(1);\n", 0},
     };
