@@ -84,7 +84,7 @@ MUST_CHECK static int container_authorization(char **out, struct error *err)
     if (path && file_read(&text, path, TOKEN_LIMIT, err) < 0)
         return -1;
     const char *token = path ? buffer_text(&text) : getenv("AWS_CONTAINER_AUTHORIZATION_TOKEN");
-    if (!text_is_empty(token))
+    if (token && *token)
         *out = xasprintf("Authorization: %.*s", (int)strcspn(token, "\r\n"), token);
     buffer_free(&text);
     return 0;

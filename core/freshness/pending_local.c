@@ -29,7 +29,7 @@ static void tick_off(const char *key, const char *value, void *context)
     char *uri = buffer_reserve(&ticking->uri, escaped.length);
     uri[slice_unescape(uri, escaped)] = '\0';
     struct listed_file *file = table_listing_find(&ticking->listing, uri);
-    bool known = text_has_prefix(value, "1 ") || text_has_prefix(value, "2 ");
+    bool known = value && (text_has_prefix(value, "1 ") || text_has_prefix(value, "2 "));
     ticking->too_new |= value && !known;
     if (file)
         file->taken = known && value[2] == 'D';

@@ -144,7 +144,9 @@ struct emr_ids definition_emr_ids(const struct definition *definition)
     const json_t *env = definition ? json_at(definition->meta, "properties.env") : NULL;
     struct emr_ids ids = {json_text_at(env, "SERVERLESS_EMR_JOB_ID"),
                           json_text_at(env, "SERVERLESS_EMR_VIRTUAL_CLUSTER_ID")};
-    return text_is_empty(ids.job) || text_is_empty(ids.application) ? (struct emr_ids){0} : ids;
+    if (text_is_empty(ids.job) || text_is_empty(ids.application))
+        return (struct emr_ids){0};
+    return ids;
 }
 
 const char *definition_subject(const struct definition *definition)

@@ -116,6 +116,7 @@ MUST_CHECK static int start(struct inserter *inserter, const struct insert_task 
 {
     int ends[2];
     void *shared =
+        /* cppcheck-suppress invalidFunctionArg ; an anonymous mapping has no descriptor */
         mmap(NULL, sizeof(struct shared_status), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED || (inserter->stop_fd = eventfd(0, EFD_CLOEXEC)) < 0 ||
         pipe2(ends, O_CLOEXEC) < 0)

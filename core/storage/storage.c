@@ -252,7 +252,7 @@ int storage_load(struct buffer *out, struct storage_info *info, struct storage *
 int storage_write(char etag[STORAGE_ETAG_SIZE], struct storage *storage, const char *uri,
                   const struct storage_write *write, struct error *err)
 {
-    char unwanted[STORAGE_ETAG_SIZE];
+    char unwanted[STORAGE_ETAG_SIZE] = "";
     struct location at;
     if (locate_for_change(&at, storage, uri, err) < 0 ||
         at.place->write(etag ? etag : unwanted, at.state, at.path, write, err) < 0)

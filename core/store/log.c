@@ -204,5 +204,7 @@ int log_update(struct record *record, struct http_client *http, const struct ent
 
 int log_remove(struct record *record, struct http_client *http, struct error *err)
 {
+    if (!record->entry)
+        return error_set(err, ERROR_NOT_FOUND, "there is no entry to remove");
     return change_entry(record, http, record->entry, NULL, err);
 }

@@ -89,7 +89,9 @@ static void load_roles(struct sandbox *box, const char *yaml, const char *suffix
     const char *name;
     json_t *role;
     json_object_foreach(roles, name, role)
+    {
         os_ok(box, "PUT", sandbox_dump(box, role), API "/roles/%s%s", name, suffix);
+    }
 }
 
 void secured_node_start(struct sandbox *box, enum log_protection protection, const struct plugin_node *more)

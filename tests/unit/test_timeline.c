@@ -30,7 +30,7 @@ static void store(struct sandbox *box, const struct settings *settings, const ch
         const char *from =
             rest[length] == '@'
                 ? sandbox_text(box, "%lld",
-                               (long long)(start_ms + (int64_t)(strtod(rest + length + 1, NULL) * MINUTE_MS)))
+                               start_ms + (long long)(strtod(rest + length + 1, NULL) * MINUTE_MS))
                 : "";
         text = sandbox_text(box, "%s{\"format\":1,\"at\":%lld,%.*s%s}\n", text, (long long)at_ms, length,
                             rest, from);

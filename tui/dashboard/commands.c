@@ -20,7 +20,7 @@
 
 static void step_tab(struct app *app, int step)
 {
-    int count = 0;
+    int count = 1;
     while (binding_of_key('1' + count, 0))
         count++;
     int at = binding_of_view(view_tab(app)->type)->keys[0] - '1';

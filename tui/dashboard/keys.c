@@ -11,8 +11,8 @@ extern const struct view_type events_view, jobs_view, plugins_view, timeline_vie
 #define DO(what) .action = ACTION_##what
 #define VIEW(which) DO(VIEW), .view = &(which)
 #define OPERATE(what) DO(OPERATE), .operation = &operation_##what
-#define COUNT_ONE(name) +1
-#define MOST_OPERATIONS (0 OPERATIONS(COUNT_ONE))
+#define ONE_BYTE(name) 0,
+#define MOST_OPERATIONS sizeof((char[]){OPERATIONS(ONE_BYTE)})
 #define CTRL_KEY PRESS_CONTROL
 
 /* clang-format off */

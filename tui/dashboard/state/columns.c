@@ -195,7 +195,7 @@ static const char *remark_text(struct cell *cell)
         return row->cause->label;
     if (row->index.unreadable)
         return row->index.unreadable;
-    if (row->verdict.condition == CONDITION_STALLED)
+    if (row->index.entry && row->verdict.condition == CONDITION_STALLED)
         return row->index.entry->stall;
     if (row->verdict.condition == CONDITION_BEHIND) {
         char *evidence = row_explain_lag(&row->index, cluster_time_ms(cell->cluster));

@@ -113,7 +113,7 @@ void short_names_tell_apart(struct short_text *texts, const struct index_row *co
         }
     }
     for (size_t i = 0; i < count; i++)
-        if (differs_at[i])
+        if (rows[i] && differs_at[i])
             texts[i] = show_difference(rows[i]->name, differs_at[i], width);
     free(differs_at);
 }
