@@ -65,18 +65,28 @@ static void compare_sql(struct comparing *comparing, const char *part, const cha
         note(comparing, part, false, left, right);
 }
 
+/* Those of an index are sorted: their order means nothing, and Flint does not keep it. */
 static char *columns_text(const struct statement *statement)
 {
-    struct buffer out = {0};
+    struct text_list columns = {0};
     for (size_t i = 0; i < json_array_size(statement->columns); i++) {
         const json_t *column = json_array_get(statement->columns, i);
-        buffer_printf(&out, "%s%s", i ? ", " : "", json_text_at(column, "columnName"));
+        struct buffer out = {0};
+        char *name = xstrdup(text_or(json_text_at(column, "columnName"), ""));
+        text_lower(name);
+        buffer_add(&out, name);
+        free(name);
         if (statement->verb == VERB_CREATE_TABLE)
             buffer_printf(&out, " %s", json_text_at(column, "columnType"));
         else
             print_skipping_kind(&out, column);
+        text_list_take(&columns, buffer_take(&out));
     }
-    return buffer_take(&out);
+    if (statement->verb == VERB_CREATE)
+        text_list_sort(&columns);
+    char *text = text_list_join(&columns, ", ");
+    text_list_free(&columns);
+    return text;
 }
 
 /* Takes both. */
@@ -179,6 +189,9 @@ struct differences differences_between(const struct statement *left, const struc
                                        enum comparison comparison)
 {
     struct comparing comparing = {.left = left, .right = right, .comparison = comparison};
+    /* Different tables can come to one index name. */
+    if (comparison == COMPARE_WITH_WANTED)
+        compare_names(&comparing, "table", statement_subject(left), statement_subject(right));
     compare_names(&comparing, "columns", columns_text(left), columns_text(right));
     compare_names(&comparing, "partitions", text_list_join(&left->partition_columns, ", "),
                   text_list_join(&right->partition_columns, ", "));

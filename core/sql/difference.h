@@ -6,7 +6,7 @@
 #include "core/sql/statement.h"
 
 struct difference {
-    char *part; /* "columns", "filter", "query", "format", "location", "partitions", or an option's name */
+    char *part; /* "table", "columns", "filter", "query", "format" and so on, or an option's name */
     bool is_option;
     char *left, *right; /* NULL where that side has none */
 };

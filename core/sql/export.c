@@ -143,7 +143,10 @@ size_t checkpoint_stem_length(const char *location)
         length--;
     bool renewed = length > suffix && text_has_prefix(location + length - suffix, RENEWED) &&
                    strspn(location + length - STAMP_LENGTH, "0123456789") == STAMP_LENGTH;
-    return renewed ? length - suffix : length;
+    if (!renewed)
+        return length;
+    /* The suffix of a bucket stands after a slash. */
+    return length - suffix - (length > suffix + 1 && location[length - suffix - 1] == '/');
 }
 
 char *checkpoint_renewed(const char *location, int64_t now_ms)

@@ -70,6 +70,25 @@ static void every_recorded_index_comes_back_from_its_export(void **state)
     }
 }
 
+/* Otherwise each `apply --rebuild` of a file written by hand would rebuild it. */
+static void every_recorded_index_equals_the_statement_that_made_it(void **state)
+{
+    struct sandbox *box = *state;
+    int compared = 0;
+    for (const char *const *name = recording_cases(box); *name; name++) {
+        json_t *recorded = recording_read(box, *name);
+        const char *index = dig_text(recorded, "index");
+        json_t *meta = dig(json_object_get(dig(recorded, "mapping"), index), "mappings._meta");
+        struct differences found =
+            differences_between(exported(box, index, meta),
+                                parsed(box, dig_text(recorded, "statements.0.sql")), COMPARE_WITH_WANTED);
+        if (found.count)
+            fail_msg("%s: %s is %s, not %s", *name, found.items->part, found.items->left, found.items->right);
+        compared++;
+    }
+    assert_true(compared > 10);
+}
+
 static json_t *view_of(struct sandbox *box, const char *query)
 {
     json_t *meta =
@@ -108,7 +127,13 @@ static void only_differences_in_meaning_count(void **state)
     } cases[] = {
         {INDEX "(a, b)", "create index `i` on DB.t (`A`,B) with (auto_refresh = false)", "",
          COMPARE_WITH_WANTED},
-        {INDEX "(a, b)", INDEX "(b, a)", "columns", COMPARE_WITH_WANTED},
+        {INDEX "(a, b)", INDEX "(B, a)", "", COMPARE_WITH_WANTED},
+        {INDEX "(a, b)", INDEX "(a, c)", "columns", COMPARE_WITH_WANTED},
+        {"CREATE TABLE t (a INT, b INT) USING csv", "CREATE TABLE t (b INT, a INT) USING csv", "columns",
+         COMPARE_WITH_WANTED},
+        {"CREATE INDEX b_c ON db.a (x)", "CREATE INDEX c ON db.a_b (x)", "table", COMPARE_WITH_WANTED},
+        {INDEX "(a) WITH (checkpoint_location = 's3://b/.rebuilt-20261229040000')",
+         INDEX "(a) WITH (checkpoint_location = 's3://b')", "", COMPARE_WITH_WANTED},
         {INDEX "(a) WHERE a = 'x'", INDEX "(a) where `A`='x' /* why */", "", COMPARE_WITH_WANTED},
         {INDEX "(a) WHERE a = 'x'", INDEX "(a) WHERE a = 'X'", "filter", COMPARE_WITH_WANTED},
         {INDEX "(a) WITH (refresh_interval = '1 minute')", INDEX "(a) WITH (refresh_interval = '60 seconds')",
@@ -211,6 +236,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         OFFLINE_TEST(every_recorded_index_comes_back_from_its_export),
+        OFFLINE_TEST(every_recorded_index_equals_the_statement_that_made_it),
         OFFLINE_TEST(a_query_stays_inside_its_statement),
         OFFLINE_TEST(only_differences_in_meaning_count),
         OFFLINE_TEST(the_remedy_is_the_least_that_works),
