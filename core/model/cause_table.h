@@ -19,6 +19,7 @@ struct cause {
     const char *first; /* what to do first, as a sentence */
     enum outlook outlook;
     bool needs_new_index; /* no job can work with the definition as it is */
+    bool bars_new_index;  /* a new index could not be created or filled either */
 };
 
 #define MAX_SIGNS 18

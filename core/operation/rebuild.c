@@ -4,16 +4,20 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "core/backend/backend.h"
 #include "core/base/clock.h"
+#include "core/base/files.h"
 #include "core/config/path.h"
 #include "core/local/registry.h"
+#include "core/model/cause.h"
 #include "core/model/location.h"
 #include "core/operation/execute.h"
 #include "core/operation/operation.h"
 #include "core/operation/plan_make.h"
 #include "core/plan/forecast.h"
+#include "core/sql/difference.h"
 #include "core/sql/export.h"
 
 /* A phase needs two at most: a repair, and its own. */
@@ -27,6 +31,7 @@ struct aim {
     struct statement *create;
     const char *old_uuid;
     bool forced, refreshed;
+    bool is_own; /* the new index is known to be the one that `create` makes */
 };
 
 struct move {
@@ -77,6 +82,19 @@ static struct move next_move(const struct index_row *row, struct verdict verdict
     return start_new_index(row, verdict.condition, aim->refreshed);
 }
 
+static bool is_made_by(const struct index_row *row, const struct statement *create)
+{
+    struct statement stored;
+    struct error err;
+    if (export_index(&stored, row->name, row->definition, &err) < 0)
+        return false;
+    struct differences found = differences_between(&stored, create, COMPARE_WITH_WANTED);
+    bool same = found.count == 0;
+    differences_free(&found);
+    statement_clear(&stored);
+    return same;
+}
+
 /* Gives the next move, and its plan if it has an operation. The caller frees that. */
 MUST_CHECK static int plan_move(struct plan **out, struct move *move, struct http_client *http,
                                 const struct aim *aim, struct error *err)
@@ -94,6 +112,11 @@ MUST_CHECK static int plan_move(struct plan **out, struct move *move, struct htt
                        text_or(row->unreadable, "no reason given"));
     else
         *move = next_move(row, row_judge(row, &limits, forecast_now_ms(request.forecast, row->name)), aim);
+    if (rc == 0 && move->phase >= REBUILD_START && row->definition && !aim->is_own &&
+        !is_made_by(row, aim->create))
+        rc = error_set(err, ERROR_CONFLICT,
+                       "somebody else has created it with another definition: rebuild -f FILE replaces that, "
+                       "and repair --force keeps it");
     if (rc == 0 && move->operation) {
         request.operation = move->operation;
         request.statement = move->operation->creates ? aim->create : NULL;
@@ -110,6 +133,12 @@ MUST_CHECK static int plan_move(struct plan **out, struct move *move, struct htt
     }
     index_lookup_free(&lookup);
     return rc;
+}
+
+static void note_done(struct aim *aim, const struct plan *plan)
+{
+    aim->refreshed |= plan->verdict == PLAN_READY && plan->operation == &operation_refresh;
+    aim->is_own |= plan->verdict == PLAN_READY && plan->operation == &operation_create;
 }
 
 static struct request request_within(const char *index, const char *datasource, const char *log,
@@ -139,15 +168,26 @@ static void renew_checkpoint(struct statement *create, const struct facts *facts
     free(renewed);
 }
 
+/* Whether it takes up a rebuild that was begun. Given a file again, it keeps a sound index made from that. */
+static bool goes_on(const struct index_row *row, const struct request *request)
+{
+    if (!row->rebuild || !request->statement)
+        return row->rebuild != NULL;
+    return row->entry && !row->entry->refresh_failed &&
+           (1U << row->entry->state & (IN_STATE(CREATING) | IN_STATE(ACTIVE) | IN_STATE(REFRESHING))) &&
+           !text_equal(row->data.uuid, row->rebuild->rebuild.old_uuid) && is_made_by(row, request->statement);
+}
+
 MUST_CHECK static int choose_definition(struct facts *facts, const struct settings *settings,
                                         const struct request *request, struct error *err)
 {
     const struct index_row *row = facts->row;
     struct statement *create = &facts->rebuild.create;
+    if (goes_on(row, request))
+        return request->statement ? export_index(create, row->name, row->definition, err)
+                                  : export_row(create, row, err);
     if (request->statement)
         struct_copy(create, statement_members, request->statement);
-    else if (row->rebuild)
-        return export_row(create, row, err);
     else if (export_index(create, row->name, row->definition, err) < 0)
         return error_set(err, ERROR_REFUSED, "%s; give its definition with -f", err->message);
     create->conditional = false;
@@ -158,7 +198,7 @@ MUST_CHECK static int choose_definition(struct facts *facts, const struct settin
 
 static const char *old_uuid(const struct index_row *row, const struct request *request)
 {
-    return row->rebuild && !request->statement ? text_or(row->rebuild->rebuild.old_uuid, "") : row->data.uuid;
+    return goes_on(row, request) ? text_or(row->rebuild->rebuild.old_uuid, "") : row->data.uuid;
 }
 
 /* Plans every phase on a forecast, so that nothing is dropped which could not be created again. */
@@ -166,29 +206,40 @@ static void gather_rehearsal(struct facts *facts, struct http_client *http, cons
 {
     const struct index_row *row = facts->row;
     struct forecast *own = request->forecast ? NULL : forecast_new();
-    struct aim aim = {request_within(row->name, row->datasource, facts->log, request->plugin),
-                      &facts->rebuild.create, old_uuid(row, request), request->force, false};
+    struct aim aim = {.request = request_within(row->name, row->datasource, facts->log, request->plugin),
+                      .create = &facts->rebuild.create,
+                      .old_uuid = old_uuid(row, request),
+                      .forced = request->force};
+    bool refused = false;
     aim.request.forecast = own ? own : request->forecast;
     aim.request.checkpoints = request->checkpoints;
     struct move move = {REBUILD_DROP, &operation_rebuild};
     struct error err;
     int rc = choose_definition(facts, http_settings(http), request, &err);
-    for (size_t tries = 0; rc == 0 && move.operation && tries < (size_t)REBUILD_DONE * MOST_PLANS_IN_PHASE;
+    for (size_t tries = 0; rc == 0 && !refused && tries < (size_t)REBUILD_DONE * MOST_PLANS_IN_PHASE;
          tries++) {
         struct plan *plan = NULL;
         rc = plan_move(&plan, &move, http, &aim, &err);
         if (tries == 0)
             facts->rebuild.first_phase = move.phase;
+        /* What follows an operation that is under way is foreseen as if that had been repaired. */
+        bool awaited = rc == 0 && !plan && move.phase < REBUILD_START;
+        if (awaited) {
+            struct aim later = aim;
+            later.forced = true;
+            rc = plan_move(&plan, &move, http, &later, &err);
+        }
         if (!plan)
             break;
         *ARRAY_PUSH(facts->rebuild.plans, facts->rebuild.plan_count) =
-            (struct rehearsed_plan){move.phase, plan};
-        if (plan->verdict != PLAN_READY && !plan->ready_ms)
-            break;
-        if (plan->verdict != PLAN_READY)
+            (struct rehearsed_plan){move.phase, plan, awaited};
+        refused = plan->verdict == PLAN_REFUSED && !plan->ready_ms;
+        if (plan->verdict == PLAN_REFUSED && !refused)
             forecast_wait(aim.request.forecast, plan);
-        aim.refreshed |= plan->verdict == PLAN_READY && plan->operation == &operation_refresh;
+        note_done(&aim, plan);
     }
+    if (rc == 0 && !refused && move.phase < REBUILD_START)
+        rc = error_set(&err, ERROR_CONFLICT, "it changes while the rebuild is planned: try again");
     facts->unread = rc < 0 ? xstrdup(err.message) : NULL;
     forecast_free(own);
 }
@@ -203,14 +254,19 @@ static void add_phase(struct planning *planning, enum rebuild_phase phase, const
         [REBUILD_START] = "see that it is refreshed, or that its job runs",
     };
     struct buffer wait = {0};
+    bool forced = false; /* --force holds only where the plan shows what it overrides */
     for (size_t i = 0; i < planning->facts->rebuild.plan_count; i++) {
         const struct rehearsed_plan *rehearsed = &planning->facts->rebuild.plans[i];
         const struct plan *plan = rehearsed->plan;
         if (rehearsed->phase != phase)
             continue;
+        if (rehearsed->awaited && plan->verdict == PLAN_READY) {
+            buffer_add(&wait, wait.length ? "" : "wait for the operation that is under way, then ");
+            continue;
+        }
         for (size_t j = 0; j < plan->warnings.count; j++)
             plan_warn(planning, "%s", plan->warnings.items[j]);
-        planning->plan->forced |= plan->forced;
+        forced |= plan->forced;
         if (plan->plugin && !planning->plan->plugin)
             planning->plan->plugin = xstrdup(plan->plugin);
         if (plan->verdict == PLAN_REFUSED && plan->ready_ms && !wait.length) {
@@ -221,12 +277,13 @@ static void add_phase(struct planning *planning, enum rebuild_phase phase, const
             planning->plan->force_helps = plan->force_helps;
         }
     }
+    planning->plan->forced |= forced;
     plan_add_step(planning,
                   STEP(STEP_REBUILD, .rebuild = {.phase = phase,
                                                  .statement = create,
                                                  .old_uuid = uuid,
                                                  .plugin = planning->request->plugin,
-                                                 .forced = planning->request->force}),
+                                                 .forced = forced}),
                   "%s%s", buffer_text(&wait), texts[phase]);
     buffer_free(&wait);
 }
@@ -249,14 +306,79 @@ static void expect_vouched_checkpoint(struct planning *planning, const char *loc
     free(folder);
 }
 
+/* What would be lost for good, or keep the new index empty, although its CREATE would be accepted. */
+static void weigh_old_index(struct planning *planning, const struct backend *backend, const char *table_name)
+{
+    const struct index_row *row = planning->row;
+    const struct entry *entry = row->entry;
+    const struct cause *cause = cause_of(entry && entry->state == STATE_FAILED ? entry->error : NULL);
+    if (row->data.blocks & BLOCK_READ_ONLY)
+        plan_refuse(planning, "its data index is read-only, and so cannot be deleted: unblock it first");
+    if (row->data.blocks & BLOCK_DISK_FULL)
+        plan_require_force(planning, "%s, so the new index would probably be blocked too",
+                           cause_still_there(row));
+    if (cause->bars_new_index)
+        plan_require_force(planning, "it failed with %s, and unless that is mended no new index can be built",
+                           cause->label);
+    if (entry && !row->rebuild && !planning->statement && mode_is_manual(row_mode(row)) &&
+        (entry->paused || entry->restart_begun || row_is_half_paused(row)))
+        plan_warn(planning,
+                  "its stream is paused, and it comes back as a manual index that no longer shows as "
+                  "paused; resume starts the stream");
+    if (backend->delegates)
+        return;
+
+    char installation[RANDOM_ID_SIZE] = "";
+    struct text_list files = {0};
+    json_t *table = NULL;
+    struct error err;
+    if (row->definition && !row->rebuild &&
+        installation_id(installation, planning->settings, false, &err) == 0 &&
+        !text_equal(installation, row->definition->home.installation))
+        plan_require_force(planning,
+                           "its home is another installation, on %s: it would move here, and be built from "
+                           "this machine's table",
+                           text_or(row->definition->home.host, "an unknown host"));
+    const char *location =
+        forecast_table(&table, planning->request->forecast, planning->settings, table_name, &err) == 0
+            ? json_text_at(table, "location")
+            : NULL;
+    struct stat status;
+    if (location && *location == '/' && row->data.docs != 0 &&
+        (stat(location, &status) < 0 ||
+         (S_ISDIR(status.st_mode) && (folder_list(&files, location, &err) < 0 || files.count == 0))))
+        plan_require_force(
+            planning, "its table's location, %s, is missing, empty or unreadable, so no row would come back",
+            location);
+    text_list_free(&files);
+    json_decref(table);
+}
+
+/* Whoever made a selection may not know that it holds what was dropped, or is not Flint's at all. */
+static void heed_selection(struct planning *planning)
+{
+    const struct index_row *row = planning->row;
+    bool unused = !row->entry || row->entry->state == STATE_DELETED;
+    if (!planning->request->selected || row->rebuild)
+        return;
+    if (unused && !planning->statement)
+        plan_nothing(planning, "skipped unless it is named on its own, since it is %s",
+                     condition_name(planning->verdict.condition));
+    else if (!row->entry && !row->definition)
+        plan_refuse(planning, "it may be somebody else's: rebuild it on its own, by its full name");
+}
+
 static void plan_rebuild(struct planning *planning)
 {
     const struct index_row *row = planning->row;
     const struct statement *create = &planning->facts->rebuild.create;
-    if (planning->facts->unread) {
+    heed_selection(planning);
+    if (planning->facts->unread)
         plan_refuse(planning, "%s", planning->facts->unread);
+    else if (!planning->plan->log)
+        plan_refuse(planning, "its data source cannot be told: name it with --datasource");
+    if (!plan_is_ready(planning))
         return;
-    }
     const struct backend *backend =
         backend_for_create(planning->settings, planning->request->forecast, create);
     const char *was = row->rebuild ? row->rebuild->rebuild.backend : planning->backend->name;
@@ -275,15 +397,29 @@ static void plan_rebuild(struct planning *planning)
         planning,
         STEP(STEP_SAVE_REBUILD, .rebuild = {.statement = text, .old_uuid = uuid, .backend = backend->name}),
         "%s %s",
-        row->rebuild && !planning->statement ? "go on from its saved definition:"
-                                             : "save its new definition:",
+        goes_on(row, planning->request) ? "go on from its saved definition:" : "save its new definition:",
         text);
     for (enum rebuild_phase phase = planning->facts->rebuild.first_phase; phase < REBUILD_DONE; phase++)
         add_phase(planning, phase, text, uuid);
-    plan_add_step(planning, STEP(STEP_END_REBUILD), "remove the saved definition");
-    if (row->data.docs > 0 && planning->facts->rebuild.first_phase <= REBUILD_VACUUM)
-        plan_warn(planning, "its %lld documents are deleted, and rows whose files are gone do not come back",
-                  (long long)row->data.docs);
+    plan_add_step(planning, STEP(STEP_END_REBUILD, .rebuild = {.statement = text, .old_uuid = uuid}),
+                  "remove the saved definition");
+    if (planning->facts->rebuild.first_phase <= REBUILD_VACUUM) {
+        weigh_old_index(planning, backend, table);
+        /* The count can be hours old, so none is no proof. */
+        if (row->data.docs > 0)
+            plan_warn(planning,
+                      "its %lld documents are deleted, and rows whose files are gone do not come back",
+                      (long long)row->data.docs);
+        else
+            plan_warn(
+                planning,
+                "any documents that it has are deleted, and rows whose files are gone do not come back");
+    }
+    int64_t idle_ms =
+        row->rebuild ? row_age_ms(row, row->rebuild->last_update_ms, planning->now_ms) : INT64_MAX;
+    if (idle_ms < 2 * TELL_EVERY_MS)
+        plan_warn(planning, "%s was at work on its rebuild %s ago, and may still be",
+                  text_or(row->rebuild->last.by, "somebody"), duration_text(idle_ms).text);
     plan_set_success_message(planning, "rebuilt");
     free(table);
     free(text);
@@ -297,27 +433,40 @@ MUST_CHECK static int read_record(struct record *out, char **id, const struct tr
     return log_read(out, transaction->http, transaction->plan->log, *id, err);
 }
 
-/* With `saved`, this begins or takes over the rebuild. Without, it only shows that somebody is still at it.
- */
-MUST_CHECK static int write_record(struct transaction *transaction, const struct rebuild *saved,
+/* A later rebuild writes over the record. An earlier one must then neither go on, nor remove it. */
+MUST_CHECK static int check_record(const struct entry *record, const struct step *step, struct error *err)
+{
+    if (!record)
+        return error_set(err, ERROR_CANCELLED, "somebody else has finished the rebuild, or given it up");
+    if (text_equal(record->rebuild.statement, step->rebuild.statement) &&
+        text_equal(text_or(record->rebuild.old_uuid, ""), text_or(step->rebuild.old_uuid, "")))
+        return 0;
+    return error_set(err, ERROR_CANCELLED, "%s has begun another rebuild of it, which takes this one's place",
+                     text_or(record->last.by, "somebody"));
+}
+
+/* STEP_SAVE_REBUILD begins or takes over the rebuild. Any other step only shows that it is still at work. */
+MUST_CHECK static int write_record(struct transaction *transaction, const struct step *step,
                                    struct error *err)
 {
     const struct plan *plan = transaction->plan;
+    bool saves = step->kind == STEP_SAVE_REBUILD;
     int64_t now_ms = transaction_now_ms(transaction);
     struct entry_patch patch = {0};
     struct record record;
     char *id = NULL;
     patch_update_time(&patch, now_ms);
-    if (saved) {
-        patch_rebuild(&patch, saved);
+    if (saves) {
+        patch_rebuild(&patch, &(struct rebuild){plan->index, step->rebuild.statement, step->rebuild.old_uuid,
+                                                step->rebuild.backend});
         patch_operation(&patch, (struct last_operation){plan->operation->name, transaction->operator_name,
                                                         now_ms, plan->docs});
     }
     int rc = read_record(&record, &id, transaction, err);
+    if (rc == 0 && !saves)
+        rc = check_record(record.entry, step, err);
     if (rc == 0 && record.entry)
         rc = log_update(&record, transaction->http, &patch, err);
-    else if (rc == 0 && !saved)
-        rc = error_set(err, ERROR_CANCELLED, "somebody else has finished the rebuild, or given it up");
     else if (rc == 0 && (rc = log_ensure(transaction->http, plan->log, err)) == 0)
         rc = log_create(&record, transaction->http, plan->log, id, &patch, err);
     record_clear(&record);
@@ -328,9 +477,7 @@ MUST_CHECK static int write_record(struct transaction *transaction, const struct
 
 int step_save_rebuild(struct transaction *transaction, const struct step *step, struct error *err)
 {
-    const struct rebuild saved = {transaction->plan->index, step->rebuild.statement, step->rebuild.old_uuid,
-                                  step->rebuild.backend};
-    int rc = write_record(transaction, &saved, err);
+    int rc = write_record(transaction, step, err);
     transaction->changed = rc == 0 || err->kind == ERROR_UNREACHABLE;
     return rc;
 }
@@ -339,9 +486,8 @@ int step_end_rebuild(struct transaction *transaction, const struct step *step, s
 {
     struct record record;
     char *id = NULL;
-    (void)step;
     int rc = read_record(&record, &id, transaction, err);
-    if (rc == 0 && record.entry)
+    if (rc == 0 && record.entry && (rc = check_record(record.entry, step, err)) == 0)
         rc = log_remove(&record, transaction->http, err);
     record_clear(&record);
     free(id);
@@ -372,26 +518,27 @@ static void pause_between_looks(const struct transaction *transaction)
         clock_sleep_ms(50);
 }
 
-MUST_CHECK static int run_phase(struct transaction *transaction, enum rebuild_phase phase, struct aim *aim,
+MUST_CHECK static int run_phase(struct transaction *transaction, const struct step *step, struct aim *aim,
                                 struct error *err)
 {
+    enum rebuild_phase phase = step->rebuild.phase;
     int64_t told_ms = clock_steady_ms() - TELL_EVERY_MS;
     for (int plans = 0; plans < MOST_PLANS_IN_PHASE;) {
         struct plan *plan = NULL;
         struct move move;
         if (transaction_is_stopping(transaction))
-            return error_set(err, ERROR_CANCELLED, "it was stopped");
+            return error_set(err, ERROR_FAILED, "it was stopped");
         if (plan_move(&plan, &move, transaction->http, aim, err) < 0)
             return -1;
         int rc = 0;
         bool waits = !plan || (plan->verdict == PLAN_REFUSED && plan->ready_ms),
              tells = clock_steady_ms() - told_ms >= TELL_EVERY_MS;
         if (move.phase <= phase && (!waits || tells))
-            rc = write_record(transaction, NULL, err);
+            rc = write_record(transaction, step, err);
         if (rc == 0 && move.phase <= phase && !waits) {
             plans++;
             rc = run_plan(transaction, plan, err);
-            aim->refreshed |= rc == 0 && plan->verdict == PLAN_READY && move.operation == &operation_refresh;
+            note_done(aim, plan);
         } else if (rc == 0 && move.phase <= phase) {
             if (tells && plan)
                 transaction_note(transaction, "waiting %s more before its %s",
@@ -416,14 +563,19 @@ int step_rebuild(struct transaction *transaction, const struct step *step, struc
     struct script script = {0};
     if (script_parse(&script, step->rebuild.statement, err) < 0)
         return -1;
-    struct aim aim = {request_within(plan->index, plan->datasource, plan->log, step->rebuild.plugin),
-                      script.statements, text_or(step->rebuild.old_uuid, ""), step->rebuild.forced, false};
-    int rc = run_phase(transaction, step->rebuild.phase, &aim, err);
+    struct aim aim = {
+        .request = request_within(plan->index, plan->datasource, plan->log, step->rebuild.plugin),
+        .create = script.statements,
+        .old_uuid = text_or(step->rebuild.old_uuid, ""),
+        .forced = step->rebuild.forced,
+        .is_own = step->rebuild.phase == REBUILD_START}; /* the plan or the last step saw to it */
+    int rc = run_phase(transaction, step, &aim, err);
     script_free(&script);
-    record_clear(&transaction->record); /* its plans have made this out of date */
-    return rc < 0 ? error_set(err, err->kind, "%s; its definition is saved, and rebuild goes on from here",
-                              err->message)
-                  : 0;
+    record_clear(&transaction->record);          /* its plans have made this out of date */
+    if (rc == 0 || err->kind == ERROR_CANCELLED) /* the record is no longer this rebuild's */
+        return rc;
+    return error_set(err, err->kind, "%s; its definition is saved, and rebuild goes on from here",
+                     err->message);
 }
 
 const struct operation operation_rebuild = {

@@ -207,11 +207,16 @@ static void plan_repair(struct planning *planning)
     const struct index_row *row = planning->row;
     backend_expect_no_transaction(planning);
     if (row->rebuild) {
+        const struct rebuild *saved = &row->rebuild->rebuild;
+        if (planning->request->selected)
+            plan_refuse(planning, "it is being rebuilt, and that is given up only by its full name");
         plan_require_force(
             planning, "it is being rebuilt, and rebuild goes on with that; giving it up leaves it as it is");
         plan_set_label(planning, "give up rebuild");
-        plan_add_step(planning, STEP(STEP_END_REBUILD), "forget its saved definition: %s",
-                      row->rebuild->rebuild.statement);
+        plan_add_step(
+            planning,
+            STEP(STEP_END_REBUILD, .rebuild = {.statement = saved->statement, .old_uuid = saved->old_uuid}),
+            "forget its saved definition: %s", saved->statement);
         plan_set_success_message(planning, "its rebuild is given up");
     } else if (!row->entry && row->data.presence == PRESENCE_ABSENT) {
         plan_set_label(planning, "remove schedule");

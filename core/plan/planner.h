@@ -27,6 +27,7 @@ struct dependent {
 struct rehearsed_plan {
     enum rebuild_phase phase;
     struct plan *plan;
+    bool awaited; /* it stands for the end of somebody else's operation, and would not be run */
 };
 
 /* What was read before planning. core/operation/plan_make.c gathers and frees it. */

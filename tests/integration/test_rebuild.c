@@ -1,5 +1,9 @@
 /* rebuild, and a script that does the same by hand. tests/faults/test_sweep_rebuild.c interrupts it. */
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "core/base/text.h"
+#include "core/model/entry.h"
 #include "tests/integration/local_index.h"
 #include "tests/integration/spark_rig.h"
 #include "tests/support/proc.h"
@@ -51,6 +55,92 @@ static void nothing_is_dropped_that_could_not_be_created_again(void **state)
     assert_int_not_equal(FLINTOP(box, "rebuild", index, "-f", "new.sql", "--yes")->status, 0);
     ASSERT_CONTAINS(SAID(run_elsewhere(box, WORDS("rebuild", index, "--yes")), 1), "has no table");
     assert_int_equal(os_entry_seq_no(box, index), untouched);
+    assert_int_equal(os_count(box, box->log), 1);
+
+    /* Not even behind an operation that it would first wait for. */
+    sandbox_write(box, "new.sql", "CREATE INDEX i ON default.people (age)");
+    os_entry_patch(box, index, "{\"state\": \"updating\", \"lastUpdateTime\": %lld}",
+                   (long long)test_now_ms());
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "rebuild", index, "-f", "new.sql", "-n"), 1),
+                    "its create would be refused");
+    ASSERT_CONTAINS(FLINTOP_OK(box, "rebuild", index, "-n")->out, "wait for the operation that is under way");
+}
+
+static void rows_that_would_not_come_back_are_deleted_only_by_force(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    const char *index = people_index(box, "i", FULL);
+    FLINTOP_OK(box, "refresh", index, "--yes");
+
+    ASSERT_EXIT(
+        run_elsewhere(
+            box,
+            WORDS("sql", "CREATE TABLE default.people (id INT, name STRING) USING csv LOCATION 'people'")),
+        0);
+    ASSERT_CONTAINS(SAID(run_elsewhere(box, WORDS("rebuild", index, "-n")), 1), "its home is another");
+    assert_int_equal(rename(sandbox_path(box, "people"), sandbox_path(box, "unmounted")), 0);
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "rebuild", index, "-n"), 1), "no row would come back");
+    FLINTOP_OK(box, "rebuild", index, "-n", "--force");
+
+    SQL_OK(box, "DROP TABLE default.people");
+    rig_use(box, "spark");
+    const char *failed = rig_failed_stream(box);
+    os_entry_patch(box, failed, "{\"error\": \"[TABLE_OR_VIEW_NOT_FOUND] people\"}");
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "rebuild", failed, "-n"), 1), "table or database missing");
+    /* A glob brings back nothing that was dropped. */
+    os_entry_patch(box, failed, "{\"state\": \"deleted\"}");
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "rebuild", sandbox_text(box, "%s*", failed), "-n"), 0),
+                    "skipped unless");
+}
+
+/* Writes the record of a rebuild, as another machine would. */
+static void save_rebuild(struct sandbox *box, const char *index, const char *create, const char *old_uuid)
+{
+    os_ok(box, "PUT",
+          sandbox_text(box,
+                       "{\"type\": \"flintindexstate\", \"state\": \"empty\", \"flintopFormat\": 1, "
+                       "\"flintopRebuildIndex\": \"%s\", "
+                       "\"flintopRebuildStatement\": \"%s\", \"flintopRebuildUuid\": \"%s\", "
+                       "\"flintopRebuildBackend\": \"local\"}",
+                       index, create, old_uuid),
+          "/%s/_doc/%s?refresh=true", box->log, (char *)sandbox_keep(box, rebuild_record_id(index), free));
+}
+
+static void a_rebuild_respects_what_others_have_done_meanwhile(void **state)
+{
+    struct sandbox *box = *state;
+    people_table(box);
+    const char *index = people_index(box, "i", FULL), *uuid = uuid_of(box, index);
+    const char *narrow = sandbox_text(box, "CREATE INDEX i ON %s.default.people (id)", box->datasource);
+
+    /* It gives way to a later one, and leaves that one's record. */
+    os_entry_patch(box, index, "{\"state\": \"updating\", \"lastUpdateTime\": %lld}",
+                   (long long)test_now_ms());
+    struct program *first = FLINTOP_START(box, "rebuild", index, "--yes", "-ospark.beat_interval=100ms");
+    WAIT_UNTIL(rig_has_said(first, "waiting for the operation"));
+    save_rebuild(box, index, narrow, uuid);
+    os_entry_patch(box, index, "{\"state\": \"active\"}");
+    ASSERT_CONTAINS(SAID(program_wait(first), 1), "another rebuild");
+    assert_string_equal(os_state(box, index), "active");
+
+    /* A new index of another definition is not the one that it was to make. */
+    save_rebuild(box, index, narrow, "an-earlier-one");
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "rebuild", index, "--yes"), 1), "another definition");
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "repair", "flint_*", "--force", "--yes"), 1), "full name");
+
+    /* One that is made from the file already is kept. */
+    sandbox_write(box, "same.sql", people_create(box, "i", FULL));
+    FLINTOP_OK(box, "rebuild", index, "-f", "same.sql", "--yes");
+    assert_string_equal(uuid_of(box, index), uuid);
+    assert_int_equal(os_count(box, index), 2);
+
+    /* With nothing else left of it, an export still has all that it takes. */
+    os_ok(box, "DELETE", NULL, "/%s", index);
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "export"), 1), "cannot be exported");
+    save_rebuild(box, index, narrow, uuid);
+    ASSERT_CONTAINS(FLINTOP_OK(box, "export")->out, "CREATE TABLE");
+    FLINTOP_OK(box, "repair", index, "--force", "--yes");
     assert_int_equal(os_count(box, box->log), 1);
 }
 
@@ -118,6 +208,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(a_local_stream_is_rebuilt_from_its_own_definition_or_a_file),
         SANDBOX_TEST(nothing_is_dropped_that_could_not_be_created_again),
+        SANDBOX_TEST(rows_that_would_not_come_back_are_deleted_only_by_force),
+        SANDBOX_TEST(a_rebuild_respects_what_others_have_done_meanwhile),
         SANDBOX_TEST(a_spark_stream_is_rebuilt_on_a_fresh_checkpoint),
         SANDBOX_TEST(an_unfinished_rebuild_is_a_problem_until_another_machine_finishes_it),
         SANDBOX_TEST(a_script_waits_until_the_old_job_must_have_ended),

@@ -33,8 +33,27 @@ static bool is_exported(const struct selection *selection, size_t i)
 {
     const struct index_row *row = &selection->rows[i]->index;
     bool repeated = i > 0 && text_equal(row->name, selection->rows[i - 1]->index.name);
-    return !repeated && (row->rebuild || row->definition || row->data.presence == PRESENCE_UNKNOWN) &&
-           (row->rebuild || !row->entry || row->entry->state != STATE_DELETED);
+    enum state state = row->entry ? row->entry->state : STATE_EMPTY;
+    bool dropped = state == STATE_DELETED || state == STATE_VACUUMING;
+    /* One that has lost its definition must not drop out of the file unnoticed. */
+    bool is_index = row->definition || row->data.presence == PRESENCE_UNKNOWN || !state_may_lack_data(state);
+    return !repeated && (row->rebuild || (is_index && !dropped));
+}
+
+/* The local table that an index is built from, in lower case, for the caller to free; or NULL. */
+static char *table_of(const struct index_row *row, const struct settings *settings)
+{
+    struct statement create;
+    struct error err;
+    if (export_row(&create, row, &err) < 0)
+        return NULL;
+    const struct backend *backend =
+        row->rebuild ? backend_for_create(settings, NULL, &create) : backend_of(row->definition, NULL);
+    char *name = backend->delegates ? NULL : statement_subject(&create);
+    if (name)
+        text_lower(name);
+    statement_clear(&create);
+    return name;
 }
 
 /* Returns how many could not be exported. */
@@ -44,12 +63,8 @@ static size_t print_tables(const struct selection *selection, const struct setti
     struct text_list names = {0};
     size_t failed = 0;
     for (size_t i = 0; i < selection->count; i++) {
-        const struct definition *definition = selection->rows[i]->index.definition;
-        if (!is_exported(selection, i) || backend_of(definition, NULL)->delegates || !definition->source)
-            continue;
-        char *name = xstrdup(definition->source);
-        text_lower(name);
-        if (!text_list_has(&names, name))
+        char *name = is_exported(selection, i) ? table_of(&selection->rows[i]->index, settings) : NULL;
+        if (name && !text_list_has(&names, name))
             text_list_add(&names, name);
         free(name);
     }
