@@ -37,7 +37,7 @@ ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) -pthread $(VARIANT_CFLAGS) '-ffile-prefix-
 ALL_LDFLAGS := -pthread $(VARIANT_CFLAGS) $(VARIANT_LDFLAGS) $(CFLAGS) -Wl,--as-needed,-z,relro,-z,now \
 	$(LDFLAGS)
 PLUGIN_LIBS := -lcurl -lexpat -ljansson -lcrypto -larchive -lz -lxxhash -lm
-PROGRAM_LIBS := -lncursesw -ltinfo -ldl $(PLUGIN_LIBS)
+PROGRAM_LIBS := -lncursesw -ltinfo -lmicrohttpd -ldl $(PLUGIN_LIBS)
 CCACHE ?= $(shell command -v ccache)
 
 # $(call sources,FOLDERS): the C files in and under them. $(call objects,SOURCES): their object files.

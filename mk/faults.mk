@@ -18,3 +18,4 @@ $(BUILD)/tests/preload/%.so: tests/preload/%.c
 $(BUILD)/tests/faults/test_checks: | $(UNCONDITIONAL)
 $(BUILD)/tests/faults/test_damage $(BUILD)/tests/integration/test_advice_doctor: | $(FULL_DISK)
 $(BUILD)/tests/integration/test_clock_skew: | $(BUILD)/tests/preload/wrong_clock.so
+$(BUILD)/tests/integration/test_serve_trouble: | $(FULL_DISK)

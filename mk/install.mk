@@ -18,7 +18,7 @@ INSTALLED_FILES := $(call into,lib/flintop/plugins,$(PLUGINS) $(PLUGIN_DATA)) \
 	$(BUILD)/packaging/flintop.bash:share/bash-completion/completions/flintop
 # These have @PREFIX@ and @VERSION@ filled in.
 INSTALLED_TEMPLATES := packaging/flintop.pc:lib/pkgconfig/flintop.pc \
-	$(call into,share/systemd/user,packaging/flintop-recover.service) \
+	$(call into,share/systemd/user,$(wildcard packaging/*.service)) \
 	$(foreach page,$(MANUALS),$(BUILD)/packaging/man/$(page):share/man/man$(subst .,,$(suffix $(page)))/$(page))
 
 # The unit names the program by PREFIX, and a "~" that no shell has expanded would become a folder of that name.

@@ -1,4 +1,4 @@
-# Example Prometheus rules for the output of `flintop metrics`.
+# Example Prometheus rules for the output of `flintop metrics` and `flintop serve`.
 groups:
   - name: flintop
     rules:
@@ -53,3 +53,13 @@ groups:
         annotations:
           summary: "Nothing current is known of the Flint indices"
           description: "flintop cannot read the cluster, or is no longer run. Run: flintop doctor"
+
+      # This metric comes from `flintop serve` alone.
+      - alert: FlintopCannotNotify
+        expr: flintop_notices_waiting > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.receiver }} is not taking flintop's notices"
+          description: "People may not hear of failures. Run: flintop doctor --notify"

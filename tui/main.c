@@ -54,9 +54,7 @@ static int play_role(const char *name)
 
 MUST_CHECK static int load_settings(struct invocation *call, struct error *err)
 {
-    bool several = call->flags[FLAG_PROFILES] || call->flags[FLAG_ALL_PROFILES];
-    if (several ? profile_list_load(&call->profiles, &call->input, call->flags[FLAG_PROFILES], err)
-                : profile_list_load_one(&call->profiles, &call->input, err))
+    if (invocation_load_profiles(&call->profiles, call, err) < 0)
         return -1;
     call->settings = call->profiles.items[0];
     return 0;
@@ -76,7 +74,7 @@ static int dispatch(struct invocation *call, int argc, char **argv)
         puts("flintop " FLINTOP_VERSION);
         return STATUS_DONE;
     }
-    call->input.offline = command->offline && !call->flags[FLAG_RETRY];
+    call->input.offline = (command->offline && !call->flags[FLAG_RETRY]) || call->flags[FLAG_LOCAL];
     bool needs_client = !call->input.offline && !command->own_client;
     /* A command on several clusters makes a client for each, so that one that fails does not stop the others.
      */

@@ -37,6 +37,14 @@ struct settings {
         int64_t max_size;
     } events;
     struct {
+        const char *listen;
+        int64_t lease, settle_after, group_within;
+    } serve;
+    struct {
+        const char *index;
+        int64_t retention;
+    } history;
+    struct {
         const char *theme, *columns;
         bool bell, ascii, mouse;
     } ui;
@@ -45,13 +53,15 @@ struct settings {
     const char *profile;
     const char
         *profile_set_aside; /* the one that would be active, had another cluster's URL not been given */
+    const char *policy;     /* in whose name changes are made */
     const char *config_path;
     const char *secret; /* for core/http alone: the password, or what cluster.credential_process printed */
     const char *config_dir, *data_dir, *state_dir; /* flintop's own XDG folders, which may not exist yet */
     struct text_list profiles, plugin_dirs;
-    json_t *plugin_rules; /* plugin names by glob */
-    json_t *lag_limits;   /* milliseconds by glob */
-    json_t *causes;       /* the team's own, as cause_section.h describes them */
+    json_t *plugin_rules;   /* plugin names by glob */
+    json_t *lag_limits;     /* milliseconds by glob */
+    json_t *causes;         /* the team's own, as cause_section.h describes them */
+    json_t *serve_sections; /* as serve_sections.h describes them */
 
     json_t *root, *by_plugin; /* for settings.c */
 };

@@ -7,6 +7,7 @@
 
 #include "core/base/ini_file.h"
 #include "core/config/cause_section.h"
+#include "core/config/serve_sections.h"
 #include "core/config/value.h"
 
 struct reading {
@@ -129,6 +130,8 @@ MUST_CHECK static int read_heading(struct config_file *file, const char *section
     if (strcasecmp(section, "cause") == 0 || strcasecmp(section, "causes") == 0)
         return error_set(err, ERROR_USAGE, "unknown section [%s]; each cause starts with [cause NAME]",
                          section);
+    if (strcasecmp(section, "notify") == 0 || strcasecmp(section, "policy") == 0)
+        return error_set(err, ERROR_USAGE, "[%s] needs a name: [%s NAME]", section, section);
     if (layer_of(file, section) != file->common || is_top_section(section) || is_table_section(section) ||
         heading_argument(section, "plugin") || strcasecmp(section, "rules") == 0 ||
         strcasecmp(section, "freshness") == 0)
@@ -222,9 +225,32 @@ MUST_CHECK static int store(struct reading *reading, const struct ini_item *item
                      err);
 }
 
+MUST_CHECK static int read_serve_item(struct reading *reading, const struct ini_item *item, const char *kind,
+                                      struct error *err)
+{
+    const char *name = heading_argument(item->section, kind);
+    if (!item->key)
+        return serve_section_begin(reading->file->serve_sections, kind, name, item->line, err);
+    bool is_command = fnmatch("*command", item->key, FNM_CASEFOLD) == 0;
+    char *key = full_key(item), *value = is_command ? xstrdup(item->value) : unquote(item->value);
+    int rc = check_given_once(reading, item, key, err);
+    if (rc == 0 && is_command && item->cut_at_semicolon)
+        rc = error_set(err, ERROR_USAGE,
+                       "%s: a ';' would cut the command short: quote it, or start a comment with '#'",
+                       item->key);
+    if (rc == 0)
+        rc = serve_section_set(reading->file->serve_sections, kind, name, item->key, value, err);
+    free(value);
+    free(key);
+    return rc;
+}
+
 MUST_CHECK static int read_item(struct reading *reading, const struct ini_item *item, struct error *err)
 {
     const char *cause = heading_argument(item->section, "cause");
+    const char *kind = heading_argument(item->section, "notify") ? "notify" : "policy";
+    if (heading_argument(item->section, kind))
+        return read_serve_item(reading, item, kind, err);
     if (!item->key && cause)
         return cause_section_begin(reading->file->causes, cause, item->line, err);
     if (!item->key)
@@ -251,6 +277,7 @@ struct config_file config_file_new(void)
                                 .profiles = json_object(),
                                 .rules = json_object(),
                                 .causes = json_object(),
+                                .serve_sections = json_object(),
                                 .freshness = json_object()};
 }
 
@@ -270,6 +297,8 @@ int config_file_read(struct config_file *file, const char *path, struct error *e
                        reading.default_profile_line, file->default_profile);
     if (rc == 0)
         rc = cause_sections_check(file->causes, path, err);
+    if (rc == 0)
+        rc = serve_sections_check(file->serve_sections, file->profiles, path, err);
     json_decref(reading.first_lines);
     free(copy);
     ini_file_free(&ini);
@@ -282,6 +311,7 @@ void config_file_clear(struct config_file *file)
     json_decref(file->profiles);
     json_decref(file->rules);
     json_decref(file->causes);
+    json_decref(file->serve_sections);
     json_decref(file->freshness);
     free(file->default_profile);
     *file = (struct config_file){0};

@@ -15,11 +15,12 @@ void layer_cover(json_t *layer, json_t *upper);
 
 /* Owns everything. */
 struct config_file {
-    json_t *common;    /* a layer */
-    json_t *profiles;  /* a layer by name, in the file's order */
-    json_t *rules;     /* a plugin's name by glob, in the file's order */
-    json_t *causes;    /* see cause_section.h */
-    json_t *freshness; /* a limit in milliseconds by glob, in the file's order; 0 for none */
+    json_t *common;         /* a layer */
+    json_t *profiles;       /* a layer by name, in the file's order */
+    json_t *rules;          /* a plugin's name by glob, in the file's order */
+    json_t *causes;         /* see cause_section.h */
+    json_t *freshness;      /* a limit in milliseconds by glob, in the file's order; 0 for none */
+    json_t *serve_sections; /* see serve_sections.h */
     char *default_profile;
 };
 

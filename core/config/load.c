@@ -7,6 +7,7 @@
 #include "core/config/endpoint.h"
 #include "core/config/layers.h"
 #include "core/config/path.h"
+#include "core/config/serve_sections.h"
 #include "core/config/settings.h"
 #include "core/config/table.h"
 
@@ -191,6 +192,7 @@ MUST_CHECK static int apply_layers(struct loading *loading, struct error *err)
     layer_cover(loading->values, loading->flags);
     json_object_set(loading->root, "rules", loading->file.rules);
     json_object_set(loading->root, "causes", loading->file.causes);
+    json_object_set(loading->root, "serve_sections", loading->file.serve_sections);
     json_object_set(loading->root, "freshness", loading->file.freshness);
     return 0;
 }
@@ -239,6 +241,7 @@ static void list_password_variables(struct loading *loading)
     for (void *at = json_object_iter(loading->file.profiles); at;
          at = json_object_iter_next(loading->file.profiles, at))
         json_array_append(names, json_object_get(json_object_iter_value(at), key));
+    serve_sections_list_variables(names, loading->file.serve_sections);
     json_object_set_new(loading->root, "password_variables", names);
 }
 

@@ -61,6 +61,8 @@ int settings_from_json(struct settings **out, const json_t *json, struct error *
     settings->plugin_rules = json_at(settings->root, "rules");
     settings->causes = json_at(settings->root, "causes");
     settings->lag_limits = json_at(settings->root, "freshness");
+    settings->serve_sections = json_at(settings->root, "serve_sections");
+    settings->policy = json_text_at(settings->root, "policy");
     settings->by_plugin = group_by_plugin(values);
     json_to_text_list(&settings->profiles, json_object_get(json, "profiles"));
     json_to_text_list(&settings->plugin_dirs, json_object_get(json, "plugin_dirs"));

@@ -108,6 +108,14 @@ const struct setting setting_table[] = {
     {SETTING(events.max_size, SIZE), "4M",
      "Size at which the event log is rotated", .least = "1K", .most = "2G"},
 
+    {SETTING(serve.listen, TEXT), "127.0.0.1:9788", .help = "Where `serve` has /metrics and /healthz, or none"},
+    {SETTING(serve.lease, DURATION), "15s", "Silence after which another supervisor takes over",
+     .least = "1s", .most = "10m"},
+    DURATION(serve.settle_after, "1m", "How long a warning must last, or a problem be gone, before a notice"),
+    DURATION(serve.group_within, "10m", "How long after a notice more failures with its cause join it"),
+    {SETTING(history.index, TEXT), "flintop-history", .help = "The alias of the shared history's index"},
+    DURATION(history.retention, "90d", "How long the shared history keeps a record"),
+
     {SETTING(ui.theme, TEXT), .help = "The dashboard's theme"},
     {SETTING(ui.bell, FLAG), "false", .help = "Ring the bell when an index turns critical"},
     {SETTING(ui.ascii, FLAG), "false", .help = "Draw with ASCII only"},

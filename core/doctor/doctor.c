@@ -2,6 +2,7 @@
 
 #include "core/doctor/aws.h"
 #include "core/doctor/manager.h"
+#include "core/doctor/notify.h"
 #include "core/doctor/sources.h"
 
 void doctor_examine(struct diagnosis *out, const struct settings *settings,
@@ -18,6 +19,8 @@ void doctor_examine(struct diagnosis *out, const struct settings *settings,
         check_job_manager(&cluster, options->with_spark);
         check_sources(&machine, &cluster);
     }
+    if (options->with_notices)
+        check_notices(out, settings);
     http_client_free(cluster.http);
     text_list_free(&machine.spark_plugins);
 }

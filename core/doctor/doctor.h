@@ -6,7 +6,8 @@
 #include "core/doctor/diagnosis.h"
 
 struct doctor_options {
-    bool with_spark; /* also run a harmless statement through the profile's plugin */
+    bool with_spark;   /* also run a harmless statement through the profile's plugin */
+    bool with_notices; /* also send a test notice to each receiver */
     /* Told of each finding once it is complete, since some checks are slow. May be NULL. */
     void (*found)(const struct finding *finding);
 };

@@ -55,6 +55,7 @@ static void add_change(struct changes *changes, const struct snapshot_row *befor
         .datasource = index->datasource,
         .topic = hold(changes, xasprintf("%s %s", index->name, text_or(index->datasource, ""))),
         .outcome = to,
+        .cause = cause,
         .was = from,
         .text =
             hold(changes, xasprintf("%s -> %s%s%s", from, to, cause ? ": " : "", cause ? cause->label : "")),

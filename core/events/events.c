@@ -81,6 +81,10 @@ int events_record_changes(const struct settings *settings, const struct seen_cha
         json_t *line = line_new(seen->kind, clock_now_ms(), seen->index, seen->text);
         json_set_text(line, "topic", seen->topic);
         json_set_text(line, "outcome", seen->outcome);
+        if (seen->cause) {
+            json_set_text(line, "cause", seen->cause->id);
+            json_set_text(line, "cause_label", seen->cause->label);
+        }
         if (seen->was)
             json_set_text(line, "was", seen->was);
         if (seen->found)
@@ -157,6 +161,14 @@ static bool is_inside(const struct event *event, const struct event *gap)
     return event->at_ms >= gap->at_ms + (event->kind == EVENT_MADE ? 0 : GAP_SLACK_MS);
 }
 
+char *event_gap_text(int64_t from_ms, int64_t until_ms, bool open)
+{
+    if (!from_ms)
+        return xstrdup(open ? "nobody has been watching" : "nobody was watching before this");
+    return xasprintf("nobody %s watching for %s", open ? "has been" : "was",
+                     duration_text(until_ms - from_ms).text);
+}
+
 /* A gap is known only once it is over, and belongs in front of what was done during it. */
 static void add_gap(struct reading *reading, int64_t from_ms, int64_t until_ms, bool open)
 {
@@ -165,12 +177,7 @@ static void add_gap(struct reading *reading, int64_t from_ms, int64_t until_ms, 
                         .at_ms = from_ms > reading->since_ms ? from_ms : reading->since_ms,
                         .until_ms = until_ms,
                         .has_no_beginning = !from_ms};
-    if (!from_ms)
-        gap.text =
-            open ? xasprintf("nobody has been watching") : xasprintf("nobody was watching before this");
-    else
-        gap.text = xasprintf("nobody %s watching for %s", open ? "has been" : "was",
-                             duration_text(until_ms - from_ms).text);
+    gap.text = event_gap_text(from_ms, until_ms, open);
     if (!gap.at_ms)
         gap.at_ms = list->count ? list->items[0].at_ms : until_ms;
     size_t at = list->count;
@@ -217,6 +224,8 @@ static struct event read_event(struct token line, enum event_kind kind)
     };
     if (kind == EVENT_SEEN) {
         event.datasource = token_text(token_at(line, "datasource"));
+        event.cause = token_text(token_at(line, "cause"));
+        event.cause_label = token_text(token_at(line, "cause_label"));
         event.before = read_standing(token_at(line, "was"));
         event.after = read_standing(token_at(line, "outcome"));
     } else if (kind == EVENT_MADE) {
@@ -286,6 +295,9 @@ void event_list_free(struct event_list *list)
         free(list->items[i].index);
         free(list->items[i].text);
         free(list->items[i].datasource);
+        free(list->items[i].cause);
+        free(list->items[i].cause_label);
+        free(list->items[i].by);
         free(list->items[i].operation);
         json_decref(list->items[i].found);
     }

@@ -3,6 +3,7 @@
 #define FLINTOP_EVENTS_EVENTS_H
 
 #include "core/config/settings.h"
+#include "core/model/cause.h"
 #include "core/model/condition.h"
 
 #define TOPIC_WATCHING "watching"
@@ -10,7 +11,7 @@
 
 enum event_kind {
     EVENT_SEEN,    /* a change of state or condition */
-    EVENT_MADE,    /* an operation run from this machine */
+    EVENT_MADE,    /* an operation */
     EVENT_CLUSTER, /* about no one index */
     EVENT_GAP,     /* nobody was watching until `until_ms` */
 };
@@ -33,7 +34,10 @@ struct event {
 
     char *datasource;              /* of a change that was seen, or NULL */
     struct standing before, after; /* likewise; release 0.1.0 did not record `before` */
-    char *operation;               /* that was made, if it succeeded; or NULL */
+    char *cause, *cause_label;     /* likewise */
+    char *operation;               /* that was made, if it succeeded, or that ended an outage; or NULL */
+    char *by;                      /* who made it; known only from the shared history */
+    int64_t outage_since_ms;       /* likewise: when the outage that the change belongs to began */
     bool has_no_beginning;         /* the gap before anybody first watched */
     bool begins_watching;          /* nobody knew how the indices stood before: see event_found */
     json_t *found;
@@ -49,8 +53,9 @@ struct seen_change {
     enum event_kind kind;
     const char *index, *datasource; /* or NULL */
     const char *topic, *outcome, *text;
-    const char *was; /* the outcome before, or NULL */
-    json_t *found;   /* when watching begins: see event_found; or NULL */
+    const struct cause *cause; /* or NULL */
+    const char *was;           /* the outcome before, or NULL */
+    json_t *found;             /* when watching begins: see event_found; or NULL */
 };
 
 /* Safe from several processes and threads. */
@@ -73,6 +78,8 @@ MUST_CHECK int events_read(struct event_list *out, const struct settings *settin
 /* How an index stood when watching began. The event holds {"datasource": the only one watched, if so,
  * "conditions": {name: condition}} for those that were not ok, unless there were very many. */
 struct standing event_found(const struct event *event, const char *index, const char *datasource);
+/* "nobody was watching for 5m00s". `from_ms` may be 0. The caller frees it. */
+char *event_gap_text(int64_t from_ms, int64_t until_ms, bool open);
 void event_list_free(struct event_list *list);
 const char *event_kind_name(enum event_kind kind);
 

@@ -232,9 +232,10 @@ static enum condition judge(const struct index_row *row, const struct limits *li
 /* A write since the ack means that the condition ended in between; but a job may beat on under a block. */
 static bool is_acked(const struct entry *entry, enum condition condition, int64_t now_ms)
 {
-    if (!entry || entry->ack.until_ms <= now_ms ||
-        !text_equal(entry->ack.condition, condition_name(condition)))
+    if (!entry || entry->ack.until_ms <= now_ms)
         return false;
+    if (!text_equal(entry->ack.condition, condition_name(condition)))
+        return text_equal(entry->ack.condition, ACK_ANY);
     bool beating = entry->state == STATE_REFRESHING && condition != CONDITION_STALE;
     return beating || !entry->ack.update_ms || entry->ack.update_ms == entry->last_update_ms;
 }

@@ -316,7 +316,8 @@ static void read_handover(struct entry *entry, struct draft *draft)
     entry->last.by = text_of(draft, FIELD_OPERATOR);
     entry->last.at_ms = time_of(draft, FIELD_OPERATION_TIME);
     entry->last.docs = token_int(draft->values[FIELD_OPERATION_DOCS], -1);
-    if (names_job_start(entry, draft, FIELD_ACK_JOB_START)) {
+    if (names_job_start(entry, draft, FIELD_ACK_JOB_START) ||
+        token_is(draft->values[FIELD_ACK_CONDITION], ACK_ANY)) {
         entry->ack.condition = text_of(draft, FIELD_ACK_CONDITION);
         entry->ack.by = text_of(draft, FIELD_ACK_BY);
         entry->ack.note = text_of(draft, FIELD_ACK_NOTE);

@@ -13,6 +13,9 @@
 /* A local job's id is this and a random id. */
 #define LOCAL_JOB_PREFIX "flintop-"
 
+/* In place of a condition: an ack ahead of planned work, which holds through any condition and any job. */
+#define ACK_ANY "any"
+
 struct local_job {
     const char *home; /* the installation's id */
     const char *host, *plugin;

@@ -1,7 +1,7 @@
 #include "core/operation/execute.h"
 
 #include "core/backend/backend.h"
-#include "core/base/machine.h"
+#include "core/config/identity.h"
 #include "core/operation/rebuild.h"
 #include "core/plan/steps.h"
 
@@ -107,7 +107,7 @@ void plan_execute(struct outcome *out, struct http_client *http, const struct pl
         .settings = http_settings(http),
         .plan = plan,
         .observer = observer,
-        .operator_name = machine_operator(),
+        .operator_name = settings_operator(http_settings(http)),
         .stream_start_ms = -1,
     };
     struct error said;

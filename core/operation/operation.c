@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#define ADDRESS(name) &name,
+#define ADDRESS(name) &(name),
 static const struct operation *const operations[] = {OPERATIONS(ADDRESS)};
 
 const struct operation *operation_at(size_t position)
@@ -53,6 +53,20 @@ int request_from_statement(struct request *out, struct statement *statement, con
     *out->statement = *statement;
     *statement = (struct statement){.verb = statement->verb};
     return 0;
+}
+
+struct request request_for_row(const struct operation *operation, const struct index_row *row)
+{
+    const struct entry *entry = row->entry;
+    return (struct request){
+        .operation = operation,
+        .index = xstrdup(row->name),
+        .datasource = xstrdup(row->datasource),
+        .log = entry ? xstrdup(entry->log) : NULL,
+        .entry_id = entry ? xstrdup(entry->id) : NULL,
+        .seen_still_ms = row->seen_still_ms,
+        .seen_seq_no = entry ? entry->seq_no : -1,
+    };
 }
 
 void request_clear(struct request *request)

@@ -3,6 +3,7 @@
 #define FLINTOP_OPERATION_OPERATION_H
 
 #include "core/config/settings.h"
+#include "core/model/row.h"
 #include "core/plan/request.h"
 
 /* A row for each, in the order of the help. Each is defined in a file of this folder. */
@@ -34,6 +35,8 @@ const struct operation *operation_find(const char *name);
 /* For any statement that is not a query. It qualifies the statement's names, and takes it. */
 MUST_CHECK int request_from_statement(struct request *out, struct statement *statement,
                                       const struct settings *settings, struct error *err);
+/* Aimed at the very entry that was listed. The caller clears it. */
+struct request request_for_row(const struct operation *operation, const struct index_row *row);
 void request_clear(struct request *request);
 
 #endif

@@ -59,6 +59,7 @@ struct request {
     int64_t seen_still_ms; /* the row's, from a dashboard */
     int64_t seen_seq_no;   /* the _seq_no that it goes with */
     int64_t ack_ms;        /* 0 takes an ack back */
+    bool ack_ahead;        /* it covers whatever happens, even if the index is well now */
     char *ack_note;
     bool within_rebuild;       /* it is one of the plans that a rebuild makes */
     struct forecast *forecast; /* lent, for a plan that follows others that were not run; or NULL */

@@ -91,8 +91,8 @@ static void expire_acks(const struct join *join)
 {
     for (size_t i = 0; i < join->count; i++) {
         struct cached_entry *cached = join->origins[i].entry;
-        if (cached && cached->entry->ack.condition && join->rows[i].verdict.condition == CONDITION_OK &&
-            !row_awaits_measurement(&join->rows[i].index))
+        if (cached && cached->entry->ack.condition && !text_equal(cached->entry->ack.condition, ACK_ANY) &&
+            join->rows[i].verdict.condition == CONDITION_OK && !row_awaits_measurement(&join->rows[i].index))
             cached->expired_ack_ms = cached->entry->ack.until_ms;
     }
 }

@@ -53,6 +53,7 @@ static json_t *request_json(const struct request *request)
     json_set_text(json, "plugin", request->plugin);
     json_set_bool(json, "selected", request->selected);
     json_set_bool(json, "in_bulk", request->in_bulk);
+    json_set_bool(json, "ack_ahead", request->ack_ahead);
     json_set_int(json, "ack_ms", request->ack_ms);
     json_set_text(json, "ack_note", request->ack_note);
     return json;
@@ -80,6 +81,7 @@ int batch_request_from_json(struct request *out, const json_t *json, struct erro
         /* Older journals do not say how an index was picked. */
         .selected = json_true_at(json, json_at(json, "selected") ? "selected" : "in_bulk"),
         .in_bulk = json_true_at(json, "in_bulk"),
+        .ack_ahead = json_true_at(json, "ack_ahead"),
         .ack_ms = json_int_at(json, "ack_ms", 0),
         .ack_note = xstrdup(json_text_at(json, "ack_note")),
     };

@@ -4,7 +4,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/files.h"
-#include "core/base/machine.h"
+#include "core/config/identity.h"
 
 const char *journal_event_name(enum journal_event event)
 {
@@ -49,7 +49,7 @@ int journal_create(const char *folder, const struct settings *settings, const st
     json_t *items = json_array();
     for (size_t i = 0; i < batch->count; i++)
         json_array_append_new(items, item_json(batch->plans[i], json_array_get(batch->requests, i)));
-    char *by = machine_operator();
+    char *by = settings_operator(settings);
     char *summary = batch_summary(batch);
     json_t *head = json_object();
     json_set_int(head, "format", JOURNAL_FORMAT);

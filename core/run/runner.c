@@ -5,11 +5,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "core/base/clock.h"
 #include "core/base/files.h"
-#include "core/base/machine.h"
+#include "core/config/identity.h"
 #include "core/events/events.h"
+#include "core/events/history.h"
 #include "core/run/audit.h"
 #include "core/run/run.h"
+#include "core/store/cluster_clock.h"
 
 struct runner {
     const struct settings *settings;
@@ -106,7 +109,27 @@ static enum stop on_stopping(void *context)
     return stop_wanted(((const struct item *)context)->runner);
 }
 
-static void record_outcome(struct item *item, const struct audit_subject *subject,
+static void add_to_history(struct item *item, struct http_client *http, const struct plan *plan, char *text,
+                           bool done)
+{
+    struct history_record record = {
+        .kind = EVENT_MADE,
+        .at_ms = plan->log ? cluster_now_ms(http, plan->log) : clock_now_ms(),
+        .index = plan->index,
+        .datasource = plan->datasource,
+        .text = text,
+        .operation = done ? xstrdup(plan->operation->name) : NULL,
+        .by = item->runner->by,
+    };
+    struct error err;
+    if (history_add_change(http, &record, &err) < 0) {
+        error_prefix(&err, "the outcome is missing from any shared history");
+        complain(item->runner, &err);
+    }
+    free(record.operation);
+}
+
+static void record_outcome(struct item *item, struct http_client *http, const struct audit_subject *subject,
                            const struct outcome *outcome)
 {
     struct error err;
@@ -122,6 +145,8 @@ static void record_outcome(struct item *item, const struct audit_subject *subjec
         error_prefix(&err, "the outcome is missing from the events");
         on_note(item, err.message);
     }
+    if (!subject->plan->operation->on_table)
+        add_to_history(item, http, subject->plan, text, outcome->result == RESULT_DONE);
     free(text);
 }
 
@@ -140,7 +165,7 @@ static enum result run_item(struct runner *runner, size_t number, struct http_cl
         text_copy(outcome.message, sizeof outcome.message, err.message);
     } else {
         plan_execute(&outcome, *http, subject.plan, &observer);
-        record_outcome(&item, &subject, &outcome);
+        record_outcome(&item, *http, &subject, &outcome);
     }
     IGNORE_FAILURE(record(runner, (struct journal_line){JOURNAL_END, number, outcome.result, outcome.message},
                           &err)); /* `record` has complained */
@@ -257,7 +282,7 @@ int run_main(const struct settings *settings, const json_t *task)
         return EXIT_FAILURE;
     runner.folder = run_folder(settings, runner.id);
     runner.stop_path = xasprintf("%s/" RUN_STOP_FILE, runner.folder);
-    runner.by = machine_operator();
+    runner.by = settings_operator(settings);
 
     struct error err;
     read_plans(&runner, json_object_get(task, "plans"));

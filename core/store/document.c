@@ -5,7 +5,7 @@
 
 #include "core/http/reply.h"
 
-MUST_CHECK static int item_error(const json_t *item, struct error *err)
+int document_item_error(const json_t *item, struct error *err)
 {
     const char *type = text_or(json_text_at(item, "error.type"), "no result");
     int64_t status = json_int_at(item, "status", 0);
@@ -55,7 +55,7 @@ int document_found(const json_t *reply, struct error *err)
         return json_true_at(reply, "found");
     if (text_equal(json_text_at(reply, "error.type"), "index_not_found_exception"))
         return 0;
-    IGNORE_FAILURE(item_error(reply, err)); /* it always fails */
+    IGNORE_FAILURE(document_item_error(reply, err)); /* it always fails */
     return error_prefix(err, "cannot read %s", text_or(json_text_at(reply, "_index"), "a document"));
 }
 
@@ -111,7 +111,7 @@ int document_change(json_t **out, struct http_client *http, const struct documen
         err->kind = ERROR_UNREACHABLE;
     } else {
         json_t *item = json_object_get(json_array_get(json_at(root, "items"), 0), change->action);
-        rc = json_int_at(item, "status", 0) / 100 == 2 ? 0 : item_error(item, err);
+        rc = json_int_at(item, "status", 0) / 100 == 2 ? 0 : document_item_error(item, err);
         if (rc == 0 && out)
             *out = json_incref(item);
     }

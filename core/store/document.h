@@ -30,5 +30,7 @@ struct document_change {
  * ERROR_NOT_FOUND for a missing document. After ERROR_UNREACHABLE it may or may not have been applied. */
 MUST_CHECK int document_change(json_t **out, struct http_client *http, const struct document_change *change,
                                struct error *err);
+/* Fails with what one item of a reply to _bulk or _mget says. */
+MUST_CHECK int document_item_error(const json_t *item, struct error *err);
 
 #endif

@@ -30,7 +30,7 @@ void fuzz_one(char *text, size_t size)
     struct text_list before = {0}, after = {0};
     struct error err;
     bool after_gap = false;
-    const struct seen_change seen = {EVENT_SEEN, "flint_a", NULL, "topic", "outcome", NEWS, NULL, NULL};
+    const struct seen_change seen = {EVENT_SEEN, "flint_a", NULL, "topic", "outcome", NEWS, .was = NULL};
     read_texts(&before);
     REQUIRE(events_mark_watched(&after_gap, world_settings(), WORLD_START_MS, &err) == 0);
     REQUIRE(events_record(world_settings(), EVENT_MADE, "flint_a", NEWS, &err) == 0);

@@ -79,7 +79,7 @@ static void local_commands_need_no_cluster(void **state)
     sandbox_option(box, "cluster.user=me");
     sandbox_option(box, "cluster.password_command=touch asked");
     assert_string_equal(FLINTOP_OK(box, "jobs", "--json")->out, "[]\n");
-    assert_true(json_is_array(FLINTOP_JSON(box, "events", "--since=12h", "--json")));
+    assert_true(json_is_array(FLINTOP_JSON(box, "events", "--local", "--since=12h", "--json")));
     ASSERT_CONTAINS(FLINTOP_OK(box, "plugins")->out, "incremental");
     sandbox_write(box, "mine/broken.so", "no shared object");
     json_t *plugins = FLINTOP_JSON(box, "plugins", "--plugin-dir", "mine", "--json");

@@ -19,7 +19,10 @@ static void metrics_pass_promtool_and_feed_the_alert_rules(void **state)
         sandbox_text(box, "\nflintop_index_severity{index=\"%s\",datasource=\"%s\",cluster=\"prod\"} 2\n",
                      failed, box->datasource));
     const char *rules = sandbox_read(box, sandbox_source(box, "packaging/alerts.yml"));
-    for (const char *name = strstr(rules, "flintop_"); name; name = strstr(name + 1, "flintop_"))
+    const char *of_serve = strstr(rules, "comes from `flintop serve` alone");
+    assert_non_null(of_serve);
+    for (const char *name = strstr(rules, "flintop_"); name && name < of_serve;
+         name = strstr(name + 1, "flintop_"))
         ASSERT_CONTAINS(metrics, sandbox_text(box, "# TYPE %.*s ",
                                               (int)strspn(name, "_abcdefghijklmnopqrstuvwxyz"), name));
     assert_string_equal(dig_text(FLINTOP_JSON(box, "metrics", "--json"), "0.name"), "flintop_up");

@@ -115,7 +115,7 @@ static void damaged_and_newer_lines_are_passed_over(void **state)
 static void a_change_that_another_watcher_recorded_is_left_out(void **state)
 {
     const struct settings *settings = SETTINGS(*state, NULL);
-    struct seen_change failed = {EVENT_SEEN, "flint_a", "glue", "a", "failed", "F", NULL, NULL},
+    struct seen_change failed = {EVENT_SEEN, "flint_a", "glue", "a", "failed", "F", .was = NULL},
                        well = failed;
     well.outcome = "ok";
     well.text = "W";

@@ -134,6 +134,13 @@ int arguments_parse(struct invocation *out, int argc, char *const *argv, struct 
     return check_fit(out, err);
 }
 
+int invocation_load_profiles(struct profile_list *out, const struct invocation *call, struct error *err)
+{
+    if (call->flags[FLAG_PROFILES] || call->flags[FLAG_ALL_PROFILES])
+        return profile_list_load(out, &call->input, call->flags[FLAG_PROFILES], err);
+    return profile_list_load_one(out, &call->input, err);
+}
+
 void invocation_clear(struct invocation *call)
 {
     http_client_free(call->http);

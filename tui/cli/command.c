@@ -23,7 +23,8 @@ static const struct flag_info flags[FLAG_COUNT] = {
     [FLAG_FILE] = {"file", 'f', "FILE", NULL, "Read the statements from a file; - is standard input"},
     [FLAG_FOR] = {"for", 0, "DURATION", NULL, "How long, such as 8h; 0 takes the ack back"},
     [FLAG_NOTE] = {"note", 0, "TEXT", NULL, "What the next person should know"},
-    [FLAG_SINCE] = {"since", 0, "DURATION", NULL, "How far back to go (default 24h)"},
+    [FLAG_SINCE] = {"since", 0, "TIME", NULL,
+                    "How far back to go, as 12h or 2026-05-01T22:00Z (default 24h)"},
     [FLAG_FOLLOW] = {"follow", 0, "ID", NULL, "Show a plan's steps until it ends"},
     [FLAG_FOLLOW_LOG] = {"follow", 0, NULL, NULL, "Go on printing the log as it grows"},
     [FLAG_STOP] = {"stop", 0, "ID", NULL, "Stop a plan, and wait until it has"},
@@ -33,6 +34,13 @@ static const struct flag_info flags[FLAG_COUNT] = {
     [FLAG_SPARK] = {"spark", 0, NULL, NULL, "Also run a harmless statement on Spark"},
     [FLAG_LAG] = {"lag", 0, NULL, NULL, "Also measure how far each index is behind its table"},
     [FLAG_LIMIT] = {"limit", 0, "COUNT", NULL, "How many rows (default 10)"},
+    [FLAG_UNTIL] = {"until", 0, "TIME", NULL, "Where to stop: so long ago, or a time (default now)"},
+    [FLAG_LOCAL] = {"local", 0, NULL, NULL, "Only this machine's events, without asking the cluster"},
+    [FLAG_MARKDOWN] = {"markdown", 0, NULL, NULL, "Print Markdown"},
+    [FLAG_AHEAD] = {"ahead", 0, NULL, NULL, "For planned work: cover healthy indices, and every condition"},
+    [FLAG_LISTEN] = {"listen", 0, "HOST:PORT", "serve.listen",
+                     "Where to serve metrics (default 127.0.0.1:9788), or none"},
+    [FLAG_NOTIFY] = {"notify", 0, NULL, NULL, "Also send a test notice to each [notify NAME]"},
 };
 
 const struct flag_info *flag_info(enum flag flag)
@@ -42,6 +50,7 @@ const struct flag_info *flag_info(enum flag flag)
 
 #define JSON FLAG_BIT(FLAG_JSON)
 #define PROFILES (FLAG_BIT(FLAG_PROFILES) | FLAG_BIT(FLAG_ALL_PROFILES))
+#define PERIOD (FLAG_BIT(FLAG_SINCE) | FLAG_BIT(FLAG_UNTIL))
 #define FILTER FLAG_BIT(FLAG_FILTER)
 #define CONFIRMING (FLAG_BIT(FLAG_YES) | FLAG_BIT(FLAG_DRY_RUN))
 #define CHANGING (CONFIRMING | FLAG_BIT(FLAG_FORCE) | FLAG_BIT(FLAG_PLUGIN))
@@ -63,7 +72,7 @@ static const struct command table[] = {
     {.name = "list",
      .operands = "[GLOB]",
      .most = SIZE_MAX,
-     .flags = JSON | FILTER | FLAG_BIT(FLAG_LAG),
+     .flags = JSON | FILTER | PROFILES | FLAG_BIT(FLAG_LAG),
      .summary = "One row for each index, worst first",
      .run = list_command},
     {.name = "describe",
@@ -91,7 +100,7 @@ static const struct command table[] = {
     {.name = "check",
      .operands = "[GLOB]",
      .most = SIZE_MAX,
-     .flags = JSON | FILTER,
+     .flags = JSON | FILTER | PROFILES,
      .summary = "A monitoring plugin: exits 0 ok, 1 warning, 2 critical, 3 unknown",
      .details = "An acked index counts as ok. Bad usage, an unreadable cluster and a GLOB that\n"
                 "matches nothing are unknown.",
@@ -100,10 +109,17 @@ static const struct command table[] = {
      .fail = check_fail},
     {.name = "metrics",
      .operands = "",
-     .flags = JSON | FLAG_BIT(FLAG_LAG),
+     .flags = JSON | PROFILES | FLAG_BIT(FLAG_LAG),
      .summary = "Metrics in Prometheus's text format",
      .run = metrics_command,
      .monitors = true},
+    {.name = "serve",
+     .operands = "",
+     .flags = PROFILES | FLAG_BIT(FLAG_LISTEN) | FLAG_BIT(FLAG_DRY_RUN),
+     .summary = "Keep watch: serve metrics, notify people, apply policies, record history",
+     .details = "It runs in the foreground, reloads its configuration on SIGHUP, and stops on SIGTERM.",
+     .run = serve_command,
+     .own_client = true},
     OPERATION_COMMANDS,
     {.name = "sql",
      .operands = "STATEMENTS | -f FILE",
@@ -137,17 +153,25 @@ static const struct command table[] = {
     {.name = "ack",
      .operands = "INDEX... --for 8h",
      .most = SIZE_MAX,
-     .flags = CONFIRMING | FILTER | FLAG_BIT(FLAG_FOR) | FLAG_BIT(FLAG_NOTE),
+     .flags = CONFIRMING | FILTER | FLAG_BIT(FLAG_FOR) | FLAG_BIT(FLAG_NOTE) | FLAG_BIT(FLAG_AHEAD),
      .summary = "Silence a known problem for a while, for everybody",
      .details = "It holds for `check` too, until it lapses or the condition changes.\n"
+                "An ack of a healthy index holds for every condition until it lapses.\n"
                 "Only an ack of several indices asks first, or needs --yes.",
      .run = operation_command},
     {.name = "events",
-     .operands = "",
-     .flags = JSON | FLAG_BIT(FLAG_SINCE),
+     .operands = "[INDEX]",
+     .most = SIZE_MAX,
+     .flags = JSON | FILTER | PERIOD | FLAG_BIT(FLAG_LOCAL),
      .summary = "Changes seen and made, and when nobody was watching",
+     .details = "It adds the shared history, if `serve` keeps one, to this machine's events.",
      .run = events_command,
-     .offline = true},
+     .own_client = true},
+    {.name = "report",
+     .operands = "",
+     .flags = JSON | PERIOD | FLAG_BIT(FLAG_MARKDOWN),
+     .summary = "The hand-over: each outage, what mended it, and what is still open",
+     .run = report_command},
     {.name = "jobs",
      .operands = "",
      .flags = JSON | CHANGING | FLAG_BIT(FLAG_FOLLOW) | FLAG_BIT(FLAG_STOP) | FLAG_BIT(FLAG_RETRY),
@@ -163,7 +187,7 @@ static const struct command table[] = {
      .offline = true},
     {.name = "doctor",
      .operands = "",
-     .flags = JSON | FLAG_BIT(FLAG_SPARK),
+     .flags = JSON | FLAG_BIT(FLAG_SPARK) | FLAG_BIT(FLAG_NOTIFY),
      .summary = "Check the connection, permissions and configuration",
      .run = doctor_command,
      .own_client = true},

@@ -47,6 +47,12 @@ enum flag {
     FLAG_LIMIT,
     FLAG_REBUILD,
     FLAG_NO_WAIT,
+    FLAG_UNTIL,
+    FLAG_LOCAL,
+    FLAG_MARKDOWN,
+    FLAG_AHEAD,
+    FLAG_LISTEN,
+    FLAG_NOTIFY,
     FLAG_COUNT,
 };
 
@@ -112,6 +118,8 @@ int diff_command(const struct invocation *call);
 int diff_fail(const struct invocation *call, const struct error *err);
 int apply_command(const struct invocation *call);
 int events_command(const struct invocation *call);
+int report_command(const struct invocation *call);
+int serve_command(const struct invocation *call);
 int jobs_command(const struct invocation *call);
 int plugins_command(const struct invocation *call);
 int doctor_command(const struct invocation *call);

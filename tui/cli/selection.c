@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/events/lease.h"
 #include "core/poll/filter.h"
 #include "core/poll/lag_once.h"
 #include "core/poll/poller.h"
@@ -36,7 +37,7 @@ static char *stored_form(const char *operand)
     return glob;
 }
 
-static bool is_named(const struct text_list *operands, const char *index)
+bool selection_names(const struct text_list *operands, const char *index)
 {
     for (size_t i = 0; i < operands->count; i++)
         if (operand_names(operands->items[i], index))
@@ -47,7 +48,7 @@ static bool is_named(const struct text_list *operands, const char *index)
 static bool is_meant(const struct invocation *call, const struct filter *filter,
                      const struct snapshot_row *row)
 {
-    return is_named(&call->operands, row->index.name) && filter_names(filter, row);
+    return selection_names(&call->operands, row->index.name) && filter_names(filter, row);
 }
 
 struct asking {
@@ -91,8 +92,8 @@ static void find_mistakes(struct selection *selection, const struct invocation *
     text_list_free(&idle_exclusions);
 }
 
-MUST_CHECK static int read_rows(struct selection *out, const struct invocation *call, bool confirmed,
-                                struct error *err)
+int selection_read_quietly(struct selection *out, const struct invocation *call, bool confirmed,
+                           struct error *err)
 {
     struct filter *filter = NULL;
     *out = (struct selection){0};
@@ -103,6 +104,7 @@ MUST_CHECK static int read_rows(struct selection *out, const struct invocation *
                        : snapshot_read(&out->snapshot, call->http, err);
     free(glob);
     if (rc == 0) {
+        lease_add_notes(out->snapshot, call->http);
         snapshot_measure(out->snapshot, call->http, needs_lag, &(struct asking){call, filter});
         size_t meant = 0;
         out->rows = xcalloc(out->snapshot->row_count, sizeof(const struct snapshot_row *));
@@ -124,14 +126,9 @@ MUST_CHECK static int read_rows(struct selection *out, const struct invocation *
 
 int selection_read(struct selection *out, const struct invocation *call, struct error *err)
 {
-    int rc = read_rows(out, call, false, err);
+    int rc = selection_read_quietly(out, call, false, err);
     warn_of(&out->mistakes);
     return rc;
-}
-
-int selection_read_confirmed(struct selection *out, const struct invocation *call, struct error *err)
-{
-    return read_rows(out, call, true, err);
 }
 
 const char *selection_blind_spot(const struct selection *selection)

@@ -14,13 +14,15 @@ struct selection {
 };
 
 bool selection_is_glob(const char *operand);
+/* Whether a glob or a name among the operands means this index. With none, any is meant. */
+bool selection_names(const struct text_list *operands, const char *index);
 
 /* Reads the cluster. With no operand, every index is picked. Warns of the mistakes on standard error. */
 MUST_CHECK int selection_read(struct selection *out, const struct invocation *call, struct error *err);
-/* The same, with a second look at what may be stuck: see snapshot_read_confirmed. The caller tells of the
- * mistakes. */
-MUST_CHECK int selection_read_confirmed(struct selection *out, const struct invocation *call,
-                                        struct error *err);
+/* The same, but the caller tells of the mistakes. `confirmed` takes a second look at what may be stuck: see
+ * snapshot_read_confirmed. */
+MUST_CHECK int selection_read_quietly(struct selection *out, const struct invocation *call, bool confirmed,
+                                      struct error *err);
 /* Why there may be more indices than were seen, or NULL. */
 const char *selection_blind_spot(const struct selection *selection);
 /* The first operand that names no index of the cluster, or NULL. */

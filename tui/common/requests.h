@@ -5,8 +5,6 @@
 #include "core/model/row.h"
 #include "core/operation/operation.h"
 
-/* Aimed at the very entry that was listed. The caller clears it. */
-struct request request_for_row(const struct operation *operation, const struct index_row *row);
 /* Clears each, and frees the array. */
 void requests_free(struct request *requests, size_t count);
 /* A duration, or "0", which takes an ack back. */

@@ -5,12 +5,16 @@
 #include "core/base/clock.h"
 #include "core/inspect/row_json.h"
 #include "core/model/freshness.h"
+#include "core/model/note.h"
+#include "tui/cli/clusters.h"
 #include "tui/cli/output.h"
-#include "tui/cli/selection.h"
 
 /* Monitoring systems cut long output short. */
 #define PROBLEMS_LISTED 20
 #define UNKNOWN_LAGS_LISTED 3
+#define NOTES_LISTED 5
+/* These say that an index may be worse off than its condition tells. They leave the status alone. */
+#define NOTES_OF_CONCERN (1U << NOTE_NO_GROWTH | 1U << NOTE_RELAPSED)
 
 static const char *const titles[] = {
     [SEVERITY_OK] = "OK",
@@ -39,8 +43,9 @@ static void raise_to(struct findings *findings, enum severity severity)
         findings->severity = severity;
 }
 
-static void find(struct findings *findings, const struct selection *selection, const struct invocation *call)
+static void find(struct findings *findings, const struct cluster_selection *cluster)
 {
+    const struct selection *selection = &cluster->selection;
     *findings = (struct findings){.selection = selection, .rows = selection->rows, .count = selection->count};
     for (size_t i = 0; i < findings->count; i++) {
         const struct snapshot_row *row = findings->rows[i];
@@ -55,11 +60,10 @@ static void find(struct findings *findings, const struct selection *selection, c
     /* Its jobs look well for some minutes yet, but each stops after a few beats that it cannot write. */
     if (selection->log_blocked)
         raise_to(findings, SEVERITY_CRITICAL);
-    if (selection_blind_spot(selection))
+    if (!cluster->read)
+        text_list_add(&findings->blind_spots, cluster->error.message);
+    else if (selection_blind_spot(selection))
         text_list_add(&findings->blind_spots, selection_blind_spot(selection));
-    const char *unmatched = selection_unmatched(selection, call);
-    if (unmatched)
-        text_list_take(&findings->blind_spots, selection_no_match_text(selection, unmatched, ""));
     for (size_t i = 0; i < selection->mistakes.count; i++)
         text_list_add(&findings->blind_spots, selection->mistakes.items[i]);
     if (findings->blind_spots.count > 0)
@@ -68,6 +72,8 @@ static void find(struct findings *findings, const struct selection *selection, c
 
 static char *summarise(const struct findings *findings)
 {
+    if (!findings->selection->snapshot)
+        return text_list_join(&findings->blind_spots, "; ");
     struct text_list parts = {0};
     for (enum condition condition = 0; condition < CONDITION_COUNT; condition++)
         if (findings->by_condition[condition] > 0)
@@ -175,9 +181,26 @@ static void print_problems(const struct findings *findings)
     json_decref(unlisted);
 }
 
-static void print_text(const struct findings *findings)
+static unsigned concerns_of(const struct snapshot_row *row)
 {
-    char *summary = summarise(findings);
+    return row->verdict.acked ? 0 : row->notes & NOTES_OF_CONCERN;
+}
+
+static void print_notes(const struct findings *findings)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < findings->count; i++)
+        for (enum note note = 0; note < NOTE_COUNT; note++)
+            if (concerns_of(findings->rows[i]) >> note & 1 && count++ < NOTES_LISTED)
+                print_line(xasprintf("NOTE: %s (%s): %s", findings->rows[i]->index.name, note_name(note),
+                                     note_text(note)));
+    if (count > NOTES_LISTED)
+        output_line(stdout, "and %zu more notes", count - NOTES_LISTED);
+}
+
+/* Takes `summary`. */
+static void print_verdict(const struct findings *findings, char *summary)
+{
     struct buffer data = {0};
     buffer_printf(&data, "indices=%zu;;;0", findings->count);
     for (enum severity i = 0; i < COUNT_OF(titles); i++)
@@ -186,13 +209,17 @@ static void print_text(const struct findings *findings)
                 buffer_text(&data), findings->acked);
     buffer_free(&data);
     free(summary);
+}
 
+static void print_details(const struct findings *findings)
+{
     const struct snapshot *snapshot = findings->selection->snapshot;
-    for (size_t i = 0; i < snapshot->banner_count; i++)
+    for (size_t i = 0; snapshot && i < snapshot->banner_count; i++)
         if (selection_has_banner(findings->selection, &snapshot->banners[i]))
             print_line(xstrdup(snapshot->banners[i].text));
     print_problems(findings);
     print_unknown_lags(findings);
+    print_notes(findings);
 }
 
 static json_t *verdict_json(enum severity severity, const char *summary)
@@ -201,27 +228,35 @@ static json_t *verdict_json(enum severity severity, const char *summary)
                      "summary", json_text(summary));
 }
 
-static void print_json(const struct findings *findings)
+/* Takes `summary`. */
+static json_t *counts_json(const struct findings *findings, char *summary)
 {
-    char *summary = summarise(findings);
     json_t *json = verdict_json(findings->severity, summary);
     free(summary);
     json_set_int(json, "indices", (int64_t)findings->count);
     for (enum severity i = 0; i < COUNT_OF(titles); i++)
         json_set_int(json, severity_name(i), (int64_t)findings->by_severity[i]);
     json_set_int(json, "acked", (int64_t)findings->acked);
-    json_t *problems = json_array();
+    return json;
+}
+
+static json_t *findings_json(const struct findings *findings)
+{
+    json_t *json = counts_json(findings, summarise(findings));
+    json_t *problems = json_array(), *noted = json_array();
     for (size_t i = 0; i < findings->count; i++)
-        if (is_problem(findings->rows[i]))
-            json_array_append_new(problems, report_row_json(findings->rows[i], clock_now_ms()));
+        if (is_problem(findings->rows[i]) || concerns_of(findings->rows[i]))
+            json_array_append_new(is_problem(findings->rows[i]) ? problems : noted,
+                                  report_row_json(findings->rows[i], clock_now_ms()));
     json_object_set_new(json, "problems", problems);
+    json_object_set_new(json, "noted", noted);
     json_t *banners = json_array();
     const struct snapshot *snapshot = findings->selection->snapshot;
-    for (size_t i = 0; i < snapshot->banner_count; i++)
+    for (size_t i = 0; snapshot && i < snapshot->banner_count; i++)
         if (selection_has_banner(findings->selection, &snapshot->banners[i]))
             json_array_append_new(banners, json_text(snapshot->banners[i].text));
     json_object_set_new(json, "banners", banners);
-    output_json(json);
+    return json;
 }
 
 int check_fail(const struct invocation *call, const struct error *err)
@@ -235,19 +270,66 @@ int check_fail(const struct invocation *call, const struct error *err)
     return SEVERITY_UNKNOWN;
 }
 
+static int print_one(const struct findings *findings, const struct invocation *call)
+{
+    if (call->flags[FLAG_JSON]) {
+        output_json(findings_json(findings));
+    } else {
+        print_verdict(findings, summarise(findings));
+        print_details(findings);
+    }
+    return (int)findings->severity;
+}
+
+/* The worst of them, and then each in turn. */
+static int print_several(const struct findings *each, const struct clusters *clusters,
+                         const struct invocation *call)
+{
+    struct findings all = {0};
+    struct buffer summary = {0};
+    json_t *parts = json_array();
+    for (size_t i = 0; i < clusters->count; i++) {
+        char *own = summarise(&each[i]);
+        buffer_printf(&summary, "%s%s: %s", i ? "; " : "", clusters->items[i].name, own);
+        free(own);
+        raise_to(&all, each[i].severity);
+        all.count += each[i].count;
+        all.acked += each[i].acked;
+        for (size_t j = 0; j < COUNT_OF(titles); j++)
+            all.by_severity[j] += each[i].by_severity[j];
+        if (call->flags[FLAG_JSON]) {
+            json_array_append_new(parts, findings_json(&each[i]));
+            json_set_text(json_array_get(parts, i), "cluster", clusters->items[i].name);
+        }
+    }
+    if (call->flags[FLAG_JSON]) {
+        json_t *json = counts_json(&all, buffer_take(&summary));
+        json_object_set(json, "clusters", parts);
+        output_json(json);
+    } else {
+        print_verdict(&all, buffer_take(&summary));
+    }
+    for (size_t i = 0; !call->flags[FLAG_JSON] && i < clusters->count; i++) {
+        print_line(xasprintf("[%s] %s", clusters->items[i].name, titles[each[i].severity]));
+        print_details(&each[i]);
+    }
+    json_decref(parts);
+    return (int)all.severity;
+}
+
 int check_command(const struct invocation *call)
 {
-    struct selection selection;
-    struct error err;
-    if (selection_read_confirmed(&selection, call, &err) < 0)
-        return check_fail(call, &err);
-    struct findings findings;
-    find(&findings, &selection, call);
-    if (call->flags[FLAG_JSON])
-        print_json(&findings);
-    else
-        print_text(&findings);
-    text_list_free(&findings.blind_spots);
-    selection_free(&selection);
-    return (int)findings.severity;
+    struct clusters clusters;
+    clusters_read(&clusters, call, true);
+    struct findings *each = xcalloc(clusters.count, sizeof *each);
+    for (size_t i = 0; i < clusters.count; i++)
+        find(&each[i], &clusters.items[i]);
+    int status = clusters.items[0].name   ? print_several(each, &clusters, call)
+                 : clusters.items[0].read ? print_one(each, call)
+                                          : check_fail(call, &clusters.items[0].error);
+    for (size_t i = 0; i < clusters.count; i++)
+        text_list_free(&each[i].blind_spots);
+    free(each);
+    clusters_free(&clusters);
+    return status;
 }

@@ -8,8 +8,6 @@
 int dashboard_command(const struct invocation *call)
 {
     bool is_listing = !isatty(STDOUT_FILENO) || call->flags[FLAG_JSON];
-    if (is_listing && !call->http)
-        return output_usage(NULL, "several profiles need the dashboard, and so a terminal");
     if (is_listing)
         return list_command(call);
     struct error err;

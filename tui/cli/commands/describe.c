@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/clock.h"
+#include "core/events/lease.h"
 #include "core/freshness/measure.h"
 #include "core/inspect/describe.h"
 #include "core/inspect/index_lookup.h"
@@ -168,6 +169,8 @@ MUST_CHECK static int describe_named(const struct invocation *call, json_t *desc
     /* One index may be readable when the whole is not. */
     if (snapshot_read(&fleet, call->http, err) < 0 && err->kind == ERROR_UNREACHABLE)
         return -1;
+    if (fleet)
+        lease_add_notes(fleet, call->http);
     int rc = describe(call, &target, fleet, described, err);
     bool is_unknown = rc < 0 && (err->kind == ERROR_NOT_FOUND || err->kind == ERROR_REFUSED);
     char *suggestion = is_unknown && fleet ? snapshot_suggest(fleet, target.name) : NULL;

@@ -77,6 +77,7 @@ int doctor_command(const struct invocation *call)
 {
     bool as_json = call->flags[FLAG_JSON] != NULL;
     const struct doctor_options options = {.with_spark = call->flags[FLAG_SPARK] != NULL,
+                                           .with_notices = call->flags[FLAG_NOTIFY] != NULL,
                                            .found = as_json ? NULL : print_finding};
     struct diagnosis diagnosis;
     doctor_examine(&diagnosis, call->settings, &options);

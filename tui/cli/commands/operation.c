@@ -151,6 +151,7 @@ int operation_command(const struct invocation *call)
     }
     for (size_t i = 0; i < change.count; i++) {
         change.requests[i].ack_ms = ack_ms;
+        change.requests[i].ack_ahead = call->flags[FLAG_AHEAD] != NULL;
         change.requests[i].ack_note = xstrdup(call->flags[FLAG_NOTE]);
     }
     change.routine = operation == &operation_ack && change.count == 1;

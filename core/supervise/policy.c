@@ -1,0 +1,201 @@
+#include "core/supervise/policy.h"
+
+#include <stdlib.h>
+
+#include "core/base/clock.h"
+#include "core/model/hazard.h"
+#include "core/operation/operation.h"
+
+#define LONGEST_BACKOFF_MS DAY_MS
+
+#define OF(name) MEMBER(struct budget, name)
+static const struct member budget_members[] = {OF(index),   OF(datasource), OF(policy),
+                                               OF(used),    OF(last_ms),    OF(next_ms),
+                                               OF(well_ms), OF(exhausted),  {0}};
+const struct member budgets_members[] = {ARRAY_MEMBER(struct budgets, items, count, budget_members), {0}};
+
+MUST_CHECK static int check_accepted(const struct policy *policy, struct error *err)
+{
+    struct text_list known = {0};
+    for (enum hazard hazard = 0; hazard < HAZARD_COUNT; hazard++)
+        text_list_add(&known, hazard_name(hazard));
+    char *names = text_list_join(&known, ", ");
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < policy->accepted.count; i++)
+        if (!text_list_has(&known, policy->accepted.items[i]))
+            rc = error_set(err, ERROR_USAGE, "accept: '%s' is not one of %s", policy->accepted.items[i],
+                           names);
+    free(names);
+    text_list_free(&known);
+    return rc;
+}
+
+int policies_load(struct policies *out, const struct settings *settings, struct error *err)
+{
+    struct policy_section *sections = NULL;
+    size_t count = settings_policy_sections(&sections, settings);
+    int rc = 0;
+    *out = (struct policies){0};
+    for (size_t i = 0; rc == 0 && i < count; i++) {
+        struct policy *policy = ARRAY_PUSH(out->items, out->count);
+        policy->section = sections[i];
+        policy->operation = operation_find(sections[i].action);
+        serve_section_words(&policy->accepted, sections[i].accept);
+        if (filter_parse(&policy->filter, sections[i].filter, err) < 0 || check_accepted(policy, err) < 0)
+            rc = error_prefix(err, "[policy %s]", sections[i].name);
+    }
+    free(sections);
+    return rc;
+}
+
+void policies_free(struct policies *policies)
+{
+    for (size_t i = 0; i < policies->count; i++) {
+        filter_free(policies->items[i].filter);
+        text_list_free(&policies->items[i].accepted);
+    }
+    free(policies->items);
+    *policies = (struct policies){0};
+}
+
+bool policy_is_halted(const struct policy *policy)
+{
+    return policy->failing > (size_t)policy->section.max_failing;
+}
+
+/* The first whose filter matches, and whose action is the advised fix; or NULL. */
+static struct policy *policy_for(const struct policies *policies, const struct snapshot_row *row)
+{
+    if (!row || row->verdict.severity == SEVERITY_OK || row->verdict.acked ||
+        (row->cause && row->cause->outlook >= OUTLOOK_FUTILE))
+        return NULL;
+    for (size_t i = 0; i < policies->count; i++) {
+        struct policy *policy = &policies->items[i];
+        if (text_equal(row->verdict.fix, policy->operation->name) && filter_matches(policy->filter, row))
+            return policy;
+    }
+    return NULL;
+}
+
+static struct budget *budget_find(const struct budgets *budgets, const struct index_row *index)
+{
+    for (size_t i = 0; i < budgets->count; i++)
+        if (text_equal(budgets->items[i].index, index->name) &&
+            text_equal(budgets->items[i].datasource, index->datasource))
+            return &budgets->items[i];
+    return NULL;
+}
+
+static int64_t reset_after_ms(const struct policies *policies, const struct budget *budget)
+{
+    for (size_t i = 0; i < policies->count; i++)
+        if (text_equal(policies->items[i].section.name, budget->policy))
+            return policies->items[i].section.reset_after;
+    return 0;
+}
+
+/* An index gets its attempts back only by staying well: one that fails after each recover must run out. */
+static bool age_budgets(struct budgets *budgets, const struct policies *policies,
+                        const struct outages *outages, int64_t now_ms)
+{
+    bool changed = false;
+    size_t kept = 0;
+    for (size_t i = 0; i < budgets->count; i++) {
+        struct budget budget = budgets->items[i];
+        bool well = !outages_find(outages, outage_key(budget.index, budget.datasource));
+        changed |= well != (budget.well_ms != 0);
+        budget.well_ms = !well ? 0 : budget.well_ms ? budget.well_ms : now_ms;
+        budget.exhausted &= !well;
+        if (well && (!budget.used || now_ms - budget.well_ms >= reset_after_ms(policies, &budget))) {
+            struct_clear(&budget, budget_members);
+            changed = true;
+        } else {
+            budgets->items[kept++] = budget;
+        }
+    }
+    budgets->count = kept;
+    return changed;
+}
+
+bool policies_review(struct policy_turn *turn, struct policies *policies, struct budgets *budgets,
+                     const struct outages *outages, int64_t now_ms)
+{
+    bool changed = age_budgets(budgets, policies, outages, now_ms);
+    *turn = (struct policy_turn){0};
+    for (size_t i = 0; i < policies->count; i++)
+        policies->items[i].failing = 0;
+    for (size_t i = 0; i < outages->count; i++) {
+        struct policy *policy = policy_for(policies, outages->items[i].row);
+        if (policy)
+            policy->failing++;
+    }
+    for (size_t i = 0; i < outages->count; i++) {
+        const struct outage *outage = &outages->items[i];
+        const struct policy *policy = policy_for(policies, outage->row);
+        if (!policy || policy_is_halted(policy))
+            continue;
+        struct budget *budget = budget_find(budgets, &outage->row->index);
+        bool due = !budget || now_ms >= budget->next_ms;
+        bool spent = budget && budget->used >= policy->section.max_attempts;
+        if (budget) {
+            /* The last attempt may still be at work, unless this outage came after it. */
+            bool exhausted = spent && (due || outage->seen_ms > budget->last_ms);
+            changed |= exhausted != budget->exhausted;
+            budget->exhausted = exhausted;
+        }
+        if (due && !spent && !turn->policy)
+            *turn = (struct policy_turn){policy, outage->row};
+    }
+    return changed;
+}
+
+char *policy_objection(const struct policy *policy, const struct plan *plan)
+{
+    if (plan->verdict != PLAN_READY)
+        return xasprintf("%s%s", plan->force_helps ? "it would need --force: " : "", plan->reason);
+    if (plan->forced || plan->needs_typing || plan->removes)
+        return xasprintf("its plan would %s, which a person must confirm", plan->action);
+    for (size_t i = 0; i < plan->hazards.count; i++) {
+        const char *hazard = plan->hazards.items[i];
+        /* A relapse is what the budget is for. */
+        if (!text_list_has(&policy->accepted, hazard) && !text_equal(hazard, hazard_name(HAZARD_RELAPSED)))
+            return xasprintf(
+                "its plan warns of %s; read it with --dry-run, and add `accept = %s` if that is safe", hazard,
+                hazard);
+    }
+    return NULL;
+}
+
+static struct budget *budget_of(struct budgets *budgets, struct policy_turn turn)
+{
+    struct budget *budget = budget_find(budgets, &turn.row->index);
+    if (!budget) {
+        budget = ARRAY_PUSH(budgets->items, budgets->count);
+        budget->index = xstrdup(turn.row->index.name);
+        budget->datasource = xstrdup(turn.row->index.datasource);
+    }
+    free(budget->policy);
+    budget->policy = xstrdup(turn.policy->section.name);
+    return budget;
+}
+
+int64_t budgets_spend(struct budgets *budgets, struct policy_turn turn, int64_t now_ms)
+{
+    struct budget *budget = budget_of(budgets, turn);
+    int64_t wait_ms = turn.policy->section.backoff;
+    for (int64_t i = 0; i < budget->used && wait_ms < LONGEST_BACKOFF_MS; i++)
+        wait_ms *= 2;
+    budget->last_ms = now_ms;
+    budget->next_ms = now_ms + (wait_ms < LONGEST_BACKOFF_MS ? wait_ms : LONGEST_BACKOFF_MS);
+    budget->refused = false;
+    return ++budget->used;
+}
+
+bool budgets_put_off(struct budgets *budgets, struct policy_turn turn, int64_t ready_ms, int64_t now_ms)
+{
+    struct budget *budget = budget_of(budgets, turn);
+    bool first = !budget->refused;
+    budget->next_ms = ready_ms > now_ms ? ready_ms : now_ms + turn.policy->section.backoff;
+    budget->refused = true;
+    return first;
+}
