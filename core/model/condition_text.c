@@ -110,7 +110,8 @@ static char *explain_ok(const struct index_row *row, int64_t now_ms)
 static char *explain_behind(const struct index_row *row, int64_t now_ms)
 {
     char *evidence = row_explain_lag(row, now_ms);
-    char *text = xasprintf("It may lag by %s, but %s.", duration_text(row->lag_limit_ms).text, evidence);
+    char *text = xasprintf("It lags by more than its limit of %s: %s.", duration_text(row->lag_limit_ms).text,
+                           evidence);
     free(evidence);
     return text;
 }

@@ -21,8 +21,8 @@ struct assignment {
 struct measured {
     char uuid[sizeof((struct data_index *)0)->uuid];
     struct freshness *freshness;
-    int64_t at_ms;   /* by the steady clock */
-    int64_t work_ms; /* last_work_ms at that time */
+    int64_t at_ms;                             /* by the steady clock */
+    int64_t job_start_ms, refresh_complete_ms; /* the entry's at that time */
     bool listed;
 };
 
@@ -138,12 +138,10 @@ void lag_cycle_free(struct lag_cycle *cycle)
     release(cycle);
 }
 
-/* Moves when a job starts or a refresh ends, after which the old lag would mislead. */
-static int64_t last_work_ms(const struct index_row *row)
+/* After a refresh, the last measurement would call the index behind when it has just caught up. */
+static bool still_holds(const struct measured *measured, const struct index_row *row)
 {
-    const struct entry *entry = row->entry;
-    return entry->refresh_complete_ms > entry->job_start_ms ? entry->refresh_complete_ms
-                                                            : entry->job_start_ms;
+    return measured && measured->refresh_complete_ms == row->entry->refresh_complete_ms;
 }
 
 static void keep(struct lag_cycle *cycle, const struct index_row *row)
@@ -157,7 +155,8 @@ static void keep(struct lag_cycle *cycle, const struct index_row *row)
     freshness_unref(measured->freshness);
     measured->freshness = freshness_ref(row->freshness);
     measured->at_ms = clock_steady_ms();
-    measured->work_ms = last_work_ms(row);
+    measured->job_start_ms = row->entry->job_start_ms;
+    measured->refresh_complete_ms = row->entry->refresh_complete_ms;
 }
 
 void lag_cycle_collect(struct lag_cycle *cycle)
@@ -172,7 +171,7 @@ struct freshness *lag_cycle_find(const struct lag_cycle *cycle, const struct ind
 {
     const struct measured *measured =
         row_has_freshness(row) ? map_get(&cycle->measured, row->data.uuid) : NULL;
-    return measured ? measured->freshness : NULL;
+    return still_holds(measured, row) ? measured->freshness : NULL;
 }
 
 static void top_up(struct lag_cycle *cycle, int64_t now_ms)
@@ -192,8 +191,8 @@ static void assign_if_due(struct lag_cycle *cycle, const struct index_row *row, 
     int64_t waited_ms = measured ? now_ms - measured->at_ms : INT64_MAX / LIMIT_PRIORITY;
     if (measured)
         measured->listed = true;
-    if (measured && !all && waited_ms < cycle->settings->lag.interval &&
-        measured->work_ms == last_work_ms(row))
+    if (still_holds(measured, row) && !all && waited_ms < cycle->settings->lag.interval &&
+        measured->job_start_ms == row->entry->job_start_ms)
         return;
     struct assignment *assignment = ARRAY_PUSH(cycle->assignments, cycle->count);
     assignment->name = xstrdup(row->name);

@@ -2,18 +2,27 @@
 
 #include <stdlib.h>
 
+#include "core/base/encoding.h"
 #include "core/store/request.h"
 
 /* How far the clock of whoever dated a row may run ahead of ours. */
 #define CLOCK_SLACK_MS (5 * MINUTE_MS)
 
-/* Takes `body`. The newest row may be on any shard, so an answer from some of them is none. */
+/* Takes `body`. The newest row may be on any shard, so an answer from some of them is none. It goes as a GET,
+ * which the IAM policy for watching allows on every index. */
 MUST_CHECK static int search(json_t **out, struct http_client *http, const char *index, json_t *body,
                              struct error *err)
 {
-    int rc = name_is_exact(index) ? store_request(out, http, "POST", index,
-                                                  "/_search?allow_partial_search_results=false", body, err)
+    char *text = json_compact(body), *escaped = url_escape(text);
+    char *rest =
+        xasprintf("/_search?allow_partial_search_results=false&source_content_type=application%%2Fjson"
+                  "&source=%s",
+                  escaped);
+    int rc = name_is_exact(index) ? store_request(out, http, "GET", index, rest, NULL, err)
                                   : error_set(err, ERROR_USAGE, "%s is not the name of a Flint index", index);
+    free(rest);
+    free(escaped);
+    free(text);
     json_decref(body);
     if (rc == 0 && !json_is_array(json_at(*out, "hits.hits"))) {
         json_decref(*out);

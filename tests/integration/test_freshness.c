@@ -45,7 +45,7 @@ static void a_local_index_falls_behind_and_catches_up(void **state)
     ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "check"), 1)->out,
                     "is behind; fix: refresh; 2 files are pending, the oldest for 2h00m (limit 1h00m)");
     ASSERT_CONTAINS(FLINTOP_OK(box, "list", "--filter", "condition:behind")->out, index);
-    ASSERT_CONTAINS(FLINTOP_OK(box, "describe", index)->out, "It may lag by 1h00m, but 2 files are pending");
+    ASSERT_CONTAINS(FLINTOP_OK(box, "describe", index)->out, "its limit of 1h00m: 2 files are pending");
     ASSERT_CONTAINS(FLINTOP_OK(box, "metrics")->out, "\nflintop_index_pending_files{");
     struct program *plain = FLINTOP_OK(box, "list", "--json");
     assert_true(json_is_null(dig(sandbox_json(box, "%s", plain->out), "0.pending_files")));
@@ -192,9 +192,9 @@ static size_t watched(struct watcher *watcher, enum condition condition)
 static void a_watcher_measures_within_its_budget(void **state)
 {
     struct sandbox *box = *state;
-    const char *first = recording_load(box, "covering-events-full");
-    recording_load(box, "skipping-people-full");
-    recording_load(box, "mv-filter-full");
+    const char *indices[] = {recording_load(box, "covering-events-full"),
+                             recording_load(box, "skipping-people-full"),
+                             recording_load(box, "mv-filter-full")};
     configure(box, "[freshness]\n* = 1d\n");
     struct watcher *thrifty =
         watch(box, OWN_SETTINGS(box, "watch.interval=50ms", "lag.budget=2", "lag.interval=1h"));
@@ -203,10 +203,15 @@ static void a_watcher_measures_within_its_budget(void **state)
     WAIT_UNTIL(watched(thrifty, CONDITION_BEHIND) == 2 && watched(patient, CONDITION_BEHIND) == 3);
 
     os_ok(box, "POST", sandbox_text(box, "{\"ts\":\"%s\"}", timestamp_text(test_now_ms()).text),
-          "/%s/_doc?refresh=true", first);
+          "/%s/_doc?refresh=true", indices[0]);
     WAIT_UNTIL(watched(patient, CONDITION_BEHIND) == 2);
     assert_int_equal(watched(thrifty, CONDITION_BEHIND), 2);
     assert_int_equal(watched(thrifty, CONDITION_OK), 1);
+
+    /* With no budget left to look again, it still does not hold a measurement against a later refresh. */
+    for (size_t i = 0; i < COUNT_OF(indices); i++)
+        os_entry_patch(box, indices[i], "{\"lastRefreshCompleteTime\": %lld}", (long long)test_now_ms());
+    WAIT_UNTIL(watched(thrifty, CONDITION_OK) == 3);
 }
 
 static void a_store_that_never_answers_delays_no_poll_and_no_list(void **state)

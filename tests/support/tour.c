@@ -55,6 +55,8 @@ void tour_watching(struct sandbox *box)
         assert_string_equal(dig_text(row, "condition"), expected);
         assert_string_equal(dig_text(FLINTOP_JSON(box, "describe", name, "--json"), "condition"), expected);
     }
+    assert_true(dig_int(FLINTOP_JSON(box, "describe", scheduled, "--json"), "newest_row_ms") > 0);
+    assert_int_equal(json_array_size(FLINTOP_JSON(box, "rows", scheduled, "--limit", "1", "--json")), 1);
     ASSERT_EXIT(FLINTOP(box, "check"), 2);
     ASSERT_CONTAINS(FLINTOP_OK(box, "metrics")->out, scheduled);
     assert_string_equal(dig_text(FLINTOP_JSON(box, "doctor", "--json"), "datasources.0.can_see.answer"),

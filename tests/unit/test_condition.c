@@ -120,7 +120,7 @@ static const struct {
     CASE("ok ok -", "on a schedule", "active", .mode = MODE_SCHEDULED, EVERY(5 * MINUTE_MS, 14 * MINUTE_MS)),
     CASE("ok ok -", "ended 1m", "active", .mode = MODE_SCHEDULED,
          .fields = "\"lastRefreshCompleteTime\":1699999940000", EVERY(5 * MINUTE_MS, DAY_MS)),
-    CASE("behind warning refresh", "may lag by 1h00m, but its last refresh ended 2h00m ago", "active",
+    CASE("behind warning refresh", "limit of 1h00m: its last refresh ended 2h00m ago", "active",
          .fields = "\"lastRefreshCompleteTime\":1699992800000", .row.lag_limit_ms = HOUR_MS),
     CASE("behind warning -", "3 files are pending, the oldest for 2h00m", "refreshing", .mode = MODE_AUTO,
          .row = {.freshness = &backlog, .lag_limit_ms = HOUR_MS}),
