@@ -10,6 +10,9 @@
 #include "core/plan/planner.h"
 #include "core/store/catalog.h"
 
+/* As many as a statement may list, so that the table can be exported. */
+#define MOST_INFERRED_COLUMNS 1000
+
 static struct plugin_question table_question(const struct planning *planning, json_t *table)
 {
     return (struct plugin_question){
@@ -47,6 +50,41 @@ static void check_with_plugin(struct planning *planning, json_t *table)
         plan_require_force(planning, "no plugin reads %s: write %s", format, suggest_format(format));
     else
         plan_warn(planning, "%s; the plugins that come with flintop read csv and json", err.message);
+}
+
+/* Gives `table` the columns that its plugin has inferred, and returns them as text, for the caller to free.
+ */
+static char *take_inferred_columns(struct planning *planning, json_t **table)
+{
+    struct statement whole = *planning->statement;
+    whole.columns = planning->answer.columns;
+    whole.partition_columns = planning->answer.partition_columns;
+    struct buffer text = {0};
+    json_t *made = NULL;
+    struct error err;
+    if (!json_array_size(whole.columns) || json_array_size(whole.columns) > MOST_INFERRED_COLUMNS)
+        plan_refuse(planning, "%zu columns were inferred; list from 1 to %d after the table's name",
+                    json_array_size(whole.columns), MOST_INFERRED_COLUMNS);
+    else if (table_from_statement(&made, &whole, &err) < 0)
+        plan_refuse(planning, "%s", err.message);
+    if (!made)
+        return NULL;
+    for (size_t i = 0; i < json_array_size(whole.columns); i++) {
+        const json_t *column = json_array_get(whole.columns, i);
+        const char *name = json_text_at(column, "columnName");
+        buffer_add(&text, i ? ", " : "");
+        if (lexer_is_word(name))
+            buffer_add(&text, name);
+        else
+            lexer_quote_name(&text, name);
+        buffer_printf(&text, " %s%s", json_text_at(column, "columnType"),
+                      text_list_has(&whole.partition_columns, name) ? " (partition)" : "");
+    }
+    json_decref(*table);
+    *table = made;
+    plugin_answer_clear(&planning->answer);
+    check_with_plugin(planning, made);
+    return buffer_take(&text);
 }
 
 static void add_dependent(struct facts *facts, struct http_client *http, const struct local_index *index)
@@ -118,10 +156,14 @@ static void plan_create_table(struct planning *planning)
         plan_refuse(planning, "%s", err.message);
     } else {
         check_with_plugin(planning, table);
+        bool infers = plan_is_ready(planning) && !json_array_size(json_object_get(table, "columns"));
+        char *inferred = infers ? take_inferred_columns(planning, &table) : NULL;
+        const char *with = inferred ? ", with the columns " : "";
         warn_of_dependents(planning, "will hold the new table's rows after its next refresh");
         plan_add_step(planning, STEP(STEP_ADD_TABLE, .table.definition = table),
-                      "register the table on this machine");
-        plan_set_success_message(planning, "the table is registered");
+                      "register the table on this machine%s%s", with, text_or(inferred, ""));
+        plan_set_success_message(planning, "the table is registered%s%s", with, text_or(inferred, ""));
+        free(inferred);
     }
     json_decref(table);
 }

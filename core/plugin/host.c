@@ -8,6 +8,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/files.h"
+#include "core/model/type.h"
 #include "core/plugin/job_output.h"
 #include "core/sql/statement.h"
 
@@ -144,6 +145,24 @@ static void add_step(struct flintop_job *job, enum flintop_step_kind kind, const
     *ARRAY_PUSH(host->steps, host->step_count) = (struct plugin_step){kind, xstrdup(text)};
 }
 
+static void add_column(struct flintop_job *job, const char *name, const char *type, bool is_partition)
+{
+    struct host *host = host_of(job);
+    struct flintop_type parsed = {0};
+    struct error err;
+    if (type_parse(&parsed, name, type, &err) < 0) {
+        error_format_prefix(&err, "the inferred column %s", name);
+        host_blame(host, FLINTOP_RETRY_FUTILE, &err);
+        return;
+    }
+    host->columns = host->columns ? host->columns : json_array();
+    json_array_append_new(host->columns, json_pack("{s:o, s:o}", "columnName", json_text(name), "columnType",
+                                                   json_text(parsed.text)));
+    if (is_partition)
+        text_list_add(&host->partition_columns, name);
+    type_clear(&parsed);
+}
+
 static const char *alter_statement(struct flintop_job *job, const char *options)
 {
     struct host *host = host_of(job);
@@ -191,6 +210,7 @@ int host_open(struct host *host, const struct job_spec *spec, struct error *err)
         .wait = wait_for,
         .request = request,
         .add_step = add_step,
+        .add_column = add_column,
         .alter_statement = alter_statement,
         .state_folder = state_folder,
     };

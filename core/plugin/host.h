@@ -54,6 +54,8 @@ struct host {
     struct buffer job_log;
     struct plugin_step *steps;
     size_t step_count;
+    json_t *columns;
+    struct text_list partition_columns;
 
     char *state_folder;
     struct http_client *http;

@@ -43,6 +43,8 @@ static void answer_question(struct plugin_answer *answer, const struct flintop_p
     else if (answer->serves && (!opened || call_hooks(plugin, &host) != 0 || shared.cause.kind != ERROR_NONE))
         answer->refusal = xstrdup(text_or(shared.cause.message, "the plugin refused and gave no reason"));
     shared_status_warnings(&answer->warnings, &shared);
+    answer->columns = host.columns;
+    answer->partition_columns = host.partition_columns;
     answer->steps = host.steps;
     answer->step_count = host.step_count;
 }

@@ -26,7 +26,7 @@ static const struct member step_members[] = {MEMBER(struct plugin_step, kind), M
 #define OF(name) MEMBER(struct plugin_answer, name)
 const struct member plugin_answer_members[] = {
     STRUCT_MEMBER(struct plugin_answer, plugin, info_members), OF(serves), OF(refusal), OF(warnings),
-    ARRAY_MEMBER(struct plugin_answer, steps, step_count, step_members),
+    ARRAY_MEMBER(struct plugin_answer, steps, step_count, step_members), OF(columns), OF(partition_columns),
     ARRAY_MEMBER(struct plugin_answer, reports, report_count, job_report_members), OF(log), {0}};
 /* clang-format on */
 

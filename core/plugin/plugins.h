@@ -75,6 +75,8 @@ struct plugin_answer {
     struct text_list warnings;
     struct plugin_step *steps; /* of a delegating plugin */
     size_t step_count;
+    json_t *columns; /* inferred for a table, as a statement has them; or NULL */
+    struct text_list partition_columns;
     struct job_report *reports; /* for the first of the query's jobs, without their refs */
     size_t report_count;
     char *log;

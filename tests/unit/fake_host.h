@@ -7,7 +7,7 @@
 #include "tests/support/support.h"
 
 enum {
-    FAKE_MOST = 24
+    FAKE_MOST = 40
 };
 
 struct fake {

@@ -210,6 +210,29 @@ static void the_mapping_decides_what_opensearch_takes(void **state)
     ASSERT_DOCUMENTS(fake, sandbox_text(*state, "[{`body`:`%s`,`ratio`:`NaN`}]", text));
 }
 
+static void only_the_files_that_a_spark_stream_committed_are_read(void **state)
+{
+    struct fake *fake = fake_new(*state, "csv", "n int", "");
+    fake_write(fake, "k=1/part 0", "1\n");
+    fake_write(fake, "k=1/part-1", "2\n");
+    fake_write(fake, "k=1/lost", "3\n");
+    fake_write(fake, "_spark_metadata/.10.tmp", "v1\n{\"path\":\"file:///out/k=1/lost\"}");
+    fake_write(fake, "_spark_metadata/9.compact", "v1\n{\"path\":\"file:///out/k=1/part%200\"}");
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    ASSERT_DOCUMENTS(fake, "[{`n`:1}]");
+    ASSERT_CONTAINS(fake->warnings, "lost: the Spark stream has not committed it");
+
+    fake_write(fake, "_spark_metadata/11", "v1\n{\"path\":\"file:///out/k=1/part-1\"}\n");
+    assert_int_equal(fake_run(fake, REFRESHER_INCREMENTAL), -1);
+    ASSERT_CONTAINS(fake->failure, "_spark_metadata/10");
+    fake_write(fake, "_spark_metadata/10", "v1\n{\"pa");
+    assert_int_equal(fake_run(fake, REFRESHER_INCREMENTAL), -1);
+    ASSERT_DOCUMENTS(fake, "[{`n`:1}]");
+    fake_write(fake, "_spark_metadata/10", "v1");
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    ASSERT_DOCUMENTS(fake, "[{`n`:1},{`n`:2}]");
+}
+
 static size_t compress_with(const char *codec, const char *text, char *out, size_t room)
 {
     size_t length = 0;
@@ -342,6 +365,7 @@ int main(void)
         OFFLINE_TEST(the_mapping_decides_what_opensearch_takes),
         OFFLINE_TEST(scanning_with_vectors_agrees_with_the_portable_way),
         OFFLINE_TEST(batches_give_what_single_rows_do),
+        OFFLINE_TEST(only_the_files_that_a_spark_stream_committed_are_read),
         OFFLINE_TEST(every_codec_is_read_whole_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -264,6 +264,9 @@ struct flintop_host {
     void (*report_job)(struct flintop_job *job, const struct flintop_job_report *report);
     /* In `read_job_log`: appends to the answer, of which the last megabyte is kept. */
     void (*add_log)(struct flintop_job *job, const char *bytes, size_t length);
+
+    /* In `validate` of a CREATE TABLE that lists no columns: appends one. `type` is written as in SQL. */
+    void (*add_column)(struct flintop_job *job, const char *name, const char *type, bool is_partition);
 };
 
 struct flintop_job {

@@ -24,7 +24,9 @@ static const char *set_separator(void *field, const char *text)
 
 static const char *set_count(void *field, const char *text)
 {
-    return text_to_int64(field, text) && *(int64_t *)field >= 0 ? NULL : "a number of lines";
+    int64_t *count = field;
+    return text_to_int64(count, text) && *count >= 0 && *count <= 1000 ? NULL
+                                                                       : "a number of lines, up to 1000";
 }
 
 #define AT(field) .offset = offsetof(struct csv_settings, field)
@@ -32,6 +34,7 @@ static const char *set_count(void *field, const char *text)
 static const struct table_option options[] = {
     {"header", NULL, source_set_flag, AT(header)},
     {"enforceSchema", NULL, source_set_flag, AT(by_position)},
+    {"inferSchema", NULL, source_set_flag, AT(infers_types)},
     {"sep", "delimiter", set_separator, AT(dialect.separator)},
     {"quote", NULL, set_character, AT(dialect.quote)},
     {"escape", NULL, set_character, AT(dialect.escape)},
@@ -44,7 +47,8 @@ static const struct table_option options[] = {
 };
 
 static const struct csv_settings defaults = {
-    .dialect = {.separator = {",", 1}, .quote = '"', .escape = '\\', .comment = CSV_NONE}};
+    .dialect = {.separator = {",", 1}, .quote = '"', .escape = '\\', .comment = CSV_NONE},
+    .infers_types = true};
 
 MUST_CHECK static int prepare(struct source *source, struct error *err)
 {
@@ -356,7 +360,12 @@ MUST_CHECK static int print_row(struct buffer *out, const struct source *source,
 
 MUST_CHECK static int print_header(struct buffer *out, const struct source *source, struct error *err)
 {
-    return ((const struct csv_settings *)source->settings)->header ? print_row(out, source, NULL, err) : 0;
+    const struct csv_settings *settings = source->settings;
+    /* Any line will do for one that the table skips. */
+    for (int64_t n = 0; n < settings->skipped_lines || n < settings->header; n++)
+        if (print_row(out, source, NULL, err) < 0)
+            return -1;
+    return 0;
 }
 
 const struct format csv_format = {
@@ -367,12 +376,12 @@ const struct format csv_format = {
     .options = options,
     .defaults = &defaults,
     .settings_size = sizeof defaults,
-    .ignored_if_false = "inferSchema",
     .prepare = prepare,
     .state_size = sizeof(struct csv_reader),
     .close = close_reader,
     .read_header = csv_read_layout,
     .read_row = read_row,
+    .infer = csv_infer,
     .read_batch = csv_read_batch,
     .print_header = print_header,
     .print_row = print_row,

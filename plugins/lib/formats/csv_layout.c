@@ -102,9 +102,7 @@ bool csv_reject_stray_header(struct csv_reader *csv)
     return true;
 }
 
-/* Splits the next record of `rest`, a part of the window, without consuming anything. It passes what reading
- * would. A record that may still grow is given only if `open_ended`. */
-static bool look_ahead(struct csv_reader *csv, struct slice *rest, bool open_ended)
+bool csv_look_ahead(struct csv_reader *csv, struct slice *rest, bool open_ended)
 {
     while (rest->length) {
         bool comment = rest->data[0] == csv->dialect.comment;
@@ -119,7 +117,7 @@ static bool look_ahead(struct csv_reader *csv, struct slice *rest, bool open_end
     return false;
 }
 
-static void use_separator(struct csv_reader *csv, char separator)
+void csv_use_separator(struct csv_reader *csv, char separator)
 {
     csv->separator = separator;
     csv->dialect.separator = (struct slice){&csv->separator, 1};
@@ -152,7 +150,7 @@ static enum read_result take_separator_line(struct csv_reader *csv, bool *taken)
               slice_equals((struct slice){line.data + 4, 1}, csv->dialect.separator));
     if (!*taken)
         return READ_ROW;
-    use_separator(csv, line.data[4]);
+    csv_use_separator(csv, line.data[4]);
     enum read_result result = reader_skip_line(csv->reader);
     reader_note(csv->reader, NOTE_TITLE,
                 "the line sep= is skipped; Spark would take it for a header or a row");
@@ -160,7 +158,7 @@ static enum read_result take_separator_line(struct csv_reader *csv, bool *taken)
     return result;
 }
 
-static size_t count_filled(const struct csv_record *record)
+size_t csv_count_filled(const struct csv_record *record)
 {
     size_t count = 0;
     for (size_t i = 0; i < record->count; i++)
@@ -189,8 +187,8 @@ static bool find_header(struct csv_reader *csv, size_t *titles)
 {
     struct slice rest = input_window(&csv->reader->input);
     size_t widest = 0;
-    for (*titles = 0; *titles <= MOST_TITLE_LINES && look_ahead(csv, &rest, true); ++*titles) {
-        size_t width = count_filled(&csv->record);
+    for (*titles = 0; *titles <= MOST_TITLE_LINES && csv_look_ahead(csv, &rest, true); ++*titles) {
+        size_t width = csv_count_filled(&csv->record);
         if (is_header(csv))
             return widest < width || (widest == 1 && csv->settings->header);
         widest = width > widest ? width : widest;
@@ -205,7 +203,7 @@ static bool discover_header(struct csv_reader *csv, bool separator_known, size_t
     if (find_header(csv, titles))
         return true;
     for (const char *other = ";\t|"; *other && !separator_known; other++) {
-        use_separator(csv, *other);
+        csv_use_separator(csv, *other);
         if (find_header(csv, titles))
             return true;
     }
@@ -239,7 +237,7 @@ static void discover_padding(struct csv_reader *csv)
     struct slice rest = input_window(&csv->reader->input);
     size_t separators = 0, after = 0, before = 0;
     use_trimming(csv, true, false);
-    for (int n = 0; n < MOST_SAMPLES && after == separators && look_ahead(csv, &rest, !n); n++) {
+    for (int n = 0; n < MOST_SAMPLES && after == separators && csv_look_ahead(csv, &rest, !n); n++) {
         for (const struct csv_field *field = csv->record.fields + 1;
              field < csv->record.fields + csv->record.count; field++) {
             const char *start = field->text.data - field->quoted, *at = start;
@@ -269,7 +267,7 @@ static void discover_width(struct csv_reader *csv)
     struct slice rest = input_window(&csv->reader->input);
     size_t expected = csv->field_count,
            needed = csv->wanted_count ? csv->wanted[csv->wanted_count - 1] + 1 : 1;
-    if (!look_ahead(csv, &rest, true))
+    if (!csv_look_ahead(csv, &rest, true))
         return;
     size_t width = csv->record.count, samples = 0, agreeing = 0;
     bool differs = width < expected,
@@ -282,7 +280,7 @@ static void discover_width(struct csv_reader *csv)
         agreeing += csv->record.count == width && csv->record.flaw == CSV_SOUND;
         for (size_t i = expected; i < csv->record.count; i++)
             differs |= csv->record.fields[i].text.length > 0;
-    } while (++samples < MOST_SAMPLES && look_ahead(csv, &rest, false));
+    } while (++samples < MOST_SAMPLES && csv_look_ahead(csv, &rest, false));
     if (!differs || 2 * agreeing <= samples)
         return;
     csv->field_count = width;
@@ -299,27 +297,7 @@ static void discover_width(struct csv_reader *csv)
             width, width == 1 ? "" : "s", csv->reader->source->table->columns[width].name);
 }
 
-static enum read_result pass_opening(struct csv_reader *csv)
-{
-    const struct csv_settings *settings = csv->settings;
-    enum read_result result = READ_ROW;
-    /* Hive counts the header among these lines. */
-    for (int64_t n = settings->header; n < settings->skipped_lines && !csv->reader->unterminated; n++)
-        if (reader_skip_line(csv->reader) != READ_ROW)
-            return READ_FAILED;
-    bool named = false;
-    if (take_separator_line(csv, &named) != READ_ROW)
-        return READ_FAILED;
-    size_t titles = 0;
-    bool searched = !settings->by_position && (settings->header || !settings->header_given);
-    use_trimming(csv, true, settings->dialect.trim_end);
-    if ((searched && discover_header(csv, named || settings->separator_given, &titles)) || settings->header)
-        result = take_header(csv, titles);
-    use_trimming(csv, settings->dialect.trim_start, settings->dialect.trim_end);
-    return result;
-}
-
-enum read_result csv_read_layout(struct reader *reader)
+enum read_result csv_open_file(struct reader *reader, bool *named)
 {
     const struct source *source = reader->source;
     const struct csv_settings *settings = source->settings;
@@ -331,7 +309,26 @@ enum read_result csv_read_layout(struct reader *reader)
         if (source->wanted[i])
             *ARRAY_PUSH(csv->wanted, csv->wanted_count) = i;
     }
-    enum read_result result = pass_opening(csv);
+    /* Hive counts the header among these lines. */
+    for (int64_t n = settings->header; n < settings->skipped_lines && !reader->unterminated; n++)
+        if (reader_skip_line(reader) != READ_ROW)
+            return READ_FAILED;
+    return take_separator_line(csv, named);
+}
+
+enum read_result csv_read_layout(struct reader *reader)
+{
+    const struct csv_settings *settings = reader->source->settings;
+    struct csv_reader *csv = reader->state;
+    bool named = false, searched = !settings->by_position && (settings->header || !settings->header_given);
+    size_t titles = 0;
+    enum read_result result = csv_open_file(reader, &named);
+    if (result != READ_ROW)
+        return result;
+    use_trimming(csv, true, settings->dialect.trim_end);
+    if ((searched && discover_header(csv, named || settings->separator_given, &titles)) || settings->header)
+        result = take_header(csv, titles);
+    use_trimming(csv, settings->dialect.trim_start, settings->dialect.trim_end);
     if (result != READ_ROW)
         return result;
     reader->record_line = reader->line;

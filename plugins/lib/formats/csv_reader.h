@@ -1,15 +1,16 @@
-/* What csv.c, which reads the rows of a file, shares with csv_layout.c and csv_batch.c. */
+/* What csv.c, which reads the rows of a file, shares with csv_layout.c, csv_batch.c and csv_infer.c. */
 #ifndef FLINTOP_PLUGINS_CSV_READER_H
 #define FLINTOP_PLUGINS_CSV_READER_H
 
 #include "lib/formats/csv_syntax.h"
 #include "lib/table/reader.h"
+#include "lib/table/shape.h"
 
 #define NO_FIELD SIZE_MAX
 
 struct csv_settings {
     struct csv_dialect dialect;
-    bool header, by_position;
+    bool header, by_position, infers_types;
     int64_t skipped_lines;
     bool separator_given, header_given, trim_given; /* what the table does not say, a file may */
 };
@@ -28,9 +29,17 @@ struct csv_reader {
     struct csv_batch *batch;      /* one allocation; NULL until it is needed */
 };
 
-/* The format's `read_batch` and `read_header`. */
+/* The format's `infer`, `read_batch` and `read_header`. */
+enum read_result csv_infer(struct reader *reader, struct shape *columns);
 struct row_batch csv_read_batch(struct reader *reader);
 enum read_result csv_read_layout(struct reader *reader);
+/* Sets up the state, and passes the lines that the table skips and a line `sep=`, which sets `named`. */
+enum read_result csv_open_file(struct reader *reader, bool *named);
+void csv_use_separator(struct csv_reader *csv, char separator);
+/* Splits the next record of `rest`, a part of the window, without consuming anything. It passes what reading
+ * would. A record that may still grow is given only if `open_ended`. */
+bool csv_look_ahead(struct csv_reader *csv, struct slice *rest, bool open_ended);
+size_t csv_count_filled(const struct csv_record *record);
 /* Rejects the current record, and returns true, if it is a header that the table's options do not expect. */
 bool csv_reject_stray_header(struct csv_reader *csv);
 

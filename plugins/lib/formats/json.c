@@ -1,9 +1,13 @@
 /* JSON: objects on lines of their own, end to end, spread over lines, in an array, or in an array inside a
  * wrapping object. Each is parsed where it lies in the window, and again if the window ended too soon. */
+#include <jansson.h>
+
 #include "lib/table/reader.h"
+#include "lib/table/shape.h"
 #include "lib/values/json_parser.h"
 
 enum {
+    SAMPLED_ROWS = 1000,
     HINTED_ROWS = 100 /* at the start of a file, in which keys are compared loosely too */
 };
 
@@ -17,6 +21,7 @@ struct json_reader {
     uint64_t left_at;    /* the reader is elsewhere only after it has resumed */
     uint64_t line_start; /* an offset */
     uint64_t rows, row_line;
+    struct slice object; /* the text of the last row */
 };
 
 /* One try at what comes next in the window. */
@@ -269,6 +274,7 @@ static enum read_result take_step(struct reader *reader, const struct step *step
         reject(reader, step);
         result = pass_malformed(reader);
     } else if (step->outcome == STEP_ROW) {
+        json->object = (struct slice){step->start, (size_t)(step->end - step->start)};
         note_layout(reader, step);
         if (parser->nulled || parser->guessed.pattern || !parser->known_key)
             result = remark_on_row(reader, step);
@@ -324,6 +330,35 @@ static enum read_result read_row(struct reader *reader)
     return READ_END;
 }
 
+static void add_shape(struct shape *shape, json_t *value)
+{
+    static const enum flintop_type_id types[] = {
+        [JSON_OBJECT] = FLINTOP_STRUCT,  [JSON_ARRAY] = FLINTOP_ARRAY, [JSON_STRING] = FLINTOP_STRING,
+        [JSON_INTEGER] = FLINTOP_BIGINT, [JSON_REAL] = FLINTOP_DOUBLE, [JSON_TRUE] = FLINTOP_BOOLEAN,
+        [JSON_FALSE] = FLINTOP_BOOLEAN};
+    if (!value || json_is_null(value) || !shape_add(shape, types[json_typeof(value)]))
+        return;
+    for (size_t i = 0; json_is_array(value) && i <= json_array_size(value); i++)
+        add_shape(shape_member(shape, 0), json_array_get(value, i));
+    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
+        if (*json_object_iter_key(at))
+            add_shape(shape_field(shape, slice_of(json_object_iter_key(at))), json_object_iter_value(at));
+}
+
+static enum read_result infer(struct reader *reader, struct shape *columns)
+{
+    struct json_reader *json = reader->state;
+    enum read_result result = READ_ROW;
+    for (int n = 0; n < SAMPLED_ROWS && result != READ_END && result != READ_FAILED; n++) {
+        json->object = slice_of("");
+        result = reader_next(reader);
+        json_t *row = json_loadb(json->object.data, json->object.length, JSON_ALLOW_NUL, NULL);
+        add_shape(columns, row);
+        json_decref(row);
+    }
+    return result;
+}
+
 MUST_CHECK static int print_row(struct buffer *out, const struct source *source, const struct value *row,
                                 struct error *err)
 {
@@ -352,5 +387,6 @@ const struct format json_format = {
     .settings_size = sizeof defaults,
     .state_size = sizeof(struct json_reader),
     .read_row = read_row,
+    .infer = infer,
     .print_row = print_row,
 };

@@ -8,6 +8,7 @@
 #include "lib/refresh/pass_plan.h"
 #include "lib/table/file_uri.h"
 #include "lib/table/listing.h"
+#include "lib/table/stream_sink.h"
 
 /* What a listing found, besides the tasks. */
 struct listed {
@@ -338,6 +339,7 @@ MUST_CHECK static int plan_paths(struct planning *planning, const struct text_li
 {
     const struct refresher *refresher = planning->pass->refresher;
     if (refresher->must_list || !refresher->location_is_sound ||
+        stream_sink_is_here(&refresher->spec.source) ||
         !listing_is_same(refresher->spec.source.root, &refresher->location))
         return plan_whole(planning, visitor, err);
     for (size_t i = 0; i < only->count; i++) {

@@ -1,8 +1,8 @@
 /* The interface of a file format. Each is one file in lib/formats, and a row of the table in formats.c.
  *
- * A text format takes records from reader_next_record, and so gets gzip, encodings and files that grow. Any
- * other format reads ranges of `reader->file`, and a file of it that has changed is read again from its
- * start. */
+ * A text format takes records from reader_next_record, and so gets decompression, encodings and files that
+ * grow. Any other format reads ranges of `reader->file`, and a file of it that has changed is read again from
+ * its start. */
 #ifndef FLINTOP_PLUGINS_FORMAT_H
 #define FLINTOP_PLUGINS_FORMAT_H
 
@@ -10,6 +10,7 @@
 #include "lib/values/column.h"
 
 struct reader;
+struct shape;
 struct source;
 
 enum read_result {
@@ -39,7 +40,6 @@ struct format {
     const struct table_option *options;
     const void *defaults;
     size_t settings_size;
-    const char *ignored_if_false; /* an option of Spark's that changes nothing while it is 'false' */
     /* Optional: checks the options together, once all have been read. */
     int (*prepare)(struct source *source, struct error *err);
 
@@ -53,6 +53,9 @@ struct format {
     /* Optional: after a row, lends any number of further sound rows at once. None leaves the next to
      * read_row. */
     struct row_batch (*read_batch)(struct reader *reader);
+
+    /* Optional: in place of reading, adds the file's columns to the members of `columns`. */
+    enum read_result (*infer)(struct reader *reader, struct shape *columns);
 
     /* For INSERT, both optional. Each appends UTF-8 to `out`; an error starts with "column NAME: ". */
     int (*print_header)(struct buffer *out, const struct source *source, struct error *err);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "lib/table/partition.h"
+#include "lib/table/stream_sink.h"
 
 #define NOT_A_PARTITION                                                                                     \
     "like Spark, a table reads a folder that is not column=value only with the option recursiveFileLookup " \
@@ -25,6 +26,13 @@ struct walk {
     struct error *err;
     struct buffer path;
     bool disturbed, found;
+    struct stream_sink sink;
+    /* Of a remote table. They are visited once the listing has shown whether a Spark stream wrote them. */
+    struct listed_object {
+        char *uri;
+        struct storage_info info;
+    } * objects;
+    size_t object_count;
 };
 
 /* checkpoint_location may be the table's own folder. */
@@ -62,6 +70,15 @@ static void visit_file(const struct source *source, const char *path, const stru
         visitor->file(visitor->context, path, status);
 }
 
+static bool is_committed(const struct walk *walk, const char *path)
+{
+    if (stream_sink_admits(&walk->sink, path))
+        return true;
+    walk->visitor->skipped(walk->visitor->context, path,
+                           "the Spark stream has not committed it in " STREAM_SINK_FOLDER);
+    return false;
+}
+
 static bool is_gone(int cause)
 {
     return cause == ENOENT || cause == ENOTDIR;
@@ -86,6 +103,8 @@ static int walk_entry(struct walk *walk, int folder, const char *name, const str
             walk->visitor->dangling(walk->visitor->context, path);
         return 0;
     }
+    if (!S_ISDIR(status.st_mode) && !is_committed(walk, path))
+        return 0;
     if (!S_ISDIR(status.st_mode))
         visit_file(walk->source, path, &status, walk->visitor);
     else if (walk->source->recursive || strchr(name, '='))
@@ -164,8 +183,13 @@ MUST_CHECK static int visit_object(void *context, const struct storage_entry *en
     struct walk *walk = context;
     /* A checkpoint that is kept here does not show that the table's files are. */
     walk->found |= !is_checkpoint(strrchr(entry->uri, '/') + 1);
-    if (is_reachable(walk, entry->name) && belongs(walk->source, entry->uri, entry->info.size, walk->visitor))
-        walk->visitor->object(walk->visitor->context, entry->uri, &entry->info);
+    if (text_has_prefix(entry->name, STREAM_SINK_FOLDER "/")) {
+        walk->sink.present = true;
+        text_list_add(&walk->sink.batches, entry->name + strlen(STREAM_SINK_FOLDER "/"));
+    } else if (is_reachable(walk, entry->name)) {
+        *ARRAY_PUSH(walk->objects, walk->object_count) =
+            (struct listed_object){xstrdup(entry->uri), entry->info};
+    }
     return source_check_stop(walk->source, err);
 }
 
@@ -174,7 +198,17 @@ static enum listing_result list_objects(const struct source *source, const struc
 {
     struct walk walk = {.source = source, .visitor = visitor};
     const struct storage_listing listing = {.folder = source->root, .visit = visit_object, .context = &walk};
-    int result = storage_list(source->storage, &listing, err);
+    int result =
+        storage_list(source->storage, &listing, err) < 0 ? -1 : stream_sink_load(&walk.sink, source, err);
+    for (size_t i = 0; i < walk.object_count; i++) {
+        struct listed_object *object = &walk.objects[i];
+        if (result == 0 && is_committed(&walk, object->uri) &&
+            belongs(source, object->uri, object->info.size, visitor))
+            visitor->object(visitor->context, object->uri, &object->info);
+        free(object->uri);
+    }
+    free(walk.objects);
+    stream_sink_release(&walk.sink);
     buffer_free(&walk.path);
     if (result < 0)
         return LISTING_FAILED;
@@ -210,8 +244,12 @@ enum listing_result listing_walk(const struct source *source, const struct listi
         return LISTING_COMPLETE;
     }
     struct walk walk = {.source = source, .visitor = visitor, .err = err};
-    buffer_add(&walk.path, source->root);
-    int result = walk_folder(&walk, &status, NULL);
+    buffer_printf(&walk.path, "%s/" STREAM_SINK_FOLDER, source->root);
+    if (stream_sink_is_here(source))
+        visitor->folder(visitor->context, walk.path.data); /* so that a commit is noticed */
+    buffer_set_length(&walk.path, strlen(source->root));
+    int result = stream_sink_load(&walk.sink, source, err) < 0 ? -1 : walk_folder(&walk, &status, NULL);
+    stream_sink_release(&walk.sink);
     buffer_free(&walk.path);
     if (result < 0)
         return LISTING_FAILED;

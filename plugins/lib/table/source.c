@@ -143,11 +143,9 @@ MUST_CHECK static int read_options(struct source *source, const char **location,
     int result = 0;
     for (size_t i = 0; i < source->table->options.count && result == 0; i++) {
         const struct flintop_pair *pair = &source->table->options.items[i];
-        bool ignored = format->ignored_if_false && strcasecmp(pair->key, format->ignored_if_false) == 0 &&
-                       strcasecmp(pair->value, "false") == 0;
         if (strcasecmp(pair->key, "path") == 0)
             *location = *location ? *location : pair->value;
-        else if (!ignored)
+        else
             result = read_option(&list, format->name, pair, err);
     }
     free(list.items);
@@ -233,7 +231,7 @@ static bool has_odd_map(const struct flintop_type *type)
 
 MUST_CHECK static int check_columns(const struct source *source, struct error *err)
 {
-    if (!source->stored_count)
+    if (!source->stored_count && (source->table->column_count || !source->format->infer))
         return error_set(
             err, ERROR_USAGE,
             "a local table needs its columns listed, at least one of them not a partition column");

@@ -74,6 +74,7 @@ struct duck_result {
     F(struct duck_vector *, list_vector_get_child, struct duck_vector *)                             \
     F(struct duck_vector *, struct_vector_get_child, struct duck_vector *, uint64_t)                 \
     F(enum duck_type_id, get_type_id, struct duck_type *)                                            \
+    F(uint8_t, decimal_width, struct duck_type *)                                                    \
     F(uint8_t, decimal_scale, struct duck_type *)                                                    \
     F(enum duck_type_id, decimal_internal_type, struct duck_type *)                                  \
     F(struct duck_type *, list_type_child_type, struct duck_type *)                                  \

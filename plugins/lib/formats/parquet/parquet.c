@@ -9,6 +9,7 @@
 
 #include "lib/formats/parquet/column.h"
 #include "lib/formats/parquet/footer.h"
+#include "lib/formats/parquet/schema.h"
 #include "lib/formats/parquet/spool.h"
 #include "lib/table/field_path.h"
 #include "lib/table/reader.h"
@@ -211,6 +212,20 @@ static enum read_result start_scan(struct reader *reader, struct parquet *file)
     return result;
 }
 
+static enum read_result infer(struct reader *reader, struct shape *columns)
+{
+    struct parquet *file = reader->state;
+    if (fetch_footer(reader, &file->spool) != READ_ROW)
+        return READ_FAILED;
+    char *sql = xasprintf("SELECT * FROM " SCAN, file->spool.path);
+    int result = duck_query_prepare(&file->scan, sql, &reader->err);
+    free(sql);
+    if (result < 0)
+        return report_damage(reader);
+    schema_add(columns, &file->scan);
+    return READ_END;
+}
+
 static enum read_result read_header(struct reader *reader)
 {
     struct parquet *file = reader->state;
@@ -333,4 +348,5 @@ const struct format parquet_format = {
     .close = close_file,
     .read_header = read_header,
     .read_row = read_row,
+    .infer = infer,
 };
