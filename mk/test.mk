@@ -15,6 +15,8 @@ $(foreach suite,$(SUITES) bench interop flint,$(eval $(suite)_SOURCES := \
 
 TEST_ARCHIVES := $(patsubst %,$(BUILD)/lib/%.a,support tui core plugin)
 # A suite may use the helpers of another.
+integration_ARCHIVES := $(BUILD)/lib/screen.a
+bench_ARCHIVES := $(patsubst %,$(BUILD)/lib/%.a,faults integration)
 interop_ARCHIVES := $(BUILD)/lib/integration.a
 flint_ARCHIVES := $(patsubst %,$(BUILD)/lib/%.a,interop screen integration)
 TEST_LIBS := -lcmocka -lvterm -lutil $(PROGRAM_LIBS)

@@ -12,6 +12,9 @@
 /* A job's first process, which runs its plugin in a child. */
 #define MONITOR_ROLE "job"
 
+/* The operation of the job that only looks after streams which run elsewhere. */
+#define JOB_WATCH "watch"
+
 #define JOB_ID_SIZE (sizeof LOCAL_JOB_PREFIX - 1 + RANDOM_ID_SIZE)
 
 /* The cause when a job is ended from outside, as at shutdown. */

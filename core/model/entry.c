@@ -73,6 +73,7 @@ enum field {
     FIELD_LAUNCH_ID,
     FIELD_LAUNCH_APPLICATION,
     FIELD_LAUNCH_PLUGIN,
+    FIELD_LAUNCH_AFTER,
     FIELD_LAUNCH_OF,
     FIELD_COUNT,
 };
@@ -139,6 +140,7 @@ static const struct {
     [FIELD_LAUNCH_ID] = {NAMED("flintopLaunchId")},
     [FIELD_LAUNCH_APPLICATION] = {NAMED("flintopLaunchApplication")},
     [FIELD_LAUNCH_PLUGIN] = {NAMED("flintopLaunchPlugin")},
+    [FIELD_LAUNCH_AFTER] = {NAMED("flintopLaunchAfter")},
     [FIELD_LAUNCH_OF] = {NAMED("flintopLaunchOf")},
 };
 
@@ -296,6 +298,7 @@ static void read_launch(struct entry *entry, struct draft *draft)
     if (!id || (!took_over && token_int(draft->values[FIELD_LAUNCH_OF], -1) >= 0))
         return;
     entry->launch = (struct launch){.id = id, .took_over = took_over};
+    entry->launch.is_newest = names_job_start(entry, draft, FIELD_LAUNCH_AFTER);
     entry->launch.application = text_of(draft, FIELD_LAUNCH_APPLICATION);
     entry->launch.plugin = text_of(draft, FIELD_LAUNCH_PLUGIN);
 }
@@ -675,11 +678,12 @@ void patch_silent_since(struct entry_patch *patch, int64_t at_ms)
     set_number(patch, FIELD_SILENT_SINCE, at_ms);
 }
 
-void patch_launch(struct entry_patch *patch, struct launch launch)
+void patch_launch(struct entry_patch *patch, int64_t old_job_start_ms, struct launch launch)
 {
     set_text(patch, FIELD_LAUNCH_ID, launch.id);
     set_text(patch, FIELD_LAUNCH_APPLICATION, launch.application);
     set_text(patch, FIELD_LAUNCH_PLUGIN, launch.plugin);
+    set_number(patch, FIELD_LAUNCH_AFTER, old_job_start_ms);
     set_number(patch, FIELD_LAUNCH_OF, -1);
 }
 

@@ -61,6 +61,7 @@ struct entry {
     struct launch {          /* the last job that flintop started on Spark, if its plugin named it */
         const char *id, *application, *plugin;
         bool took_over; /* it is the entry's current job */
+        bool is_newest; /* no job has started since it was launched */
     } launch;
     struct claim {
         const char *id, *by, *operation;
@@ -145,7 +146,7 @@ void patch_terminated(struct entry_patch *patch, const struct entry *entry);
 void patch_job_ended(struct entry_patch *patch, const struct entry *entry);
 void patch_writer_ended(struct entry_patch *patch, const struct entry *entry);
 void patch_silent_since(struct entry_patch *patch, int64_t at_ms);
-void patch_launch(struct entry_patch *patch, struct launch launch);
+void patch_launch(struct entry_patch *patch, int64_t old_job_start_ms, struct launch launch);
 void patch_launch_took_over(struct entry_patch *patch, const struct entry *entry);
 /* Without `by`, it only renews the claim; {0} ends it. */
 void patch_claim(struct entry_patch *patch, struct claim claim);

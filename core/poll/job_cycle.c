@@ -129,6 +129,7 @@ static bool was_passed_over(const struct job_report *report)
 static bool take_answers(struct job_cycle *cycle)
 {
     struct round *round = cycle->round;
+    bool changed = false;
     if (!round || !round->answered)
         return false;
     for (size_t i = 0; i < round->count; i++) {
@@ -136,6 +137,7 @@ static bool take_answers(struct job_cycle *cycle)
         if (was_passed_over(&answer->current) || was_passed_over(&answer->launch))
             continue;
         struct known_job *known = map_get(&cycle->known, key_of(&round->rows[i]).text);
+        changed = changed || known || answer->current.ref.id || answer->launch.ref.id;
         if (known)
             forget(cycle, known);
         known = xmalloc(sizeof *known);
@@ -149,7 +151,7 @@ static bool take_answers(struct job_cycle *cycle)
     }
     cycle->round = NULL;
     round_release(round);
-    return true;
+    return changed;
 }
 
 static bool is_due(const struct job_cycle *cycle, const struct known_job *known, bool selected)

@@ -7,6 +7,7 @@
 
 #define FLINT_JOB_CLASS "org.apache.spark.sql.FlintJob"
 #define DATASOURCE_CONF "spark.flint.datasource.name"
+#define STATE_LOG ".query_execution_request_"
 #define MOST_CANDIDATES 10
 
 static const char *const needed_settings[] = {"application", "role", "entry_point", "parameters"};
@@ -44,7 +45,10 @@ static json_t *from_settings(struct flintop_job *job)
 
     if (!emr_setting(job, "application"))
         return NULL;
-    buffer_add(&parameters, "--class " FLINT_JOB_CLASS " ");
+    /* From Flint 1.0, its job class does not start without the name of the state log. */
+    buffer_printf(&parameters,
+                  "--class " FLINT_JOB_CLASS " --conf spark.flint.job.requestIndex=" STATE_LOG "%s ",
+                  datasource);
     for (const char *at = emr_setting(job, "parameters"); *at; at++) {
         if (text_has_prefix(at, mark)) {
             buffer_add(&parameters, datasource);
@@ -120,7 +124,7 @@ static int try_other_runs(struct search *search)
     struct flintop_response response = {0};
     char path[CLUSTER_PATH_SIZE];
 
-    cluster_path(path, "/.query_execution_request_", job->index->datasource, "/_search");
+    cluster_path(path, "/" STATE_LOG, job->index->datasource, "/_search");
     if (job->host->request(job, "POST", path, newest, &response) < 0)
         return -1;
 

@@ -189,7 +189,7 @@ def main(arguments: List[str]) -> None:
         act(arguments[0], arguments[1], connect(arguments[2:]))
     except (Problem, OSError) as error:
         raise SystemExit(f"flintop-cause: {' '.join(str(error).split())}")
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise SystemExit(f"flintop-cause: the answer is not that of a {arguments[2]} manager: {error!r}")
 
 

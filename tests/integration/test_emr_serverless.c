@@ -293,7 +293,7 @@ static void moto_gives_logs_and_takes_a_start_after_throttling(void **state)
     assert_int_equal(starts, 3);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(a_dead_run_is_stale_at_once_and_is_recovered_by_one_clone),
@@ -303,5 +303,6 @@ int main(void)
         SANDBOX_TEST(a_template_is_another_run_or_the_settings),
         SANDBOX_TEST(moto_gives_logs_and_takes_a_start_after_throttling),
     };
+    cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

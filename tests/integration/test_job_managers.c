@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 
 #include "tests/integration/spark_rig.h"
+#include "tests/screen/scene.h"
+#include "tests/support/canned.h"
 #include "tests/support/proc.h"
 #include "tests/support/watching.h"
 
@@ -147,13 +149,59 @@ static void a_watcher_asks_only_when_in_doubt_or_selected_and_never_waits(void *
     assert_non_null(polling->snapshot->rows->cause);
 }
 
-int main(void)
+static void the_manuals_plugin_is_all_that_a_new_manager_needs(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = rig_silent_stream(box), *node = box->url;
+    const char *code =
+        strstr(sandbox_read(box, sandbox_source(box, "docs/plugins.md")), "#include <flintop/plugin.h>\n");
+    assert_non_null(code);
+    sandbox_write(box, "mine/mine.c", sandbox_text(box, "%.*s", (int)(strstr(code, "```") - code), code));
+    RUN_OK(box, "cc", "-shared", "-fPIC", "-Wall", "-Werror", "-I", sandbox_source(box, "plugins/include"),
+           "mine/mine.c", "-o", "mine/mine.so");
+    struct canned *manager = CANNED(box, {404, ""}, {200, "dead"});
+    sandbox_option(box, sandbox_text(box, "plugin.mine.url=%s", box->url));
+    box->url = node;
+    sandbox_option(box, "cluster.job_plugin=mine");
+    rig_use(box, "exec");
+    os_entry_patch(box, index, "{\"jobId\": \"42\"}");
+
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "--plugin-dir", "mine", "recover", index, "--dry-run"), 0),
+                    "six beats");
+    FLINTOP_OK(box, "--plugin-dir", "mine", "recover", index, "--yes", "-o", "spark.beat_interval=1h");
+    ASSERT_CONTAINS(canned_request(manager, 1), "GET /jobs/42 ");
+    assert_null(strstr(canned_request(manager, 1), "Authorization"));
+}
+
+static void the_dashboard_shows_the_reason_and_opens_the_log_at_its_cause(void **state)
+{
+    struct sandbox *box = *state;
+    rig_silent_stream(box);
+    use_manager(box);
+    set_status(box, "old-job", "failed the node was lost");
+    const char *noise = sandbox_repeat(box, "INFO all is well\n", 200);
+    const char *log = sandbox_write(
+        box, "driver.log", sandbox_text(box, "%sCaused by: a.Error: boom\n%sthe end\n", noise, noise));
+    sandbox_option(box, sandbox_text(box, "plugin.exec.logs_command=cat '%s'", log));
+
+    struct terminal *terminal = DASHBOARD(box, 120, 30, NULL);
+    WAIT_FOR(terminal, "is failed: the node was lost");
+    PRESS(terminal, "l", "Caused by: a.Error: boom");
+    WAIT_FOR(terminal, "job old-job, from exec");
+    PRESS(terminal, "G", "the end");
+    scene_quit(terminal);
+}
+
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(one_process_watches_every_handed_over_stream_and_writes_why_one_ended),
         SANDBOX_TEST(a_refresh_whose_driver_was_killed_with_its_job_is_repaired_without_force),
+        SANDBOX_TEST(the_manuals_plugin_is_all_that_a_new_manager_needs),
+        SANDBOX_TEST(the_dashboard_shows_the_reason_and_opens_the_log_at_its_cause),
         SANDBOX_TEST(a_bad_answer_or_id_says_nothing),
         SANDBOX_TEST(a_watcher_asks_only_when_in_doubt_or_selected_and_never_waits),
     };
+    cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -74,6 +74,14 @@ static void take_news(struct app *app, struct cluster *cluster)
         console_bell();
 }
 
+static void name_selection(struct app *app)
+{
+    const struct table_row *row = view_row(app);
+    for (struct cluster *cluster = app->clusters; cluster < app->clusters + app->cluster_count; cluster++)
+        if (cluster->watcher)
+            watcher_select(cluster->watcher, row && row->cluster == cluster ? row->row->index.name : NULL);
+}
+
 static void wait_and_react(struct app *app, int timeout_ms)
 {
     enum {
@@ -135,6 +143,7 @@ MUST_CHECK static int run(struct app *app, const struct settings *settings, stru
         paint(app);
         if (search_catch_up(app->view))
             paint(app);
+        name_selection(app);
         wait_and_react(app, timeout_ms);
     }
     console_close();

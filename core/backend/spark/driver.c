@@ -170,6 +170,8 @@ static bool is_driver_of(const struct driver *driver, const struct job_status *j
                (driver->alive || !entry->job_ended || entry->writer_ended);
     if (driver->alive)
         return driver->phase == DRIVER_IN_STATEMENT && entry->last_update_ms >= job->started_ms;
+    if (driver->job_start_ms)
+        return entry->state == STATE_REFRESHING && driver->job_start_ms == entry->job_start_ms;
     return died_in_transaction(driver, job, entry, settings);
 }
 

@@ -35,7 +35,9 @@ bool backend_job_is_in_doubt(const struct settings *settings, const struct index
     if (!is_on_spark(row))
         return false;
     if (entry->state == STATE_REFRESHING && row_mode(row) == MODE_AUTO)
-        return row_silence_ms(row, now_ms) > backend_beat_is_late_after(settings);
+        return manager_pending_launch(settings, row).id ||
+               (row_silence_ms(row, now_ms) > backend_beat_is_late_after(settings) &&
+                manager_current_job(settings, row).id);
     if (entry->state == STATE_FAILED && manager_current_job(settings, row).id)
         return true;
     return is_in_use(entry) || manager_pending_launch(settings, row).id;
@@ -130,7 +132,8 @@ static struct job_ref newest_remote_job(const struct settings *settings, const s
     if (!is_on_spark(row))
         return (struct job_ref){0};
     struct job_ref launch = manager_pending_launch(settings, row);
-    return launch.id ? launch : manager_current_job(settings, row);
+    struct job_ref current = manager_current_job(settings, row);
+    return launch.id && (row->entry->launch.is_newest || !current.id) ? launch : current;
 }
 
 MUST_CHECK static int read_any_log(struct job_log *log, const struct settings *settings,

@@ -59,6 +59,10 @@ static void end_inside_transaction(struct spark_watch *watch, const char *cause)
                            "%s; the entry is left %s, and needs a repair once Spark has stopped", cause,
                            entry->state_text);
     } else if (entry->state == STATE_REFRESHING) {
+        /* In case the entry cannot be written: without this, repair would need --force. */
+        if (watch->driver.phase != DRIVER_UNSEEN)
+            IGNORE_FAILURE(
+                driver_note_job_start(watch->settings, watch->task.job.id, entry->job_start_ms, NULL));
         spark_watch_conclude(
             watch, ending_patch(entry, false, cause, FLINTOP_RETRY_UNKNOWN, spark_watch_now_ms(watch)),
             JOB_FAILED, cause);

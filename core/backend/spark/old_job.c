@@ -32,6 +32,17 @@ bool spark_manager_saw_end(const struct index_row *row)
     return report_on_old_job(row) && row_job_has_ended(row);
 }
 
+bool spark_manager_will_have_seen_end(const struct planning *planning)
+{
+    const struct job_report *report = planning->row->entry ? report_on_old_job(planning->row) : NULL;
+    const struct plan *plan = planning->plan;
+
+    for (size_t i = 0; report && i < plan->step_count; i++)
+        if (plan->steps[i].kind == STEP_CANCEL_JOB && text_equal(plan->steps[i].remote.id, report->ref.id))
+            return true;
+    return report && row_job_has_ended(planning->row);
+}
+
 static bool can_cancel(const struct job_report *report)
 {
     return job_report_is_active(report) && report->cancellable;
@@ -79,6 +90,9 @@ void spark_expect_no_transaction(struct planning *planning)
     static const char risk[] = "a write to the entry would break its transaction";
     const struct index_row *row = planning->row;
 
+    /* A hollow index does not show that its job is a stream; spark_expect_job_ended sees to that job. */
+    if (planning->verdict.condition == CONDITION_HOLLOW && row->entry->state == STATE_REFRESHING)
+        return;
     if (!spark_may_be_in_transaction(planning) ||
         (row_mode(row) == MODE_AUTO && row->entry->state == STATE_REFRESHING && !row->entry->lacks_fields &&
          !entry_is_claimed(row->entry, planning->now_ms)))
@@ -248,9 +262,11 @@ bool spark_check_old_job(struct planning *planning, enum goal goal)
 {
     const struct entry *entry = planning->row->entry;
 
+    /* Once some job has started, the launch may be that one, which a pause or a drop is there to end. */
+    if (entry && (entry->launch.is_newest || goal == GOAL_STREAM || goal == GOAL_REFRESHED))
+        expect_end_of(planning, row_launch_report(planning->row), "it would be a second job on the index");
     if (!entry || planning->plan->operation->creates)
         return true;
-    expect_end_of(planning, row_launch_report(planning->row), "it would be a second job on the index");
     if (entry->state != STATE_REFRESHING) {
         check_resting_index(planning, goal);
         return true;

@@ -9,6 +9,8 @@
 
 /* Whether the manager's word shows that the job has ended which could still write to the index. */
 bool spark_manager_saw_end(const struct index_row *row);
+/* The same, once the steps planned so far are done. */
+bool spark_manager_will_have_seen_end(const struct planning *planning);
 /* For a plan that pauses or drops: if the manager can cancel the stream, adds a step for that. */
 void spark_cancel_stream(struct planning *planning);
 /* For a step that has ended a job: reads the entry, which may have become `failed` but not changed otherwise.

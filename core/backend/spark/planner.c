@@ -148,7 +148,7 @@ static void add_steps(const struct delegation *delegation)
     if (delegation->writable)
         plan_add_step(planning,
                       STEP(STEP_CLAIM, .job.spec = asked_again,
-                           .claim.old_job_ended = had_stream && row->entry && spark_manager_saw_end(row)),
+                           .claim.old_job_ended = had_stream && spark_manager_will_have_seen_end(planning)),
                       "claim the entry, so that other operators are refused");
     else
         plan_warn(planning, "the entry is not claimed, since Flint may be inside a transaction on it");

@@ -40,7 +40,7 @@ static bool note_launch_in_entry(struct spark_watch *watch)
     struct error err = {ERROR_CONFLICT, "Flint may be at work on it"};
     bool noted = false;
 
-    patch_launch(&patch,
+    patch_launch(&patch, before->job_start_ms,
                  (struct launch){.id = ref->id, .application = ref->application, .plugin = ref->plugin});
     for (int attempt = 0; attempt < SETTLE_ATTEMPTS && !noted; attempt++) {
         const struct entry *entry = spark_watch_look(watch) ? watch->record.entry : NULL;

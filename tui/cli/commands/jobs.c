@@ -188,7 +188,8 @@ static int stop_job(const struct settings *settings, const char *id)
     struct error err;
     if (job_read(&job, settings, id, &err) < 0)
         return output_usage("jobs", "%s", err.message);
-    bool at_work = job.alive && (job.under_way || !job.result), alive = job.alive;
+    bool at_work = job.alive && (job.under_way || !job.result) && !text_equal(job.operation, JOB_WATCH);
+    bool alive = job.alive;
     job_status_clear(&job);
     if (at_work)
         return output_usage(
