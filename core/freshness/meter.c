@@ -6,10 +6,11 @@
 #define READ_SIZE ((size_t)64 * 1024)
 #define LONGEST_LINE ((size_t)1024 * 1024)
 
-struct meter meter_open(const struct settings *settings, const atomic_bool *cancelled)
+struct meter meter_open(const struct settings *settings, int64_t timeout_ms, const atomic_bool *cancelled)
 {
     struct aws_options options = settings_aws(settings);
     options.read_only = true;
+    options.timeout_ms = timeout_ms;
     options.cancelled = cancelled;
     return (struct meter){
         .settings = settings, .storage = storage_new(&options), .aws = aws_client_new(&options)};

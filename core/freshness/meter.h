@@ -10,12 +10,11 @@ struct meter {
     const struct settings *settings;
     struct storage *storage; /* read-only */
     struct aws_client *aws;
-    int64_t requests;  /* so far; a listing counts one for each thousand names, as S3's does */
-    int64_t outage_ms; /* when S3 last failed to answer, by the steady clock; or 0 */
+    int64_t requests; /* so far; a listing counts one for each thousand names, as S3's does */
 };
 
 /* Makes no request. `cancelled` may be NULL. */
-struct meter meter_open(const struct settings *settings, const atomic_bool *cancelled);
+struct meter meter_open(const struct settings *settings, int64_t timeout_ms, const atomic_bool *cancelled);
 void meter_close(struct meter *meter);
 
 /* A location that the cluster or a checkpoint names is read only under lag.locations: else ERROR_REFUSED. */

@@ -113,7 +113,7 @@ int lag_cycle_start(struct lag_cycle **out, const struct settings *settings, str
                                 .wake = PTHREAD_COND_INITIALIZER,
                                 .allowance = settings->lag.budget,
                                 .allowed_ms = clock_steady_ms()};
-    cycle->meter = meter_open(settings, &cycle->stopping);
+    cycle->meter = meter_open(settings, settings->cluster.timeout, &cycle->stopping);
     int rc = http_client_new(&cycle->http, settings, err);
     int failure = rc == 0 ? spawn_thread(&cycle->thread, work, cycle) : 0;
     if (failure)

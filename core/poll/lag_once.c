@@ -43,7 +43,7 @@ void snapshot_measure(struct snapshot *snapshot, struct http_client *http, row_c
             *ARRAY_PUSH(measuring.rows, measuring.count) = row;
     if (!measuring.count)
         return;
-    measuring.meter = meter_open(http_settings(http), NULL);
+    measuring.meter = meter_open(http_settings(http), http_settings(http)->cluster.timeout, NULL);
     pthread_t threads[MORE_THREADS];
     size_t started = 0;
     while (started < MORE_THREADS && started + 1 < measuring.count &&

@@ -214,7 +214,7 @@ static void a_watcher_measures_within_its_budget(void **state)
     WAIT_UNTIL(watched(thrifty, CONDITION_OK) == 3);
 }
 
-static void a_store_that_never_answers_delays_no_poll_and_no_list(void **state)
+static void a_store_that_never_answers_holds_up_no_poll_list_or_plan(void **state)
 {
     struct sandbox *box = *state;
     int port = 0;
@@ -229,6 +229,8 @@ static void a_store_that_never_answers_delays_no_poll_and_no_list(void **state)
     assert_string_equal(condition_of(box, index), "ok");
     os_entry_patch(box, index, "{\"state\": \"failed\"}");
     WAIT_UNTIL(watched(watcher, CONDITION_FAILED) == 1);
+    rig_use(box, "spark");
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "recover", index, "-n"), 0), "writes again a batch that");
     close(listener);
 }
 
@@ -257,7 +259,7 @@ int main(int argc, char **argv)
         SANDBOX_TEST(plans_read_the_checkpoint),
         SANDBOX_TEST(create_sees_a_used_checkpoint_on_s3),
         SANDBOX_TEST(a_watcher_measures_within_its_budget),
-        SANDBOX_TEST(a_store_that_never_answers_delays_no_poll_and_no_list),
+        SANDBOX_TEST(a_store_that_never_answers_holds_up_no_poll_list_or_plan),
         OFFLINE_TEST(bad_limits_and_locations_are_named),
     };
     if (argc > 1)
