@@ -231,19 +231,20 @@ static enum read_result take_header(struct csv_reader *csv, size_t titles)
     return match_header(csv);
 }
 
-/* Spaces belong to a value, unless every separator of the first rows has one on that side. */
+/* Spaces belong to a value, unless every separator of the first rows has one on that side. An empty or quoted
+ * value needs none. */
 static void discover_padding(struct csv_reader *csv)
 {
     struct slice rest = input_window(&csv->reader->input);
     size_t separators = 0, after = 0, before = 0;
     use_trimming(csv, true, false);
-    for (int n = 0; n < MOST_SAMPLES && after == separators && csv_look_ahead(csv, &rest, !n); n++) {
+    for (int n = 0; n < MOST_SAMPLES && 2 * after >= separators && csv_look_ahead(csv, &rest, !n); n++) {
         for (const struct csv_field *field = csv->record.fields + 1;
              field < csv->record.fields + csv->record.count; field++) {
             const char *start = field->text.data - field->quoted, *at = start;
             while (at[-1] == ' ')
                 at--;
-            if (at == start && !field->text.length && !field->quoted)
+            if (at == start && (!field->text.length || field->quoted))
                 continue;
             separators++;
             after += at < start;
@@ -258,6 +259,9 @@ static void discover_padding(struct csv_reader *csv)
             csv->reader, NOTE_PADDING,
             "the space after each separator is left out; Spark would need ignoreLeadingWhiteSpace 'true'%s",
             csv->dialect.trim_end ? " and ignoreTrailingWhiteSpace 'true'" : "");
+    else if (2 * after > separators)
+        reader_warn(csv->reader, "most values begin with a space, which strings keep; to leave it out, set "
+                                 "ignoreLeadingWhiteSpace 'true'");
 }
 
 /* A log gains and loses fields at the end of its rows as the years go by. If the first rows agree on their
