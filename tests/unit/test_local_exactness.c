@@ -84,7 +84,7 @@ static void a_half_written_record_keeps_no_row_of_an_older_file(void **state)
 
 static void a_header_is_noticed_in_a_file_that_was_first_seen_empty(void **state)
 {
-    struct fake *fake = fake_new(*state, "csv", "name string", "header=false");
+    struct fake *fake = fake_new(*state, "csv", "name string", "");
     fake_write(fake, "a", "");
     fake_run_ok(fake, REFRESHER_INCREMENTAL);
     fake_append(fake, "a", "name\nx\n");

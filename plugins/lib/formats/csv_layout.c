@@ -170,8 +170,9 @@ size_t csv_count_filled(const struct csv_record *record)
 static bool is_header(struct csv_reader *csv)
 {
     const struct source *source = csv->reader->source;
-    if (!csv->settings->header)
-        return names_every_column(csv);
+    if (!csv->settings->header) /* a lone string may well be a value that equals the column's name */
+        return (source->stored_count > 1 || !value_is_text(source->table->columns)) &&
+               names_every_column(csv);
     size_t matches = 0, twin = NO_FIELD;
     for (size_t i = 0; i < source->stored_count; i++) {
         bool found = find_title(csv, source->table->columns[i].name, &twin) != NO_FIELD;
