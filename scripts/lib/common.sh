@@ -33,6 +33,7 @@ forget_user_settings() {
     for name in "${!FLINTOP_@}" "${!AWS_@}"; do
         [[ $name == FLINTOP_TEST_* ]] || unset "$name"
     done
+    unset OPENSEARCH_DATA
     export no_proxy=127.0.0.1,localhost NO_PROXY=127.0.0.1,localhost
     export AWS_EC2_METADATA_DISABLED=true AWS_ENDPOINT_URL=http://127.0.0.1:0
     export AWS_CONFIG_FILE=/dev/null AWS_SHARED_CREDENTIALS_FILE=/dev/null
