@@ -127,7 +127,7 @@ static const struct field {
     bool plain;      /* text without a field is looked for here */
     bool identifies; /* it says which index this is */
     words_of *words; /* its fixed words; or */
-    const char *few[8];
+    const char *few[12];
 } fields[] = {
     {"name", name_of, MATCH_ANYWHERE, .plain = true, .identifies = true},
     {"condition", condition_of, MATCH_START, .plain = true, .words = condition_words},
@@ -145,7 +145,8 @@ static const struct field {
     {"home", home_of, MATCH_START, .few = {"local", "spark"}},
     {"health", health_of, MATCH_START, .words = health_words},
     {"fix", fix_of, MATCH_START,
-     .few = {"doctor", "drop", "pause", "recover", "refresh", "repair", "resume", "vacuum"}},
+     .few = {"doctor", "drop", "pause", "rebuild", "recover", "refresh", "repair", "resume", "unblock",
+             "vacuum"}},
     {"acked", acked_of, MATCH_START, .few = {"yes", "no"}},
 };
 
