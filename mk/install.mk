@@ -4,7 +4,8 @@ PREFIX ?= /usr/local
 MANUALS := $(notdir $(wildcard packaging/man/*))
 HEADER := plugins/include/flintop/plugin.h
 # The pages and what they link to. They keep their paths, so that the links hold.
-DOCUMENTS := $(wildcard *.md docs/*.* plugins/example/*.c) LICENSE packaging/alerts.yml $(HEADER)
+DOCUMENTS := $(wildcard *.md docs/*.* plugins/example/*.c) LICENSE packaging/alerts.yml \
+	tests/releases/README.md $(HEADER)
 DIST_NAME := flintop-$(VERSION)
 
 # Each word is SOURCE:DESTINATION, the destination under PREFIX.
