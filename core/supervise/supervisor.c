@@ -237,7 +237,7 @@ static void take_round(struct supervisor *supervisor)
     update_voice(supervisor);
     dispatcher_work(supervisor->dispatcher, outboxes, list_outboxes(outboxes, supervisor),
                     cluster_time_ms(supervisor));
-    if (turn.policy && (may_act || (supervisor->dry_run && !supervisor->settings->cluster.read_only)))
+    if (turn.policy && (may_act || supervisor->dry_run))
         healer_take_turn(&supervisor->healer, turn, cluster_time_ms(supervisor));
     healer_follow(&supervisor->healer);
     (void)keeper_flush(keeper);
@@ -287,6 +287,8 @@ int supervisor_new(struct supervisor **out, const struct settings *settings,
         supervisor_free(supervisor);
         return -1;
     }
+    if (settings->cluster.read_only)
+        policies_free(&supervisor->policies);
     /* Planning only reads, and may be cut short. The keeper's last writes must not be. */
     http_forbid_changes(supervisor->healer.http);
     http_stop_when(supervisor->healer.http, is_stopping, supervisor);

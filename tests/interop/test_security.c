@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tests/interop/secured_node.h"
+#include "tests/support/serving.h"
 #include "tests/support/tour.h"
 #include "tests/support/watching.h"
 
@@ -47,6 +48,30 @@ static void a_builder_needs_nothing_optional(void **state)
 {
     LOG_IN(*state, LEAST_BUILDER);
     tour_local_indices(*state);
+}
+
+static void a_supervisor_keeps_a_history_that_others_add_to(void **state)
+{
+    struct sandbox *box = *state;
+    serve_configure(box, NOTIFY_FILE);
+    const char *index = plant(box, "down", AUTO_OPTIONS, "{\"state\": \"failed\"}");
+    LOG_IN(box, LEAST_WATCHER, "flintop_serve");
+    struct program *serve = SERVE(box, "serve");
+    WAIT_UNTIL(NOTICE_COUNT(box, "began", "index") == 1);
+    serve_stop(serve);
+    ASSERT_LACKS(serve->err, "cannot");
+
+    os_ok(box, "PUT", "{\"at\": 5}", "/%s/_doc/old?refresh=true", serve_history(box));
+    serve = SERVE(box, "serve");
+    WAIT_UNTIL(os_status(box, "GET", NULL, "/%s/_doc/old", serve_history(box)) == 404);
+    serve_stop(serve);
+
+    LOG_IN(box, LEAST_OPERATOR, "flintop_history");
+    FLINTOP_OK(box, "ack", index, "--for", "1h", "--note", "known");
+    ASSERT_CONTAINS(sandbox_dump(box, os_documents(box, serve_history(box))), "known");
+    assert_true(json_is_true(dig(FLINTOP_JSON(box, "report", "--json"), "shared")));
+    LOG_IN(box, LEAST_OPERATOR);
+    FLINTOP_OK(box, "ack", index, "--for", "0");
 }
 
 struct attempt {
@@ -254,6 +279,7 @@ int main(void)
         SANDBOX_TEST(no_role_can_do_more),
         SANDBOX_TEST(a_create_without_its_role_leaves_nothing_behind),
         SANDBOX_TEST(the_cluster_state_lists_what_a_watcher_may_not_see),
+        SANDBOX_TEST(a_supervisor_keeps_a_history_that_others_add_to),
         SANDBOX_TEST(all_access_is_shut_out),
     };
     const struct CMUnitTest open[] = {

@@ -50,7 +50,8 @@ static void the_settings_table_is_the_programs(void **state)
 static void example_configurations_load(void **state)
 {
     struct sandbox *box = *state;
-    static const char *const pages[] = {"configuration.md", "setup-aws.md", "setup-self-managed.md"};
+    static const char *const pages[] = {"configuration.md", "setup-aws.md", "setup-self-managed.md",
+                                        "serve.md"};
     for (size_t i = 0; i < COUNT_OF(pages); i++) {
         const char *start = strstr(manual(box, pages[i]), "```ini\n");
         assert_non_null(start);
