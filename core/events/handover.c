@@ -43,7 +43,9 @@ static void take_change(struct replay *replay, const struct event *event)
     if (is_told && is_well)
         return;
     if (!outage || outage->ended_ms) {
-        if (!is_problem(event->after) && !is_problem(event->before))
+        /* With the clocks apart, one watcher's last step out of a problem may follow another's. */
+        bool is_first_word = !outage || event->outage_since_ms;
+        if (!is_problem(event->after) && !(is_problem(event->before) && is_first_word))
             return;
         outage =
             add_outage(replay, event->index, event->datasource, is_problem(event->before) ? 0 : event->at_ms);

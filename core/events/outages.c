@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/base/clock.h"
 #include "core/base/map.h"
 #include "core/base/quote.h"
 #include "core/model/freshness.h"
@@ -119,7 +120,7 @@ static void end(const struct update *update, const struct outage *outage)
         record.operation = xstrdup(row->index.entry->last.operation);
         record.by = xstrdup(row->index.entry->last.by);
         /* Nobody may have been watching since. */
-        if (operation_ms > outage->seen_ms && operation_ms < record.at_ms)
+        if (operation_ms > outage->seen_ms && operation_ms <= record.at_ms - MINUTE_MS)
             record.at_ms = operation_ms;
     }
     record.text = xasprintf("%s -> %s", record.from, record.to);

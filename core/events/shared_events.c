@@ -56,19 +56,25 @@ static void write_likeness(char likeness[LIKENESS_SIZE], const struct event *eve
              event->after.condition, text_or(event->index, ""), event->kind == EVENT_SEEN ? "" : event->text);
 }
 
-/* `times` has an array for each likeness. Each time stands for one event only. */
-static bool take_twin(json_t *times, const struct event *event)
+/* `twins` has the positions in `merged` for each likeness. Each stands for one event only. */
+static bool take_twin(struct event_list *merged, json_t *twins, const struct event *event)
 {
     char likeness[LIKENESS_SIZE];
     write_likeness(likeness, event);
-    json_t *known = json_object_get(times, likeness);
-    for (size_t i = 0; i < json_array_size(known); i++)
-        if (llabs(json_integer_value(json_array_get(known, i)) - event->at_ms) <= SAME_EVENT_MS)
-            return json_array_remove(known, i) == 0;
+    json_t *known = json_object_get(twins, likeness);
+    for (size_t i = 0; merged->items && i < json_array_size(known); i++) {
+        struct event *twin = &merged->items[json_integer_value(json_array_get(known, i))];
+        if (llabs(twin->at_ms - event->at_ms) > SAME_EVENT_MS)
+            continue;
+        /* This machine may have seen steps in between, which must stay in front of it. */
+        if (event->kind == EVENT_SEEN && event->at_ms > twin->at_ms)
+            twin->at_ms = event->at_ms;
+        return json_array_remove(known, i) == 0;
+    }
     return false;
 }
 
-static void add_shared(struct event_list *merged, json_t *times, struct gaps *gaps,
+static void add_shared(struct event_list *merged, json_t *twins, struct gaps *gaps,
                        const struct shared_part *shared)
 {
     bool has_first_gap = false;
@@ -84,9 +90,9 @@ static void add_shared(struct event_list *merged, json_t *times, struct gaps *ga
         char likeness[LIKENESS_SIZE];
         *event = event_of(record);
         write_likeness(likeness, event);
-        if (!json_object_get(times, likeness))
-            json_object_set_new_nocheck(times, likeness, json_array());
-        json_array_append_new(json_object_get(times, likeness), json_integer(event->at_ms));
+        if (!json_object_get(twins, likeness))
+            json_object_set_new_nocheck(twins, likeness, json_array());
+        json_array_append_new(json_object_get(twins, likeness), json_integer(event - merged->items));
     }
     if (shared->now_ms > shared->good_until_ms)
         *ARRAY_PUSH(gaps->items, gaps->count) = (struct gap){shared->watched_ms, shared->now_ms, true};
@@ -130,13 +136,13 @@ void events_merge(struct event_list *events, const struct shared_part *shared)
 {
     struct event_list merged = {0};
     struct gaps gaps = {0};
-    json_t *times = json_object();
-    add_shared(&merged, times, &gaps, shared);
+    json_t *twins = json_object();
+    add_shared(&merged, twins, &gaps, shared);
     for (size_t i = 0; i < events->count; i++) {
         struct event *event = &events->items[i];
         if (event->kind == EVENT_GAP) {
             add_overlaps(&merged, event, &gaps, shared);
-        } else if (!take_twin(times, event)) {
+        } else if (!take_twin(&merged, twins, event)) {
             *ARRAY_PUSH(merged.items, merged.count) = *event;
             *event = (struct event){0};
         }
@@ -145,7 +151,7 @@ void events_merge(struct event_list *events, const struct shared_part *shared)
         qsort(merged.items, merged.count, sizeof *merged.items, compare_events);
     event_list_free(events);
     *events = merged;
-    json_decref(times);
+    json_decref(twins);
     free(gaps.items);
 }
 

@@ -115,6 +115,33 @@ static void what_both_saw_is_listed_once_and_a_gap_is_when_neither_watched(void 
     outages_free(&shift.outages);
 }
 
+static void steps_that_only_this_machine_saw_make_no_second_outage(void **state)
+{
+    struct sandbox *box = *state;
+    struct shift shift = {0};
+    struct handover handover = {.until_ms = AT(60)};
+    struct snapshot_row failed = judged(box, SKETCH("failed", MODE_AUTO));
+    see(&shift, failed, 1);
+    see(&shift, judged(box, SKETCH("refreshing", MODE_AUTO)), 2);
+    const enum condition steps[] = {CONDITION_FAILED, CONDITION_BUSY, CONDITION_OK};
+    for (int64_t i = 1; i <= 2; i++)
+        *ARRAY_PUSH(handover.events.items, handover.events.count) =
+            (struct event){.at_ms = AT(2) + i * SECOND_MS,
+                           .index = xstrdup(failed.index.name),
+                           .before = {STANDING_CONDITION, steps[i - 1]},
+                           .after = {STANDING_CONDITION, steps[i]}};
+    events_merge(&handover.events,
+                 &(struct shared_part){&shift.history, NULL, AT(60), AT(61), 1, AT(0), AT(60)});
+    assert_int_equal(handover.events.count, 3);
+    assert_int_equal(handover.events.items[2].after.condition, CONDITION_OK);
+    handover_find_outages(&handover);
+    assert_int_equal(handover.outage_count, 1);
+    assert_int_equal(handover.outages[0].began_ms, AT(0));
+    handover_free(&handover);
+    history_free(&shift.history);
+    outages_free(&shift.outages);
+}
+
 static void a_moment_is_a_duration_or_a_time(void **state)
 {
     (void)state;
@@ -145,6 +172,7 @@ int main(void)
         OFFLINE_TEST(an_outage_runs_from_the_last_beat_to_what_mended_it),
         OFFLINE_TEST(an_old_outage_is_still_open_or_ended_unseen),
         OFFLINE_TEST(what_both_saw_is_listed_once_and_a_gap_is_when_neither_watched),
+        OFFLINE_TEST(steps_that_only_this_machine_saw_make_no_second_outage),
         OFFLINE_TEST(a_moment_is_a_duration_or_a_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
