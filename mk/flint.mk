@@ -10,6 +10,7 @@ flint-spark:
 	@tests/flint/prepare '$(FLINT_JAR)' '$(or $(PYSPARK),build/pyspark)' $(BUILD)/tests/flint/spark
 
 interop-flint: flint-spark ## Run the tests on real Flint; needs FLINT_JAR=FILE; TESTS="flint/test_x ..." picks some
+	@$(if $(filter flint/test_lake,$(FLINT_CHOSEN)),tests/flint/s3-jars-fetch $(BUILD)/tests/flint/spark/s3)
 	@$(MAKE) test-setup
 	@$(MAKE) $(PARALLEL) test-programs PROGRAMS='$(FLINT_CHOSEN)'
 	@TEST_JOBS=$${TEST_JOBS:-1} TEST_LIMIT=$${TEST_LIMIT:-3600} scripts/run-tests $(FLINT_CHOSEN:%=$(BUILD)/tests/%)

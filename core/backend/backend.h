@@ -89,6 +89,9 @@ MUST_CHECK int backend_read_job_log(struct job_log *out, const struct settings *
                                     const struct index_row *row, const char *own_job, struct error *err);
 void job_log_clear(struct job_log *log);
 
+/* If --plugin names a delegating plugin, plans to hand a CREATE TABLE or INSERT to it, and returns true. */
+bool backend_delegate_table(struct planning *planning);
+
 /* The main function of MONITOR_ROLE. */
 int backend_monitor_main(const struct settings *settings, const json_t *task);
 /* Stops a job of this machine, with any driver that has outlived it. False if one could not be stopped. */

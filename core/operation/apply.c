@@ -1,6 +1,7 @@
 #include "core/operation/apply.h"
 
 #include "core/local/table.h"
+#include "core/local/table_glue.h"
 #include "core/sql/export.h"
 
 /* The options that the ALTERs would leave, or NULL if one would be refused. */
@@ -102,6 +103,12 @@ int drift_of_table(struct drift *out, const struct statement *wanted, const json
     struct statement stored = {0}, arranged = {0};
     json_t *made = NULL;
     *out = (struct drift){.remedy = REMEDY_CREATE, .state = "missing"};
+    /* Glue is asked once, when the table is created. */
+    if (table_is_from_glue(wanted)) {
+        if (table)
+            *out = (struct drift){.remedy = REMEDY_NONE, .state = "same"};
+        return 0;
+    }
     /* By way of a table, which makes its location absolute and puts its partition columns last. */
     int rc = table_from_statement(&made, wanted, err);
     /* A statement that leaves its columns to be inferred accepts those that were. */

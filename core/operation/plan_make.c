@@ -341,6 +341,8 @@ static void facts_clear(struct facts *facts)
         plan_free(facts->rebuild.plans[i].plan);
     free(facts->rebuild.plans);
     statement_clear(&facts->rebuild.create);
+    json_decref(facts->glue_table);
+    free(facts->glue_failure);
     free(facts->full_disk);
     free(facts->real_log);
     free(facts->unread);

@@ -1,10 +1,13 @@
-/* CREATE TABLE, DROP TABLE and INSERT, which change this machine and not the cluster. */
+/* CREATE TABLE, DROP TABLE and INSERT, which change this machine or, through a plugin, Spark, and not the
+ * cluster. */
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "core/backend/backend.h"
 #include "core/local/registry.h"
 #include "core/local/table.h"
+#include "core/local/table_glue.h"
 #include "core/operation/operation.h"
 #include "core/plan/forecast.h"
 #include "core/plan/planner.h"
@@ -49,7 +52,7 @@ static void check_with_plugin(struct planning *planning, json_t *table)
     else if (suggest_format(format))
         plan_require_force(planning, "no plugin reads %s: write %s", format, suggest_format(format));
     else
-        plan_warn(planning, "%s; the plugins that come with flintop read csv and json", err.message);
+        plan_warn(planning, "%s; the plugins that come with flintop read csv, json and parquet", err.message);
 }
 
 /* Gives `table` the columns that its plugin has inferred, and returns them as text, for the caller to free.
@@ -121,6 +124,24 @@ static void gather_dependents(struct facts *facts, struct http_client *http, con
     local_indices_free(&indices);
 }
 
+static void gather_for_create(struct facts *facts, struct http_client *http, const struct request *request)
+{
+    struct error err;
+    gather_dependents(facts, http, request);
+    if (table_is_from_glue(request->statement) &&
+        table_from_glue(&facts->glue_table, http_settings(http), request->statement, &err) < 0)
+        facts->glue_failure = xstrdup(err.message);
+}
+
+MUST_CHECK static int define_table(json_t **out, const struct planning *planning, struct error *err)
+{
+    const struct facts *facts = planning->facts;
+    if (facts->glue_failure)
+        return error_set(err, ERROR_FAILED, "%s", facts->glue_failure);
+    *out = json_incref(facts->glue_table);
+    return *out ? 0 : table_from_statement(out, planning->statement, err);
+}
+
 static void warn_of_dependents(struct planning *planning, const char *effect)
 {
     const struct facts *facts = planning->facts;
@@ -146,13 +167,15 @@ static void plan_create_table(struct planning *planning)
 {
     json_t *table = NULL;
     struct error err;
+    if (backend_delegate_table(planning))
+        return;
     if (forecast_table(&table, planning->request->forecast, planning->settings, planning->plan->index,
                        &err) == 0) {
         if (planning->statement->conditional)
             plan_nothing(planning, "the table already exists");
         else
             plan_refuse(planning, "the table already exists; DROP TABLE forgets it, and leaves its files");
-    } else if (err.kind != ERROR_NOT_FOUND || table_from_statement(&table, planning->statement, &err) < 0) {
+    } else if (err.kind != ERROR_NOT_FOUND || define_table(&table, planning, &err) < 0) {
         plan_refuse(planning, "%s", err.message);
     } else {
         check_with_plugin(planning, table);
@@ -191,6 +214,8 @@ static void plan_insert(struct planning *planning)
     size_t count = planning->statement->row_count;
     json_t *table = NULL;
     struct error err;
+    if (backend_delegate_table(planning))
+        return;
     if (forecast_table(&table, planning->request->forecast, planning->settings, planning->plan->index, &err) <
             0 ||
         table_check_insert(table, planning->statement, &err) < 0)
@@ -211,7 +236,7 @@ const struct operation operation_create_table = {
     .name = "create table",
     .summary = "Register a local table",
     ON_TABLE(VERB_CREATE_TABLE),
-    .gather = gather_dependents,
+    .gather = gather_for_create,
     .plan = plan_create_table,
 };
 

@@ -53,6 +53,8 @@ struct facts {
     size_t sharer_count, dependent_count;
     char *real_log; /* of an empty entry: the other log that has the index's real one */
     char *full_disk;
+    json_t *glue_table; /* of CREATE TABLE ... USING glue; or else: */
+    char *glue_failure;
     struct {
         struct statement create;
         enum rebuild_phase first_phase;

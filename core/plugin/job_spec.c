@@ -133,6 +133,7 @@ int job_spec_open(struct opened_spec *opened, const struct job_spec *spec, const
         .settings = open_pairs(settings_of_plugin(settings, spec->plugin)),
         .plugin_folder = dirname(xstrdup(spec->plugin_path)),
         .force = spec->force,
+        .datasource = spec->datasource,
         .aws = open_aws(settings),
         .job_id = spec->job_id,
         .application_id = spec->application_id,

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "core/base/memory.h"
+#include "core/base/text.h"
 
 const char *api_text(const json_t *object, const char *key)
 {
@@ -121,7 +122,9 @@ static int check_datasource(char name[API_TEXT_SIZE], struct flintop_job *job, c
 
 int api_find_datasource(char name[API_TEXT_SIZE], struct flintop_job *job)
 {
-    const char *given = job->index ? job->index->datasource : job->host->lookup(&job->settings, "datasource");
+    const char *given = job->index
+                            ? job->index->datasource
+                            : text_or(job->datasource, job->host->lookup(&job->settings, "datasource"));
     struct api_reply reply;
     int result = 0;
 

@@ -68,7 +68,7 @@ static const char *index_name(const struct flintop_job *job)
 
 static const char *datasource(const struct flintop_job *job)
 {
-    return job->index && job->index->datasource ? job->index->datasource : "";
+    return text_or(job->index ? job->index->datasource : job->datasource, "");
 }
 
 int command_split(struct text_list *words, struct flintop_job *job, const char *setting, const char *line,

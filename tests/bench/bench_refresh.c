@@ -1,5 +1,6 @@
 /* The speed and memory of local refreshes, each beside a baseline taken in the same run. A test fails if its
  * target is missed. */
+#include "tests/bench/measure.h"
 #include "tests/bench/replay.h"
 #include "tests/bench/web_log.h"
 #include "tests/support/proc.h"
@@ -10,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #define COVERED "ts, clientip, method, path, status, size"
@@ -19,71 +19,8 @@
 enum {
     FILES = 100,
     FILE_ROWS = 10000,
-    RUNS = 11,
     PILE = 10000
 };
-
-#define SECONDS(out, action)               \
-    do {                                   \
-        double seconds_began = seconds();  \
-        action;                            \
-        (out) = seconds() - seconds_began; \
-    } while (0)
-
-static double seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static int compare(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double times[RUNS])
-{
-    qsort(times, RUNS, sizeof *times, compare);
-    return times[RUNS / 2];
-}
-
-/* Returns whether the target is met; 0 means there is none. */
-static bool report(const char *what, double ours, const char *baseline_name, double baseline, double target)
-{
-    bool met = target == 0 || ours <= target * baseline;
-    printf("%-44s %8.3f s  %-22s %8.3f s  ratio %5.2f", what, ours, baseline_name, baseline, ours / baseline);
-    if (target > 0)
-        printf("  target %.2f %s", target, met ? "met" : "MISSED");
-    printf("\n");
-    return met;
-}
-
-/* Refreshes, and gives the peak resident memory of the job's monitor plus that of its worker, in MB. */
-static double refresh_for_memory(struct sandbox *box, const char *index)
-{
-    struct program *refresh = FLINTOP_START(box, "refresh", index, "--yes");
-    long peaks[2] = {0};
-    pid_t monitor = 0;
-    while (!program_ended(refresh) && !monitor)
-        sandbox_processes(box, "jobs", &monitor, 1);
-    for (long peak = 0; (peak = usage_figure(monitor, "VmHWM:")); usleep(2000)) {
-        long worker_peak = usage_figure(child_of(monitor), "VmHWM:");
-        peaks[0] = peak;
-        peaks[1] = worker_peak > peaks[1] ? worker_peak : peaks[1];
-    }
-    ASSERT_EXIT(refresh, 0);
-    assert_true(peaks[1] > 0);
-    return (double)(peaks[0] + peaks[1]) / 1024;
-}
-
-static bool report_memory(const char *what, double small, double large)
-{
-    bool met = large < 64 && large < 1.25 * small;
-    printf("%-44s %8.1f MB, and %.1f MB at ten times the input  target: under 64 MB and level, %s\n", what,
-           small, large, met ? "met" : "MISSED");
-    return met;
-}
 
 static void make_table(struct sandbox *box, const char *table, const char *format, int files)
 {
@@ -153,7 +90,7 @@ static void skipping_index(void **state)
 
     double small = refresh_for_memory(box, index);
     link_copies(box, web_log_write(box, "csv", "csv", 0, FILE_ROWS), 9 * FILES);
-    met &= report_memory("Memory, skipping index, 1M rows", small, refresh_for_memory(box, index));
+    met &= report_memory("Memory, skipping index, 1M rows", small, refresh_for_memory(box, index), 64);
     assert_int_equal(os_count(box, index), 10 * FILES);
     assert_true(met);
 }
@@ -164,32 +101,18 @@ static const char *create_covering(struct sandbox *box, const char *table, const
     return sandbox_index(box, sandbox_text(box, "%s_every_index", table));
 }
 
-/* Removing the index also ends its merges, which would slow the next run. */
-static void remove_covering(struct sandbox *box, const char *index, int files)
-{
-    assert_int_equal(os_count(box, index), files * FILE_ROWS);
-    FLINTOP_OK(box, "drop", index, "--yes");
-    FLINTOP_OK(box, "vacuum", index, "--yes");
-}
-
 static double time_covering(struct sandbox *box, const char *table)
 {
     const char *index = create_covering(box, table, "");
     double time = 0;
     SECONDS(time, FLINTOP_OK(box, "refresh", index, "--yes"));
-    remove_covering(box, index, FILES);
+    remove_index(box, index, FILES * FILE_ROWS);
     return time;
 }
 
 static double time_bulk_replay(struct sandbox *box, const char *script)
 {
-    const char *index = create_covering(box, "csv", "");
-    const char *alias = strstr(sandbox_read(box, script), test_node_url()) + strlen(test_node_url()) + 1;
-    double time = 0;
-    os_ok(box, "PUT", NULL, "/%s/_alias/%.*s", index, (int)strcspn(alias, "/"), alias);
-    SECONDS(time, replay_run(box, script, 2));
-    remove_covering(box, index, FILES);
-    return time;
+    return time_bulk_bodies(box, script, create_covering(box, "csv", ""), FILES * FILE_ROWS);
 }
 
 static void covering_index(void **state)
@@ -200,14 +123,15 @@ static void covering_index(void **state)
     make_table(box, "json", "json", FILES);
     const char *index = create_covering(box, "tenth", "");
     double small = refresh_for_memory(box, index);
-    remove_covering(box, index, FILES / 10);
+    remove_index(box, index, FILES / 10 * FILE_ROWS);
 
     int requests = 0;
     index = create_covering(box, "csv", "");
     replay_record(box);
-    bool met = report_memory("Memory, covering index, 100,000 rows", small, refresh_for_memory(box, index));
+    bool met =
+        report_memory("Memory, covering index, 100,000 rows", small, refresh_for_memory(box, index), 64);
     const char *script = replay_script(box, "/_bulk?require_alias", &requests);
-    remove_covering(box, index, FILES);
+    remove_index(box, index, FILES * FILE_ROWS);
 
     /* In the order A B B A, so that a node that is still warming up favours neither. */
     double ours = time_covering(box, "csv"), baseline = time_bulk_replay(box, script);

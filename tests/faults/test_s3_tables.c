@@ -217,17 +217,17 @@ static void parquet_is_read_in_part(void **state)
                                    path));
     assert_string_equal(dig_text(hits, "0._id"), document_id_of(path, false).text);
 
-    const char *refresh =
-        "CREATE INDEX IF NOT EXISTS every ON default.t (n); REFRESH INDEX every ON default.t";
+    const char *refresh = "CREATE INDEX IF NOT EXISTS every ON default.t (n) WHERE n IN (1, 15000, 39999); "
+                          "REFRESH INDEX every ON default.t";
     SQL_OK(scene.box, "%s", refresh);
     const char *index = sandbox_index(scene.box, "t_every_index");
     const json_t *sum =
         os_ok(scene.box, "POST", "{\"size\": 0, \"aggs\": {\"n\": {\"sum\": {\"field\": \"n\"}}}}",
               "/%s/_search", index);
-    assert_int_equal(json_number_value(dig(sum, "aggregations.n.value")), 39999 * 20000);
+    assert_int_equal(json_number_value(dig(sum, "aggregations.n.value")), 55000);
     s3_put(uri, "PAR1 and then nothing more");
     ASSERT_CONTAINS(ASSERT_EXIT(SQL(scene.box, "%s", refresh), 1)->err, "a b+%.parquet");
-    assert_int_equal(os_count(scene.box, index), 40000);
+    assert_int_equal(os_count(scene.box, index), 3);
 
     setenv("DUCKDB_LIBRARY", sandbox_path(scene.box, "missing.so"), 1);
     ASSERT_CONTAINS(ASSERT_EXIT(SQL(scene.box, "%s", refresh), 1)->err, "Install libduckdb");

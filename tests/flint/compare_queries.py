@@ -1,11 +1,13 @@
 """Runs each query with and without Flint's indices, and writes what differed.
 
 Usage: spark-submit [OPTIONS] compare_queries.py OUTPUT QUERY...
-OUTPUT gets a JSON array with "same", "unindexed", "wrong" or "failed" for each query.
+OUTPUT gets a JSON array with "same", "unindexed", "wrong" or "failed" for each query. Any statement
+other than a SELECT is just run, and gives the seconds that it took.
 """
 
 import json
 import sys
+import time
 
 from pyspark.sql import SparkSession
 
@@ -23,12 +25,18 @@ def verdict(spark, query):
         print(query, error)
         return "failed"
     plan = frame._jdf.queryExecution().executedPlan().toString()
-    return "same" if "flint_" in plan else "unindexed"
+    return "same" if "flint_" in plan or "FlintSparkSkipping" in plan else "unindexed"
+
+
+def seconds(spark, statement):
+    began = time.monotonic()
+    spark.sql(statement).collect()
+    return time.monotonic() - began
 
 
 def main():
     spark = SparkSession.builder.getOrCreate()
-    verdicts = [verdict(spark, query) for query in sys.argv[2:]]
+    verdicts = [(verdict if sql.startswith("SELECT") else seconds)(spark, sql) for sql in sys.argv[2:]]
     with open(sys.argv[1], "w") as output:
         json.dump(verdicts, output)
     spark.stop()

@@ -217,3 +217,25 @@ json_t *described(struct sandbox *box, const char *index)
 {
     return FLINTOP_JSON(box, "describe", index, "--json");
 }
+
+json_t *spark_compare_queries(struct sandbox *box, const char *const *statements)
+{
+    const char *words[64] = {
+        spark_submit_path(box),        "--properties-file",
+        spark_settings_path(box),      sandbox_source(box, "tests/flint/compare_queries.py"),
+        sandbox_path(box, "verdicts"),
+    };
+    for (size_t at = 5; *statements; at++) {
+        assert_true(at + 1 < sizeof words / sizeof *words);
+        words[at] = *statements++;
+    }
+    spark_set(box, "spark.flint.datasource.name %s", box->datasource);
+    struct program *spark = program_start(box, words);
+
+    /* Flint's threads can keep the JVM alive, so its exit is not awaited. */
+    SPARK_WAIT(program_ended(spark) || test_file_exists(sandbox_path(box, "verdicts")));
+    if (!test_file_exists(sandbox_path(box, "verdicts")))
+        FAIL_TEST("the queries did not run: %s%s", spark->out, spark->err);
+    WAIT_UNTIL(strchr(sandbox_read(box, "verdicts"), ']'));
+    return sandbox_json(box, "%s", sandbox_read(box, "verdicts"));
+}

@@ -52,5 +52,7 @@ void events_expect(struct sandbox *box, const char *index, int last);
 const char *checkpoint_option(struct sandbox *box, const char *name);
 /* What `flintop describe --json` says. */
 json_t *described(struct sandbox *box, const char *index);
+/* Runs the statements, which end with NULL, in one JVM. compare_queries.py says what it gives for each. */
+json_t *spark_compare_queries(struct sandbox *box, const char *const *statements);
 
 #endif

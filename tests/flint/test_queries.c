@@ -38,24 +38,12 @@ static const char *case_query(struct sandbox *box, size_t number, const char *ta
 
 static json_t *compare_queries(struct sandbox *box)
 {
-    const char *words[6 + 2 * COUNT_OF(cases)] = {
-        spark_submit_path(box),        "--properties-file",
-        spark_settings_path(box),      sandbox_source(box, "tests/flint/compare_queries.py"),
-        sandbox_path(box, "verdicts"),
-    };
+    const char *queries[2 * COUNT_OF(cases) + 1] = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        words[5 + 2 * i] = case_query(box, i, "flints");
-        words[6 + 2 * i] = case_query(box, i, "ours");
+        queries[2 * i] = case_query(box, i, "flints");
+        queries[2 * i + 1] = case_query(box, i, "ours");
     }
-    spark_set(box, "spark.flint.datasource.name %s", box->datasource);
-    struct program *spark = program_start(box, words);
-
-    /* Flint's threads can keep the JVM alive, so its exit is not awaited. */
-    SPARK_WAIT(program_ended(spark) || test_file_exists(sandbox_path(box, "verdicts")));
-    if (!test_file_exists(sandbox_path(box, "verdicts")))
-        FAIL_TEST("the queries did not run: %s%s", spark->out, spark->err);
-    WAIT_UNTIL(strchr(sandbox_read(box, "verdicts"), ']'));
-    return sandbox_json(box, "%s", sandbox_read(box, "verdicts"));
+    return spark_compare_queries(box, queries);
 }
 
 static void spark_misreads_the_types_that_create_warns_of(void **state)

@@ -151,9 +151,22 @@ MUST_CHECK static int extend_claim(struct transaction *transaction, struct error
     return write_if_writable(transaction, &patch, err);
 }
 
+/* A table has no entry, so the plugin's word is all that there is. */
+MUST_CHECK static int delegate_table(struct transaction *transaction, const struct step *step,
+                                     struct error *err)
+{
+    const struct spark_task task = {.job.spec = step->job.spec};
+    transaction->changed = true;
+    enum job_result result = spark_task_run(&task, transaction->settings, transaction->observer, err);
+    transaction->unknown = result == JOB_UNKNOWN;
+    return result == JOB_DONE ? 0 : -1;
+}
+
 int step_delegate(struct transaction *transaction, const struct step *step, struct error *err)
 {
     const struct plan *plan = transaction->plan;
+    if (plan->operation->on_table)
+        return delegate_table(transaction, step, err);
     enum goal goal = step->delegated.goal;
     struct data_index data;
     enum mode mode;

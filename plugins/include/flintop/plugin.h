@@ -287,6 +287,8 @@ struct flintop_job {
     /* The operator's choices, for a plugin with an AWS client of its own: "profile", "region", "cluster_url",
      * "credential_process", "process_output" (which is secret) and "read_only". Any may be missing. */
     struct flintop_pairs aws;
+    /* Also set for a CREATE TABLE or INSERT that is handed to Spark, which has no `index`. May be NULL. */
+    const char *datasource;
 };
 
 /* Rows of an INSERT, a value per table column, as the statement spelled them; NULL is SQL's NULL. */
