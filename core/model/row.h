@@ -30,9 +30,11 @@ enum block {
     BLOCK_DISK_FULL = 4, /* index.blocks.read_only_allow_delete: FORBIDDEN/12, TOO_MANY_REQUESTS/12 */
 };
 
+#define UUID_SIZE 32
+
 struct data_index {
     enum presence presence;
-    char uuid[32];
+    char uuid[UUID_SIZE];
     bool closed;
     unsigned blocks; /* of enum block */
     enum health health;

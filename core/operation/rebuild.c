@@ -368,11 +368,26 @@ static void heed_selection(struct planning *planning)
         plan_refuse(planning, "it may be somebody else's: rebuild it on its own, by its full name");
 }
 
+static void spare_newer_index(struct planning *planning)
+{
+    const struct index_row *row = planning->row;
+    const struct request *request = planning->request;
+    if (!request->knows_old_uuid || row->data.presence != PRESENCE_PRESENT || goes_on(row, request) ||
+        text_equal(row->data.uuid, request->old_uuid))
+        return;
+    if (!row->rebuild && (!request->statement || is_made_by(row, request->statement)))
+        plan_nothing(planning, "it has been created anew since this rebuild was asked for");
+    else
+        plan_refuse(planning, "it has been created anew since this rebuild was asked for; `flintop rebuild "
+                              "-f FILE` replaces that too");
+}
+
 static void plan_rebuild(struct planning *planning)
 {
     const struct index_row *row = planning->row;
     const struct statement *create = &planning->facts->rebuild.create;
     heed_selection(planning);
+    spare_newer_index(planning);
     if (planning->facts->unread)
         plan_refuse(planning, "%s", planning->facts->unread);
     else if (!planning->plan->log)
@@ -506,7 +521,9 @@ MUST_CHECK static int run_plan(struct transaction *transaction, const struct pla
         return error_set(err, ERROR_FAILED, "its %s %s: %s", plan->operation->name,
                          outcome.result == RESULT_REFUSED ? "was refused" : "did not succeed",
                          outcome.message);
-    transaction_note(transaction, "%s", outcome.message);
+    /* What the others say, such as "empty until it is refreshed", is out of date by the end. */
+    if (plan->operation->starts_job || plan->operation->repairs)
+        transaction_note(transaction, "%s", outcome.message);
     return 0;
 }
 

@@ -2,6 +2,7 @@
 #ifndef FLINTOP_PLAN_REQUEST_H
 #define FLINTOP_PLAN_REQUEST_H
 
+#include "core/model/row.h"
 #include "core/sql/statement.h"
 
 struct facts;
@@ -61,6 +62,9 @@ struct request {
     int64_t ack_ms;        /* 0 takes an ack back */
     bool ack_ahead;        /* it covers whatever happens, even if the index is well now */
     char *ack_note;
+    /* For a rebuild that is planned again later: the data index that was meant, which may be "". */
+    bool knows_old_uuid;
+    char old_uuid[UUID_SIZE];
     bool within_rebuild;       /* it is one of the plans that a rebuild makes */
     struct forecast *forecast; /* lent, for a plan that follows others that were not run; or NULL */
     json_t *checkpoints;       /* lent by a batch, which reads catalog_checkpoints once for all; or NULL */

@@ -84,7 +84,9 @@ int batch_request_from_json(struct request *out, const json_t *json, struct erro
         .ack_ahead = json_true_at(json, "ack_ahead"),
         .ack_ms = json_int_at(json, "ack_ms", 0),
         .ack_note = xstrdup(json_text_at(json, "ack_note")),
+        .knows_old_uuid = json_text_at(json, "old_uuid") != NULL,
     };
+    text_copy(out->old_uuid, sizeof out->old_uuid, text_or(json_text_at(json, "old_uuid"), ""));
     return 0;
 }
 
@@ -112,6 +114,15 @@ static void start_one_job_per_checkpoint(struct batch *batch)
                                     first->index));
         }
     }
+}
+
+/* A retry must not take the index that a rebuild has made for the one that it was to replace. */
+static void note_old_uuid(json_t *json, const struct request *request, const struct plan *plan)
+{
+    if (plan->step_count && plan->steps->kind == STEP_SAVE_REBUILD)
+        json_set_text(json, "old_uuid", text_or(plan->steps->rebuild.old_uuid, ""));
+    else if (request->knows_old_uuid)
+        json_set_text(json, "old_uuid", request->old_uuid);
 }
 
 void batch_make(struct batch *out, struct http_client *http, struct request *requests, size_t count,
@@ -144,6 +155,7 @@ void batch_make(struct batch *out, struct http_client *http, struct request *req
     start_one_job_per_checkpoint(out);
     out->concurrency = planners.settings->run.concurrency;
     for (size_t i = 0; i < count; i++) {
+        note_old_uuid(json_array_get(out->requests, i), &requests[i], out->plans[i]);
         int64_t wait_ms = backend_longest_wait_ms(out->plans[i], planners.settings);
         out->longest_wait_ms = wait_ms > out->longest_wait_ms ? wait_ms : out->longest_wait_ms;
     }

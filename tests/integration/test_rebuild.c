@@ -135,6 +135,16 @@ static void a_rebuild_respects_what_others_have_done_meanwhile(void **state)
     assert_string_equal(uuid_of(box, index), uuid);
     assert_int_equal(os_count(box, index), 2);
 
+    /* A retry of the first does not take a new index for its old one. */
+    const json_t *plans = FLINTOP_JSON(box, "jobs", "--json");
+    const char *failed = NULL;
+    for (size_t i = 0; i < json_array_size(plans); i++)
+        if (text_equal(dig_text(json_array_get(plans, i), "items.0.status"), "failed"))
+            failed = dig_text(json_array_get(plans, i), "id");
+    ASSERT_CONTAINS(FLINTOP_OK(box, "jobs", "--retry", failed, "-n")->out, "drop it");
+    FLINTOP_OK(box, "rebuild", index, "--yes");
+    ASSERT_CONTAINS(FLINTOP_OK(box, "jobs", "--retry", failed, "--yes")->out, "created anew");
+
     /* With nothing else left of it, an export still has all that it takes. */
     os_ok(box, "DELETE", NULL, "/%s", index);
     ASSERT_CONTAINS(SAID(FLINTOP(box, "export"), 1), "cannot be exported");

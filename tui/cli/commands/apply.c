@@ -27,8 +27,12 @@ MUST_CHECK static int add_request(struct change *change, const struct compared *
         free(request.datasource);
         request.datasource = xstrdup(item->row->datasource);
     }
-    if (item->drift.remedy == REMEDY_REBUILD && verb == VERB_CREATE)
+    if (item->drift.remedy == REMEDY_REBUILD && verb == VERB_CREATE) {
         request.operation = &operation_rebuild;
+        /* Its turn may come hours after it was confirmed. */
+        request.knows_old_uuid = true;
+        text_copy(request.old_uuid, sizeof request.old_uuid, item->row->data.uuid);
+    }
     *ARRAY_PUSH(change->requests, change->count) = request;
     return 0;
 }

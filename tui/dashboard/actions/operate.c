@@ -153,7 +153,7 @@ static bool could_work(const struct operation *operation, const struct table_row
         return true;
     if (operation == &operation_ack)
         return entry && row->verdict.severity != SEVERITY_OK;
-    if (!entry || !row->index.definition)
+    if (!entry || !row->index.definition || row->index.rebuild)
         return false;
     bool manual = mode_is_manual(row_mode(&row->index));
     bool settled = entry->state == STATE_ACTIVE || entry->state == STATE_FAILED ||
