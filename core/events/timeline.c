@@ -124,12 +124,19 @@ static void take_change(struct strip *strip, const struct event *event)
     paint(strip, event->at_ms, event->at_ms + 1); /* however briefly it lasted */
 }
 
+/* If a supervisor was watching until then and saw no change, what was found holds back to the last gap. */
 static void take_beginning(struct strip *strip, const struct event *event, const struct index_row *row)
 {
+    struct standing found = event_found(event, row->name, row->datasource);
+    if (found.kind == STANDING_CONDITION && found.condition == CONDITION_OK &&
+        row->data.created_ms > event->at_ms)
+        found.kind = STANDING_ABSENT;
+    while (strip->next_gap < strip->gaps->count && strip->gaps->items[strip->next_gap]->at_ms <= event->at_ms)
+        advance(strip, strip->gaps->items[strip->next_gap]->at_ms);
+    if (strip->standing.kind == STANDING_NOT_KNOWN)
+        strip->standing = found;
     advance(strip, event->at_ms);
-    strip->standing = event_found(event, row->name, row->datasource);
-    if (strip->standing.condition == CONDITION_OK && row->data.created_ms > event->at_ms)
-        strip->standing.kind = STANDING_ABSENT;
+    strip->standing = found;
 }
 
 void timeline_fill(struct timeline_cell *cells, const struct timeline *timeline,

@@ -190,7 +190,7 @@ static void a_job_that_has_just_ended_is_listed_above_later_ones(void **state)
     scene_quit(terminal);
 }
 
-static void the_timeline_shows_an_incident_and_what_was_done(void **state)
+static void the_timeline_and_the_hand_over_show_an_incident_and_what_was_done(void **state)
 {
     struct sandbox *box = *state;
     scene_spark_index(box, "alpha", BEATING);
@@ -214,6 +214,12 @@ static void the_timeline_shows_an_incident_and_what_was_done(void **state)
     WAIT_FOR_LINE(terminal, "charlie_index", ".# ok");
     PRESS(terminal, "/char" ENTER ENTER, "Timeline > Details");
     WAIT_FOR(terminal, charlie);
+
+    PRESS(terminal, "H", "2 outages, 1 still open");
+    WAIT_ON_SCREEN(terminal, scene_says(terminal, "charlie_index: failed (write block) for"));
+    PRESS(terminal, "c", "sent to the clipboard, as Markdown");
+    ASSERT_CONTAINS(terminal_output(terminal), "\033]52;c;IyBIYW5kLW92ZXIg"); /* "# Hand-over " */
+    PRESS(terminal, "-", "The last 24h");
     scene_quit(terminal);
 }
 
@@ -245,7 +251,7 @@ int main(void)
         SCENE_TEST(the_bell_rings_once_for_a_new_critical),
         SCENE_TEST(text_is_copied_and_shown),
         SCENE_TEST(escape_sequences_reach_no_view),
-        SCENE_TEST(the_timeline_shows_an_incident_and_what_was_done),
+        SCENE_TEST(the_timeline_and_the_hand_over_show_an_incident_and_what_was_done),
         SCENE_TEST(the_newest_rows_and_the_lag_are_shown),
         SCENE_TEST(a_job_that_has_just_ended_is_listed_above_later_ones),
     };

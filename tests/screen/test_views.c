@@ -198,8 +198,8 @@ static void text_suits_the_locale(void **state)
 
 static void no_size_is_too_small(void **state)
 {
-    static const char *const tours[] = {"1", ENTER, "o", "l", "2",  "3",     ENTER,
-                                        "4", "5",   "6", "?", "1T", "q:abc", "\003r"};
+    static const char *const tours[] = {"1", ENTER, "o", "l", "2",  "3",     ENTER,  "4",
+                                        "5", "6",   "H", "?", "1T", "q:abc", "\003r"};
     static const int small[][2] = {{1, 1}, {2, 30}, {120, 2}, {12, 7}, {33, 11}};
     struct terminal *terminal = scene_open(*state, 80, 24);
     for (size_t i = 0; i < sizeof tours / sizeof *tours; i++) {

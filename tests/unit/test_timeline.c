@@ -76,6 +76,8 @@ static void strips_show_what_the_events_tell_and_no_more(void **state)
         {FIRST_GAP(0) BEGAN(0, FOUND("")) SEEN(3, "ok", "absent") SEEN(6, "absent", "busy (creating)")
              SEEN(7, "busy", "ok"),
          CONDITION_OK, "ooo   booooo"},
+        /* A supervisor watched from minute 2, and a dashboard opened at minute 8. */
+        {FIRST_GAP(2) BEGAN(8, FOUND("\"a\":\"paused\"")), CONDITION_PAUSED, "..pppppppppp"},
         /* As release 0.1.0 wrote them: neither what was found, nor what came before a change. */
         {FIRST_GAP(0) BEGAN(0, "") OF_A(2, "seen") ",\"outcome\":\"failed\"\n" GAP(4, 5) BEGAN(5, "")
              GAP(7, 9) BEGAN(9, ""),

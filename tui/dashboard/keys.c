@@ -6,7 +6,8 @@
 
 #include "core/base/memory.h"
 
-extern const struct view_type events_view, jobs_view, plugins_view, timeline_view, documents_view, help_view;
+extern const struct view_type events_view, jobs_view, plugins_view, timeline_view, handover_view,
+    documents_view, help_view;
 
 #define DO(what) .action = ACTION_##what
 #define VIEW(which) DO(VIEW), .view = &(which)
@@ -37,8 +38,9 @@ static const struct binding listed[] = {
     {"Look", {'o'}, KEYS_INDEX, "documents", "Show the newest rows and raw documents", "Rows", 6, VIEW(documents_view)},
     {"Look", {'d'}, KEYS_TABLE, "pane", "Show or hide the details pane", NULL, 0, DO(PANE)},
     {"Look", {'c'}, KEYS_INDEX, "copy", "Copy the name, error or statement", "Copy", 8, DO(COPY)},
-    {"Look", {'-'}, KEYS_TIMELINE, NULL, "Timeline: from hour to day to week", "Longer", 1, DO(LONGER)},
-    {"Look", {'+'}, KEYS_TIMELINE, NULL, "Timeline: from week to day to hour", "Shorter", 1, DO(SHORTER)},
+    {"Look", {'c'}, KEYS_REPORT, NULL, NULL, "Copy as Markdown", 1, DO(COPY)},
+    {"Look", {'-'}, KEYS_PERIOD, NULL, "Show a longer time, up to a week", "Longer", 1, DO(LONGER)},
+    {"Look", {'+'}, KEYS_PERIOD, NULL, "Show a shorter time", "Shorter", 1, DO(SHORTER)},
 
     {"Choose", {'/'}, KEYS_FILTER, NULL, "Filter the indices; elsewhere, search", "Filter", 1, DO(FILTER)},
     {"Choose", {'/'}, KEYS_SEARCH, NULL, NULL, "Search", 2, DO(SEARCH)},
@@ -63,6 +65,8 @@ static const struct binding listed[] = {
     {"Views", {'4'}, KEYS_ANYWHERE, "jobs", "Jobs: this machine's jobs", NULL, 0, VIEW(jobs_view)},
     {"Views", {'5'}, KEYS_ANYWHERE, "plugins", "Plugins", NULL, 0, VIEW(plugins_view)},
     {"Views", {'6'}, KEYS_ANYWHERE, "timeline", "Timeline: each index over time", NULL, 0, VIEW(timeline_view)},
+    {"Views", {'H'}, KEYS_ANYWHERE, "report", "Hand-over: the report for the next shift", "Hand-over", 4, VIEW(handover_view)},
+    {"Views", {0}, KEYS_ANYWHERE, "handover", NULL, NULL, 0, VIEW(handover_view)},
     {"Views", {PRESS_TAB}, KEYS_ANYWHERE, NULL, "Next view", "Views", 9, DO(NEXT_TAB)},
     {"Views", {PRESS_BACK_TAB}, KEYS_ANYWHERE, NULL, "Previous view", NULL, 0, DO(PREVIOUS_TAB)},
 

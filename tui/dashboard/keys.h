@@ -25,7 +25,8 @@ enum key_set {
     KEYS_SIDEWAYS = 1 << 8,
     KEYS_FILTER = 1 << 9, /* it shows the rows that the filter lets through; the others have a search */
     KEYS_SEARCH = 1 << 10,
-    KEYS_TIMELINE = 1 << 11,
+    KEYS_PERIOD = 1 << 11,
+    KEYS_REPORT = 1 << 12,
 };
 
 enum action {

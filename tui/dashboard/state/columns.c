@@ -217,7 +217,7 @@ static const char *remark_text(struct cell *cell)
 /* clang-format off */
 static const struct column columns[] = {
     {"CLUSTER",   0,  0,  0, FIT_LEFT,   NULL,           NULL,           cluster_word, true},
-    {"INDEX",     64, 30, 0, FIT_MIDDLE, NULL,           NULL,           name_word,   true},
+    {"INDEX",     64, 28, 0, FIT_MIDDLE, NULL,           NULL,           name_word,   true},
     {"SOURCE",    16, 7,  9, FIT_MIDDLE, source_text,    NULL,           source_word, true},
     {"KIND",      8,  5,  4, FIT_LEFT,   NULL,           NULL,           kind_word,   false},
     {"MODE",      11, 5,  3, FIT_LEFT,   NULL,           NULL,           mode_word,   false},
@@ -330,6 +330,10 @@ static void share_spare_cells(struct column_widths *widths, const struct column_
         room >= wanted->names.whole + FAIR_REMARK_WIDTH - widths->of[last] || *name >= wanted->names.whole
             ? wanted->names.whole
             : wanted->names.bare;
+    /* Room for part of "_index" is of no use, and the remark needs some too. */
+    if (room < useful && widths->of[last])
+        room = int_min(room, int_max(*name, int_min(useful - SHORT_NAME_SUFFIX_LENGTH,
+                                                    room + widths->of[last] - wanted->of[last])));
     *name = int_max(1, int_min(room, int_min(useful, wanted->of[COLUMN_NAME])));
     for (int id = last - 1; id > COLUMN_NAME; id--)
         if (widths->of[id] && spare_cells(widths, width) >= wanted->of[id] - widths->of[id])

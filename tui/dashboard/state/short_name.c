@@ -4,7 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define SUFFIX "_index"
 #define PART_COUNT 3
 /* There are few databases, so theirs is the first name to be cut, down to this. */
 #define DATABASE_WIDTH 6
@@ -71,8 +70,8 @@ struct short_text short_name(const struct index_row *row, struct name_lengths lo
     if (longest.whole <= width && text_width(row->name) <= width)
         return format_text("%s", row->name);
     char *bare = xstrdup(row->name + short_name_prefix(row));
-    if ((longest.bare > width || text_width(bare) > width) && text_has_suffix(bare, SUFFIX))
-        bare[strlen(bare) - strlen(SUFFIX)] = '\0';
+    if ((longest.bare > width || text_width(bare) > width) && text_has_suffix(bare, SHORT_NAME_SUFFIX))
+        bare[strlen(bare) - SHORT_NAME_SUFFIX_LENGTH] = '\0';
     struct short_text out = shorten_parts(bare, row->definition, width);
     free(bare);
     return out;

@@ -5,6 +5,9 @@
 
 #include "tui/dashboard/widgets/format.h"
 
+#define SHORT_NAME_SUFFIX "_index"
+#define SHORT_NAME_SUFFIX_LENGTH ((int)sizeof SHORT_NAME_SUFFIX - 1)
+
 /* The longest of the names in a column, in bytes: whole, and without "flint_" and the catalog. */
 struct name_lengths {
     int whole, bare;

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#define LONGEST_REST_MS (30 * SECOND_MS)
+
 static void free_data(const struct view_type *type, void *data)
 {
     if (type->clear)
@@ -28,6 +30,7 @@ static void show_data(struct app *app, void *data, const struct error *failure)
     struct view *view = reading->view;
     struct view_source *source = reading->source;
     source->has_read = true;
+    source->took_ms = clock_steady_ms() - source->read_ms;
     source->problem = failure ? *failure : (struct error){0};
     if (failure)
         return;
@@ -63,10 +66,14 @@ static void read_source(struct app *app, struct view *view, struct view_source *
         type->prepare(app, view, data);
     if (!data)
         return;
+    bool is_well = source->cluster->status.problem.kind == ERROR_NONE && !cluster_is_slow(source->cluster);
     struct reading *reading = xmalloc(sizeof *reading);
     *reading = (struct reading){view, source, type, data};
-    struct task_type task = {
-        .work = read_data, .finish = show_data, .clear = clear_reading, .needs_http = type->needs_http};
+    struct task_type task = {.work = read_data,
+                             .finish = show_data,
+                             .clear = clear_reading,
+                             .needs_http = type->http == VIEW_HTTP_ALWAYS ||
+                                           (type->http == VIEW_HTTP_IF_WELL && is_well)};
     app_start_task(app, source->cluster, &task, reading, &source->reading);
 }
 
@@ -79,16 +86,24 @@ void view_read(struct app *app)
         read_source(app, view, &view->sources[i]);
 }
 
+/* To spare the cluster, a reading that asked it and took a second is not repeated for ten. */
+static int64_t next_read_ms(const struct view_type *type, const struct view_source *source)
+{
+    int64_t rest_ms = type->http == VIEW_HTTP_IF_WELL ? 10 * source->took_ms : 0;
+    rest_ms = rest_ms < LONGEST_REST_MS ? rest_ms : LONGEST_REST_MS;
+    return source->read_ms + (rest_ms > type->read_every_ms ? rest_ms : type->read_every_ms);
+}
+
 int64_t view_tick(struct app *app)
 {
     struct view *view = app->view;
     int64_t due_ms = INT64_MAX;
     for (size_t i = 0; view->type->read_every_ms > 0 && i < view->source_count; i++) {
         struct view_source *source = &view->sources[i];
-        if (!source->reading && clock_steady_ms() >= source->read_ms + view->type->read_every_ms)
+        if (!source->reading && clock_steady_ms() >= next_read_ms(view->type, source))
             read_source(app, view, source);
-        if (!source->reading && source->read_ms + view->type->read_every_ms < due_ms)
-            due_ms = source->read_ms + view->type->read_every_ms;
+        if (!source->reading && next_read_ms(view->type, source) < due_ms)
+            due_ms = next_read_ms(view->type, source);
     }
     return due_ms;
 }

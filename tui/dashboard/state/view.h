@@ -20,6 +20,7 @@ struct view_source {
     struct error problem; /* why the last reading failed, or ERROR_NONE */
     struct task *reading;
     int64_t read_ms; /* steady; when the last reading began */
+    int64_t took_ms;
 };
 
 /* A line of a list. `value` points into the data of that cluster. */
@@ -48,6 +49,14 @@ struct view {
     struct view *below, *next_tab;
 };
 
+/* Whether a view's `read` is given a client. */
+enum view_http {
+    VIEW_HTTP_NEVER,
+    VIEW_HTTP_ALWAYS,
+    VIEW_HTTP_IF_WELL, /* not while the cluster is down or slow: it then makes do with what this machine has
+                        */
+};
+
 /* Only `title`, `keys` and `draw` are required. */
 struct view_type {
     const char *title;
@@ -72,7 +81,7 @@ struct view_type {
      * old. */
     size_t data_size;
     int64_t read_every_ms;
-    bool needs_http;
+    enum view_http http;
     bool reads_each_cluster; /* else only that of view_cluster */
     void (*prepare)(struct app *app, struct view *view, void *data);
     int (*read)(void *data, const struct task_context *context, struct error *err);

@@ -107,7 +107,7 @@ static void draw(struct app *app, struct view *view, struct area area)
     }
     page_empty(&view->page);
     details_write(&view->page, row);
-    page_draw_scrolling(&view->page, area);
+    page_draw_whole_or_scrolling(&view->page, area, DETAILS_COLUMN_WIDTH);
 }
 
 const struct view_type details_view = {.title = "Details",

@@ -4,6 +4,8 @@
 
 #include "tui/dashboard/state/view.h"
 
+#define DETAILS_COLUMN_WIDTH 60
+
 /* Adds what there is to say of the row. */
 void details_write(struct page *page, const struct table_row *listed);
 /* A view's `draw_status`: the advised key for view_row, and its condition in a sentence. */

@@ -1,15 +1,32 @@
-/* What was seen and done, newest first. */
+#include "tui/dashboard/views/events.h"
+
 #include <stdlib.h>
 
-#include "core/events/events.h"
-#include "tui/dashboard/state/view.h"
+#include "core/events/shared_events.h"
 
 #define EVENTS_SPAN_MS (7 * DAY_MS)
 #define KIND_WIDTH 7
+#define WIDE_FROM 110
+
+int events_read_for_view(struct event_list *out, const struct task_context *context, int64_t since_ms,
+                         struct error *err)
+{
+    if (!context->http)
+        return events_read(out, context->settings, since_ms, err);
+    struct history_source source;
+    if (events_read_shared(out, &source, context->http, since_ms, err) < 0)
+        return -1;
+    if (source.problem.kind != ERROR_NONE)
+        *ARRAY_PUSH(out->items, out->count) = (struct event){
+            .kind = EVENT_CLUSTER,
+            .at_ms = clock_now_ms(),
+            .text = xasprintf("The shared history cannot be read: %s", source.problem.message)};
+    return 0;
+}
 
 MUST_CHECK static int read_events(void *data, const struct task_context *context, struct error *err)
 {
-    return events_read(data, context->settings, clock_now_ms() - EVENTS_SPAN_MS, err);
+    return events_read_for_view(data, context, clock_now_ms() - EVENTS_SPAN_MS, err);
 }
 
 static int compare_newest_first(const void *a, const void *b)
@@ -43,16 +60,23 @@ static void clear_events(void *data)
     event_list_free(data);
 }
 
+static int64_t shown_time_ms(const struct event *event)
+{
+    return event->has_no_beginning ? event->until_ms : event->at_ms;
+}
+
 static void draw(struct app *app, struct view *view, struct area area)
 {
     static const enum role roles[] = {[EVENT_SEEN] = ROLE_TEXT,
                                       [EVENT_MADE] = ROLE_BUSY,
                                       [EVENT_CLUSTER] = ROLE_WARNING,
                                       [EVENT_GAP] = ROLE_DIM};
+    bool wide = area.width >= WIDE_FROM;
+    int when_width = wide ? MOMENT_WIDTH : WEEKDAY_TIME_WIDTH;
     int name_width = view_name_width(app, area);
     struct pen heading = view_heading(&area);
     view_draw_cluster(app, NULL, &heading);
-    pen_printf(&heading, ROLE_HEADING, "%-*s %-*s %-*s WHAT", MOMENT_WIDTH, "WHEN", KIND_WIDTH, "KIND",
+    pen_printf(&heading, ROLE_HEADING, "%-*s %-*s %-*s WHAT", when_width, "WHEN", KIND_WIDTH, "KIND",
                name_width, "INDEX");
     if (view->item_count == 0)
         view_draw_empty(view, area, "Nothing has happened yet.");
@@ -62,8 +86,9 @@ static void draw(struct app *app, struct view *view, struct area area)
         const struct event *event = item->value;
         struct pen pen = cursor_pen(&view->cursor, i);
         view_draw_cluster(app, item->cluster, &pen);
-        pen_cell(&pen, ROLE_DIM, format_moment(event->has_no_beginning ? event->until_ms : event->at_ms).text,
-                 MOMENT_WIDTH, FIT_LEFT);
+        int64_t at_ms = shown_time_ms(event);
+        pen_cell(&pen, ROLE_DIM, (wide ? format_moment(at_ms) : format_weekday_time(at_ms)).text, when_width,
+                 FIT_LEFT);
         pen_cell(&pen, roles[event->kind], event_kind_name(event->kind), KIND_WIDTH, FIT_LEFT);
         if (event->index)
             view_draw_name(app, item->cluster, event->index, name_width, &pen);
@@ -100,7 +125,11 @@ static bool line_has(const struct view *view, size_t line, const char *text)
 static void draw_status(struct app *app, struct view *view, struct pen *pen)
 {
     (void)app;
-    pen_rest(pen, ROLE_DIM, selected_event(view) ? selected_event(view)->text : NULL);
+    const struct event *event = selected_event(view);
+    if (!event)
+        return;
+    pen_cell(pen, ROLE_TEXT, format_moment(shown_time_ms(event)).text, MOMENT_WIDTH, FIT_LEFT);
+    pen_rest(pen, ROLE_DIM, event->text);
 }
 
 const struct view_type events_view = {
@@ -113,6 +142,7 @@ const struct view_type events_view = {
     .line_has = line_has,
     .data_size = sizeof(struct event_list),
     .read_every_ms = 2 * SECOND_MS,
+    .http = VIEW_HTTP_IF_WELL,
     .reads_each_cluster = true,
     .read = read_events,
     .show = list_events,

@@ -38,10 +38,7 @@ static void draw(struct app *app, struct view *view, struct area area)
     pen_text(&heading, ROLE_HEADING, "flintop " FLINTOP_VERSION ": keys");
     if (view->page.paragraph_count == 0)
         write_help(&view->page);
-    if (page_draw_columns(&view->page, area_inset(area, 0, 1), HELP_COLUMN_WIDTH))
-        return;
-    canvas_blank(area);
-    page_draw_scrolling(&view->page, area);
+    page_draw_whole_or_scrolling(&view->page, area, HELP_COLUMN_WIDTH);
 }
 
 const struct view_type help_view = {.title = "Help", .keys = KEYS_OPENED | KEYS_SEARCH, .draw = draw};

@@ -9,7 +9,6 @@
 #define MARK_WIDTH 1
 #define PANE_BESIDE_FROM 190
 #define PANE_BESIDE_WIDTH 64
-#define PANE_COLUMN_WIDTH 60
 #define PANE_UNDER_FROM 26
 
 struct indices_state {
@@ -92,7 +91,7 @@ static void draw_row(const struct table_row *listed, const char *name, const str
 }
 
 /* "write block  40 indices: 38 failed, 2 stale" */
-static void draw_group(const struct app *app, const struct table_group *group, struct pen pen)
+static void draw_group(const struct app *app, const struct table_group *group, int name_width, struct pen pen)
 {
     size_t counts[CONDITION_COUNT] = {0};
     size_t marked = 0;
@@ -104,8 +103,9 @@ static void draw_group(const struct app *app, const struct table_group *group, s
     pen_text(&pen, ROLE_MARKED, marked == group->count ? "*" : " ");
     view_draw_cluster(app, group->worst->cluster, &pen);
     pen_printf(&pen, ROLE_TITLE, "%s ", glyph(group->open ? GLYPH_DOWN : GLYPH_RIGHT));
-    pen_cell(&pen, ROLE_TITLE, group->name, int_min(text_width(group->name), pen_room(&pen) / 2), FIT_MIDDLE);
-    pen_printf(&pen, ROLE_DIM, " %s", format_indices(group->count).text);
+    pen_cell(&pen, ROLE_TITLE, group->name,
+             int_min(int_max(text_width(group->name), name_width - 2), pen_room(&pen) / 2), FIT_MIDDLE);
+    pen_printf(&pen, ROLE_DIM, "%-10s", format_indices(group->count).text);
     for (size_t i = 0; i < app->table.condition_count; i++) {
         const struct verdict *verdict = &app->table.conditions[i];
         const char *name = condition_name(verdict->condition);
@@ -150,7 +150,7 @@ static void draw_table(struct app *app, struct indices_state *state, struct area
         if (lines[i].row)
             draw_row(lines[i].row, names[i].text, &state->shown, pen);
         else
-            draw_group(app, lines[i].group, pen);
+            draw_group(app, lines[i].group, name_width, pen);
     }
     free(rows);
     free(names);
@@ -166,7 +166,7 @@ static void draw_pane(const struct table_row *row, struct area area)
 
     struct page page = {0};
     details_write(&page, row);
-    bool whole = page_draw_columns(&page, inside, PANE_COLUMN_WIDTH);
+    bool whole = page_draw_columns(&page, inside, DETAILS_COLUMN_WIDTH);
     struct pen more = pen_at(area_inset(area, 0, 2), area.height - 1);
     if (!whole)
         pen_tail(&more, ROLE_DIM, format_text(" %s shows all ", action_key_text(ACTION_OPEN).text).text);
@@ -368,8 +368,11 @@ static void draw_group_status(const struct table_group *group, struct pen *pen)
         pen_text(pen, ROLE_KEY, binding_key_text(fix).text);
         pen_printf(pen, ROLE_TEXT, " to %s the group. ", worst->verdict.fix);
     }
-    pen_rest(pen, ROLE_DIM,
-             worst->cause ? worst->cause->first : "An operation's key acts on the whole group.");
+    if (worst->cause && cause_is_block(worst->cause) && !cause_still_there(&worst->index))
+        pen_rest(pen, ROLE_DIM, "The block has been lifted.");
+    else
+        pen_rest(pen, ROLE_DIM,
+                 worst->cause ? worst->cause->first : "An operation's key acts on the whole group.");
 }
 
 static void draw_status(struct app *app, struct view *view, struct pen *pen)

@@ -4,24 +4,27 @@
 #include <time.h>
 
 #include "core/events/timeline.h"
+#include "tui/dashboard/views/events.h"
 #include "tui/dashboard/views/narrowing.h"
 
 #define MOST_EVENTS_SHOWN 8
 #define PANE_FROM 24
+#define FIRST_SPAN 1
 
 static const struct span {
-    const char *name;
+    const char *name, *hint;
     int64_t length_ms;
     int64_t tick_ms; /* the least that its axis marks */
     const char *tick_format;
 } spans[] = {
-    {"HOUR", HOUR_MS, 5 * MINUTE_MS, "%H:%M"},
-    {"DAY", DAY_MS, HOUR_MS, "%H:%M"},
-    {"WEEK", 7 * DAY_MS, DAY_MS, "%a %d"},
+    {"10 MIN", "10 min", 10 * MINUTE_MS, MINUTE_MS, "%H:%M"},
+    {"HOUR", "Hour", HOUR_MS, 5 * MINUTE_MS, "%H:%M"},
+    {"DAY", "Day", DAY_MS, HOUR_MS, "%H:%M"},
+    {"WEEK", "Week", 7 * DAY_MS, DAY_MS, "%a %d"},
 };
 
 struct timeline_state {
-    size_t span;
+    int steps; /* from the first span that is shown, to longer ones */
     /* The items are rows of the table, and are listed again when it or the events have changed. */
     unsigned generation;
     bool listed;
@@ -31,10 +34,16 @@ struct timeline_state {
     size_t at;
 };
 
+static const struct span *span_of(const struct view *view, int more_steps)
+{
+    int at = FIRST_SPAN + ((const struct timeline_state *)view->state)->steps + more_steps;
+    return at >= 0 && at < (int)COUNT_OF(spans) ? &spans[at] : NULL;
+}
+
 MUST_CHECK static int read_timeline(void *data, const struct task_context *context, struct error *err)
 {
     struct event_list events;
-    if (events_read(&events, context->settings, 0, err) < 0)
+    if (events_read_for_view(&events, context, 0, err) < 0)
         return -1;
     timeline_make(data, events);
     return 0;
@@ -63,7 +72,7 @@ static void list_rows(struct app *app, struct view *view)
     struct timeline_state *state = view->state;
     const struct index_table *table = &app->table;
     if (!state->listed || state->generation != table->generation) {
-        int64_t since_ms = clock_now_ms() - spans[state->span].length_ms;
+        int64_t since_ms = clock_now_ms() - span_of(view, 0)->length_ms;
         bool *eventful = xcalloc(table->matching_count + 1, sizeof *eventful);
         view_drop_items(view);
         for (size_t i = 0; i < table->matching_count; i++) {
@@ -210,7 +219,7 @@ static void draw_latest_events(const struct timeline *timeline, const struct tab
 
 static void draw(struct app *app, struct view *view, struct area area)
 {
-    const struct span *kind = &spans[((struct timeline_state *)view->state)->span];
+    const struct span *kind = span_of(view, 0);
     const struct table_row *current = selected(app, view);
     int name_width = view_name_width(app, area);
     struct pen heading = view_heading(&area);
@@ -257,26 +266,21 @@ static bool act(struct app *app, struct view *view, enum action action)
         narrowing_undo(app);
         return true;
     }
-    if (action == ACTION_LONGER && state->span + 1 < COUNT_OF(spans))
-        state->span++;
-    else if (action == ACTION_SHORTER && state->span > 0)
-        state->span--;
-    else
+    int step = (action == ACTION_LONGER) - (action == ACTION_SHORTER);
+    if (step == 0 || !span_of(view, step))
         return false;
+    state->steps += step;
     state->listed = false;
     return true;
 }
 
 static const char *hint(struct app *app, struct view *view, enum action action, const char *usual)
 {
-    static const char *const names[] = {"Hour", "Day", "Week"};
     (void)app;
-    size_t span = ((struct timeline_state *)view->state)->span;
-    if (action == ACTION_LONGER)
-        return span + 1 < COUNT_OF(spans) ? names[span + 1] : NULL;
-    if (action == ACTION_SHORTER)
-        return span > 0 ? names[span - 1] : NULL;
-    return usual;
+    int step = (action == ACTION_LONGER) - (action == ACTION_SHORTER);
+    if (step == 0)
+        return usual;
+    return span_of(view, step) ? span_of(view, step)->hint : NULL;
 }
 
 static void draw_status(struct app *app, struct view *view, struct pen *pen)
@@ -292,7 +296,7 @@ static void draw_status(struct app *app, struct view *view, struct pen *pen)
 
 const struct view_type timeline_view = {
     .title = "Timeline",
-    .keys = KEYS_TAB | KEYS_TIMELINE | KEYS_FILTER | KEYS_INDEX | KEYS_DETAILS,
+    .keys = KEYS_TAB | KEYS_PERIOD | KEYS_FILTER | KEYS_INDEX | KEYS_DETAILS,
     .state_size = sizeof(struct timeline_state),
     .draw = draw,
     .draw_status = draw_status,
@@ -301,6 +305,7 @@ const struct view_type timeline_view = {
     .selected = selected,
     .data_size = sizeof(struct timeline),
     .read_every_ms = 3 * SECOND_MS,
+    .http = VIEW_HTTP_IF_WELL,
     .reads_each_cluster = true,
     .read = read_timeline,
     .show = list_again,

@@ -78,14 +78,24 @@ struct short_text format_rate(float per_second)
     return format_text("%.*f/s", per_second > 0 && per_second < 9.95F, per_second);
 }
 
-struct short_text format_moment(int64_t epoch_ms)
+static struct short_text format_local_time(int64_t epoch_ms, const char *format)
 {
     struct short_text out = {""};
     time_t seconds = (time_t)(epoch_ms / SECOND_MS);
     struct tm local;
     if (localtime_r(&seconds, &local))
-        (void)strftime(out.text, sizeof out.text, "%b %d %H:%M:%S", &local);
+        (void)strftime(out.text, sizeof out.text, format, &local);
     return out;
+}
+
+struct short_text format_moment(int64_t epoch_ms)
+{
+    return format_local_time(epoch_ms, "%b %d %H:%M:%S");
+}
+
+struct short_text format_weekday_time(int64_t epoch_ms)
+{
+    return format_local_time(epoch_ms, "%a %H:%M");
 }
 
 struct short_text format_sparkline(const float *samples, int count)

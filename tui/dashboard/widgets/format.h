@@ -25,6 +25,9 @@ struct short_text format_indices(size_t count);
 /* Local time: "May 01 10:01:00". */
 #define MOMENT_WIDTH 15
 struct short_text format_moment(int64_t epoch_ms);
+/* "Tue 10:01" */
+#define WEEKDAY_TIME_WIDTH 9
+struct short_text format_weekday_time(int64_t epoch_ms);
 
 /* The last `width` samples, at most TREND_LENGTH. `trend` may be NULL. */
 struct short_text format_growth(const struct trend *trend, int width);

@@ -246,6 +246,17 @@ void page_draw_scrolling(struct page *page, struct area area)
     }
 }
 
+void page_draw_whole_or_scrolling(struct page *page, struct area area, int least_width)
+{
+    if (page_draw_columns(page, area_inset(area, 0, 1), least_width)) {
+        page->top = 0;
+        page->height = (int)page->line_count;
+        return;
+    }
+    canvas_blank(area);
+    page_draw_scrolling(page, area);
+}
+
 static void scroll_sideways(struct page *page, int cells)
 {
     int widest = 0;

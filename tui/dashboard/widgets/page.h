@@ -40,6 +40,8 @@ bool page_draw_columns(struct page *page, struct area area, int least_width);
 void page_draw(struct page *page, struct area area);
 /* The same, with a margin and a scroll bar. */
 void page_draw_scrolling(struct page *page, struct area area);
+/* In columns if all of it then fits, else as page_draw_scrolling. */
+void page_draw_whole_or_scrolling(struct page *page, struct area area, int least_width);
 /* Takes the lines that it needs from the bottom of `area`. */
 void page_draw_at_bottom(struct page *page, struct area *area, int most_lines);
 /* False unless the action is a movement. */
