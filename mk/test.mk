@@ -17,7 +17,6 @@ TEST_ARCHIVES := $(patsubst %,$(BUILD)/lib/%.a,support tui core plugin)
 # A suite may use the helpers of another.
 integration_ARCHIVES := $(BUILD)/lib/screen.a
 bench_ARCHIVES := $(patsubst %,$(BUILD)/lib/%.a,faults integration)
-bench_ARCHIVES := $(BUILD)/lib/faults.a
 interop_ARCHIVES := $(BUILD)/lib/integration.a
 flint_ARCHIVES := $(patsubst %,$(BUILD)/lib/%.a,interop screen integration)
 TEST_LIBS := -lcmocka -lvterm -lutil $(PROGRAM_LIBS)
