@@ -30,7 +30,7 @@ static struct program *run(struct rig *rig, int machine, const char *const *word
     return program_wait(rig_command(rig, machine, words));
 }
 
-static void finish_elsewhere(struct rig *rig, int machine, const char *index)
+static void finish(struct rig *rig, int machine, const char *index)
 {
     if (run(rig, machine, WORDS("check"))->status == 0)
         ledger_violation(rig->ledger, "green check: the rebuild of %s is not finished", index);
@@ -40,27 +40,25 @@ static void finish_elsewhere(struct rig *rig, int machine, const char *index)
     ledger_count(rig->ledger, FIGURE_FIXES);
 }
 
-/* Returns how many requests the rebuild made. `*home` is the machine that has the index. */
-static int run_trial(struct rig *rig, int *home, const struct scenario *scenario, struct aim aim)
+/* Returns how many requests the rebuild made. It runs on the first machine, which a power cut hits. */
+static int run_trial(struct rig *rig, const struct scenario *scenario, struct aim aim)
 {
     struct subject *subject = &rig->subjects[0];
     const char *index = subject->index, *old_uuid = uuid_of(rig, index);
     rig_aim(rig, aim.fault, aim.nth);
-    struct program *program = rig_command(rig, *home, WORDS("rebuild", index, "--yes", IMPATIENT));
+    struct program *program = rig_command(rig, 0, WORDS("rebuild", index, "--yes", IMPATIENT));
     if (!rig_await(rig, &(struct attempt){.number = rig->commands, .program = program}))
         ledger_violation(rig->ledger, "bad ending: %d\n%s", program->status, program->err);
     int requests = rig->seen;
     rig_end_faults(rig);
 
-    bool unfinished = strstr(run(rig, 1 - *home, WORDS("list", "--json"))->out, "\"rebuilding\"") != NULL;
+    bool unfinished = strstr(run(rig, 1, WORDS("list", "--json"))->out, "\"rebuilding\"") != NULL;
     if (program->status == 0 && (unfinished || text_equal(uuid_of(rig, index), old_uuid)))
         ledger_violation(rig->ledger, "false success: %s%s", program->err, program->out);
-    if (unfinished) {
-        /* Only an index's home can start its jobs, so a new one that is there already stays there. */
-        bool created = *uuid_of(rig, index) && !text_equal(uuid_of(rig, index), old_uuid);
-        *home = created ? *home : 1 - *home;
-        finish_elsewhere(rig, *home, index);
-    }
+    /* Only an index's home can start its jobs, so a new one that is there already stays there. */
+    bool moves = unfinished && (!*uuid_of(rig, index) || text_equal(uuid_of(rig, index), old_uuid));
+    if (unfinished)
+        finish(rig, moves ? 1 : 0, index);
     if (unfinished && text_equal(uuid_of(rig, index), old_uuid))
         ledger_violation(rig->ledger, "false success: %s still has its old data index", index);
     if (!scenario->streams && !rig_equals_source(rig, subject))
@@ -68,6 +66,8 @@ static int run_trial(struct rig *rig, int *home, const struct scenario *scenario
     rig_converge(rig);
     if (subject->rest != (scenario->streams ? REST_STREAMING : REST_MANUAL))
         ledger_violation(rig->ledger, "index lost: %s did not come back as it was", index);
+    if (moves)
+        ASSERT_EXIT(run(rig, 0, WORDS("rebuild", index, "--yes", "--force")), 0);
     rig_report(rig, "FLINTOP_TEST_CASE=%s:%s:%d", scenario->name, fault_name(aim.fault), aim.nth);
     if (aim.fault != FAULT_NONE)
         ledger_count(rig->ledger, FIGURE_CASES);
@@ -80,15 +80,13 @@ static void run_lane(void **state)
     struct subject *subject = &rig->subjects[0];
     for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
         const struct scenario *scenario = &scenarios[i];
-        int home = 0;
         if (!lane_takes(&lane, scenario->name, i, COUNT_OF(scenarios)))
             continue;
         assert_true(rig_run(rig, subject, scenario->create));
-        struct aims aims =
-            lane_aims(&lane, scenario->name, i, run_trial(rig, &home, scenario, (struct aim){0}));
+        struct aims aims = lane_aims(&lane, scenario->name, i, run_trial(rig, scenario, (struct aim){0}));
         sandbox_keep(rig->box, aims.items, free);
         for (size_t j = 0; j < aims.count; j++)
-            run_trial(rig, &home, scenario, aims.items[j]);
+            run_trial(rig, scenario, aims.items[j]);
         assert_true(rig_run(rig, subject, ORDER_DROP) && rig_run(rig, subject, ORDER_VACUUM));
     }
     lane_finish(rig->ledger);
