@@ -6,7 +6,6 @@
 #include "tests/support/proc.h"
 #include "tests/support/usage.h"
 
-#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,46 +35,17 @@ static void link_copies(struct sandbox *box, const char *path, int count)
         assert_int_equal(link(path, sandbox_text(box, "%s-copy-%d", path, i)), 0);
 }
 
-static void free_glob(void *files)
-{
-    globfree(files);
-    free(files);
-}
-
-static const char *const *awk_words(struct sandbox *box, const char *table)
-{
-    glob_t *files = sandbox_keep(box, calloc(1, sizeof *files), free_glob);
-    files->gl_offs = 3;
-    assert_int_equal(glob(sandbox_text(box, "%s/%s/*", box->dir, table), GLOB_DOOFFS, NULL, files), 0);
-    memcpy(files->gl_pathv, WORDS("mawk", "-F,", "{s+=$6}"), 3 * sizeof(char *));
-    return (const char *const *)files->gl_pathv;
-}
-
-static bool time_skipping(struct sandbox *box, const char *table, const char *what, double target)
+static double time_skipping(struct sandbox *box, const char *table)
 {
     const char *index = sandbox_index(box, sandbox_text(box, "%s_skipping_index", table));
-    const char *const *awk = awk_words(box, table);
-    double ours[RUNS], baseline[RUNS];
-    for (int i = 0; i < 2 * RUNS; i++) { /* the first round warms the node, and is overwritten */
-        SECONDS(ours[i % RUNS], FLINTOP_OK(box, "refresh", index, "--yes"));
-        if (i >= RUNS)
-            SECONDS(baseline[i % RUNS], ASSERT_EXIT(program_start(box, awk), 0));
-    }
-    assert_int_equal(os_count(box, index), FILES);
-    return report(what, median(ours), "mawk", median(baseline), target);
-}
-
-/* What any job costs: its processes, its transaction and its alias. */
-static void time_empty_table(struct sandbox *box)
-{
     double times[RUNS];
-    web_log_create_table(box, "empty", "csv");
-    SQL_OK(box, "CREATE SKIPPING INDEX ON default.empty (" SUMMED ")");
-    for (int i = 0; i < RUNS; i++)
-        SECONDS(times[i], FLINTOP_OK(box, "refresh", sandbox_index(box, "empty_skipping_index"), "--yes"));
-    printf("%-44s %8.3f s\n", "  the same on an empty table", median(times));
+    for (int i = 0; i < 2 * RUNS; i++) /* the first round warms the node, and is overwritten */
+        SECONDS(times[i % RUNS], FLINTOP_OK(box, "refresh", index, "--yes"));
+    assert_int_equal(os_count(box, index), FILES);
+    return median(times);
 }
 
+/* bench_skipping.c has the target for its speed. */
 static void skipping_index(void **state)
 {
     struct sandbox *box = *state;
@@ -84,13 +54,12 @@ static void skipping_index(void **state)
     make_table(box, "json", "json", FILES);
     SQL_OK(box, "CREATE SKIPPING INDEX ON default.csv (" SUMMED
                 "); CREATE SKIPPING INDEX ON default.json (" SUMMED ")");
-    bool met = time_skipping(box, "csv", "Skipping index, full, CSV", 0.5);
-    time_skipping(box, "json", "Skipping index, full, JSON Lines", 0);
-    time_empty_table(box);
+    double csv = time_skipping(box, "csv");
+    report("Skipping index, full, JSON Lines", time_skipping(box, "json"), "CSV", csv, 0);
 
     double small = refresh_for_memory(box, index);
     link_copies(box, web_log_write(box, "csv", "csv", 0, FILE_ROWS), 9 * FILES);
-    met &= report_memory("Memory, skipping index, 1M rows", small, refresh_for_memory(box, index), 64);
+    bool met = report_memory("Memory, skipping index, 1M rows", small, refresh_for_memory(box, index), 64);
     assert_int_equal(os_count(box, index), 10 * FILES);
     assert_true(met);
 }
