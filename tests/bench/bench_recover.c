@@ -37,7 +37,9 @@ static const char *plant_dead_stream(struct sandbox *box, int number)
 {
     const char *index =
         plant(box, sandbox_text(box, "n%03d", number), AUTO_OPTIONS, aged_fields(box, "refreshing", HOUR_MS));
-    emr_rig_add_run(box, index, sandbox_text(box, "00dead%d", number), "{\"state\": \"FAILED\"}");
+    emr_rig_add_unnamed_run(box, index, sandbox_text(box, "00dead%d", number), "{\"state\": \"FAILED\"}");
+    os_entry_patch(box, index, "{\"applicationId\": \"" EMR_APPLICATION "\", \"jobId\": \"00dead%d\"}",
+                   number);
     return index;
 }
 
@@ -103,8 +105,9 @@ static void a_hundred_indices(void **state)
     printf("  Processes left to watch the %d streams: %zu\n", FLEET, live_jobs(box));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {SANDBOX_TEST(one_index), SANDBOX_TEST(a_hundred_indices)};
+    cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -48,7 +48,7 @@ const char *emr_rig_driver(struct sandbox *box)
         box->datasource, strrchr(test_node_url(), ':') + 1, box->datasource);
 }
 
-void emr_rig_add_run(struct sandbox *box, const char *index, const char *run, const char *fields)
+void emr_rig_add_unnamed_run(struct sandbox *box, const char *index, const char *run, const char *fields)
 {
     json_t *whole =
         sandbox_json(box,
@@ -60,6 +60,11 @@ void emr_rig_add_run(struct sandbox *box, const char *index, const char *run, co
 
     assert_int_equal(json_object_update(whole, sandbox_json(box, "%s", fields)), 0);
     rig_set(box, sandbox_text(box, "run-%s.json", run), sandbox_dump(box, whole));
+}
+
+void emr_rig_add_run(struct sandbox *box, const char *index, const char *run, const char *fields)
+{
+    emr_rig_add_unnamed_run(box, index, run, fields);
     mark_as_from_emr(box, index, EMR_APPLICATION, run);
 }
 

@@ -12,7 +12,9 @@
 void emr_rig_start(struct sandbox *box, const char *const *command);
 /* The jobDriver that the SQL plugin gives a stream of the sandbox's data source, as JSON. */
 const char *emr_rig_driver(struct sandbox *box);
-/* Adds a run of that kind for the index, with `fields` over the usual ones, and names it in the entry. */
+/* Adds a run of that kind for the index, with `fields` over the usual ones. */
+void emr_rig_add_unnamed_run(struct sandbox *box, const char *index, const char *run, const char *fields);
+/* The same, and names it in the entry and the definition. */
 void emr_rig_add_run(struct sandbox *box, const char *index, const char *run, const char *fields);
 /* How many times the stand-in's journal has this text. */
 int emr_rig_count(struct sandbox *box, const char *text);

@@ -277,7 +277,12 @@ static void moto_gives_logs_and_takes_a_start_after_throttling(void **state)
     ASSERT_CONTAINS(diagnosis, "emr-serverless:ListJobRuns");
     ASSERT_CONTAINS(diagnosis, "arn:aws:");
 
-    /* moto runs nothing, and calls every run a success at once. */
+    /* moto runs nothing, calls every run a success at once, and does not give back a run's role to copy. */
+    sandbox_option(box, sandbox_text(box, "plugin.emr-serverless.application=%s",
+                                     dig_text(os_entry(box, index), "applicationId")));
+    sandbox_option(box, "plugin.emr-serverless.role=arn:aws:iam::" TEST_AWS_ACCOUNT ":role/flint");
+    sandbox_option(box, "plugin.emr-serverless.entry_point=s3://jars/flint.jar");
+    sandbox_option(box, "plugin.emr-serverless.parameters=--conf spark.a=b");
     moto_fail(box, "StartJobRun", 2, 429, "ThrottlingException");
     ASSERT_CONTAINS(SAID(FLINTOP(box, "recover", index, "--yes"), 1), "Flint did nothing");
     const json_t *requests = moto_requests(box);

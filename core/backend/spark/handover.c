@@ -75,7 +75,7 @@ MUST_CHECK static int ensure_watcher(const struct settings *settings, struct err
 
     bool running = file_read(&id, path, JOB_ID_SIZE, NULL) == 0 &&
                    job_read(&job, settings, buffer_text(&id), NULL) == 0 && job.alive && !job.result;
-    int result = running ? 0 : job_reserve(&ticket, settings, "", "", JOB_WATCH, err);
+    int result = running ? 0 : job_reserve(&ticket, settings, "", JOB_WATCH, JOB_WATCH, err);
     if (!running && result == 0) {
         if (file_swap(path, ticket.id, strlen(ticket.id), err) < 0 ||
             job_launch(&ticket, settings, json_pack("{s:b, s:s}", "delegating", 1, TASK_KEY, ticket.id),
