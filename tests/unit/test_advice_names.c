@@ -36,7 +36,7 @@ static bool is_flag(const char *name)
     for (enum flag flag = 0; flag < FLAG_COUNT; flag++)
         if (text_equal(flag_info(flag)->name, name))
             return true;
-    return false;
+    return text_equal(name, "class") || text_equal(name, "conf"); /* spark-submit's */
 }
 
 static bool is_command(const char *name)

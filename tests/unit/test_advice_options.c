@@ -12,16 +12,18 @@ static const struct remedy {
     const char *columns, *options;
     const char *text; /* with ` for each double quote; it holds one good row */
     const char *other_file;
+    bool is_json;
+    bool is_noted; /* flintop reads it as it is, and says what Spark would need */
 } remedies[] = {
-    {"sep", NULL, PEOPLE, "header=true", .text = "id;name\n1;a\n"},
+    {"sep", NULL, PEOPLE, "header=true", .text = "id;name\n1;a\n", .is_noted = true},
     {"sep", NULL, PEOPLE, "", .text = "`1`|`a`\n"},
     {"sep", NULL, PEOPLE, "", .text = "1\ta\n"},
-    {"header", NULL, PEOPLE, "", .text = "id,name\n1,a\n"},
+    {"header", NULL, PEOPLE, "", .text = "id,name\n1,a\n", .is_noted = true},
     {"header", NULL, PEOPLE, "header=true", .text = "1,a\n"},
     {"enforceSchema", NULL, PEOPLE, "header=true", .text = "a,b\n1,a\n"},
     {"enforceSchema", NULL, PEOPLE, "header=true", .text = "id,nome\n1,a\n"},
     {"enforceSchema", NULL, PEOPLE, "header=true", .text = "id,ID\n1,a\n"},
-    {"comment", "S", PEOPLE, "header=true", .text = "Staff list\nid,name\n1,a\n"},
+    {"comment", "S", PEOPLE, "header=true", .text = "Staff list\nid,name\n1,a\n", .is_noted = true},
     {"multiLine", NULL, PEOPLE, "", .text = "1,`a\nb`\n"},
     {"escape", NULL, PEOPLE, "", .text = "1,`C:\\`\n"},
     {"quote", NULL, PEOPLE, "", .text = "1,`a`b\n"},
@@ -36,6 +38,7 @@ static const struct remedy {
     {"timestampFormat", NULL, "at timestamp", "", .text = "31/12/2024 23:59:59\n"},
     {"timestampNTZFormat", NULL, "at timestamp_ntz", "", .text = "31/12/2024 23:59:59\n"},
     {"pathGlobFilter", "a.*", PEOPLE, "", "PK\x03\x04....", .other_file = "a.csv"},
+    {"recordsKey", NULL, PEOPLE, "", "{`Records`: [{`id`: 1, `name`: `a`}]}\n", .is_json = true},
 };
 
 /* What is quoted next after the option's name. */
@@ -49,8 +52,8 @@ static const char *advised_value(struct sandbox *box, const char *error, const c
 
 static struct fake *table_of(struct sandbox *box, const struct remedy *remedy, const char *options)
 {
-    struct fake *fake = fake_new(box, "csv", remedy->columns, options);
-    fake_write(fake, "b.csv", sandbox_replace(box, remedy->text, "`", "\""));
+    struct fake *fake = fake_new(box, remedy->is_json ? "json" : "csv", remedy->columns, options);
+    fake_write(fake, remedy->is_json ? "b.json" : "b.csv", sandbox_replace(box, remedy->text, "`", "\""));
     if (remedy->other_file)
         fake_write(fake, remedy->other_file, "1,a\n");
     return fake;
@@ -61,9 +64,14 @@ static void the_advised_option_makes_the_file_readable(void **state)
     struct sandbox *box = *state;
     for (const struct remedy *remedy = remedies; remedy < remedies + COUNT_OF(remedies); remedy++) {
         struct fake *fake = table_of(box, remedy, remedy->options);
-        assert_int_not_equal(fake_run(fake, REFRESHER_FULL), 0);
-        ASSERT_CONTAINS(fake->failure, remedy->option);
-        const char *value = remedy->value ? remedy->value : advised_value(box, fake->failure, remedy->option);
+        if ((fake_run(fake, REFRESHER_FULL) == 0) != remedy->is_noted)
+            FAIL_TEST("without the option %s, this is %s:\n%s", remedy->option,
+                      remedy->is_noted ? "refused" : "read", remedy->text);
+        if (remedy->is_noted)
+            assert_int_equal(json_object_size(fake->documents), 1);
+        const char *said = remedy->is_noted ? fake->warnings : fake->failure;
+        ASSERT_CONTAINS(said, remedy->option);
+        const char *value = remedy->value ? remedy->value : advised_value(box, said, remedy->option);
         const char *kept = strstr(remedy->options, remedy->option) ? "" : remedy->options;
         fake = table_of(box, remedy,
                         sandbox_text(box, "%s%s%s=%s", kept, *kept ? "&" : "", remedy->option, value));
