@@ -221,7 +221,8 @@ static bool take_escape(struct buffer *out, const char **at)
     if (c > 0x10ffff || (c >= 0xd800 && c <= 0xdfff))
         return false;
     char bytes[4];
-    buffer_append(out, bytes, (size_t)(text_encode_utf8(bytes, c) - bytes));
+    size_t length = (size_t)(text_encode_utf8(bytes, c) - bytes);
+    buffer_append(out, bytes, length);
     return true;
 }
 

@@ -57,7 +57,7 @@ class Standalone:
 
     def find(self, job: str) -> List[Record]:
         apps = [app for app in self.master["completedapps"] + self.master["activeapps"] if job in app["name"]]
-        return sorted(apps, key=lambda app: app["starttime"])
+        return sorted(apps, key=lambda app: int(app["starttime"]))
 
     def status(self, app: Record) -> Status:
         state = self.STATES.get(app["state"], "unknown")
@@ -95,7 +95,7 @@ class Yarn:
 
     def find(self, job: str) -> List[Record]:
         apps = json.loads(fetch(f"{self.url}?{self.query(applicationTags=job)}"))["apps"] or {}
-        return sorted(apps.get("app", []), key=lambda app: app["startedTime"])
+        return sorted(apps.get("app", []), key=lambda app: int(app["startedTime"]))
 
     def status(self, app: Record) -> Status:
         state = "queued" if app["state"] in self.QUEUED else self.STATES.get(app["state"], "unknown")
@@ -114,7 +114,8 @@ class Yarn:
             return
         logs = f"{node}/ws/v1/node/containers/{rest.split('/')[0]}/logs"
         try:
-            texts = [fetch(f"{logs}/{name}?{self.query(size=str(-LOG_BYTES))}") for name in ("stderr", "stdout")]
+            query = self.query(size=str(-LOG_BYTES))
+            texts = [fetch(f"{logs}/{name}?{query}") for name in ("stderr", "stdout")]
         except OSError:  # the node has handed them on, or is gone
             texts = [run("yarn", "logs", "-applicationId", app["id"], "-am", "-1", "-size", str(-LOG_BYTES))]
         print(*texts, sep="\n")
@@ -128,7 +129,7 @@ class Kubernetes:
 
     def find(self, job: str) -> List[Record]:
         pods = run(*self.kubectl, "get", "pods", "-l", f"flintop-job={job},spark-role=driver", "-o", "json")
-        return sorted(json.loads(pods)["items"], key=lambda pod: pod["metadata"]["creationTimestamp"])
+        return sorted(json.loads(pods)["items"], key=lambda pod: str(pod["metadata"]["creationTimestamp"]))
 
     @staticmethod
     def container(pod: Record) -> str:
@@ -149,17 +150,19 @@ class Kubernetes:
 
     def cancel(self, pod: Record) -> None:
         # A deleted pod could not say that it has ended, and would take its log with it.
-        run(*self.kubectl, "patch", "pod", pod["metadata"]["name"], "-p", '{"spec":{"activeDeadlineSeconds":1}}')
+        deadline = '{"spec":{"activeDeadlineSeconds":1}}'
+        run(*self.kubectl, "patch", "pod", pod["metadata"]["name"], "-p", deadline)
 
     def logs(self, pod: Record) -> None:
-        print(run(*self.kubectl, "logs", pod["metadata"]["name"], "-c", self.container(pod), "--tail=5000"), end="")
+        name = pod["metadata"]["name"]
+        print(run(*self.kubectl, "logs", name, "-c", self.container(pod), "--tail=5000"), end="")
 
 
 def act(action: str, job: str, manager: Union[Standalone, Yarn, Kubernetes]) -> None:
     found = manager.find(job)
     # A wrapper may have launched it twice. It has ended only when every launch has.
     unended = [each for each in found if manager.status(each).state in ("queued", "running", "unknown")]
-    newest = (unended or found or [None])[-1]
+    newest = (unended or found)[-1] if found else None
     if action == "status":
         status = manager.status(newest) if newest else Status("unknown", "the manager does not list it")
         print(status.state, " ".join(status.reason.split()))
@@ -177,7 +180,8 @@ def act(action: str, job: str, manager: Union[Standalone, Yarn, Kubernetes]) -> 
 def connect(words: List[str]) -> Union[Standalone, Yarn, Kubernetes]:
     if words[0] == "kubernetes":
         return Kubernetes(*words[1:])
-    if words[0] in ("standalone", "yarn") and len(words) == 2 and words[1].startswith(("http://", "https://")):
+    has_url = len(words) == 2 and words[1].startswith(("http://", "https://"))
+    if words[0] in ("standalone", "yarn") and has_url:
         return Standalone(words[1]) if words[0] == "standalone" else Yarn(words[1])
     raise Problem("the manager must be `standalone http://...`, `yarn http://...` or `kubernetes`")
 

@@ -162,7 +162,7 @@ class Emr:
         call = route and CALLS.get((method, bool(route[2]), bool(route[3])))
         if call:
             self.admit(call)
-        run = route and self.find(route[2])
+        run = (self.find(route[2]) if route else None) or {}
         if not route or route[1] != APPLICATION or (route[2] and not run):
             raise Refusal(404, "ResourceNotFoundException", f"There is no {path}")
         if call == "StartJobRun":

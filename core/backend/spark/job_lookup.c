@@ -139,7 +139,9 @@ static struct job_ref newest_remote_job(const struct settings *settings, const s
 MUST_CHECK static int read_any_log(struct job_log *log, const struct settings *settings,
                                    const struct index_row *row, const char *own_job, struct error *err)
 {
-    struct job_ref remote = own_job ? (struct job_ref){0} : newest_remote_job(settings, row);
+    struct job_ref remote = {0};
+    if (!own_job)
+        remote = newest_remote_job(settings, row);
     const char *id = own_job ? own_job : remote.launched ? remote.id : row->entry ? row->entry->job_id : NULL;
     struct job_status own = {0};
     int result = find_own_job(&own, settings, row->name, id, err);

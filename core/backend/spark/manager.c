@@ -60,7 +60,9 @@ struct job_ref manager_current_job(const struct settings *settings, const struct
 
 struct job_ref manager_pending_launch(const struct settings *settings, const struct index_row *row)
 {
-    return launch_is_current(row->entry) ? (struct job_ref){0} : launch_ref(settings, row);
+    if (launch_is_current(row->entry))
+        return (struct job_ref){0};
+    return launch_ref(settings, row);
 }
 
 int64_t manager_interval_ms(const struct settings *settings)
