@@ -80,8 +80,8 @@ static void lose_cluster(struct terminal *terminal, struct relay *relay)
 static struct usage usage_at_rest(struct terminal *terminal)
 {
     pid_t pid = terminal_pid(terminal);
-    /* The one that draws and the one that watches; a task that never ended would be a third. */
-    WAIT_ON_SCREEN(terminal, usage_figure(pid, "Threads:") == 2);
+    /* One draws, one watches and one measures lag; a task that never ended would be a fourth. */
+    WAIT_ON_SCREEN(terminal, usage_figure(pid, "Threads:") == 3);
     return (struct usage){usage_figure(pid, "VmRSS:"), usage_descriptors(pid)};
 }
 
