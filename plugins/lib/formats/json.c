@@ -102,9 +102,10 @@ static void parse_element(struct step *step, struct reader *reader)
     json_peek(parser);
     step->start = parser->at;
     bool fits = parse_row(parser, reader);
-    struct json_parser *after = fits ? parser : &rest;
+    struct json_parser *after = parser;
     if (!fits) {
         start_parser(&rest, reader, (struct slice){step->start, (size_t)(parser->end - step->start)});
+        after = &rest;
         bool is_noise = json_peek(&rest) != '{' && !((struct json_reader *)reader->state)->in_list;
         if (is_noise)
             return;

@@ -28,17 +28,18 @@ enum {
 /* clang-format on */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration */
 #define DECLARE(name) __typeof__(archive_##name) *name;
-#define FIND(name) found = found && (library.name = dlsym(handle, "archive_" #name));
+#define FIND(name) found = found && (library.name = dlsym(library.handle, "archive_" #name));
 
 static struct {
     FUNCTIONS(DECLARE)
+    void *handle; /* open until the process ends */
     bool loaded;
 } library;
 
 static void load_library(void)
 {
-    void *handle = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
-    bool found = handle != NULL;
+    library.handle = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
+    bool found = library.handle != NULL;
     FUNCTIONS(FIND)
     library.loaded = found;
 }
@@ -71,7 +72,7 @@ struct decompressor {
 static bool opens_with(struct slice opening, const char *magic)
 {
     size_t same = 0;
-    while (magic[same] && same < opening.length && (magic[same] == '?' || magic[same] == opening.data[same]))
+    while (same < opening.length && magic[same] && (magic[same] == '?' || magic[same] == opening.data[same]))
         same++;
     return !magic[same];
 }
