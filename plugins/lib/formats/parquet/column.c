@@ -112,8 +112,10 @@ static void open_members(struct column *column, struct duck_type *stored)
 void column_open(struct column *column, const struct flintop_type *type, char *name, uint64_t position,
                  struct duck_type *stored)
 {
-    *column = (struct column){.position = position, .type = type, .stored = duckdb.get_type_id(stored)};
     column->name = name;
+    column->position = position;
+    column->type = type;
+    column->stored = duckdb.get_type_id(stored);
     if (column->stored == DUCK_DECIMAL) {
         column->stored = duckdb.decimal_internal_type(stored);
         column->scale = duckdb.decimal_scale(stored);
