@@ -216,7 +216,8 @@ static void the_timeline_and_the_hand_over_show_an_incident_and_what_was_done(vo
     WAIT_FOR(terminal, charlie);
 
     PRESS(terminal, "H", "2 outages, 1 still open");
-    WAIT_ON_SCREEN(terminal, scene_says(terminal, "charlie_index: failed (write block) for"));
+    WAIT_FOR(terminal, "charlie_index: failed");
+    WAIT_FOR(terminal, "ok with no operation");
     PRESS(terminal, "c", "sent to the clipboard, as Markdown");
     ASSERT_CONTAINS(terminal_output(terminal), "\033]52;c;IyBIYW5kLW92ZXIg"); /* "# Hand-over " */
     PRESS(terminal, "-", "The last 24h");

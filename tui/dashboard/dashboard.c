@@ -61,17 +61,19 @@ static int tick(struct app *app)
     return int_max(0, (int)earlier(due_ms - clock_steady_ms(), SECOND_MS - clock_now_ms() % SECOND_MS));
 }
 
-static void take_news(struct app *app, struct cluster *cluster)
+/* Returns whether there was a new snapshot. */
+static bool take_news(struct app *app, struct cluster *cluster)
 {
     const struct snapshot *old = cluster->status.snapshot;
     size_t were_busy = old ? old->counts[CONDITION_BUSY] : SIZE_MAX;
     if (!cluster_update(cluster))
-        return;
+        return false;
     /* A command in another terminal may have begun a run. */
     if (cluster->status.snapshot->counts[CONDITION_BUSY] > were_busy)
         cluster->runs->list_wanted = true;
     if (index_table_update(&app->table, cluster) && app->bell)
         console_bell();
+    return true;
 }
 
 static void name_selection(struct app *app)
@@ -119,8 +121,11 @@ static void wait_and_react(struct app *app, int timeout_ms)
         input_accept_yes(app);
     if (app->ending)
         return;
-    for (size_t i = 0; i < app->cluster_count; i++)
-        take_news(app, &app->clusters[i]);
+    /* A large snapshot takes some milliseconds. So a key is painted first, and waits for at most one; the
+     * news that is left wakes the loop again at once. */
+    for (size_t i = 0; i < app->cluster_count && !sources[KEYS].revents; i++)
+        if (take_news(app, &app->clusters[i]))
+            break;
     if (sources[TASKS].revents)
         tasks_finish(app->tasks, app);
     /* What was typed before a question is painted is no answer to it. */

@@ -46,6 +46,17 @@ static void clear_report(void *data)
     free(texts->markdown);
 }
 
+/* An item that begins with its time has two spaces after that. The time becomes its label. */
+static void add_line(struct page *page, char *line)
+{
+    char *first = line + strspn(line, " ");
+    char *gap = first + strcspn(first, " ");
+    bool has_time = first > line && text_has_prefix(gap, "  ");
+    if (has_time)
+        *gap = '\0';
+    page_add(page, ROLE_TEXT, has_time ? first : NULL, has_time ? gap + 2 : line);
+}
+
 /* Its title is the first line, and a heading follows each empty line. */
 static void add_report(struct page *page, const char *text)
 {
@@ -56,7 +67,7 @@ static void add_report(struct page *page, const char *text)
         if (is_heading)
             page_add_heading(page, line);
         else if (length > 0)
-            page_add(page, ROLE_TEXT, NULL, line);
+            add_line(page, line);
         free(line);
         is_heading = length == 0;
         at += length + (at[length] == '\n');

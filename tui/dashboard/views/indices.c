@@ -10,6 +10,7 @@
 #define PANE_BESIDE_FROM 190
 #define PANE_BESIDE_WIDTH 64
 #define PANE_UNDER_FROM 26
+#define FAIR_PANE_HEIGHT 23
 
 struct indices_state {
     bool pane_hidden;
@@ -180,7 +181,7 @@ static void draw(struct app *app, struct view *view, struct area area)
     const struct table_row *row = state->pane_hidden ? NULL : index_table_selected(table).row;
     /* The pane gets the lines that the table cannot use, and at least two fifths of them. */
     int under = int_max(area.height * 2 / 5, area.height - (int)(table->size + table->group_count) - 2);
-    if (row && area.width >= PANE_BESIDE_FROM && under < PANE_UNDER_FROM)
+    if (row && area.width >= PANE_BESIDE_FROM && under < FAIR_PANE_HEIGHT)
         draw_pane(row, area_take_right(&area, PANE_BESIDE_WIDTH));
     else if (row && area.height >= PANE_UNDER_FROM)
         draw_pane(row, area_take_bottom(&area, under));

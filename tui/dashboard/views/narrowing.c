@@ -78,7 +78,7 @@ static void show_chosen_banner(struct app *app, const struct menu_item *item)
         }
     }
     view_open(app, &indices_view, NULL);
-    app_tell(app, ROLE_TEXT, "Showing the %s of that banner. %s marks them all; Esc shows the rest again.",
+    app_tell(app, ROLE_TEXT, "Showing the %s of that banner. %s marks them, and Esc shows all.",
              format_indices(table->matching_count).text, action_key_text(ACTION_MARK_ALL).text);
 }
 

@@ -6,6 +6,7 @@
 #define NAME_WIDTH 16
 #define ROLE_WIDTH 10
 #define ABI_WIDTH 4
+#define WIDE_FROM 110
 
 int plugins_scan(void *data, const struct task_context *context, struct error *err)
 {
@@ -43,7 +44,9 @@ static void draw(struct app *app, struct view *view, struct area area)
 {
     (void)app;
     const struct plugin_list *list = view->sources->data;
-    int summary_width = int_max(0, (area.width - NAME_WIDTH - ROLE_WIDTH - ABI_WIDTH) * 3 / 5);
+    /* On a narrow screen the path is only in the box. */
+    int room = int_max(0, area.width - NAME_WIDTH - ROLE_WIDTH - ABI_WIDTH);
+    int summary_width = area.width < WIDE_FROM ? room : room * 3 / 5;
     struct pen heading = view_heading(&area);
     pen_printf(&heading, ROLE_HEADING, "%-*s %-*s %-*s %-*s PATH", NAME_WIDTH, "NAME", ROLE_WIDTH, "ROLE",
                ABI_WIDTH, "ABI", summary_width, "SUMMARY");
