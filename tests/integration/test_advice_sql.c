@@ -94,7 +94,7 @@ static void a_pause_is_advised_only_where_the_resume_will_work(void **state)
     people_table(box);
     const char *index = people_index(box, "a", AUTO);
     sandbox_write(box, "file", "");
-    static const char *const hopeless[] = {"checkpoint_location = 's3://b/cp'",
+    static const char *const hopeless[] = {"checkpoint_location = 'hdfs:///cp'",
                                            "checkpoint_location = 'file/cp'", "watermark_delay = '1 minute'"};
     for (size_t i = 0; i < sizeof hopeless / sizeof *hopeless; i++)
         ASSERT_LACKS(ASSERT_EXIT(ALTER(box, "a", hopeless[i]), 1)->err, "turn that off");
