@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-#include <stdlib.h>
-
 #include "core/base/clock.h"
 #include "core/model/freshness.h"
 

@@ -166,11 +166,15 @@ static bool is_due(const struct job_cycle *cycle, const struct known_job *known,
     return age_ms >= POLLS_PER_QUESTION * cycle->settings->watch.interval;
 }
 
-static void *ask(void *context)
+static void ask(struct round *round)
 {
-    struct round *round = context;
     backend_ask_jobs(round->answers, round->settings, round->rows, round->count, round->with_link);
     round->answered = true;
+}
+
+static void *ask_and_let_go(void *round)
+{
+    ask(round);
     round_release(round);
     return NULL;
 }
@@ -182,7 +186,7 @@ static void start_round(struct job_cycle *cycle, const struct index_row *const *
     json_t *settings = settings_to_json(cycle->settings);
     pthread_t thread;
     round->with_link = with_link;
-    round->holders = 2;
+    round->holders = cycle->watching ? 2 : 1;
     for (; round->count < count; round->count++) {
         const struct index_row *row = rows[round->count];
         round->rows[round->count] = (struct index_row){.name = xstrdup(row->name),
@@ -194,7 +198,7 @@ static void start_round(struct job_cycle *cycle, const struct index_row *const *
     if (copied && !cycle->watching) {
         cycle->round = round;
         ask(round);
-    } else if (copied && spawn_thread(&thread, ask, round) == 0) {
+    } else if (copied && spawn_thread(&thread, ask_and_let_go, round) == 0) {
         cycle->round = round;
         pthread_detach(thread);
     } else { /* the next poll tries again */
