@@ -69,7 +69,7 @@ static void print_refusal(const struct plan *plan)
     /* Whoever goes on to force it should know the rest first. */
     for (size_t i = 0; plan->force_helps && i < plan->warnings.count; i++)
         output_line(stderr, "  warning: %s", plan->warnings.items[i]);
-    if (plan->ready_ms > clock_now_ms())
+    if (plan->ready_ms)
         output_line(stderr, "  This lapses by itself in %s.",
                     duration_text(plan->ready_ms - clock_now_ms()).text);
     if (plan->statement) {
