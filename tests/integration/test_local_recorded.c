@@ -105,8 +105,7 @@ static void check_case(struct sandbox *box, const char *name)
     if (strstr(name, "-external")) /* Spark's own settings chose that scheduler */
         create = sandbox_replace(box, create, "WITH (", "WITH (scheduler_mode = 'external', ");
     SQL_OK(box, "%s", dig_text(recorded, "table_ddl.0"));
-    if (strstr(name, "-where") || strstr(name, "-id-expression") || strstr(name, "-external") ||
-        strstr(name, "mv-")) {
+    if (strstr(name, "-id-expression") || strstr(name, "-external") || strstr(name, "mv-")) {
         ASSERT_CONTAINS(ASSERT_EXIT(SQL(box, "%s", create), 1)->err, "Spark");
         assert_false(os_index_exists(box, index));
         return;
