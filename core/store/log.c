@@ -167,6 +167,8 @@ MUST_CHECK static int apply(struct record *record, struct http_client *http, str
 MUST_CHECK static int change_entry(struct record *record, struct http_client *http, const struct entry *was,
                                    const struct entry_patch *patch, struct error *err)
 {
+    if (!was)
+        return error_set(err, ERROR_NOT_FOUND, "there is no entry to change");
     if (record->entry && was->primary_term <= 0)
         return error_set(err, ERROR_MALFORMED, "the entry came without the numbers that guard a write");
     char txn[RANDOM_ID_SIZE];
@@ -204,7 +206,5 @@ int log_update(struct record *record, struct http_client *http, const struct ent
 
 int log_remove(struct record *record, struct http_client *http, struct error *err)
 {
-    if (!record->entry)
-        return error_set(err, ERROR_NOT_FOUND, "there is no entry to remove");
     return change_entry(record, http, record->entry, NULL, err);
 }

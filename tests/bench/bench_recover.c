@@ -76,10 +76,11 @@ static void one_index(void **state)
     }
     qsort(ours, RUNS, sizeof *ours, compare_int64);
     qsort(theirs, RUNS, sizeof *theirs, compare_int64);
+    int64_t our_median = ours[RUNS / 2], their_median = theirs[RUNS / 2];
     printf("  One index, to submission: median %lld ms, slowest %lld ms (at most %d); curl's two calls %lld "
            "ms; ratio %.1f\n",
-           (long long)ours[RUNS / 2], (long long)ours[RUNS - 1], TARGET_MS, (long long)theirs[RUNS / 2],
-           (double)ours[RUNS / 2] / (double)theirs[RUNS / 2]);
+           (long long)our_median, (long long)ours[RUNS - 1], TARGET_MS, (long long)their_median,
+           (double)our_median / (double)their_median);
     assert_true(ours[RUNS - 1] <= TARGET_MS);
 }
 

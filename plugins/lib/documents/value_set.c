@@ -94,7 +94,7 @@ void value_set_add_column(struct value_set *set, const struct value *values, siz
     for (const struct value *value = values; value < values + count; value++) {
         if (!value->present)
             continue;
-        if (has_keys && set->slots && (!is_text || value->text.length < sizeof(uint64_t))) {
+        if (has_keys && set->slot_count && (!is_text || value->text.length < sizeof(uint64_t))) {
             uint64_t key =
                 is_text ? short_key(value->text.data, value->text.length) : (uint64_t)value->integer;
             const struct value_slot *slot = &set->slots[first_slot(key, set->slot_count)];
