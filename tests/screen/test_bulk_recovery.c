@@ -26,9 +26,11 @@ static void block_writes(struct sandbox *box, bool blocked)
 static void create_fleet(struct sandbox *box)
 {
     struct program *creators[CREATORS];
+    /* The first makes the state log. Until its shard has started, the others would be refused. */
+    SQL_OK(box, "CREATE INDEX n00 ON default.t (id) WITH (" AUTO_REFRESH ")");
     for (int c = 0; c < CREATORS; c++) {
         const char *script = "";
-        for (int i = c; i < FLEET; i += CREATORS)
+        for (int i = c + 1; i < FLEET; i += CREATORS)
             script = sandbox_text(box, "%sCREATE INDEX n%02d ON default.t (id) WITH (" AUTO_REFRESH ");",
                                   script, i);
         creators[c] = FLINTOP_START(box, "sql", script);
