@@ -56,7 +56,7 @@ class Standalone:
             raise Problem(f"the master at {self.url} is {self.master['status']}")
 
     def find(self, job: str) -> List[Record]:
-        apps = [app for app in self.master["completedapps"] + self.master["activeapps"] if job in app["name"]]
+        apps = [app for app in self.master["completedapps"] + self.master["activeapps"] if app["name"] == job]
         return sorted(apps, key=lambda app: int(app["starttime"]))
 
     def status(self, app: Record) -> Status:

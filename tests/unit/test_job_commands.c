@@ -1,4 +1,4 @@
-/* flintop_jobs.py, against prepared answers in the shapes that YARN and kubectl document. */
+/* flintop_jobs.py, against prepared answers in the shapes that its managers document. */
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -38,6 +38,19 @@ static void yarn_has_ended_a_job_only_when_every_launch_has(void **state)
     ASSERT_CONTAINS(ASSERT_EXIT(JOBS(box, "status", "flintop-1", "mesos"), 1)->err, "must be");
 }
 
+static void a_standalone_job_is_found_by_its_whole_name(void **state)
+{
+    static const char master[] =
+        "{\"status\": \"ALIVE\", \"completedapps\": [], \"activeapps\": ["
+        "{\"id\": \"other\", \"name\": \"orders-eu\", \"starttime\": 1, \"state\": \"RUNNING\"}, "
+        "{\"id\": \"own\", \"name\": \"orders\", \"starttime\": 2, \"state\": \"RUNNING\"}]}";
+    struct sandbox *box = *state;
+    struct canned *server = CANNED(box, {200, master}, {200, ""}, {200, ""});
+
+    ASSERT_EXIT(JOBS(box, "cancel", "orders", "standalone", box->url), 0);
+    ASSERT_CONTAINS(canned_request(server, 1), "id=own&");
+}
+
 static void on_kubernetes_the_drivers_container_decides(void **state)
 {
     static const char *const cases[][2] = {
@@ -74,6 +87,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         OFFLINE_TEST(yarn_has_ended_a_job_only_when_every_launch_has),
+        OFFLINE_TEST(a_standalone_job_is_found_by_its_whole_name),
         OFFLINE_TEST(on_kubernetes_the_drivers_container_decides),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
