@@ -15,6 +15,7 @@
 #define STREAM(state, age) INDEX(state, .mode = MODE_AUTO, .age_ms = (age))
 #define LOCAL_JOB "\"jobId\":\"flintop-1\",\"flintopJob\":\"flintop-1\",\"flintopJobStart\":7"
 #define ACKED "\"flintopAckCondition\":\"failed\",\"flintopAckJobStart\":7,\"flintopAckUntil\":1800000000000"
+#define LAUNCHED "\"flintopLaunchId\":\"j1\",\"flintopLaunchAfter\":7"
 #define CLAIMED "\"flintopClaimId\":\"c\",\"flintopClaimUntil\":1700000060000"
 
 #define SAID_OF(word, ...)                                                             \
@@ -68,6 +69,16 @@ static const struct planner_case {
      INDEX("failed", .mode = MODE_AUTO, LAUNCH_IS(QUEUED, .cancellable = true)), NEEDS_FORCE},
     {"even by force, unless it can be cancelled", &operation_recover,
      INDEX("failed", .mode = MODE_AUTO, LAUNCH_IS(QUEUED)), REFUSED},
+    {"and so does one that its manager cannot be asked about", &operation_recover,
+     INDEX("failed", .mode = MODE_AUTO, .fields = LAUNCHED,
+           LAUNCH_IS(UNKNOWN, .problem = (char[]){"no answer"})),
+     NEEDS_FORCE},
+    {"but not one that never reached its manager", &operation_recover,
+     INDEX("failed", .mode = MODE_AUTO, .fields = LAUNCHED, LAUNCH_IS(UNKNOWN)),
+     STEPS(STEP_CLAIM, STEP_STOP_ALL_DRIVERS, STEP_DELEGATE)},
+    {"a job that runs on under `failed` is cancelled", &operation_recover,
+     INDEX("failed", .mode = MODE_AUTO, JOB_IS(RUNNING, .cancellable = true)),
+     STEPS(STEP_CANCEL_JOB, STEP_CLAIM, STEP_STOP_ALL_DRIVERS, STEP_DELEGATE)},
     {"a paused stream is cancelled", &operation_pause,
      INDEX("refreshing", .mode = MODE_AUTO, JOB_IS(RUNNING, .cancellable = true)),
      STEPS(STEP_CLAIM, STEP_DELEGATE, STEP_STOP_ALL_DRIVERS, STEP_CANCEL_STREAM)},

@@ -228,6 +228,10 @@ static void check_resting_index(struct planning *planning, enum goal goal)
     int64_t since_ms = starts_job ? last_life_ms(planning->row) : 0;
     int64_t left_ms = since_ms ? outlast_job(planning, since_ms) : 0;
 
+    /* An earlier job may have written `failed`, and the return to `refreshing` would revive the later one. */
+    if (starts_job && !since_ms && entry->state == STATE_FAILED && row_mode(planning->row) == MODE_AUTO &&
+        !planning->facts->job_known_dead)
+        cancel_old_job(planning);
     if (left_ms &&
         !plan_require_force(
             planning, "the last stream may go on for another %s, and two jobs on one checkpoint break it",
@@ -258,10 +262,24 @@ static void name_cancelled_job(struct planning *planning)
         plan_warn(planning, "unless EMR cancels it, the refresh under way goes on writing until it ends");
 }
 
+/* A queued job sends no heartbeats, so no wait could show that it is gone. */
+static void expect_word_of_launch(struct planning *planning)
+{
+    const struct job_report *report = row_launch_report(planning->row);
+    if (!report || !report->problem)
+        return;
+    char *word = job_report_text(report);
+    plan_require_force(planning, "%s; if that launch is still queued, two jobs will share one checkpoint",
+                       word);
+    free(word);
+}
+
 bool spark_check_old_job(struct planning *planning, enum goal goal)
 {
     const struct entry *entry = planning->row->entry;
 
+    if (entry && entry->launch.is_newest && (goal == GOAL_STREAM || goal == GOAL_REFRESHED))
+        expect_word_of_launch(planning);
     /* Once some job has started, the launch may be that one, which a pause or a drop is there to end. */
     if (entry && (entry->launch.is_newest || goal == GOAL_STREAM || goal == GOAL_REFRESHED))
         expect_end_of(planning, row_launch_report(planning->row), "it would be a second job on the index");
