@@ -69,6 +69,16 @@ static void ordinary_csv_is_read(void **state)
     check_samples(*state, "csv", PEOPLE, samples, COUNT_OF(samples));
 }
 
+/* Release 0.1.0 wrote every row of nulls so, and a table without quotes still does. */
+static void separators_that_insert_wrote_are_a_row(void **state)
+{
+    struct fake *fake = fake_new(*state, "csv", PEOPLE, "");
+    fake_write(fake, "part-1714558500000000-0a1b2c3d.csv", ",\n1,a\n,\n");
+    fake_write(fake, "part-0.csv", ",\n2,b\n");
+    fake_run_ok(fake, REFRESHER_FULL);
+    ASSERT_DOCUMENTS(fake, "[{},{},{`id`:1,`name`:`a`},{`id`:2,`name`:`b`}]");
+}
+
 static void dates_with_one_meaning_are_read(void **state)
 {
 #define MARCH(time) "[{`d`:`2024-03-04`,`t`:`2024-03-04T" time ".000000+0000`}]"
@@ -358,6 +368,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         OFFLINE_TEST(ordinary_csv_is_read),
+        OFFLINE_TEST(separators_that_insert_wrote_are_a_row),
         OFFLINE_TEST(dates_with_one_meaning_are_read),
         OFFLINE_TEST(a_log_may_gain_and_lose_trailing_fields),
         OFFLINE_TEST(permissive_makes_nulls_and_counts_them),

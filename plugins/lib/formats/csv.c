@@ -289,7 +289,7 @@ enum read_result csv_next_record(struct csv_reader *csv, struct slice *text)
             return result;
         if (text->data[0] == csv->dialect.comment)
             continue;
-        if (!csv_is_empty_row(&csv->record))
+        if (csv->inserted || !csv_is_empty_row(&csv->record))
             return READ_ROW;
         reader_note(csv->reader, NOTE_EMPTY_ROW,
                     "rows that have only separators are skipped; Spark would take them as rows of nulls");

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "lib/formats/csv_reader.h"
+#include "lib/table/insertion_file.h"
 
 enum {
     MOST_TITLE_LINES = 10,
@@ -111,7 +112,7 @@ bool csv_look_ahead(struct csv_reader *csv, struct slice *rest, bool open_ended)
                              comment ? reader_measure_line(csv->reader, *rest).length : csv->record.length};
         bool whole = text.length < rest->length;
         *rest = (struct slice){text.data + text.length + whole, rest->length - text.length - whole};
-        if (!comment && slice_trim(text).length && !csv_is_empty_row(&csv->record))
+        if (!comment && slice_trim(text).length && (csv->inserted || !csv_is_empty_row(&csv->record)))
             return whole || (open_ended && csv->reader->input.ended);
     }
     return false;
@@ -309,6 +310,7 @@ enum read_result csv_open_file(struct reader *reader, bool *named)
     struct csv_reader *csv = reader->state;
     *csv = (struct csv_reader){
         .reader = reader, .settings = settings, .dialect = settings->dialect, .width_owner = "the table has"};
+    csv->inserted = insertion_wrote(reader->file.path);
     for (size_t i = 0; i < source->stored_count; i++) {
         *ARRAY_PUSH(csv->field_of, csv->field_count) = i;
         if (source->wanted[i])

@@ -241,6 +241,11 @@ static char *new_name(const struct source *source)
                      source->table->format, source->compress ? ".gz" : "");
 }
 
+bool insertion_wrote(const char *path)
+{
+    return fnmatch("*/part-??????????????[0-9][0-9]-????????.*", path, 0) == 0;
+}
+
 int insertion_publish(struct flintop_job *job, const struct source *source,
                       const struct insertion_files *files, struct error *err)
 {

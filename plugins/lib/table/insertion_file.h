@@ -22,5 +22,7 @@ struct insertion_files {
  * failure none is left, nor after this process is killed. */
 MUST_CHECK int insertion_publish(struct flintop_job *job, const struct source *source,
                                  const struct insertion_files *files, struct error *err);
+/* Whether the file has a name that INSERT gives, or gave in release 0.1.0. */
+bool insertion_wrote(const char *path);
 
 #endif
