@@ -3,7 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/clock.h"
 #include "core/http/reply.h"
+
+#define SHARD_PAUSE_MS 400
 
 int document_item_error(const json_t *item, struct error *err)
 {
@@ -62,9 +65,19 @@ int document_found(const json_t *reply, struct error *err)
 int document_get(json_t **out, struct http_client *http, const char *index, const char *id, struct error *err)
 {
     json_t *replies = NULL;
-    json_t *wanted = json_pack("[{s:o, s:o}]", "_index", json_text(index), "_id", json_text(id));
-    if (document_get_many(&replies, http, wanted, err) < 0)
-        return -1;
+    /* An index that somebody has just created has no shard to read for a moment. */
+    for (int64_t tries = 0; !replies; tries++) {
+        json_t *wanted = json_pack("[{s:o, s:o}]", "_index", json_text(index), "_id", json_text(id));
+        if (document_get_many(&replies, http, wanted, err) < 0)
+            return -1;
+        if (tries < http_settings(http)->cluster.retries &&
+            text_equal(json_text_at(json_array_get(replies, 0), "error.type"),
+                       "no_shard_available_action_exception")) {
+            json_decref(replies);
+            replies = NULL;
+            clock_sleep_ms(SHARD_PAUSE_MS);
+        }
+    }
     int found = document_found(json_array_get(replies, 0), err);
     *out = found > 0 ? json_incref(json_array_get(replies, 0)) : NULL;
     json_decref(replies);

@@ -1,4 +1,5 @@
 /* What the client makes of errors, and of JSON that is odd or broken. */
+#include "core/store/document.h"
 #include "tests/support/canned.h"
 #include "tests/support/client.h"
 
@@ -130,12 +131,28 @@ static void bad_replies_are_malformed(void **state)
     ASSERT_CONTAINS(reply->error.message, "larger than cluster.max_reply (1024 bytes)");
 }
 
+static void a_read_waits_for_a_shard_that_is_starting(void **state)
+{
+    struct sandbox *box = *state;
+    const struct canned_answer starting = {
+        200, "{\"docs\":[{\"error\":{\"type\":\"no_shard_available_action_exception\"}}]}"};
+    json_t *document = NULL;
+    struct error err;
+    CANNED(box, starting, {200, "{\"docs\":[{\"found\":false}]}"});
+    ASSERT_OK(document_get(&document, CLIENT(box, NULL), "log", "id", &err), &err);
+
+    struct canned *red = CANNED(box, starting);
+    assert_int_equal(document_get(&document, CLIENT(box, "cluster.retries=1"), "log", "id", &err), -1);
+    assert_int_equal(canned_requests(red), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         OFFLINE_TEST(errors_name_their_cause),
         OFFLINE_TEST(throttling_by_aws_is_retried_and_is_no_refusal),
         OFFLINE_TEST(a_refusal_that_comes_of_a_setting_says_so),
+        OFFLINE_TEST(a_read_waits_for_a_shard_that_is_starting),
         OFFLINE_TEST(odd_json_stays_readable),
         OFFLINE_TEST(bad_replies_are_malformed),
     };
