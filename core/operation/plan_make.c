@@ -152,6 +152,7 @@ static void weigh_cause(struct planning *planning, const struct cause *cause)
     bool failed =
         row->entry->state == STATE_FAILED || (planning->verdict.condition == CONDITION_STALE &&
                                               row_job_has_ended(row) && row_job_report(row)->reason);
+    planning->plan->futile = failed && cause->outlook >= OUTLOOK_FUTILE;
     if (obstacle && (operation->restarts || planning->request->in_bulk))
         plan_require_force(planning, "%s, so its job would fail", obstacle);
     else if (obstacle)

@@ -67,6 +67,12 @@ static bool follow_member(struct update *update, struct incident *incident, stru
         incident->notice.acked_count++;
         return false;
     }
+    /* Whoever dealt with what the notice named has never heard of this one. */
+    if (!incident->told_count && problem->standing == PROBLEM_ACTIVE && problem->row &&
+        update->now_ms - incident->notice.made_ms >= update->settings->serve.group_within) {
+        notice_remove_index(&incident->notice, problem->row->index.name);
+        return false;
+    }
     update->announced[problem - update->problems] |= severity_rank(problem->severity) <= incident->rank;
     return true;
 }
@@ -74,13 +80,16 @@ static bool follow_member(struct update *update, struct incident *incident, stru
 /* Says whether the incident goes on. */
 static bool follow(struct update *update, struct incident *incident)
 {
-    size_t kept = 0;
+    size_t kept = 0, told = incident->told_count;
     int64_t ended_ms = 0;
     for (size_t i = 0; i < incident->member_count; i++) {
         struct incident_member member = incident->members[i];
-        if (follow_member(update, incident, &member))
+        if (follow_member(update, incident, &member)) {
             incident->members[kept++] = member;
-        else if (!member.clear_ms || member.clear_ms > ended_ms)
+            continue;
+        }
+        incident->told_count -= i < told;
+        if (!member.clear_ms || member.clear_ms > ended_ms)
             ended_ms = member.clear_ms ? member.clear_ms : update->now_ms;
     }
     update->changed |= kept != incident->member_count || !kept;
@@ -160,6 +169,7 @@ static void announce(struct update *update)
         const struct problem *first =
             bsearch(&(struct problem){.key = incident->members[0].key}, update->problems, update->count,
                     sizeof *first, compare_problems);
+        incident->told_count = incident->member_count;
         text_list_sort(&incident->notice.indices);
         notice_describe(&incident->notice, first, update->settings, update->now_ms);
         post(update, incident);
@@ -215,10 +225,11 @@ json_t *incidents_to_json(const struct incidents *incidents)
         for (size_t j = 0; j < incident->member_count; j++)
             buffer_printf(&members, "%llx %lld ", (unsigned long long)incident->members[j].key,
                           (long long)incident->members[j].clear_ms);
-        json_array_append_new(open, json_pack("{s:o, s:o, s:i, s:s}", "notice",
-                                              struct_to_json(&incident->notice, notice_members), "group",
-                                              json_text(incident->group), "rank", incident->rank, "members",
-                                              buffer_text(&members)));
+        json_array_append_new(open,
+                              json_pack("{s:o, s:o, s:i, s:s, s:I}", "notice",
+                                        struct_to_json(&incident->notice, notice_members), "group",
+                                        json_text(incident->group), "rank", incident->rank, "members",
+                                        buffer_text(&members), "told", (json_int_t)incident->told_count));
         buffer_free(&members);
     }
     for (size_t i = 0; i < incidents->outbox_count; i++)
@@ -245,6 +256,7 @@ void incidents_from_json(struct incidents *out, const json_t *json)
             *ARRAY_PUSH(incident->members, incident->member_count) =
                 (struct incident_member){key, clear_ms > 0 ? clear_ms : 0};
         }
+        incident->told_count = (size_t)json_int_at(stored, "told", (int64_t)incident->member_count);
     }
     for (size_t i = 0; i < json_array_size(outbox); i++)
         struct_from_json(ARRAY_PUSH(out->outbox, out->outbox_count), notice_members,

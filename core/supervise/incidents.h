@@ -16,6 +16,7 @@ struct incident {
     int rank; /* of its severity */
     struct incident_member *members;
     size_t member_count;
+    size_t told_count; /* the first so many were in the notice; the rest joined silently */
 };
 
 /* Start from {0}. */
@@ -29,6 +30,7 @@ struct incidents {
 /* Takes all that is wrong now in the eyes of one receiver, sorts it, and says whether anything changed.
  * - An incident ends once each of its problems is acked, or has been gone for serve.settle_after.
  * - A problem joins an incident of its group that was announced within serve.group_within, or begins one.
+ * - One that joined silently is announced after that time, if all that the notice told of are gone.
  * - A problem that changes its form stays where it is, but is announced again if it becomes more severe. */
 bool incidents_update(struct incidents *incidents, const char *receiver, struct problem *problems,
                       size_t count, const struct settings *settings, int64_t now_ms);

@@ -192,6 +192,21 @@ void notice_add_index(struct notice *notice, const char *index)
     free(name);
 }
 
+void notice_remove_index(struct notice *notice, const char *index)
+{
+    if (notice->index_count <= 1)
+        return;
+    char *name = text_printable(index, false);
+    struct text_list rest = {0};
+    for (size_t i = 0; i < notice->indices.count; i++)
+        if (!text_equal(notice->indices.items[i], name))
+            text_list_add(&rest, notice->indices.items[i]);
+    text_list_free(&notice->indices);
+    notice->indices = rest;
+    notice->index_count--;
+    free(name);
+}
+
 char *notice_summary(const struct notice *notice)
 {
     struct buffer text = {0};

@@ -59,6 +59,8 @@ char *problem_group(const struct problem *problem);
 void notice_describe(struct notice *notice, const struct problem *problem, const struct settings *settings,
                      int64_t now_ms);
 void notice_add_index(struct notice *notice, const char *index);
+/* The last one stays, so that the notice is still about something. */
+void notice_remove_index(struct notice *notice, const char *index);
 /* One line; and the paragraphs below it. The caller frees them. */
 char *notice_summary(const struct notice *notice);
 char *notice_details(const struct notice *notice);

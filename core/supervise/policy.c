@@ -155,6 +155,9 @@ char *policy_objection(const struct policy *policy, const struct plan *plan)
         return xasprintf("%s%s", plan->force_helps ? "it would need --force: " : "", plan->reason);
     if (plan->forced || plan->needs_typing || plan->removes)
         return xasprintf("its plan would %s, which a person must confirm", plan->action);
+    /* The planner asks the job's manager why it ended, which a poll may not yet have heard. */
+    if (plan->futile)
+        return xstrdup("a retry cannot mend its cause");
     for (size_t i = 0; i < plan->hazards.count; i++) {
         const char *hazard = plan->hazards.items[i];
         /* A relapse is what the budget is for. */

@@ -51,6 +51,9 @@ struct night {
 static const struct night nights[] = {
     {"a failure is told at once, and its end once it has held", ". f f . . . .", ". B . . . E .", NULL, NULL},
     {"one cause is one notice, however they trickle in", "ff.. fff. ffff .f.. .... .... ....", "B . . . . . E", NULL, NULL},
+    {"one that joined silently is told once the named one is mended", "f. ff .f .f .f .f .f .f .. .. ..", "B . . . . . BE . . . E", "[serve]\ngroup_within = 3m\n", NULL},
+    {"or acked", "f. ff af af", "B . BE .", "[serve]\ngroup_within = 1m\n", NULL},
+    {"but not while the named one fails", "f. ff ff ff", "B . . .", "[serve]\ngroup_within = 1m\n", NULL},
     {"two causes are two", "fd", "BB", NULL, NULL},
     {"a failure long after the notice gets its own", "f. f. f. ff", "B . . B", "[serve]\ngroup_within = 1m\n", NULL},
     {"flapping makes no more notices", "f . f . f . . .", "B . . . . . . E", NULL, NULL},
@@ -228,6 +231,27 @@ static void eighty_failures_fit_each_vendors_shape(void **state)
                                    dig_text(page, "dedup_key")));
 }
 
+static void an_index_that_still_fails_is_not_called_resolved(void **state)
+{
+    struct sandbox *box = *state;
+    const struct settings *settings = configured(box, NULL);
+    struct snapshot_row rows[] = {row_of(box, 'f', 0), row_of(box, 'f', 1)};
+    struct problem problems[] = {{.key = 0, .row = &rows[0]}, {.key = 1, .row = &rows[1]}};
+    struct incidents incidents = {0};
+    incidents_update(&incidents, "team", problems, 1, settings, NOW);
+    incidents_update(&incidents, "team", problems, 2, settings, NOW);
+    incidents_update(&incidents, "team", problems + 1, 1, settings, NOW);
+    incidents_update(&incidents, "team", problems + 1, 1, settings, NOW + HOUR_MS);
+    assert_int_equal(incidents.outbox_count, 3);
+    for (size_t i = 0; i < 3; i++) {
+        assert_int_equal(incidents.outbox[i].ended_ms != 0, i == 1);
+        assert_int_equal(incidents.outbox[i].index_count, 1);
+        assert_int_equal(incidents.outbox[i].indices.count, 1);
+        assert_string_equal(incidents.outbox[i].indices.items[0], rows[i / 2].index.name);
+    }
+    incidents_free(&incidents);
+}
+
 static void the_clusters_text_stays_text(void **state)
 {
     struct sandbox *box = *state;
@@ -257,6 +281,7 @@ static void a_policy_runs_only_a_plain_plan(void **state)
         {{.verdict = PLAN_READY}, "doubles_rows", "accept = doubles_rows"},
         {{.verdict = PLAN_REFUSED, .force_helps = true}, NULL, "--force"},
         {{.verdict = PLAN_NOTHING}, NULL, "why"},
+        {{.futile = true}, NULL, "a retry cannot mend"},
         {{.removes = true}, NULL, "a person must confirm"},
         {{.needs_typing = true}, NULL, "a person must confirm"},
     };
@@ -363,6 +388,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         OFFLINE_TEST(each_night_brings_these_notices_and_attempts),
         OFFLINE_TEST(eighty_failures_fit_each_vendors_shape),
+        OFFLINE_TEST(an_index_that_still_fails_is_not_called_resolved),
         OFFLINE_TEST(the_clusters_text_stays_text),
         OFFLINE_TEST(a_policy_runs_only_a_plain_plan),
         OFFLINE_TEST(a_lease_is_free_once_it_has_been_still_for_its_duration),
