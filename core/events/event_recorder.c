@@ -4,6 +4,7 @@
 
 #include "core/base/map.h"
 #include "core/events/events.h"
+#include "core/model/freshness.h"
 
 struct changes {
     struct seen_change *items;
@@ -14,6 +15,7 @@ struct changes {
 void event_recorder_clear(struct event_recorder *recorder)
 {
     snapshot_unref(recorder->last);
+    json_decref(recorder->unmeasured);
 }
 
 static const char *hold(struct changes *changes, char *text)
@@ -62,6 +64,25 @@ static void add_change(struct changes *changes, const struct snapshot_row *befor
     };
 }
 
+/* It has been so for a time that nobody knows. */
+static void add_finding(struct changes *findings, const struct snapshot_row *row)
+{
+    add_change(findings, row, row, &row->index);
+    struct seen_change *finding = &findings->items[findings->count - 1];
+    finding->text = hold(findings, xasprintf("found %s", finding->outcome));
+}
+
+static json_t *list_unmeasured(const struct snapshot *snapshot)
+{
+    json_t *names = json_object();
+    for (size_t i = 0; i < snapshot->row_count; i++) {
+        const struct snapshot_row *row = &snapshot->rows[i];
+        if (row->verdict.condition == CONDITION_OK && row_awaits_measurement(&row->index))
+            json_object_set_new(names, row->index.name, json_true());
+    }
+    return names;
+}
+
 /* Rows of one name are told apart by their data source, and are so rare that a search will do. */
 static size_t find_namesake(const struct snapshot *snapshot, const bool *taken, const struct index_row *index)
 {
@@ -73,8 +94,10 @@ static size_t find_namesake(const struct snapshot *snapshot, const bool *taken, 
     return at;
 }
 
-static void compare_rows(struct changes *changes, const struct snapshot *before, const struct snapshot *after)
+static void compare_rows(struct changes *changes, struct changes *findings, struct event_recorder *recorder,
+                         const struct snapshot *after)
 {
+    const struct snapshot *before = recorder->last;
     struct map by_name = {0};
     for (size_t i = 0; i < before->row_count; i++)
         map_put(&by_name, before->rows[i].index.name, &before->rows[i]);
@@ -86,7 +109,13 @@ static void compare_rows(struct changes *changes, const struct snapshot *before,
             at = find_namesake(before, taken, &row->index);
         old = at < before->row_count ? &before->rows[at] : NULL;
         taken[at] = true;
-        if (!old || old->verdict.condition != row->verdict.condition || state_of(old) != state_of(row))
+        bool changed =
+            !old || old->verdict.condition != row->verdict.condition || state_of(old) != state_of(row);
+        bool is_first_word = (changed || !row_awaits_measurement(&row->index)) &&
+                             json_object_del(recorder->unmeasured, row->index.name) == 0;
+        if (is_first_word && old && row->verdict.condition == CONDITION_BEHIND)
+            add_finding(findings, row);
+        else if (changed)
             add_change(changes, old, row, &row->index);
     }
     for (size_t i = 0; i < before->row_count; i++)
@@ -169,7 +198,7 @@ static void record(struct event_recorder *recorder, struct changes *changes, int
 
 void event_recorder_poll(struct event_recorder *recorder, struct snapshot *snapshot, int64_t began_ms)
 {
-    struct changes changes = {0};
+    struct changes changes = {0}, findings = {0};
     struct error ignored;
     bool after_gap = false;
     IGNORE_FAILURE(events_mark_watched(&after_gap, recorder->settings, began_ms,
@@ -177,12 +206,15 @@ void event_recorder_poll(struct event_recorder *recorder, struct snapshot *snaps
     if (recorder->cut_off)
         add_for_cluster(&changes, "reach", "on", xasprintf("The cluster answers again"));
     if (snapshot && recorder->last)
-        compare_rows(&changes, recorder->last, snapshot);
+        compare_rows(&changes, &findings, recorder, snapshot);
     else if (snapshot && after_gap)
         add_beginning(&changes, snapshot, recorder->settings);
     if (snapshot && (recorder->last || after_gap))
         compare_banners(&changes, recorder->last, snapshot);
     record(recorder, &changes, recorder->last ? recorder->last_began_ms : began_ms);
+    record(recorder, &findings, 0); /* another watcher may have found it long ago */
+    if (snapshot && !recorder->last)
+        recorder->unmeasured = list_unmeasured(snapshot);
     if (snapshot) {
         snapshot_unref(recorder->last);
         recorder->last = snapshot_ref(snapshot);

@@ -8,6 +8,7 @@
 struct event_recorder {
     const struct settings *settings;
     struct snapshot *last;
+    json_t *unmeasured;    /* names that have read ok since the first snapshot, for want of a measurement */
     int64_t last_began_ms; /* of the last poll that succeeded */
     bool cut_off;          /* the last poll failed, and that is recorded */
 };

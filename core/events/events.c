@@ -61,6 +61,9 @@ int events_record_made(const struct settings *settings, const char *index, const
 static void note_outcome(struct token line, void *outcomes)
 {
     char *topic = token_text(token_at(line, "topic")), *outcome = token_text(token_at(line, "outcome"));
+    /* What was recorded before watching began again no longer says how things stand. */
+    if (text_equal(topic, TOPIC_WATCHING))
+        json_object_clear(outcomes);
     if (topic)
         json_set_text(outcomes, topic, outcome);
     free(topic);

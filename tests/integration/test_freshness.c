@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/events/events.h"
 #include "core/events/watcher.h"
 #include "core/model/freshness.h"
 #include "tests/integration/local_index.h"
@@ -214,6 +215,41 @@ static void a_watcher_measures_within_its_budget(void **state)
     WAIT_UNTIL(watched(thrifty, CONDITION_OK) == 3);
 }
 
+/* The changes that are on record once one more watcher has measured the index. */
+static const char *seen_by_one_more(struct sandbox *box, const struct settings *settings)
+{
+    struct watcher *watcher = watch(box, settings);
+    WAIT_UNTIL(watched(watcher, CONDITION_BEHIND) == 1);
+    struct event_list events;
+    struct error err;
+    ASSERT_OK(events_read(&events, settings, 0, &err), &err);
+    const char *text = "";
+    for (size_t i = 0; i < events.count; i++)
+        if (events.items[i].kind == EVENT_SEEN)
+            text = sandbox_text(box, "%s%s;", text, events.items[i].text);
+    event_list_free(&events);
+    return text;
+}
+
+static void a_first_measurement_is_no_change_and_is_recorded_once(void **state)
+{
+    struct sandbox *box = *state;
+    recording_load(box, "covering-events-full");
+    configure(box, "[freshness]\n* = 1d\n");
+    const struct settings *settings = OWN_SETTINGS(box, "watch.interval=50ms");
+    assert_string_equal(seen_by_one_more(box, settings), "found behind (active);");
+    /* However long the next one takes to start, it follows no gap. */
+    bool after_gap = false;
+    struct error err;
+    ASSERT_OK(events_mark_watched(&after_gap, OWN_SETTINGS(box, "watch.interval=1h"), 0, &err), &err);
+    assert_string_equal(seen_by_one_more(box, settings), "found behind (active);");
+
+    /* A watcher that begins after a gap lists the index as ok, so the timeline needs to be told again. */
+    struct seen_change began = {.kind = EVENT_CLUSTER, .topic = TOPIC_WATCHING, .outcome = "on", .text = ""};
+    ASSERT_OK(events_record_changes(settings, &began, 1, clock_now_ms(), &err), &err);
+    assert_string_equal(seen_by_one_more(box, settings), "found behind (active);found behind (active);");
+}
+
 static void a_store_that_never_answers_holds_up_no_poll_list_or_plan(void **state)
 {
     struct sandbox *box = *state;
@@ -259,6 +295,7 @@ int main(int argc, char **argv)
         SANDBOX_TEST(plans_read_the_checkpoint),
         SANDBOX_TEST(create_sees_a_used_checkpoint_on_s3),
         SANDBOX_TEST(a_watcher_measures_within_its_budget),
+        SANDBOX_TEST(a_first_measurement_is_no_change_and_is_recorded_once),
         SANDBOX_TEST(a_store_that_never_answers_holds_up_no_poll_list_or_plan),
         OFFLINE_TEST(bad_limits_and_locations_are_named),
     };

@@ -243,6 +243,39 @@ static void the_newest_rows_and_the_lag_are_shown(void **state)
     scene_quit(terminal);
 }
 
+/* They differ only in the middle, which is what a narrow column leaves out. */
+static void names_that_look_alike_are_told_apart(void **state)
+{
+    struct sandbox *box = *state;
+    const char *head = "customer_orders_by_region_and_day", *tail = "daily_rollup_totals_for_the_report";
+    struct terminal *terminal = scene_open(box, 80, 24);
+    scene_spark_index(box, sandbox_text(box, "%s_eu_%s", head, tail), BEATING);
+    scene_spark_index(box, sandbox_text(box, "%s_us_%s", head, tail), FAILED_BY_BLOCK);
+    const char *const views[][2] = {{"1", "CONDITION"}, {"2", "WHEN"}, {"6", "LAST HOUR"}};
+    for (size_t i = 0; i < sizeof views / sizeof *views; i++) {
+        PRESS(terminal, views[i][0], views[i][1]);
+        WAIT_FOR_LINE(terminal, " …eu_daily", " ok");
+        WAIT_FOR_LINE(terminal, " …us_daily", " failed");
+    }
+    PRESS(terminal, "g" ENTER, "Timeline > Details");
+    WAIT_FOR(terminal, "day_us_daily");
+    scene_quit(terminal);
+}
+
+/* Keys that arrive together are all read before the view is drawn again. */
+static void a_search_typed_ahead_reads_the_runs_as_they_are_now(void **state)
+{
+    struct sandbox *box = *state;
+    stage_three(box);
+    FLINTOP_OK(box, "ack", scene_index(box, "alpha"), "--for", "1h");
+    struct terminal *terminal = scene_open(box, 80, 24);
+    PRESS(terminal, "3", "finished");
+    PRESS(terminal, "1a" ENTER, ASKING);
+    PRESS(terminal, "\031", "silenced");
+    PRESS(terminal, "3/alpha" ENTER, "1 of 1");
+    scene_quit(terminal);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -254,6 +287,8 @@ int main(void)
         SCENE_TEST(escape_sequences_reach_no_view),
         SCENE_TEST(the_timeline_and_the_hand_over_show_an_incident_and_what_was_done),
         SCENE_TEST(the_newest_rows_and_the_lag_are_shown),
+        SCENE_TEST(names_that_look_alike_are_told_apart),
+        SCENE_TEST(a_search_typed_ahead_reads_the_runs_as_they_are_now),
         SCENE_TEST(a_job_that_has_just_ended_is_listed_above_later_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -255,13 +255,14 @@ const struct view_item *view_item(const struct view *view)
 void view_add_item(struct view *view, struct cluster *cluster, const void *value)
 {
     *ARRAY_PUSH(view->items, view->item_count) = (struct view_item){cluster, value};
+    view->cursor.count = view->item_count; /* a key may come before the next drawing */
 }
 
 void view_drop_items(struct view *view)
 {
     free(view->items);
     view->items = NULL;
-    view->item_count = 0;
+    view->cursor.count = view->item_count = 0;
 }
 
 bool view_has_key(const struct app *app, const struct binding *binding)
@@ -294,6 +295,27 @@ void view_draw_name(const struct app *app, const struct cluster *cluster, const 
                     struct pen *pen)
 {
     pen_cell(pen, ROLE_TEXT, index_table_short_name(&app->table, cluster, name, width).text, width, FIT_LEFT);
+}
+
+struct short_text *view_short_names(const struct app *app, const struct view *view, size_t end, int width,
+                                    const char *(*name_of)(const void *value))
+{
+    size_t top = view->cursor.top, count = end ? end - top : 0;
+    struct short_text *names = xcalloc(count + 1, sizeof *names);
+    const struct index_row **rows = xcalloc(count + 1, sizeof(struct index_row *));
+    for (struct cluster *cluster = app->clusters; cluster < app->clusters + app->cluster_count; cluster++) {
+        for (size_t i = 0; i < count; i++) {
+            const struct view_item *item = &view->items[top + i];
+            const char *name = item->cluster == cluster ? name_of(item->value) : NULL;
+            const struct table_row *found = name ? index_table_find(&app->table, cluster, name, NULL) : NULL;
+            rows[i] = found ? &found->row->index : NULL;
+            if (name)
+                names[i] = index_table_short_name(&app->table, cluster, name, width);
+        }
+        short_names_tell_apart(names, rows, count, width);
+    }
+    free(rows);
+    return names;
 }
 
 void view_draw_subject(const struct app *app, const struct view *view, struct area *area, const char *remark)

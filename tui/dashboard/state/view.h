@@ -127,6 +127,10 @@ int view_name_width(const struct app *app, struct area area);
 void view_draw_cluster(const struct app *app, const struct cluster *cluster, struct pen *pen);
 void view_draw_name(const struct app *app, const struct cluster *cluster, const char *name, int width,
                     struct pen *pen);
+/* The names of the items from the cursor's top up to `end`, with look-alikes told apart. `name_of` may return
+ * NULL. The caller frees the array. */
+struct short_text *view_short_names(const struct app *app, const struct view *view, size_t end, int width,
+                                    const char *(*name_of)(const void *value));
 /* The heading of a view that is about one index. `remark` goes at its end, and may be NULL. */
 void view_draw_subject(const struct app *app, const struct view *view, struct area *area, const char *remark);
 /* Takes the top line of `area` for the titles of a list. */

@@ -65,6 +65,11 @@ static int64_t shown_time_ms(const struct event *event)
     return event->has_no_beginning ? event->until_ms : event->at_ms;
 }
 
+static const char *name_of(const void *event)
+{
+    return ((const struct event *)event)->index;
+}
+
 static void draw(struct app *app, struct view *view, struct area area)
 {
     static const enum role roles[] = {[EVENT_SEEN] = ROLE_TEXT,
@@ -81,6 +86,7 @@ static void draw(struct app *app, struct view *view, struct area area)
     if (view->item_count == 0)
         view_draw_empty(view, area, "Nothing has happened yet.");
     size_t end = cursor_frame(&view->cursor, view->item_count, area);
+    struct short_text *names = view_short_names(app, view, end, name_width, name_of);
     for (size_t i = view->cursor.top; i < end; i++) {
         const struct view_item *item = &view->items[i];
         const struct event *event = item->value;
@@ -91,9 +97,10 @@ static void draw(struct app *app, struct view *view, struct area area)
                  FIT_LEFT);
         pen_cell(&pen, roles[event->kind], event_kind_name(event->kind), KIND_WIDTH, FIT_LEFT);
         if (event->index)
-            view_draw_name(app, item->cluster, event->index, name_width, &pen);
+            pen_cell(&pen, ROLE_TEXT, names[i - view->cursor.top].text, name_width, FIT_LEFT);
         pen_rest(&pen, roles[event->kind], event->text);
     }
+    free(names);
 }
 
 static const struct event *selected_event(const struct view *view)

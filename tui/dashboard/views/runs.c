@@ -266,8 +266,8 @@ static void draw_runs(struct app *app, struct view *view, struct area area)
 
 static void look_for_runs(struct app *app, struct view *view, void *data)
 {
-    (void)view;
     (void)data;
+    list_items(app, view); /* those of its last drawing may be gone, and a search may come before the next */
     for (size_t i = 0; i < app->cluster_count; i++)
         app->clusters[i].runs->list_wanted = true;
 }

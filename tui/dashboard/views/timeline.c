@@ -217,6 +217,11 @@ static void draw_latest_events(const struct timeline *timeline, const struct tab
     }
 }
 
+static const char *name_of(const void *row)
+{
+    return ((const struct table_row *)row)->row->index.name;
+}
+
 static void draw(struct app *app, struct view *view, struct area area)
 {
     const struct span *kind = span_of(view, 0);
@@ -240,11 +245,12 @@ static void draw(struct app *app, struct view *view, struct area area)
     if (view->item_count == 0)
         canvas_placeholder(area, narrowing_why_empty(app));
     size_t end = cursor_frame(&view->cursor, view->item_count, area);
+    struct short_text *names = view_short_names(app, view, end, name_width, name_of);
     for (size_t i = view->cursor.top; i < end; i++) {
         const struct table_row *row = view->items[i].value;
         struct pen pen = cursor_pen(&view->cursor, i);
         view_draw_cluster(app, row->cluster, &pen);
-        view_draw_name(app, row->cluster, row->row->index.name, name_width, &pen);
+        pen_cell(&pen, ROLE_TEXT, names[i - view->cursor.top].text, name_width, FIT_LEFT);
         /* The selection's colour would hide the strip's. */
         struct pen rest = pen_at(area, (int)(i - view->cursor.top));
         rest.x = pen.x;
@@ -256,6 +262,7 @@ static void draw(struct app *app, struct view *view, struct area area)
         const char *condition = column_text(column_named("CONDITION"), &cell);
         pen_rest(&rest, cell.role, condition);
     }
+    free(names);
 }
 
 static bool act(struct app *app, struct view *view, enum action action)
