@@ -35,6 +35,7 @@ static void columns_are_inferred_and_printed(void **state)
     const char *described = SQL_OK(box, "DESCRIBE TABLE default.c")->out;
     ASSERT_CONTAINS(described, "Shop Name");
     ASSERT_CONTAINS(strstr(described, "# Partition Information"), "day");
+    ASSERT_LACKS(described, "Provider");
     ASSERT_CONTAINS(ASSERT_EXIT(SQL(box, "CREATE TABLE default.e USING json LOCATION 'none'"), 1)->err,
                     "no file from which to infer");
 }
@@ -49,6 +50,9 @@ static void properties_are_honoured_and_kept(void **state)
                 "REFRESH INDEX i ON default.t");
     assert_int_equal(os_count(box, sandbox_index(box, "t_i_index")), 2);
     ASSERT_CONTAINS(SQL_OK(box, "SHOW CREATE TABLE default.t")->out, "owner = \"ops\"");
+    const char *described = SQL_OK(box, "DESCRIBE TABLE EXTENDED default.t")->out;
+    ASSERT_CONTAINS(strstr(described, "Provider"), "csv");
+    ASSERT_CONTAINS(strstr(described, "Table Properties"), "ops");
     ASSERT_CONTAINS(SQL_OK(box, "CREATE TABLE default.u (n INT) USING csv LOCATION 'typo'")->err,
                     "/typo does not exist yet");
 }

@@ -79,6 +79,23 @@ static void separators_that_insert_wrote_are_a_row(void **state)
     ASSERT_DOCUMENTS(fake, "[{},{},{`id`:1,`name`:`a`},{`id`:2,`name`:`b`}]");
 }
 
+static void no_layout_is_guessed_for_what_insert_wrote(void **state)
+{
+    static const char *const cases[][4] = {
+        {"a string, b string", "", "A,b\n", "[{`a`:`A`,`b`:`b`}]"},
+        {"a string, b string", "header=false", "A,b\n", "[{`a`:`A`,`b`:`b`}]"},
+        {"a string, b string", "header=true", "a,b\nA,b\n", "[{`a`:`A`,`b`:`b`}]"},
+        {"a string, b string", "", "x, y\n", "[{`a`:`x`,`b`:` y`}]"},
+        {"a string", "", "sep=;\n", "[{`a`:`sep=;`}]"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct fake *fake = fake_new(*state, "csv", cases[i][0], cases[i][1]);
+        fake_write(fake, "part-1714558500000000-0a1b2c3d.csv", cases[i][2]);
+        fake_run_ok(fake, REFRESHER_FULL);
+        ASSERT_DOCUMENTS(fake, cases[i][3]);
+    }
+}
+
 static void dates_with_one_meaning_are_read(void **state)
 {
 #define MARCH(time) "[{`d`:`2024-03-04`,`t`:`2024-03-04T" time ".000000+0000`}]"
@@ -244,6 +261,19 @@ static void only_the_files_that_a_spark_stream_committed_are_read(void **state)
     fake_write(fake, "_spark_metadata/10", "v1");
     fake_run_ok(fake, REFRESHER_INCREMENTAL);
     ASSERT_DOCUMENTS(fake, "[{`n`:1},{`n`:2}]");
+
+    /* The last batch goes, and then the others. */
+    static const char *const batches[] = {"11", "10", "9.compact"};
+    for (size_t i = 0; i < COUNT_OF(batches); i++) {
+        assert_int_equal(
+            remove(sandbox_path(*state, sandbox_text(*state, "table/_spark_metadata/%s", batches[i]))), 0);
+        assert_int_equal(fake_run(fake, i % 2 ? REFRESHER_FULL : REFRESHER_INCREMENTAL), -1);
+        ASSERT_CONTAINS(fake->failure, "no batch in _spark_metadata lists");
+        ASSERT_DOCUMENTS(fake, "[{`n`:1},{`n`:2}]");
+    }
+    fake->job.force = true;
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    ASSERT_DOCUMENTS(fake, "[]");
 }
 
 static size_t compress_with(const char *codec, const char *text, char *out, size_t room)
@@ -369,6 +399,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         OFFLINE_TEST(ordinary_csv_is_read),
         OFFLINE_TEST(separators_that_insert_wrote_are_a_row),
+        OFFLINE_TEST(no_layout_is_guessed_for_what_insert_wrote),
         OFFLINE_TEST(dates_with_one_meaning_are_read),
         OFFLINE_TEST(a_log_may_gain_and_lose_trailing_fields),
         OFFLINE_TEST(permissive_makes_nulls_and_counts_them),

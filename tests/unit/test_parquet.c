@@ -1,4 +1,5 @@
 /* Parquet files as Spark, Arrow and DuckDB write them, whole and damaged. */
+#include "lib/formats/parquet/duckdb.h"
 #include "tests/support/parquet.h"
 #include "tests/unit/fake_host.h"
 
@@ -124,6 +125,7 @@ static void a_value_that_does_not_fit_is_named(void **state)
     static const char *const cases[][3] = {
         {"a int", "SELECT '1' a", " 1, column (a): the file holds text where the table has int"},
         {"a array<int>", "SELECT [true] a", "holds booleans where the table has int"},
+        {"a array<array<int>>", "SELECT [range(100000), range(100000)] a", "nested values"},
         {"a decimal(5,1)", "SELECT 1.25 a", "more digits after the point"},
         {"a decimal(2,1)", "SELECT 10 a", "out of range"},
         {"a tinyint", "SELECT range a FROM range(200)", " 129, column (a): the value is out of range"},
@@ -151,6 +153,7 @@ static void a_damaged_file_is_named_and_loses_nothing(void **state)
                  bad_footer = parquet_recording(box, recorded[0]);
     memset((char *)bad_footer.data + bad_footer.length - 2000, 0xff, 1992);
     const struct slice damaged[] = {
+        {whole.data, 0},
         {whole.data, 3},
         {whole.data, whole.length / 2},
         {whole.data, whole.length - 1},
@@ -164,11 +167,22 @@ static void a_damaged_file_is_named_and_loses_nothing(void **state)
         put(fake, "a.parquet", whole);
         fake_run_ok(fake, REFRESHER_INCREMENTAL);
         put(fake, "a.parquet", damaged[i / 2]);
+        assert_int_equal(fake_run(fake, REFRESHER_INCREMENTAL), -1);
         assert_int_equal(fake_run(fake, i % 2 ? REFRESHER_FULL : REFRESHER_INCREMENTAL), -1);
         ASSERT_CONTAINS(fake->failure, sandbox_path(box, "table/a.parquet"));
         ASSERT_LACKS(fake->failure, "/proc/");
         ASSERT_DOCUMENTS(fake, "[{`id`:1},{`id`:2},{`id`:3}]");
     }
+}
+
+static void an_emptied_file_keeps_its_summary(void **state)
+{
+    struct fake *fake = table_of(*state, "id int", "", "SELECT 4 id");
+    assert_summary(fake, "id:VALUE_SET", "[{`id`:[4]}]");
+    fake_write(fake, "a.parquet", "");
+    for (int i = 0; i < 3; i++)
+        assert_int_equal(fake_run(fake, i ? REFRESHER_FULL : REFRESHER_INCREMENTAL), -1);
+    ASSERT_DOCUMENTS(fake, "[{`id`:[4]}]");
 }
 
 static void damage_after_many_good_rows_is_not_taken_for_the_end(void **state)
@@ -181,6 +195,19 @@ static void damage_after_many_good_rows_is_not_taken_for_the_end(void **state)
     assert_int_equal(fake_run(fake, REFRESHER_FULL), -1);
     ASSERT_CONTAINS(fake->failure, "cannot be read as Parquet");
     ASSERT_DOCUMENTS(fake, "[]");
+}
+
+/* A sort of 320 MB would succeed with more memory, or with a folder to spill into. */
+static void duckdb_stays_within_its_memory(void **state)
+{
+    (void)state;
+    struct duck_query query = {0};
+    struct error err = {0};
+    int result = duck_query_start(
+        &query, "SELECT repeat('x', 1000) || range FROM range(320000) ORDER BY hash(range)", &err);
+    duck_query_close(&query);
+    assert_int_equal(result, -1);
+    ASSERT_CONTAINS(err.message, "Out of Memory");
 }
 
 static bool finish_the_copy(struct fake *fake, int fd, int64_t timeout_ms)
@@ -216,7 +243,9 @@ int main(void)
         OFFLINE_TEST(columns_are_matched_by_name_and_may_be_added_or_widened),
         OFFLINE_TEST(a_value_that_does_not_fit_is_named),
         OFFLINE_TEST(a_damaged_file_is_named_and_loses_nothing),
+        OFFLINE_TEST(an_emptied_file_keeps_its_summary),
         OFFLINE_TEST(damage_after_many_good_rows_is_not_taken_for_the_end),
+        OFFLINE_TEST(duckdb_stays_within_its_memory),
         OFFLINE_TEST(a_stream_waits_for_a_file_that_is_being_copied),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -96,6 +96,10 @@ bool csv_reject_stray_header(struct csv_reader *csv)
 {
     if ((csv->header.length && !csv->settings->by_position) || !names_every_column(csv))
         return false;
+    if (csv->inserted) {
+        reader_warn(csv->reader, "it names the columns, but INSERT wrote it, so it is taken as a row");
+        return false;
+    }
     reader_reject(csv->reader, 1, NULL, "the first row holds the names of the columns; %s",
                   csv->settings->header
                       ? "if a title is above them, remove it or set comment to its first character"
@@ -320,7 +324,7 @@ enum read_result csv_open_file(struct reader *reader, bool *named)
     for (int64_t n = settings->header; n < settings->skipped_lines && !reader->unterminated; n++)
         if (reader_skip_line(reader) != READ_ROW)
             return READ_FAILED;
-    return take_separator_line(csv, named);
+    return csv->inserted ? READ_ROW : take_separator_line(csv, named);
 }
 
 enum read_result csv_read_layout(struct reader *reader)
@@ -332,6 +336,7 @@ enum read_result csv_read_layout(struct reader *reader)
     enum read_result result = csv_open_file(reader, &named);
     if (result != READ_ROW)
         return result;
+    searched &= !csv->inserted;
     use_trimming(csv, true, settings->dialect.trim_end);
     if ((searched && discover_header(csv, named || settings->separator_given, &titles)) || settings->header)
         result = take_header(csv, titles);
@@ -339,6 +344,8 @@ enum read_result csv_read_layout(struct reader *reader)
     if (result != READ_ROW)
         return result;
     reader->record_line = reader->line;
+    if (csv->inserted)
+        return READ_ROW;
     if (!settings->trim_given && slice_trim(csv->dialect.separator).length == csv->dialect.separator.length)
         discover_padding(csv);
     if (!csv->header.length || settings->by_position)

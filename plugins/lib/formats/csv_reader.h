@@ -20,7 +20,7 @@ struct csv_reader {
     const struct csv_settings *settings;
     struct csv_dialect dialect; /* of this file */
     char separator;             /* holds one that is not the table's */
-    bool inserted;              /* by INSERT, for which a row of separators is a row of nulls */
+    bool inserted;              /* by INSERT, so nothing about its layout is guessed */
     struct buffer header;
     struct csv_record record;
     size_t *field_of; /* by column: its place in a record */

@@ -155,6 +155,7 @@ static int open_reader(struct file_run *run)
                                  : table_file_local(run->fd, task->path, (uint64_t)run->status.st_size);
     if (reader_open(reader, run->source, file) < 0)
         return -1;
+    reader->had_rows = task->before.documents > 0;
     if (!file.size)
         return 0;
     return partition_read(run->source, run->task->path, reader->row, &run->partition_texts, &reader->err);

@@ -287,6 +287,27 @@ static void on_skipped(void *context, const char *path, const char *why)
     refresher_notice(((struct planning *)context)->pass->refresher, "skipped %s: %s", path, why);
 }
 
+/* An indexed file that is still there was committed once, so its batch has probably been lost. */
+static bool on_uncommitted(void *context, const char *path)
+{
+    struct planning *planning = context;
+    struct refresher *refresher = planning->pass->refresher;
+    char *uri = file_uri(path);
+    struct file_record record = file_record_get(refresher->job, uri);
+    bool kept = file_record_stored(&record) && !refresher->forced;
+    if (kept) {
+        *ARRAY_PUSH(planning->listed.files, planning->listed.file_count) = hash_text(0, uri);
+        planning->pass->partial = true;
+    }
+    if (kept && !refresher->held)
+        refresher_hold(refresher,
+                       xasprintf("no batch in " STREAM_SINK_FOLDER " lists %s, so its rows are kept; "
+                                 "bring the batch back, or delete them by removing the file or with `%s`",
+                                 path, refresher->forcing));
+    free(uri);
+    return kept;
+}
+
 static void on_mount(void *context, const char *path, const struct stat *status)
 {
     struct planning *planning = context;
@@ -399,8 +420,8 @@ MUST_CHECK static int check_versions(const struct pass *pass, struct error *err)
 int pass_plan(struct pass *pass, const struct text_list *only)
 {
     struct planning planning = {pass, {.files = xcalloc(1, sizeof(uint64_t))}};
-    const struct listing_visitor visitor = {&planning,  on_folder,   on_mount, on_file,
-                                            on_skipped, on_dangling, on_object};
+    const struct listing_visitor visitor = {&planning,  on_folder,   on_mount,  on_file,
+                                            on_skipped, on_dangling, on_object, on_uncommitted};
     struct error err;
     int result = only ? plan_paths(&planning, only, &visitor, &err) : plan_whole(&planning, &visitor, &err);
     free(planning.listed.files);

@@ -107,7 +107,7 @@ int inference_run(struct shape *columns, struct shape *partitions, const struct 
 {
     struct candidates files = {0};
     const struct listing_visitor visitor = {&files,       pass_path, pass_mount, on_file,
-                                            pass_skipped, pass_path, on_object};
+                                            pass_skipped, pass_path, on_object,  NULL};
     int result = listing_walk(source, &visitor, err) == LISTING_FAILED ? -1 : 0;
     if (files.count)
         qsort(files.items, files.count, sizeof *files.items, compare_paths);

@@ -74,8 +74,9 @@ static bool is_committed(const struct walk *walk, const char *path)
 {
     if (stream_sink_admits(&walk->sink, path))
         return true;
-    walk->visitor->skipped(walk->visitor->context, path,
-                           "the Spark stream has not committed it in " STREAM_SINK_FOLDER);
+    if (!walk->visitor->uncommitted || !walk->visitor->uncommitted(walk->visitor->context, path))
+        walk->visitor->skipped(walk->visitor->context, path,
+                               "the Spark stream has not committed it in " STREAM_SINK_FOLDER);
     return false;
 }
 

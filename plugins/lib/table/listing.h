@@ -19,6 +19,9 @@ struct listing_visitor {
     void (*dangling)(void *context, const char *path);
     /* A file of a remote table. Of the others, such a table calls only `skipped`. */
     void (*object)(void *context, const char *uri, const struct storage_info *info);
+    /* Optional: a file that its Spark stream has not committed, on S3 too. Unless this returns true, the file
+     * is then `skipped`. */
+    bool (*uncommitted)(void *context, const char *path);
 };
 
 enum listing_result {

@@ -35,6 +35,7 @@ struct reader {
 
     const struct source *source;
     struct table_file file;
+    bool had_rows;             /* an earlier version of the file gave the index some */
     struct input_stream input; /* for a text format */
     struct arena arena;        /* reset before each row */
     uint64_t line;

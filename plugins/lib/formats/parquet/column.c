@@ -5,9 +5,12 @@
 #include <strings.h>
 
 #include "lib/values/calendar.h"
+#include "lib/values/json_parser.h"
 
 #define OUT_OF_RANGE "the value is out of range; give the column a wider type"
 #define BAD_YEAR "its year is not between 0 and 9999"
+#define TOO_MANY "the row holds more than the limit of 200000 nested values"
+_Static_assert(JSON_MOST_ITEMS == 200000, "TOO_MANY names the limit");
 
 /* The layout of duckdb_list_entry. */
 struct duck_list {
@@ -249,27 +252,33 @@ static const char *read_scalar(struct value *out, const struct column *column, u
 }
 
 static bool read_members(struct value *out, const struct column *column, uint64_t row, struct arena *arena,
-                         struct column_fault *fault)
+                         size_t *nested, struct column_fault *fault)
 {
     size_t width = column->type->member_count;
     struct duck_list list =
         column->stored == DUCK_STRUCT ? (struct duck_list){row, 1} : STORED(struct duck_list);
     out->count = list.length * width;
+    *nested += out->count;
+    if (*nested > JSON_MOST_ITEMS) {
+        *fault = (struct column_fault){column, TOO_MANY};
+        return false;
+    }
     out->items = arena_alloc(arena, out->count * sizeof *out->items);
     for (size_t i = 0; i < out->count; i++)
-        if (!column_read(&out->items[i], &column->members[i % width], list.offset + i / width, arena, fault))
+        if (!column_read(&out->items[i], &column->members[i % width], list.offset + i / width, arena, nested,
+                         fault))
             return false;
     return true;
 }
 
 bool column_read(struct value *out, const struct column *column, uint64_t row, struct arena *arena,
-                 struct column_fault *fault)
+                 size_t *nested, struct column_fault *fault)
 {
     out->present = column->type && !duck_is_null(column->values, row);
     if (!out->present)
         return true;
     if (column->members)
-        return read_members(out, column, row, arena, fault);
+        return read_members(out, column, row, arena, nested, fault);
     *fault = (struct column_fault){column, column->fits ? read_scalar(out, column, row, arena) : NULL};
     return column->fits && !fault->why;
 }

@@ -30,9 +30,9 @@ struct column_fault {
     const char *why; /* NULL if the type is wrong, and not just this value */
 };
 
-/* `out` may point into the chunk and `arena`. */
+/* `out` may point into the chunk and `arena`. `nested` counts the row's nested values, which are limited. */
 bool column_read(struct value *out, const struct column *column, uint64_t row, struct arena *arena,
-                 struct column_fault *fault);
+                 size_t *nested, struct column_fault *fault);
 /* What the file holds, for a message: "text", "whole numbers". */
 const char *column_describe(const struct column *column);
 

@@ -17,6 +17,7 @@ static const char *const settings[][2] = {
     {"autoinstall_known_extensions", "false"},
     {"autoload_known_extensions", "false"},
     {"enable_external_file_cache", "false"},
+    {"memory_limit", "192MiB"}, /* with the library and the rest of the job, about 256 MB */
     {"temp_directory", ""},
     {"threads", "1"},
 };

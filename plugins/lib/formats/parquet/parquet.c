@@ -230,8 +230,9 @@ static enum read_result read_header(struct reader *reader)
 {
     struct parquet *file = reader->state;
     const struct source *source = reader->source;
-    if (!reader->file.size)
-        return READ_END; /* Spark passes over an empty file too */
+    /* Writers leave empty files as markers, and Spark passes over them. One that had rows is cut short. */
+    if (!reader->file.size && !reader->had_rows)
+        return READ_END;
     if (fetch_footer(reader, &file->spool) != READ_ROW)
         return READ_FAILED;
     file->columns = xcalloc(source->stored_count, sizeof *file->columns);
@@ -294,11 +295,12 @@ static enum read_result read_row(struct reader *reader)
     uint64_t row = file->chunk_row++;
     reader->record_line = ++file->rows_read;
     reader->consumed += ROW_WEIGHT;
+    size_t nested = 0;
     for (size_t i = 0; i < source->stored_count; i++) {
         struct column_fault fault;
         if (!file->scanned[i])
             reader->row[i] = bounds[i];
-        else if (!column_read(&reader->row[i], &file->columns[i], row, &reader->arena, &fault))
+        else if (!column_read(&reader->row[i], &file->columns[i], row, &reader->arena, &nested, &fault))
             return reject(reader, source->table->columns[i].name, fault);
     }
     return READ_ROW;
