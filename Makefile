@@ -1,7 +1,7 @@
 # Builds build/flintop with its plugins and themes. `make help` lists the other targets, which live in mk/.
 # Sources are found by folder, so a new file needs no entry here.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
