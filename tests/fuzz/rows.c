@@ -59,7 +59,7 @@ static void read_file(const struct source *source, int fd, size_t size)
     size_t rest = 0;
     if (reader_open(&reader, source, table_file_local(fd, "input", size)) == 0) {
         enum read_result first = reader_next(&reader);
-        resumable = first == READ_ROW && !reader.unterminated;
+        resumable = source->format->is_text && first == READ_ROW && !reader.unterminated;
         if (first == READ_ROW)
             check_row(&reader, source->table);
         if (resumable)
@@ -82,7 +82,8 @@ void fuzz_read_rows(const char *format, const char *columns, char *text, size_t 
     if (!row.text)
         REQUIRE(type_parse(&row, NULL, columns, NULL) == 0);
     struct flintop_pair options[OPTION_LIMIT];
-    size_t option_count = split_options(options, fuzz_take_line(&text, &size));
+    size_t option_count =
+        strcmp(format, "parquet") != 0 ? split_options(options, fuzz_take_line(&text, &size)) : 0;
     const struct flintop_table table = {
         .size = sizeof table,
         .name = "c.d.t",

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-/* The first line holds table options, as KEY=VALUE with '&' between; the rest is a file of the table. */
+/* The input is a file of the table. In a text format, a line of options comes first, as KEY=VALUE&... */
 void fuzz_read_rows(const char *format, const char *columns, char *text, size_t size);
 
 #endif
