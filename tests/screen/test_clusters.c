@@ -79,6 +79,14 @@ static void one_table_holds_them_and_one_that_is_down_costs_only_its_rows(void *
     PRESS(terminal, ":live" ENTER, "1/3");
     WAIT_FOR_NO(terminal, "broken_index");
     PRESS(terminal, ":all" ENTER, "broken_index");
+    PRESS(terminal, ":live" ENTER "6", "LAST HOUR");
+    PRESS(terminal, ESCAPE, "broken_index");
+    assert_true(terminal_shows(terminal, "LAST HOUR"));
+
+    relay_set(two.relay, RELAY_HANG);
+    PRESS(terminal, "H", "Hand-over for");
+    WAIT_FOR(terminal, "\n start not known  ");
+    PRESS(terminal, "c", "as Markdown. It lacks what has not been read yet: spare.");
     scene_quit(terminal);
 }
 
@@ -90,6 +98,7 @@ static void a_plan_names_its_cluster_and_never_spans_two(void **state)
     WAIT_FOR(terminal, "2 corrupted");
     PRESS(terminal, "/condition:corrupted" ENTER "*", "2 marked");
     scene_select(terminal, "lost_index");
+    WAIT_FOR(terminal, "2 marked: a key acts on the 1 on spare.");
     PRESS(terminal, "x", "Marked elsewhere, and left for another plan: 1 index");
     WAIT_FOR_LINE(terminal, "spare", "Repair flint_");
     WAIT_FOR_LINE(terminal, "┘", box->url);

@@ -262,6 +262,46 @@ static void names_that_look_alike_are_told_apart(void **state)
     scene_quit(terminal);
 }
 
+static void jobs_and_runs_tell_names_apart_and_lead_to_their_index(void **state)
+{
+    struct sandbox *box = *state;
+    const char *head = "customer_orders_by_region_and_day", *tail = "daily_rollup_totals_for_the_report";
+    scene_table(box);
+    const char *eu = scene_local_index(box, sandbox_text(box, "%s_eu_%s", head, tail), INCREMENTAL);
+    const char *us = scene_local_index(box, sandbox_text(box, "%s_us_%s", head, tail), INCREMENTAL);
+    FLINTOP_OK(box, "refresh", eu, us, "--yes");
+    struct terminal *terminal = scene_open(box, 80, 24);
+    const char *const views[][2] = {{"4", "PLUGIN"}, {"3", "OUTCOME"}, {ENTER, "Runs > Run"}};
+    for (size_t i = 0; i < sizeof views / sizeof *views; i++) {
+        PRESS(terminal, views[i][0], views[i][1]);
+        WAIT_FOR(terminal, " …eu_daily");
+        WAIT_FOR(terminal, " …us_daily");
+    }
+    PRESS(terminal, "j" ENTER, "Runs > Run > Details");
+    WAIT_FOR(terminal, "day_us_daily");
+
+    /* The table's cursor is still on the other index. */
+    PRESS(terminal, "4", "PLUGIN");
+    scene_select(terminal, "…us_daily");
+    PRESS(terminal, ":details" ENTER, "Jobs > Details");
+    WAIT_FOR(terminal, "day_us_daily");
+    PRESS(terminal, "q" ENTER, "f Refresh");
+    PRESS(terminal, "f", ASKING);
+    WAIT_FOR(terminal, "day_us_daily");
+    DISMISS(terminal, ASKING);
+    scene_quit(terminal);
+}
+
+static void a_group_is_not_advised_a_recover_that_cannot_help(void **state)
+{
+    scene_spark_index(*state, "alpha", "{\"state\": \"failed\", \"error\": \"an immense term\"}");
+    struct terminal *terminal = scene_open(*state, 80, 24);
+    PRESS(terminal, "=" ENTER, "Enter Unfold");
+    WAIT_FOR(terminal, "Recover will not help");
+    assert_false(terminal_shows(terminal, "Press r"));
+    scene_quit(terminal);
+}
+
 /* Keys that arrive together are all read before the view is drawn again. */
 static void a_search_typed_ahead_reads_the_runs_as_they_are_now(void **state)
 {
@@ -288,6 +328,8 @@ int main(void)
         SCENE_TEST(the_timeline_and_the_hand_over_show_an_incident_and_what_was_done),
         SCENE_TEST(the_newest_rows_and_the_lag_are_shown),
         SCENE_TEST(names_that_look_alike_are_told_apart),
+        SCENE_TEST(jobs_and_runs_tell_names_apart_and_lead_to_their_index),
+        SCENE_TEST(a_group_is_not_advised_a_recover_that_cannot_help),
         SCENE_TEST(a_search_typed_ahead_reads_the_runs_as_they_are_now),
         SCENE_TEST(a_job_that_has_just_ended_is_listed_above_later_ones),
     };

@@ -291,21 +291,14 @@ void view_draw_cluster(const struct app *app, const struct cluster *cluster, str
                  cluster ? cluster->label : column_of(COLUMN_CLUSTER)->title, width, FIT_LEFT);
 }
 
-void view_draw_name(const struct app *app, const struct cluster *cluster, const char *name, int width,
-                    struct pen *pen)
+struct short_text *view_items_short_names(const struct app *app, const struct view_item *items, size_t count,
+                                          int width, const char *(*name_of)(const void *value))
 {
-    pen_cell(pen, ROLE_TEXT, index_table_short_name(&app->table, cluster, name, width).text, width, FIT_LEFT);
-}
-
-struct short_text *view_short_names(const struct app *app, const struct view *view, size_t end, int width,
-                                    const char *(*name_of)(const void *value))
-{
-    size_t top = view->cursor.top, count = end ? end - top : 0;
     struct short_text *names = xcalloc(count + 1, sizeof *names);
     const struct index_row **rows = xcalloc(count + 1, sizeof(struct index_row *));
     for (struct cluster *cluster = app->clusters; cluster < app->clusters + app->cluster_count; cluster++) {
         for (size_t i = 0; i < count; i++) {
-            const struct view_item *item = &view->items[top + i];
+            const struct view_item *item = &items[i];
             const char *name = item->cluster == cluster ? name_of(item->value) : NULL;
             const struct table_row *found = name ? index_table_find(&app->table, cluster, name, NULL) : NULL;
             rows[i] = found ? &found->row->index : NULL;
@@ -316,6 +309,13 @@ struct short_text *view_short_names(const struct app *app, const struct view *vi
     }
     free(rows);
     return names;
+}
+
+struct short_text *view_short_names(const struct app *app, const struct view *view, size_t end, int width,
+                                    const char *(*name_of)(const void *value))
+{
+    size_t top = view->cursor.top;
+    return view_items_short_names(app, end ? &view->items[top] : NULL, end ? end - top : 0, width, name_of);
 }
 
 void view_draw_subject(const struct app *app, const struct view *view, struct area *area, const char *remark)

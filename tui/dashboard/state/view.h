@@ -123,12 +123,13 @@ int64_t view_tick(struct app *app);
 void view_draw_empty(const struct view *view, struct area area, const char *empty_text);
 /* Of the column of index names, in a list that has other things to show. */
 int view_name_width(const struct app *app, struct area area);
-/* Cells of a list. The first draws nothing unless there are several clusters, and the heading for NULL. */
+/* A cell of a list. It draws nothing unless there are several clusters, and the heading for NULL. */
 void view_draw_cluster(const struct app *app, const struct cluster *cluster, struct pen *pen);
-void view_draw_name(const struct app *app, const struct cluster *cluster, const char *name, int width,
-                    struct pen *pen);
-/* The names of the items from the cursor's top up to `end`, with look-alikes told apart. `name_of` may return
- * NULL. The caller frees the array. */
+/* The names of items that are on the screen together, with look-alikes told apart. `name_of` may return NULL.
+ * The caller frees the array. */
+struct short_text *view_items_short_names(const struct app *app, const struct view_item *items, size_t count,
+                                          int width, const char *(*name_of)(const void *value));
+/* The same for the view's items, from the cursor's top up to `end`. */
 struct short_text *view_short_names(const struct app *app, const struct view *view, size_t end, int width,
                                     const char *(*name_of)(const void *value));
 /* The heading of a view that is about one index. `remark` goes at its end, and may be NULL. */

@@ -60,21 +60,26 @@ void details_write(struct page *page, const struct table_row *listed)
     report_free(&report);
 }
 
-static void draw_advice(const struct cluster *cluster, const struct snapshot_row *row, struct pen *pen)
+bool details_draw_obstacle(const struct snapshot_row *row, struct pen *pen)
 {
-    if (runs_item_of(cluster->runs, &row->index))
-        return;
     const struct binding *fix = binding_of_fix(row->verdict.fix);
     const char *obstacle = fix_obstacle(&row->index, row->verdict.fix);
     bool futile = fix && (fix->operation == &operation_recover || fix->operation == &operation_drop) &&
                   row->cause && row->cause->outlook >= OUTLOOK_FUTILE;
-    if (obstacle || futile) {
-        pen_text(pen, ROLE_WARNING, obstacle ? "Not yet: " : "Recover will not help: ");
-        if (obstacle)
-            pen_printf(pen, ROLE_TEXT, "%s. ", obstacle);
-        pen_rest(pen, ROLE_TEXT, row->cause ? row->cause->first : NULL);
+    if (!obstacle && !futile)
+        return false;
+    pen_text(pen, ROLE_WARNING, obstacle ? "Not yet: " : "Recover will not help: ");
+    if (obstacle)
+        pen_printf(pen, ROLE_TEXT, "%s. ", obstacle);
+    pen_rest(pen, ROLE_TEXT, row->cause ? row->cause->first : NULL);
+    return true;
+}
+
+static void draw_advice(const struct cluster *cluster, const struct snapshot_row *row, struct pen *pen)
+{
+    if (runs_item_of(cluster->runs, &row->index) || details_draw_obstacle(row, pen))
         return;
-    }
+    const struct binding *fix = binding_of_fix(row->verdict.fix);
     if (fix && cluster->settings->cluster.read_only) {
         pen_printf(pen, ROLE_TEXT, "Needs %s, but this is read-only. ", row->verdict.fix);
     } else if (fix) {

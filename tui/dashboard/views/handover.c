@@ -46,12 +46,13 @@ static void clear_report(void *data)
     free(texts->markdown);
 }
 
-/* An item that begins with its time has two spaces after that. The time becomes its label. */
+/* An item that begins with its time, or with words in place of that, has two spaces after it. That becomes
+ * its label. */
 static void add_line(struct page *page, char *line)
 {
     char *first = line + strspn(line, " ");
-    char *gap = first + strcspn(first, " ");
-    bool has_time = first > line && text_has_prefix(gap, "  ");
+    char *gap = strstr(first, "  ");
+    bool has_time = first > line && gap && (size_t)(gap - first) <= strlen(timestamp_text(0).text);
     if (has_time)
         *gap = '\0';
     page_add(page, ROLE_TEXT, has_time ? first : NULL, has_time ? gap + 2 : line);
@@ -101,24 +102,33 @@ static void draw(struct app *app, struct view *view, struct area area)
     page_draw_scrolling(&view->page, area);
 }
 
+/* A cluster that is slow, or cannot be tried at all, does not hold back the reports of the others. */
 static void copy_markdown(struct app *app, const struct view *view)
 {
     struct buffer all = {0};
-    bool whole = true;
-    for (size_t i = 0; i < view->source_count; i++) {
-        const struct report_texts *texts = view->sources[i].data;
-        whole &= texts->markdown && !view->sources[i].reading;
-        buffer_printf(&all, "%s%s", i ? "\n" : "", text_or(texts->markdown, ""));
+    struct text_list unread = {0};
+    for (const struct view_source *source = view->sources; source < view->sources + view->source_count;
+         source++) {
+        const struct report_texts *texts = source->data;
+        if (texts->markdown && !source->reading && source->problem.kind == ERROR_NONE)
+            buffer_printf(&all, "%s%s", all.length ? "\n" : "", texts->markdown);
+        else
+            text_list_add(&unread, text_or(source->cluster->label, ""));
     }
-    if (!whole) {
-        app_tell(app, ROLE_WARNING, "Nothing was copied, since the hand-over has not all been read.");
+    char *lacking = text_list_join(&unread, ", ");
+    if (all.length == 0) {
+        app_tell(app, ROLE_WARNING, "Nothing was copied, since the hand-over has not been read yet.");
     } else if (all.length > CLIPBOARD_LIMIT) {
         app_tell(app, ROLE_WARNING,
                  "It is too long for the clipboard. `flintop report --markdown` prints it.");
     } else {
         console_copy(buffer_text(&all));
         app_tell(app, ROLE_OK, "The hand-over was sent to the clipboard, as Markdown.");
+        if (unread.count > 0)
+            app_tell_also(app, ROLE_WARNING, "It lacks what has not been read yet: %s.", lacking);
     }
+    free(lacking);
+    text_list_free(&unread);
     buffer_free(&all);
 }
 

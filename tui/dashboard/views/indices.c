@@ -1,6 +1,7 @@
 /* The table of indices, with the selected one's details beside or under it when there is room. */
 #include <stdlib.h>
 
+#include "tui/dashboard/actions/operate.h"
 #include "tui/dashboard/popups/menu.h"
 #include "tui/dashboard/state/runs.h"
 #include "tui/dashboard/views/details.h"
@@ -363,8 +364,9 @@ static void draw_group_status(const struct table_group *group, struct pen *pen)
 {
     const struct snapshot_row *worst = group->worst->row;
     const struct binding *fix = binding_of_fix(worst->verdict.fix);
-    if (fix && !group->worst->cluster->settings->cluster.read_only &&
-        !fix_obstacle(&worst->index, worst->verdict.fix)) {
+    if (details_draw_obstacle(worst, pen))
+        return;
+    if (fix && !group->worst->cluster->settings->cluster.read_only) {
         pen_text(pen, ROLE_TEXT, "Press ");
         pen_text(pen, ROLE_KEY, binding_key_text(fix).text);
         pen_printf(pen, ROLE_TEXT, " to %s the group. ", worst->verdict.fix);
@@ -390,7 +392,13 @@ static void draw_status(struct app *app, struct view *view, struct pen *pen)
     pen_printf(pen, ROLE_MARKED, "%zu marked", table->mark_count);
     if (hidden > 0)
         pen_printf(pen, ROLE_WARNING, ", %zu of them not shown", hidden);
-    pen_text(pen, ROLE_TEXT, ": an operation's key now acts on all.  ");
+    struct aim aim = operate_aim(app);
+    if (aim.count < table->mark_count)
+        pen_printf(pen, ROLE_TEXT, ": a key acts on the %zu on %s.  ", aim.count,
+                   aim.rows[0]->cluster->label);
+    else
+        pen_text(pen, ROLE_TEXT, ": an operation's key now acts on all.  ");
+    free(aim.rows);
     pen_hint(pen, action_key_text(ACTION_UNMARK_ALL).text, "Unmark");
 }
 

@@ -17,9 +17,20 @@ MUST_CHECK static int read_jobs(void *data, const struct task_context *context, 
     return job_list_read(list, context->settings, choice, err);
 }
 
-static const struct job_status *selected(const struct view *view)
+static const struct job_status *selected_job(const struct view *view)
 {
     return view_item(view) ? view_item(view)->value : NULL;
+}
+
+static struct table_row *selected(struct app *app, struct view *view)
+{
+    const struct job_status *job = selected_job(view);
+    return job ? index_table_find(&app->table, view_item(view)->cluster, job->index, NULL) : NULL;
+}
+
+static const char *name_of(const void *job)
+{
+    return ((const struct job_status *)job)->index;
 }
 
 static int compare_items(const void *a, const void *b)
@@ -91,18 +102,20 @@ static void draw(struct app *app, struct view *view, struct area area)
     if (view->item_count == 0)
         view_draw_empty(view, area, "No job has been started on this machine.");
     size_t end = cursor_frame(&view->cursor, view->item_count, area);
+    struct short_text *names = view_short_names(app, view, end, name_width, name_of);
     for (size_t i = view->cursor.top; i < end; i++) {
         const struct job_status *job = view->items[i].value;
         struct pen pen = cursor_pen(&view->cursor, i);
         view_draw_cluster(app, view->items[i].cluster, &pen);
-        view_draw_name(app, view->items[i].cluster, job->index, name_width, &pen);
+        pen_cell(&pen, ROLE_TEXT, names[i - view->cursor.top].text, name_width, FIT_LEFT);
         draw_job(job, wide, pen);
     }
+    free(names);
 }
 
 static bool act(struct app *app, struct view *view, enum action action)
 {
-    const struct job_status *job = selected(view);
+    const struct job_status *job = selected_job(view);
     if (action != ACTION_OPEN || !job)
         return false;
     view_open(
@@ -114,7 +127,7 @@ static bool act(struct app *app, struct view *view, enum action action)
 static void draw_status(struct app *app, struct view *view, struct pen *pen)
 {
     (void)app;
-    const struct job_status *job = selected(view);
+    const struct job_status *job = selected_job(view);
     if (!job)
         return;
     pen_printf(pen, ROLE_DIM, "%s: %s, started %s", job->id, text_or(job->operation, "job"),
@@ -129,6 +142,7 @@ const struct view_type jobs_view = {
     .draw = draw,
     .draw_status = draw_status,
     .act = act,
+    .selected = selected,
     .line_has = line_has,
     .data_size = sizeof(struct job_list),
     .read_every_ms = SECOND_MS,

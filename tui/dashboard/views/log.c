@@ -127,7 +127,7 @@ static void draw_status(struct app *app, struct view *view, struct pen *pen)
 
 const struct view_type log_view = {
     .title = "Log",
-    .keys = KEYS_OPENED | KEYS_SEARCH,
+    .keys = KEYS_OPENED | KEYS_INDEX | KEYS_SEARCH,
     .state_size = sizeof(struct log_state),
     .clear_state = clear_state,
     .draw = draw,

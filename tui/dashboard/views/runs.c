@@ -135,7 +135,7 @@ static bool act(struct app *app, struct view *view, enum action action)
         ask_to_stop(app, selected.cluster, run);
     else if (run && action == ACTION_RETRY_RUN)
         retry(app, selected.cluster, run);
-    else if (run && action == ACTION_OPEN)
+    else if (run && action == ACTION_OPEN && !view->subject.id)
         view_open(app, &run_view, &(struct subject){.cluster = selected.cluster, .id = (char *)run->id});
     else
         return false;
@@ -179,11 +179,15 @@ static void draw_item_titles(const struct app *app, struct area *area)
                ACTION_WIDTH, "ACTION", PHASE_WIDTH, "STATE");
 }
 
-static void draw_item(const struct app *app, const struct cluster *cluster, const struct run_item *item,
-                      int name_width, struct pen pen)
+static const char *name_of(const void *item)
+{
+    return ((const struct run_item *)item)->index;
+}
+
+static void draw_item(const struct run_item *item, const char *name, int name_width, struct pen pen)
 {
     struct short_text room;
-    view_draw_name(app, cluster, item->index, name_width, &pen);
+    pen_cell(&pen, ROLE_TEXT, name, name_width, FIT_LEFT);
     pen_cell(&pen, ROLE_TEXT, text_or(item->action, item->operation->name), ACTION_WIDTH, FIT_LEFT);
     pen_cell(&pen, run_item_role(item), run_item_word(item), PHASE_WIDTH, FIT_LEFT);
     if (item->phase != RUN_WAITING)
@@ -197,16 +201,22 @@ static int urgency(const struct run_item *item)
 }
 
 /* As many as fit: those under way first, then those that went wrong. */
-static void draw_preview(const struct app *app, const struct cluster *cluster, const struct run_status *run,
+static void draw_preview(const struct app *app, struct cluster *cluster, const struct run_status *run,
                          struct area area)
 {
     draw_item_titles(app, &area);
-    int line = 0;
+    struct view_item *shown = xcalloc((size_t)area.height + 1, sizeof *shown);
+    int count = 0;
     for (int level = 0; level <= 4; level++)
-        for (size_t i = 0; i < run->count && line < area.height; i++)
+        for (size_t i = 0; i < run->count && count < area.height; i++)
             if (urgency(&run->items[i]) == level)
-                draw_item(app, cluster, &run->items[i], view_name_width(app, area),
-                          pen_at(area_inset(area, 0, 1), line++));
+                shown[count++] = (struct view_item){cluster, &run->items[i]};
+    int name_width = view_name_width(app, area);
+    struct short_text *names = view_items_short_names(app, shown, (size_t)count, name_width, name_of);
+    for (int line = 0; line < count; line++)
+        draw_item(shown[line].value, names[line].text, name_width, pen_at(area_inset(area, 0, 1), line));
+    free(names);
+    free(shown);
 }
 
 static void draw_run(const struct app *app, const struct view_item *item, struct pen pen)
@@ -222,7 +232,8 @@ static void draw_run(const struct app *app, const struct view_item *item, struct
     pen_cell(&pen, run->alive ? ROLE_BUSY : well ? ROLE_OK : ROLE_CRITICAL, word, WORD_WIDTH, FIT_LEFT);
     if (run->count == 1) {
         pen_printf(&pen, ROLE_TEXT, "%s ", run->items->operation->name);
-        view_draw_name(app, item->cluster, run->items->index, pen_room(&pen), &pen);
+        pen_rest(&pen, ROLE_TEXT,
+                 index_table_short_name(&app->table, item->cluster, run->items->index, pen_room(&pen)).text);
         return;
     }
     pen_cell(&pen, ROLE_TEXT, run->summary, int_min(text_width(run->summary) + 1, pen_room(&pen) / 2),
@@ -309,15 +320,26 @@ static void draw_items(struct app *app, struct view *view, struct area area)
     if (view_item(view))
         draw_outcome(view_item(view)->value, &area);
     size_t end = cursor_frame(&view->cursor, view->item_count, area);
+    int name_width = view_name_width(app, area);
+    struct short_text *names = view_short_names(app, view, end, name_width, name_of);
     for (size_t i = view->cursor.top; i < end; i++)
-        draw_item(app, view->subject.cluster, view->items[i].value, view_name_width(app, area),
+        draw_item(view->items[i].value, names[i - view->cursor.top].text, name_width,
                   cursor_pen(&view->cursor, i));
+    free(names);
+}
+
+static struct table_row *selected_index(struct app *app, struct view *view)
+{
+    list_items(app, view);
+    const struct run_item *item = view_item(view) ? view_item(view)->value : NULL;
+    return item ? index_table_find(&app->table, view->subject.cluster, item->index, item->datasource) : NULL;
 }
 
 static const struct view_type run_view = {
     .title = "Run",
-    .keys = KEYS_OPENED | KEYS_RUN | KEYS_SEARCH,
+    .keys = KEYS_OPENED | KEYS_RUN | KEYS_SEARCH | KEYS_DETAILS,
     .draw = draw_items,
+    .selected = selected_index,
     .draw_status = draw_status,
     .act = act,
     .hint = hint,

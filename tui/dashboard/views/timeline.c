@@ -269,7 +269,7 @@ static bool act(struct app *app, struct view *view, enum action action)
 {
     struct timeline_state *state = view->state;
     const struct index_table *table = &app->table;
-    if (action == ACTION_BACK && (table->filter || table->attention_only)) {
+    if (action == ACTION_BACK && (table->filter || table->attention_only || table->only_cluster)) {
         narrowing_undo(app);
         return true;
     }
