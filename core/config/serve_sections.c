@@ -31,6 +31,7 @@ static const struct setting policy_keys[] = {
     {POLICY(backoff, DURATION), .fallback = "2m", .least = "1s", .most = "1d"},
     {POLICY(reset_after, DURATION), .fallback = "1h", .least = "10ms", .most = "30d"},
     {POLICY(max_failing, COUNT), .fallback = "5", .least = "1", .most = "1000"},
+    {POLICY(failing_within, DURATION), .fallback = "10m", .least = "10ms", .most = "30d"},
     {POLICY(accept, TEXT), .fallback = NULL},
     {POLICY(profiles, TEXT), .fallback = NULL},
     {0},

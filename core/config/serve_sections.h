@@ -19,7 +19,7 @@ struct notify_section {
 
 struct policy_section {
     const char *name, *profiles, *filter, *action, *accept;
-    int64_t max_attempts, backoff, reset_after, max_failing;
+    int64_t max_attempts, backoff, reset_after, max_failing, failing_within;
 };
 
 /* `kind` is "notify" or "policy". */

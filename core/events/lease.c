@@ -10,7 +10,7 @@
 
 #define OF(name) MEMBER(struct lease, name)
 static const struct member members[] = {
-    OF(holder), OF(by), OF(duration_ms), OF(watched_ms), OF(good_until_ms), OF(quiet), {0}};
+    OF(holder), OF(by), OF(silent), OF(duration_ms), OF(watched_ms), OF(good_until_ms), OF(quiet), {0}};
 
 int lease_read(struct lease *out, struct http_client *http, const char *datasource, struct error *err)
 {

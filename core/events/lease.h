@@ -11,6 +11,7 @@ struct lease {
     struct document_version version;
     char *holder; /* a random id; NULL once it has let go */
     char *by;     /* user@host */
+    bool silent;  /* its holder has no receiver, and so gives way to one that has */
     int64_t duration_ms;
     int64_t watched_ms;     /* when a holder last read the indices, or 0 */
     int64_t good_until_ms;  /* after this, nobody is watching */

@@ -207,6 +207,11 @@ const char *hazard_name(enum hazard hazard)
     return hazards[hazard].name;
 }
 
+bool hazard_always_needs_force(enum hazard hazard)
+{
+    return hazard == HAZARD_USED_CHECKPOINT || hazard == HAZARD_DOUBLES_ROWS;
+}
+
 bool note_is_hazard(enum note note)
 {
     return note == NOTE_SHARED_CHECKPOINT || note == NOTE_SHARD_NEARLY_FULL || note == NOTE_RELAPSED;

@@ -49,6 +49,7 @@ char *hazard_explain(enum hazard hazard, const struct hazard_facts *facts);
 char *hazard_of_row(enum hazard hazard, const struct index_row *row, unsigned notes);
 /* One word, which never changes: scripts and settings may name it. */
 const char *hazard_name(enum hazard hazard);
+bool hazard_always_needs_force(enum hazard hazard);
 /* Whether a hazard says the same, and more. */
 bool note_is_hazard(enum note note);
 

@@ -232,13 +232,10 @@ void plan_weigh_hazards(struct planning *planning, const json_t *options, bool l
 
     /* Local jobs name their files after their index, and never read another's. */
     bool shares_progress = sharer.same_folder && !local && options_mode(options) != MODE_FULL;
-    const bool needs_force[HAZARD_COUNT] = {
-        [HAZARD_SHARED_CHECKPOINT] = shares_progress && (sharer.at_work || is_new),
-        [HAZARD_USED_CHECKPOINT] = true,
-        [HAZARD_DOUBLES_ROWS] = true,
-    };
+    bool clashes = shares_progress && (sharer.at_work || is_new);
     for (enum hazard hazard = 0; hazard < HAZARD_COUNT; hazard++)
-        raise_hazard(planning, hazard, &facts, needs_force[hazard]);
+        raise_hazard(planning, hazard, &facts,
+                     hazard == HAZARD_SHARED_CHECKPOINT ? clashes : hazard_always_needs_force(hazard));
     if (shares_progress)
         planning->plan->shared_checkpoint = location_key(checkpoint);
 }

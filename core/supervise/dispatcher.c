@@ -7,7 +7,6 @@
 #include "core/base/spawn.h"
 
 #define LONGEST_PAUSE_MS MINUTE_MS
-#define NOTICE_LIFE_MS DAY_MS
 #define MOST_WAITING 500
 #define FINISH_WITHIN_MS (2 * SECOND_MS)
 
@@ -147,7 +146,7 @@ static const struct notice *next_notice(const struct delivery *delivery, const s
 {
     const struct notice *next = NULL;
     for (const struct outbox *outbox = outboxes; outbox < outboxes + count; outbox++) {
-        for (size_t i = 0; i < outbox->incidents->outbox_count; i++) {
+        for (size_t i = 0; !outbox->held && i < outbox->incidents->outbox_count; i++) {
             const struct notice *notice = &outbox->incidents->outbox[i];
             if (is_for(notice, delivery) && (!next || notice->tries < next->tries) &&
                 !has_earlier(outbox->incidents, i, notice))
@@ -167,7 +166,7 @@ static json_t *repetition(struct delivery *delivery, const struct outbox *outbox
     delivery->repeat_due_ms = clock_steady_ms() + format->repeat_ms;
     json_t *all = json_array();
     for (const struct outbox *outbox = outboxes; outbox < outboxes + count; outbox++) {
-        for (size_t i = 0; i < outbox->incidents->open_count; i++) {
+        for (size_t i = 0; !outbox->held && i < outbox->incidents->open_count; i++) {
             const struct notice *notice = &outbox->incidents->open[i].notice;
             json_t *one = is_for(notice, delivery) ? format->write(notice, now_ms) : NULL;
             json_array_extend(all, one);
@@ -222,7 +221,7 @@ void dispatcher_work(struct dispatcher *dispatcher, const struct outbox *outboxe
         }
         size_t waiting = 0;
         for (size_t j = 0; j < count; j++)
-            waiting += weed(delivery, outboxes[j], now_ms);
+            waiting += outboxes[j].held ? 0 : weed(delivery, outboxes[j], now_ms);
         delivery->counters->waiting = waiting;
         if (!delivery->under_way && clock_steady_ms() >= delivery->due_ms)
             begin(delivery, outboxes, count, now_ms);

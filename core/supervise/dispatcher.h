@@ -21,6 +21,7 @@ struct dispatcher_setup {
 struct outbox {
     struct incidents *incidents;
     bool *changed; /* set when a notice leaves it */
+    bool held;     /* nothing is sent from it, but a delivery that was under way still counts */
 };
 
 struct dispatcher;

@@ -22,7 +22,8 @@ bool election_see(struct election *election, struct lease lease, int64_t now_ms)
         election->changed_ms = now_ms;
     lease_clear(&election->lease);
     election->lease = lease;
-    if (!lease.holder || text_equal(lease.holder, election->id) || now_ms >= expiry_ms(election))
+    if (!lease.holder || text_equal(lease.holder, election->id) || now_ms >= expiry_ms(election) ||
+        (lease.silent && !election->silent))
         return true;
     election->held_until_ms = 0;
     if (expiry_ms(election) < election->due_ms)
@@ -50,9 +51,26 @@ enum supervisor_role election_role(const struct election *election, int64_t now_
                                                                                  : SUPERVISOR_STANDBY;
 }
 
-void election_begin(struct election *election, const struct settings *settings)
+void election_note_poll(struct election *election, int64_t polled_ms)
 {
-    *election = (struct election){.duration_ms = settings->serve.lease, .changed_ms = clock_steady_ms()};
+    if (!election->failing_since_ms || polled_ms <= election->failing_since_ms)
+        election->answered_ms = 0;
+    else if (!election->answered_ms)
+        election->answered_ms = polled_ms;
+}
+
+/* One that is or was cut off may have been replaced, and would repeat what its successor has closed. So it
+ * goes on alone only if the lease has failed it both before and after a poll that succeeded. */
+bool election_lets_speak(const struct election *election, enum supervisor_role role)
+{
+    return role == SUPERVISOR_LEADER ||
+           (role == SUPERVISOR_ALONE && election->answered_ms && election->tried_ms >= election->answered_ms);
+}
+
+void election_begin(struct election *election, const struct settings *settings, bool silent)
+{
+    *election = (struct election){
+        .silent = silent, .duration_ms = settings->serve.lease, .changed_ms = clock_steady_ms()};
     random_id(election->id);
 }
 
@@ -64,6 +82,7 @@ MUST_CHECK static int write_lease(struct election *election, struct http_client 
         .version = election->lease.version,
         .holder = xstrdup(holder),
         .by = machine_operator(),
+        .silent = election->silent,
         .duration_ms = election->duration_ms,
         .watched_ms = news.watched_ms ? news.watched_ms : election->lease.watched_ms,
     };
@@ -84,7 +103,8 @@ void election_round(struct election *election, struct http_client *http, struct 
 {
     struct error err;
     struct lease lease;
-    election->due_ms = clock_steady_ms() + election->duration_ms / ROUNDS_PER_LEASE;
+    election->tried_ms = clock_steady_ms();
+    election->due_ms = election->tried_ms + election->duration_ms / ROUNDS_PER_LEASE;
     int rc = lease_read(&lease, http, http_settings(http)->cluster.datasource, &err);
     if (rc < 0 && err.kind == ERROR_NOT_FOUND)
         rc = history_index_create(http, &err);
@@ -97,6 +117,10 @@ void election_round(struct election *election, struct http_client *http, struct 
             election_lose(election, clock_steady_ms());
     }
     election->problem = rc < 0 && err.kind != ERROR_CONFLICT ? err : (struct error){0};
+    if (election->problem.kind == ERROR_NONE)
+        election->failing_since_ms = 0;
+    else if (!election->failing_since_ms)
+        election->failing_since_ms = clock_steady_ms();
 }
 
 int election_resign(struct election *election, struct http_client *http, struct lease_news news,

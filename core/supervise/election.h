@@ -15,14 +15,18 @@ enum supervisor_role {
 /* Times are on the steady clock. */
 struct election {
     char id[RANDOM_ID_SIZE];
+    bool silent;         /* this one has no receiver */
     int64_t duration_ms; /* of the leases that this one writes */
     struct lease lease;  /* as last read or written */
     int64_t changed_ms;  /* when that version was first seen; at first, when this one started */
     int64_t held_until_ms, due_ms;
-    struct error problem; /* of the last round, or ERROR_NONE */
+    int64_t tried_ms;         /* when the last round began */
+    int64_t failing_since_ms; /* since when every round has failed, or 0 */
+    int64_t answered_ms;      /* since when polls have succeeded all the same, or 0 */
+    struct error problem;     /* of the last round, or ERROR_NONE */
 };
 
-/* These four are pure. */
+/* These six are pure. */
 /* Takes `lease`, and says whether this supervisor may now write it. */
 bool election_see(struct election *election, struct lease lease, int64_t now_ms);
 /* After a write that began at `began_ms`. */
@@ -30,6 +34,10 @@ void election_win(struct election *election, int64_t began_ms);
 /* Somebody else has written the lease or the state. */
 void election_lose(struct election *election, int64_t now_ms);
 enum supervisor_role election_role(const struct election *election, int64_t now_ms);
+/* `polled_ms` is when the indices were last read, or 0 if they cannot be. */
+void election_note_poll(struct election *election, int64_t polled_ms);
+/* Whether one in this role tells people about the indices. */
+bool election_lets_speak(const struct election *election, enum supervisor_role role);
 
 /* What the holder tells others. */
 struct lease_news {
@@ -37,7 +45,7 @@ struct lease_news {
     const struct text_list *quiet;
 };
 
-void election_begin(struct election *election, const struct settings *settings);
+void election_begin(struct election *election, const struct settings *settings, bool silent);
 /* Reads the lease, and takes or renews it if it may. Creates the history's index if there is none. */
 void election_round(struct election *election, struct http_client *http, struct lease_news news);
 /* Lets another take over at once. */

@@ -195,21 +195,33 @@ bool incidents_update(struct incidents *incidents, const char *receiver, struct 
     return update.changed;
 }
 
-bool incidents_keep_receivers(struct incidents *incidents, const struct text_list *receivers)
+bool incidents_expire_others(struct incidents *incidents, const struct text_list *receivers, int64_t now_ms)
 {
     size_t before = incidents->open_count + incidents->outbox_count;
-    for (size_t i = incidents->open_count; i-- > 0;)
-        if (!text_list_has(receivers, text_or(incidents->open[i].notice.receiver, "")))
+    bool changed = false;
+    for (size_t i = incidents->open_count; i-- > 0;) {
+        struct incident *incident = &incidents->open[i];
+        bool known = text_list_has(receivers, text_or(incident->notice.receiver, ""));
+        changed |= known == (incident->unknown_ms != 0);
+        incident->unknown_ms = known ? 0 : incident->unknown_ms ? incident->unknown_ms : now_ms;
+        if (!known && now_ms - incident->unknown_ms >= NOTICE_LIFE_MS)
             remove_incident(incidents, i);
-    for (size_t i = incidents->outbox_count; i-- > 0;)
-        if (!text_list_has(receivers, text_or(incidents->outbox[i].receiver, "")))
+    }
+    for (size_t i = incidents->outbox_count; i-- > 0;) {
+        const struct notice *notice = &incidents->outbox[i];
+        if (!text_list_has(receivers, text_or(notice->receiver, "")) &&
+            now_ms - notice->made_ms >= NOTICE_LIFE_MS)
             incidents_remove_notice(incidents, i);
-    return incidents->open_count + incidents->outbox_count != before;
+    }
+    return changed || incidents->open_count + incidents->outbox_count != before;
 }
 
 void incidents_free(struct incidents *incidents)
 {
-    incidents_keep_receivers(incidents, &(struct text_list){0});
+    for (size_t i = 0; i < incidents->open_count; i++)
+        incident_clear(&incidents->open[i]);
+    for (size_t i = 0; i < incidents->outbox_count; i++)
+        notice_clear(&incidents->outbox[i]);
     free(incidents->open);
     free(incidents->outbox);
     *incidents = (struct incidents){0};
@@ -225,11 +237,11 @@ json_t *incidents_to_json(const struct incidents *incidents)
         for (size_t j = 0; j < incident->member_count; j++)
             buffer_printf(&members, "%llx %lld ", (unsigned long long)incident->members[j].key,
                           (long long)incident->members[j].clear_ms);
-        json_array_append_new(open,
-                              json_pack("{s:o, s:o, s:i, s:s, s:I}", "notice",
-                                        struct_to_json(&incident->notice, notice_members), "group",
-                                        json_text(incident->group), "rank", incident->rank, "members",
-                                        buffer_text(&members), "told", (json_int_t)incident->told_count));
+        json_array_append_new(open, json_pack("{s:o, s:o, s:i, s:s, s:I, s:I}", "notice",
+                                              struct_to_json(&incident->notice, notice_members), "group",
+                                              json_text(incident->group), "rank", incident->rank, "members",
+                                              buffer_text(&members), "told", (json_int_t)incident->told_count,
+                                              "unknown_ms", (json_int_t)incident->unknown_ms));
         buffer_free(&members);
     }
     for (size_t i = 0; i < incidents->outbox_count; i++)
@@ -247,6 +259,7 @@ void incidents_from_json(struct incidents *out, const json_t *json)
         struct_from_json(&incident->notice, notice_members, json_at(stored, "notice"));
         incident->group = xstrdup(json_text_at(stored, "group"));
         incident->rank = (int)json_int_at(stored, "rank", 0);
+        incident->unknown_ms = json_int_at(stored, "unknown_ms", 0);
         char *end = NULL;
         for (const char *at = text_or(json_text_at(stored, "members"), "");; at = end) {
             uint64_t key = strtoull(at, &end, 16);

@@ -2,7 +2,10 @@
 #ifndef FLINTOP_SUPERVISE_INCIDENTS_H
 #define FLINTOP_SUPERVISE_INCIDENTS_H
 
+#include "core/base/clock.h"
 #include "core/supervise/notice.h"
+
+#define NOTICE_LIFE_MS DAY_MS
 
 struct incident_member {
     uint64_t key;
@@ -16,7 +19,8 @@ struct incident {
     int rank; /* of its severity */
     struct incident_member *members;
     size_t member_count;
-    size_t told_count; /* the first so many were in the notice; the rest joined silently */
+    size_t told_count;  /* the first so many were in the notice; the rest joined silently */
+    int64_t unknown_ms; /* since when the leader has had no receiver of that name, or 0 */
 };
 
 /* Start from {0}. */
@@ -35,8 +39,9 @@ struct incidents {
 bool incidents_update(struct incidents *incidents, const char *receiver, struct problem *problems,
                       size_t count, const struct settings *settings, int64_t now_ms);
 void incidents_remove_notice(struct incidents *incidents, size_t position);
-/* Forgets what belongs to any other receiver, and says whether there was any. */
-bool incidents_keep_receivers(struct incidents *incidents, const struct text_list *receivers);
+/* What belongs to any other receiver is kept for NOTICE_LIFE_MS, since a supervisor that has that receiver
+ * may take over again. Says whether anything changed. */
+bool incidents_expire_others(struct incidents *incidents, const struct text_list *receivers, int64_t now_ms);
 void incidents_free(struct incidents *incidents);
 
 json_t *incidents_to_json(const struct incidents *incidents);

@@ -44,7 +44,8 @@ static void open_files(struct keeper *keeper)
     free(folder);
 }
 
-void keeper_open(struct keeper *keeper, struct http_client *http, const struct serve_log *log, bool dry_run)
+void keeper_open(struct keeper *keeper, struct http_client *http, const struct serve_log *log, bool dry_run,
+                 bool silent)
 {
     bool writes = !dry_run && !http_settings(http)->cluster.read_only;
     *keeper = (struct keeper){.role = writes ? SUPERVISOR_STANDBY : SUPERVISOR_ALONE,
@@ -52,7 +53,7 @@ void keeper_open(struct keeper *keeper, struct http_client *http, const struct s
                               .log = log,
                               .writes = writes,
                               .lock_fd = -1};
-    election_begin(&keeper->election, http_settings(http));
+    election_begin(&keeper->election, http_settings(http), silent);
     if (!dry_run)
         open_files(keeper);
 }
@@ -173,6 +174,12 @@ void keeper_refresh(struct keeper *keeper)
 int64_t keeper_due_ms(const struct keeper *keeper)
 {
     return keeper->writes ? keeper->election.due_ms : INT64_MAX;
+}
+
+bool keeper_may_speak(struct keeper *keeper, int64_t polled_ms)
+{
+    election_note_poll(&keeper->election, polled_ms);
+    return !keeper->writes || election_lets_speak(&keeper->election, keeper->role);
 }
 
 void keeper_mark_watched(struct keeper *keeper, int64_t now_ms)

@@ -32,8 +32,9 @@ struct keeper {
     int64_t watched_ms, disk_failing_since_ms, pruning_failing_since_ms, retry_ms, prune_due_ms;
 };
 
-/* Loads what an earlier supervisor left on this machine. */
-void keeper_open(struct keeper *keeper, struct http_client *http, const struct serve_log *log, bool dry_run);
+/* Loads what an earlier supervisor left on this machine. One that is `silent` has no receiver. */
+void keeper_open(struct keeper *keeper, struct http_client *http, const struct serve_log *log, bool dry_run,
+                 bool silent);
 /* Lets go of the lease, too. */
 void keeper_close(struct keeper *keeper);
 
@@ -41,6 +42,9 @@ void keeper_close(struct keeper *keeper);
 void keeper_refresh(struct keeper *keeper);
 /* When the next round is due, on the steady clock. */
 int64_t keeper_due_ms(const struct keeper *keeper);
+/* Whether this supervisor tells people about the indices. `polled_ms` is when they were last read, on the
+ * steady clock, or 0 if they cannot be. */
+bool keeper_may_speak(struct keeper *keeper, int64_t polled_ms);
 /* The indices were read at `now_ms`, by the cluster's clock. Records the gap before it, if there was one. */
 void keeper_mark_watched(struct keeper *keeper, int64_t now_ms);
 /* Writes what has changed. True if this supervisor leads and the cluster has its state, so that it may act.

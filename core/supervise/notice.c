@@ -24,7 +24,7 @@ static const struct {
     [PROBLEM_NO_GROWTH] = {"no_growth", "not growing", "Check that the source still receives data.", NULL},
     [PROBLEM_ATTEMPTS_USED] = {"attempts_used", NULL, "The policy will not try again, so somebody must look.", NULL},
     [PROBLEM_POLICY_HALTED] = {"policy_halted", NULL,
-        "Look for what they share. The policy goes on once fewer are failing.", "check"},
+        "Look for what they share. The policy goes on once fewer are failing, or have just failed.", "check"},
     [PROBLEM_LOG_BLOCKED] = {"log_blocked", "the state log cannot be written",
         "Lift the block before you recover any index.", "check"},
     [PROBLEM_PARTLY_UNREADABLE] = {"partly_unreadable", "part of the cluster cannot be read",

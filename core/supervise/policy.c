@@ -7,6 +7,8 @@
 #include "core/operation/operation.h"
 
 #define LONGEST_BACKOFF_MS DAY_MS
+/* For `accept`: the warnings of a plan that are not hazards, and so have no name. */
+#define OTHER_WARNINGS "other_warnings"
 
 #define OF(name) MEMBER(struct budget, name)
 static const struct member budget_members[] = {OF(index),   OF(datasource), OF(policy),
@@ -17,10 +19,16 @@ const struct member budgets_members[] = {ARRAY_MEMBER(struct budgets, items, cou
 MUST_CHECK static int check_accepted(const struct policy *policy, struct error *err)
 {
     struct text_list known = {0};
-    for (enum hazard hazard = 0; hazard < HAZARD_COUNT; hazard++)
-        text_list_add(&known, hazard_name(hazard));
-    char *names = text_list_join(&known, ", ");
     int rc = 0;
+    for (enum hazard hazard = 0; hazard < HAZARD_COUNT; hazard++) {
+        if (!hazard_always_needs_force(hazard))
+            text_list_add(&known, hazard_name(hazard));
+        else if (text_list_has(&policy->accepted, hazard_name(hazard)))
+            rc = error_set(err, ERROR_USAGE, "accept: %s always needs --force, which a policy never uses",
+                           hazard_name(hazard));
+    }
+    text_list_add(&known, OTHER_WARNINGS);
+    char *names = text_list_join(&known, ", ");
     for (size_t i = 0; rc == 0 && i < policy->accepted.count; i++)
         if (!text_list_has(&known, policy->accepted.items[i]))
             rc = error_set(err, ERROR_USAGE, "accept: '%s' is not one of %s", policy->accepted.items[i],
@@ -86,12 +94,18 @@ static struct budget *budget_find(const struct budgets *budgets, const struct in
     return NULL;
 }
 
-static int64_t reset_after_ms(const struct policies *policies, const struct budget *budget)
+/* NULL if its section is gone. */
+static struct policy *policy_of(const struct policies *policies, const struct budget *budget)
 {
     for (size_t i = 0; i < policies->count; i++)
         if (text_equal(policies->items[i].section.name, budget->policy))
-            return policies->items[i].section.reset_after;
-    return 0;
+            return &policies->items[i];
+    return NULL;
+}
+
+static bool was_tried_lately(const struct budget *budget, const struct policy *policy, int64_t now_ms)
+{
+    return policy && budget->last_ms && now_ms - budget->last_ms < policy->section.failing_within;
 }
 
 /* An index gets its attempts back only by staying well: one that fails after each recover must run out. */
@@ -102,11 +116,17 @@ static bool age_budgets(struct budgets *budgets, const struct policies *policies
     size_t kept = 0;
     for (size_t i = 0; i < budgets->count; i++) {
         struct budget budget = budgets->items[i];
+        const struct policy *policy = policy_of(policies, &budget);
         bool well = !outages_find(outages, outage_key(budget.index, budget.datasource));
         changed |= well != (budget.well_ms != 0);
         budget.well_ms = !well ? 0 : budget.well_ms ? budget.well_ms : now_ms;
         budget.exhausted &= !well;
-        if (well && (!budget.used || now_ms - budget.well_ms >= reset_after_ms(policies, &budget))) {
+        if (well && (!budget.used || !policy || now_ms - budget.well_ms >= policy->section.reset_after)) {
+            changed |= budget.used != 0;
+            budget.used = budget.next_ms = 0;
+            budget.refused = false;
+        }
+        if (well && !budget.used && !was_tried_lately(&budget, policy, now_ms)) {
             struct_clear(&budget, budget_members);
             changed = true;
         } else {
@@ -117,11 +137,10 @@ static bool age_budgets(struct budgets *budgets, const struct policies *policies
     return changed;
 }
 
-bool policies_review(struct policy_turn *turn, struct policies *policies, struct budgets *budgets,
-                     const struct outages *outages, int64_t now_ms)
+/* A failure that spreads slowly never has many indices waiting, since the policy mends each as it comes. */
+static void count_failing(struct policies *policies, const struct budgets *budgets,
+                          const struct outages *outages, int64_t now_ms)
 {
-    bool changed = age_budgets(budgets, policies, outages, now_ms);
-    *turn = (struct policy_turn){0};
     for (size_t i = 0; i < policies->count; i++)
         policies->items[i].failing = 0;
     for (size_t i = 0; i < outages->count; i++) {
@@ -129,24 +148,54 @@ bool policies_review(struct policy_turn *turn, struct policies *policies, struct
         if (policy)
             policy->failing++;
     }
-    for (size_t i = 0; i < outages->count; i++) {
-        const struct outage *outage = &outages->items[i];
-        const struct policy *policy = policy_for(policies, outage->row);
+    for (size_t i = 0; i < budgets->count; i++) {
+        const struct budget *budget = &budgets->items[i];
+        const struct outage *outage = outages_find(outages, outage_key(budget->index, budget->datasource));
+        struct policy *policy = policy_of(policies, budget);
+        if (was_tried_lately(budget, policy, now_ms) &&
+            !(outage && policy_for(policies, outage->row) == policy))
+            policy->failing++;
+    }
+}
+
+bool policies_review(struct policies *policies, struct budgets *budgets, const struct outages *outages,
+                     int64_t now_ms)
+{
+    bool changed = age_budgets(budgets, policies, outages, now_ms);
+    count_failing(policies, budgets, outages, now_ms);
+    for (size_t i = 0; i < budgets->count; i++) {
+        struct budget *budget = &budgets->items[i];
+        const struct outage *outage = outages_find(outages, outage_key(budget->index, budget->datasource));
+        const struct policy *policy = outage ? policy_for(policies, outage->row) : NULL;
         if (!policy || policy_is_halted(policy))
             continue;
-        struct budget *budget = budget_find(budgets, &outage->row->index);
-        bool due = !budget || now_ms >= budget->next_ms;
-        bool spent = budget && budget->used >= policy->section.max_attempts;
-        if (budget) {
-            /* The last attempt may still be at work, unless this outage came after it. */
-            bool exhausted = spent && (due || outage->seen_ms > budget->last_ms);
-            changed |= exhausted != budget->exhausted;
-            budget->exhausted = exhausted;
-        }
-        if (due && !spent && !turn->policy)
-            *turn = (struct policy_turn){policy, outage->row};
+        /* The last attempt may still be at work, unless this outage came after it. */
+        bool exhausted = budget->used >= policy->section.max_attempts &&
+                         (now_ms >= budget->next_ms || outage->seen_ms > budget->last_ms);
+        changed |= exhausted != budget->exhausted;
+        budget->exhausted = exhausted;
     }
     return changed;
+}
+
+struct policy_turn policies_turn_for(const struct policies *policies, const struct budgets *budgets,
+                                     const struct snapshot_row *row, int64_t now_ms)
+{
+    const struct policy *policy = policy_for(policies, row);
+    if (!policy || policy_is_halted(policy))
+        return (struct policy_turn){0};
+    const struct budget *budget = budget_find(budgets, &row->index);
+    bool due = !budget || (now_ms >= budget->next_ms && budget->used < policy->section.max_attempts);
+    return due ? (struct policy_turn){policy, row} : (struct policy_turn){0};
+}
+
+struct policy_turn policies_next_turn(const struct policies *policies, const struct budgets *budgets,
+                                      const struct outages *outages, int64_t now_ms)
+{
+    struct policy_turn turn = {0};
+    for (size_t i = 0; i < outages->count && !turn.policy; i++)
+        turn = policies_turn_for(policies, budgets, outages->items[i].row, now_ms);
+    return turn;
 }
 
 char *policy_objection(const struct policy *policy, const struct plan *plan)
@@ -166,7 +215,14 @@ char *policy_objection(const struct policy *policy, const struct plan *plan)
                 "its plan warns of %s; read it with --dry-run, and add `accept = %s` if that is safe", hazard,
                 hazard);
     }
-    return NULL;
+    /* Each hazard is one of the warnings. */
+    if (plan->warnings.count <= plan->hazards.count || text_list_has(&policy->accepted, OTHER_WARNINGS))
+        return NULL;
+    char *warnings = text_list_join(&plan->warnings, "; ");
+    char *objection =
+        xasprintf("its plan warns: %s. Add `accept = " OTHER_WARNINGS "` if that is safe", warnings);
+    free(warnings);
+    return objection;
 }
 
 static struct budget *budget_of(struct budgets *budgets, struct policy_turn turn)
@@ -192,6 +248,11 @@ int64_t budgets_spend(struct budgets *budgets, struct policy_turn turn, int64_t 
     budget->next_ms = now_ms + (wait_ms < LONGEST_BACKOFF_MS ? wait_ms : LONGEST_BACKOFF_MS);
     budget->refused = false;
     return ++budget->used;
+}
+
+void budgets_refund(struct budgets *budgets, struct policy_turn turn)
+{
+    budget_of(budgets, turn)->used--;
 }
 
 bool budgets_put_off(struct budgets *budgets, struct policy_turn turn, int64_t ready_ms, int64_t now_ms)

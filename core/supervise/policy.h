@@ -11,8 +11,8 @@ struct policy {
     struct policy_section section;
     const struct operation *operation;
     struct filter *filter;
-    struct text_list accepted; /* hazards by name */
-    size_t failing;            /* indices that it would mend, as of the last review */
+    struct text_list accepted; /* hazards by name, and other_warnings */
+    size_t failing;            /* indices that it would mend or has lately tried to, as of the last review */
 };
 
 struct policies {
@@ -46,13 +46,20 @@ MUST_CHECK int policies_load(struct policies *out, const struct settings *settin
 void policies_free(struct policies *policies);
 bool policy_is_halted(const struct policy *policy);
 
-/* Brings the budgets up to date, and finds an index to mend now. Says whether a budget changed. */
-bool policies_review(struct policy_turn *turn, struct policies *policies, struct budgets *budgets,
-                     const struct outages *outages, int64_t now_ms);
+/* Brings the budgets and the counts of failing indices up to date. Says whether a budget changed. */
+bool policies_review(struct policies *policies, struct budgets *budgets, const struct outages *outages,
+                     int64_t now_ms);
+/* After a review: the turn of this row, which may be NULL; and that of the first index that is due. */
+struct policy_turn policies_turn_for(const struct policies *policies, const struct budgets *budgets,
+                                     const struct snapshot_row *row, int64_t now_ms);
+struct policy_turn policies_next_turn(const struct policies *policies, const struct budgets *budgets,
+                                      const struct outages *outages, int64_t now_ms);
 /* Why the policy does not run the plan, for the caller to free; or NULL. */
 char *policy_objection(const struct policy *policy, const struct plan *plan);
 /* Counts an attempt, and gives its number. */
 int64_t budgets_spend(struct budgets *budgets, struct policy_turn turn, int64_t now_ms);
+/* Takes back an attempt that was not made. Its back-off stands. */
+void budgets_refund(struct budgets *budgets, struct policy_turn turn);
 /* Puts off an index whose plan was not run, until `ready_ms` if that is to come. True the first time. */
 bool budgets_put_off(struct budgets *budgets, struct policy_turn turn, int64_t ready_ms, int64_t now_ms);
 

@@ -112,13 +112,12 @@ static void count_transitions(struct supervisor *supervisor, const struct histor
         serve_log(&supervisor->log, "and %zu more transitions", history->count - first - LOGGED);
 }
 
-static struct policy_turn judge_indices(struct supervisor *supervisor)
+static void judge_indices(struct supervisor *supervisor)
 {
     struct keeper *keeper = &supervisor->keeper;
     struct supervisor_state *state = &keeper->shared.state;
     struct snapshot *snapshot = supervisor->status.snapshot;
     int64_t now_ms = cluster_time_ms(supervisor);
-    struct policy_turn turn;
     if (!snapshot->incomplete || !supervisor->incomplete_since_ms)
         supervisor->incomplete_since_ms = snapshot->incomplete ? now_ms : 0;
 
@@ -127,8 +126,8 @@ static struct policy_turn judge_indices(struct supervisor *supervisor)
     bool changed = outages_update(&state->outages, &keeper->unrecorded, snapshot, clock_now_ms());
     count_transitions(supervisor, &keeper->unrecorded, known);
     changed |= quiet_update(&state->quiet, snapshot);
-    changed |= policies_review(&turn, &supervisor->policies, &state->budgets, &state->outages, now_ms);
-    changed |= incidents_keep_receivers(&state->incidents, &supervisor->receiver_names);
+    changed |= policies_review(&supervisor->policies, &state->budgets, &state->outages, now_ms);
+    changed |= incidents_expire_others(&state->incidents, &supervisor->receiver_names, now_ms);
     const struct situation situation = {snapshot,
                                         &state->outages,
                                         &state->quiet,
@@ -146,7 +145,6 @@ static struct policy_turn judge_indices(struct supervisor *supervisor)
         free(problems.items);
     }
     keeper->shared.changed |= changed;
-    return turn;
 }
 
 /* `since_ms` is on the steady clock, and 0 while it is not yet known whether there is a problem. */
@@ -180,8 +178,8 @@ static void judge_reach(struct supervisor *supervisor)
             own_problem(supervisor, PROBLEM_NO_HISTORY, SEVERITY_WARNING,
                         readable ? since_ms + supervisor->settings->serve.lease : 0, keeper->failure.message);
     }
-    keeper->own.changed |=
-        incidents_keep_receivers(&keeper->own.state.incidents, &supervisor->receiver_names);
+    keeper->own.changed |= incidents_expire_others(&keeper->own.state.incidents, &supervisor->receiver_names,
+                                                   cluster_time_ms(supervisor));
     for (size_t i = 0; i < supervisor->receivers.count; i++)
         keeper->own.changed |=
             incidents_update(&keeper->own.state.incidents, supervisor->receiver_names.items[i], problems,
@@ -190,13 +188,11 @@ static void judge_reach(struct supervisor *supervisor)
 
 static void update_voice(struct supervisor *supervisor)
 {
-    enum supervisor_role role = supervisor->keeper.role;
     bool spoke = supervisor->speaks;
-    /* One that is cut off from the cluster knows nothing of the indices, and leaves them to the others. */
-    supervisor->speaks = role == SUPERVISOR_LEADER ||
-                         (role == SUPERVISOR_ALONE &&
-                          (spoke || !supervisor->keeper.writes || is_readable(&supervisor->status)));
-    supervisor->leads = role == SUPERVISOR_LEADER;
+    int64_t polled_ms = clock_steady_ms() - (clock_now_ms() - supervisor->status.confirmed_ms);
+    supervisor->speaks =
+        keeper_may_speak(&supervisor->keeper, is_readable(&supervisor->status) ? polled_ms : 0);
+    supervisor->leads = supervisor->keeper.role == SUPERVISOR_LEADER;
     if (supervisor->speaks && !spoke) {
         /* The state that it has taken over may be newer than its last poll. */
         supervisor->judged_ms = supervisor->status.confirmed_ms;
@@ -208,27 +204,28 @@ static void update_voice(struct supervisor *supervisor)
 static size_t list_outboxes(struct outbox outboxes[2], struct supervisor *supervisor)
 {
     struct keeper *keeper = &supervisor->keeper;
-    outboxes[0] = (struct outbox){&keeper->own.state.incidents, &keeper->own.changed};
-    outboxes[1] = (struct outbox){&keeper->shared.state.incidents, &keeper->shared.changed};
-    return supervisor->speaks ? 2 : 1;
+    outboxes[0] = (struct outbox){&keeper->own.state.incidents, &keeper->own.changed, false};
+    outboxes[1] =
+        (struct outbox){&keeper->shared.state.incidents, &keeper->shared.changed, !supervisor->speaks};
+    return 2;
 }
 
 static void take_round(struct supervisor *supervisor)
 {
     struct keeper *keeper = &supervisor->keeper;
-    struct policy_turn turn = {0};
     struct outbox outboxes[2];
     keeper_refresh(keeper);
     take_status(supervisor);
-    update_voice(supervisor);
     bool readable = is_readable(&supervisor->status);
     if (!readable || !supervisor->readable_since_ms)
         supervisor->readable_since_ms = readable ? clock_steady_ms() : 0;
+    update_voice(supervisor);
     if (readable && !supervisor->filters_checked)
         check_filters(supervisor);
-    if (readable && supervisor->speaks && supervisor->status.confirmed_ms != supervisor->judged_ms) {
+    bool judges = readable && supervisor->speaks && supervisor->status.confirmed_ms != supervisor->judged_ms;
+    if (judges) {
         supervisor->judged_ms = supervisor->status.confirmed_ms;
-        turn = judge_indices(supervisor);
+        judge_indices(supervisor);
     }
     judge_reach(supervisor);
 
@@ -237,8 +234,11 @@ static void take_round(struct supervisor *supervisor)
     update_voice(supervisor);
     dispatcher_work(supervisor->dispatcher, outboxes, list_outboxes(outboxes, supervisor),
                     cluster_time_ms(supervisor));
-    if (turn.policy && (may_act || supervisor->dry_run))
-        healer_take_turn(&supervisor->healer, turn, cluster_time_ms(supervisor));
+    if (!readable || !(may_act || supervisor->dry_run))
+        healer_give_up(&supervisor->healer,
+                       readable ? "this supervisor may no longer act" : "the cluster cannot be read");
+    else if (judges)
+        healer_take_turn(&supervisor->healer, cluster_time_ms(supervisor));
     healer_follow(&supervisor->healer);
     (void)keeper_flush(keeper);
     if (busy)
@@ -256,7 +256,8 @@ static void *supervise(void *context)
     struct pollfd watched[] = {{watcher_fd(supervisor->watcher), POLLIN, 0},
                                {supervisor->wake_fd, POLLIN, 0}};
     struct outbox outboxes[2];
-    keeper_open(&supervisor->keeper, supervisor->http, &supervisor->log, supervisor->dry_run);
+    keeper_open(&supervisor->keeper, supervisor->http, &supervisor->log, supervisor->dry_run,
+                !supervisor->receivers.count);
     while (!supervisor->stopping) {
         eventfd_t wakings = 0;
         eventfd_read(supervisor->wake_fd, &wakings); /* it fails only when there were none */
@@ -267,6 +268,7 @@ static void *supervise(void *context)
     }
     dispatcher_finish(supervisor->dispatcher, outboxes, list_outboxes(outboxes, supervisor));
     keeper_close(&supervisor->keeper);
+    healer_finish(&supervisor->healer);
     return NULL;
 }
 
@@ -338,7 +340,6 @@ void supervisor_free(struct supervisor *supervisor)
     watcher_free(supervisor->watcher);
     snapshot_unref(supervisor->status.snapshot);
     dispatcher_free(supervisor->dispatcher);
-    free(supervisor->healer.runs);
     http_client_free(supervisor->healer.http);
     http_client_free(supervisor->http);
     free(supervisor->counters.notices);

@@ -1,34 +1,13 @@
-/* flintop serve through a night: notices, policies, two supervisors, and the next shift's report. */
-#include <signal.h>
+/* flintop serve through a night: notices, policies, and the next shift's report. */
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "tests/integration/local_index.h"
+#include "tests/integration/healing.h"
 #include "tests/support/loopback.h"
 #include "tests/support/serving.h"
 #include "tests/support/watching.h"
-
-#define HEAL "[policy heal]\nfilter = condition:failed,stale\naction = recover\n"
-
-static int policy_runs(struct sandbox *box)
-{
-    const char *path = sandbox_text(box, "%s/audit.log", box->state_dir);
-    return count_in(sandbox_read(box, path), "\"event\":\"intent\",\"by\":\"policy heal (");
-}
-
-/* Unlike kill_job, it does not wait to see the job dead: a policy may have replaced it by then. */
-static void end_job(struct sandbox *box, const char *index)
-{
-    int64_t pid = dig_int(job_of(box, index), "pid");
-    assert_true(pid > 1);
-    assert_int_equal(kill((pid_t)pid, SIGKILL), 0);
-}
-
-static json_t *report_elsewhere(struct sandbox *box)
-{
-    return sandbox_json(box, "%s",
-                        ASSERT_EXIT(run_elsewhere(box, WORDS("report", "--since", "12h", "--json")), 0)->out);
-}
 
 static void a_killed_job_is_announced_mended_and_remembered(void **state)
 {
@@ -71,73 +50,35 @@ static void a_killed_job_is_announced_mended_and_remembered(void **state)
     ASSERT_CONTAINS(FLINTOP_OK(box, "report", "--markdown")->out, ": new \\<b\\>disks\n");
 }
 
-/* The receiver kills the supervisor that calls it, once, before or after it has taken the notice. */
-#define TRAP                                                                                 \
-    "notice=$(cat); event=began; case $notice in *'\"event\":\"ended'*) event=ended; esac\n" \
-    "if rm before-$event 2>/dev/null; then kill -9 $PPID; exit 1; fi\n"                      \
-    "printf '%s\\n' \"$notice\" >>notices\n"                                                 \
-    "if rm after-$event 2>/dev/null; then kill -9 $PPID; fi\n"
-
-static size_t leader_of(struct sandbox *box, struct program *const pair[2])
-{
-    size_t leader = 0;
-    WAIT_UNTIL(strstr(loopback_page(box, serve_port(pair[leader ^= 1]), "/healthz"), "leading"));
-    return leader;
-}
-
-static void two_supervisors_lose_no_notice_and_start_no_job_twice(void **state)
+static void a_policy_refreshes_an_index_that_is_behind(void **state)
 {
     struct sandbox *box = *state;
-    static const char *const steps[] = {"none",      "unseen",       "before-began", "after-began",
-                                        "attempted", "before-ended", "after-ended"};
-    sandbox_write(box, "trap.sh", TRAP);
-    serve_configure(box, "[notify file]\ncommand = sh trap.sh\n" HEAL
-                         "max_attempts = 20\nbackoff = 5s\nreset_after = 10ms\n");
+    serve_configure(box, NOTIFY_FILE "[freshness]\n* = 1h\n[lag]\ninterval = 1s\n"
+                                     "[policy heal]\nfilter = condition:behind\naction = refresh\n");
     people_table(box);
-    const char *index = people_index(box, "live", AUTO);
-    struct program *pair[2] = {SERVE(box, "serve"), SERVE(box, "serve")};
-    for (size_t step = 0; step < sizeof steps / sizeof *steps; step++) {
-        size_t leader = leader_of(box, pair);
-        size_t began = NOTICE_COUNT(box, "began", "index"), ended = NOTICE_COUNT(box, "ended", "index");
-        const char *job = dig_text(os_entry(box, index), "jobId");
-        print_message("the leader dies at: %s\n", steps[step]);
-        sandbox_write(box, steps[step], "");
-        if (strcmp(steps[step], "unseen") == 0)
-            program_kill(pair[leader]);
-        end_job(box, index);
-        if (strcmp(steps[step], "attempted") == 0) {
-            WAIT_UNTIL(policy_runs(box) > (int)step);
-            program_kill(pair[leader]);
-        }
-        WAIT_UNTIL(NOTICE_COUNT(box, "ended", "index") > ended + (strcmp(steps[step], "after-ended") == 0));
-        assert_in_range(NOTICE_COUNT(box, "began", "index"), began + 1, began + 1 + (step > 1));
-        assert_string_not_equal(dig_text(os_entry(box, index), "jobId"), job);
-        assert_int_equal(policy_runs(box), step + 1);
-        WAIT_UNTIL(live_jobs(box) == 1);
-        assert_int_equal(program_ended(pair[0]) + program_ended(pair[1]), step > 0);
-        for (size_t i = 0; i < 2; i++)
-            pair[i] = program_ended(pair[i]) ? SERVE(box, "serve") : pair[i];
-    }
-    assert_int_equal(json_array_size(dig(report_elsewhere(box), "outages")), sizeof steps / sizeof *steps);
-}
-
-static void attempts_are_counted_across_supervisors_and_then_people_are_told(void **state)
-{
-    struct sandbox *box = *state;
-    serve_configure(box, NOTIFY_FILE HEAL "max_attempts = 1\n");
-    people_table(box);
-    const char *index = people_index(box, "live", AUTO);
-    struct program *first = SERVE(box, "serve");
-    end_job(box, index);
-    WAIT_UNTIL(NOTICE_COUNT(box, "ended", "index") == 1);
-    WAIT_UNTIL(sandbox_processes(box, "runs", &(pid_t){0}, 1) == 0);
-    struct program *second = SERVE(box, "serve");
-    program_kill(first);
-    WAIT_UNTIL(serve_said(second, "leading"));
-    kill_job(box, index);
-    WAIT_UNTIL(NOTICE_COUNT(box, "began", "attempts_used") == 1);
+    const char *index = people_index(box, "late", INCREMENTAL);
+    const struct timespec long_ago = {test_now_ms() / 1000 - 7200, 0}, times[2] = {long_ago, long_ago};
+    assert_int_equal(utimensat(AT_FDCWD, sandbox_path(box, "people/a.csv"), times, 0), 0);
+    struct program *serve = SERVE(box, "serve");
+    WAIT_UNTIL(serve_said(serve, "behind -> ok"));
+    assert_int_equal(os_count(box, index), 2);
     assert_int_equal(policy_runs(box), 1);
-    assert_int_equal(live_jobs(box), 0);
+}
+
+static void a_plan_that_outlasts_the_lease_holds_up_no_notice_and_is_run(void **state)
+{
+    struct sandbox *box = *state;
+    const char *plugins = sandbox_built(box, "tests/plugins"), *index = sandbox_index(box, "t_a_index");
+    serve_configure(box, NOTIFY_FILE "[policy heal]\nfilter = condition:refresh_failed\naction = refresh\n");
+    FLINTOP_OK(box, "--plugin-dir", plugins, "sql",
+               "CREATE TABLE default.t (id INT) USING trick; CREATE INDEX a ON default.t (id)");
+    ASSERT_EXIT(
+        FLINTOP(box, "--plugin-dir", plugins, "refresh", index, "--yes", "-o", "plugin.trick.do=exit"), 1);
+    struct program *serve =
+        SERVE(box, "--plugin-dir", plugins, "serve", "-o", "plugin.trick.while_planning=dawdle");
+    WAIT_UNTIL(NOTICE_COUNT(box, "ended", "index") == 1 && serve_said(serve, "attempt 1 of 3"));
+    assert_int_equal(os_count(box, index), 1);
+    ASSERT_CONTAINS(strstr(serve->err, "notified file"), "attempt 1 of 3");
 }
 
 static void a_dry_run_and_read_only_mode_change_nothing(void **state)
@@ -237,8 +178,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(a_killed_job_is_announced_mended_and_remembered),
-        SANDBOX_TEST(two_supervisors_lose_no_notice_and_start_no_job_twice),
-        SANDBOX_TEST(attempts_are_counted_across_supervisors_and_then_people_are_told),
+        SANDBOX_TEST(a_policy_refreshes_an_index_that_is_behind),
+        SANDBOX_TEST(a_plan_that_outlasts_the_lease_holds_up_no_notice_and_is_run),
         SANDBOX_TEST(a_dry_run_and_read_only_mode_change_nothing),
         SANDBOX_TEST(an_ack_ahead_of_work_keeps_an_index_silent_until_it_is_lifted),
         SANDBOX_TEST(what_only_a_watcher_knows_reaches_other_commands),

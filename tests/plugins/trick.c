@@ -23,6 +23,8 @@ static void perform(const char *trick)
     }
     if (strcmp(trick, "exit") == 0 || (strcmp(trick, "exit_on_password") == 0 && getenv("FLINTOP_PASSWORD")))
         _exit(0);
+    if (strcmp(trick, "dawdle") == 0)
+        sleep(4);
     while (strcmp(trick, "hang") == 0)
         pause();
 }

@@ -20,15 +20,18 @@ static struct snapshot_row row_of(struct sandbox *box, char letter, size_t posit
     const char *acked = "\"flintopAckCondition\":\"any\",\"flintopAckUntil\":1800000000000";
     struct snapshot_row row =
         judged(box, strchr(".qub", letter) ? SKETCH("refreshing", MODE_AUTO)
-                    : letter == 'w'        ? SKETCH("active", MODE_AUTO)
-                    : letter == 's'        ? SKETCH("refreshing", MODE_AUTO, .age_ms = HOUR_MS)
-                    : letter == 'd'        ? SKETCH("failed", MODE_AUTO, .fields = REFUSED_ROWS)
-                    : letter == 'a'        ? SKETCH("failed", MODE_AUTO, .fields = acked)
-                                           : SKETCH("failed", MODE_AUTO));
+                    : letter == 'l'
+                        ? SKETCH("active", MODE_FULL, .fields = "\"lastRefreshCompleteTime\":1699992800000",
+                                 .row.lag_limit_ms = HOUR_MS)
+                    : letter == 'w' ? SKETCH("active", MODE_AUTO)
+                    : letter == 's' ? SKETCH("refreshing", MODE_AUTO, .age_ms = HOUR_MS)
+                    : letter == 'd' ? SKETCH("failed", MODE_AUTO, .fields = REFUSED_ROWS)
+                    : letter == 'a' ? SKETCH("failed", MODE_AUTO, .fields = acked)
+                                    : SKETCH("failed", MODE_AUTO));
     static const struct cause futile = {"futile", "hopeless", "Mend it.", .outlook = OUTLOOK_FUTILE};
     row.index.name = sandbox_text(box, "flint_i%zu", position);
     row.cause = letter == 'x' ? &futile : row.cause;
-    row.notes = letter == 'q' ? 1U << NOTE_NO_GROWTH : 0;
+    row.notes = letter == 'q' ? 1U << NOTE_NO_GROWTH : letter == 'r' ? 1U << NOTE_RELAPSED : 0;
     if (letter == 'b' || letter == 'u')
         row.verdict = letter == 'b' ? (struct verdict){CONDITION_BUSY, SEVERITY_OK, NULL, false}
                                     : (struct verdict){CONDITION_UNKNOWN, SEVERITY_UNKNOWN, "doctor", false};
@@ -38,8 +41,8 @@ static struct snapshot_row row_of(struct sandbox *box, char letter, size_t posit
 struct night {
     const char *name;
     /* Polls are 30 s apart, and are separated by spaces. . ok, f failed, d failed with another cause, x
-     * failed beyond a retry, s stale, w a warning, a failed and acked, b busy, u unknown, q not growing, -
-     * gone, ? not readable. */
+     * failed beyond a retry, s stale, w a warning, a failed and acked, b busy, u unknown, q not growing, r
+     * failed soon after a recover, l behind, - gone, ? not readable. */
     const char *polls;
     /* For each poll: B and E for each notice that begins and ends an incident of indices; A and a for
      * attempts that are used up, H and h for a halt; R and the index's number for an attempt; or a dot. */
@@ -69,6 +72,8 @@ static const struct night nights[] = {
     {"a filter picks", "fd .d .d .d", "B . . E", NULL, "name:i0"},
     {"leaving the filter is not being mended", "f w w w w", "B . . . .", NULL, "severity:critical"},
     {"no growth is told", "q q . . .", "B . . . E", NULL, NULL},
+    {"so is lag that lasts", "l l l . . .", ". . B . . E", NULL, NULL},
+    {"a relapse is news once the first failure was closed", "f . . . r", "B . . E B", NULL, NULL},
 
     {"the back-off doubles, and then people are told", "f f f f f f f f . . .", "BR0 R0 . R0 . . . A . . Ea", HEAL "backoff = 30s\n", NULL},
     {"a relapse after the last attempt is told at once", "f . f", "BR0 . A", HEAL "max_attempts = 1\n", NULL},
@@ -76,6 +81,11 @@ static const struct night nights[] = {
     {"acked, futile and unmatched indices are left alone", "axw", "B", HEAL, NULL},
     {"a policy does only what is advised", "f", "B", "[policy p]\nfilter = name:i\naction = refresh\n", NULL},
     {"too many failures halt it", "fff fff f.. f.. f..", "BH . R0 . h", HEAL "max_failing = 2\n", NULL},
+    {"so do failures that come one after another, for a time", "f.. .f. ..f ..f ..f ..f ..f ..f", "BR0 R1 H . . . R2 .", HEAL "max_failing = 2\nfailing_within = 3m\n", NULL},
+    {"even if each has its attempts back by then", "f.. .f. ... ..f", "BR0 R1 . H", HEAL "max_failing = 2\nreset_after = 10ms\n", NULL},
+    {"failures that are far apart do not", "f.. .f. ..f", "BR0 R1 R2", HEAL "max_failing = 2\nfailing_within = 1m\n", NULL},
+    {"an index counts once, however often it fails", "f . f", "BR0 . R0", HEAL "max_failing = 1\nbackoff = 30s\n", NULL},
+    {"a policy refreshes what is behind", "lf .f", "BR0 .", "[policy p]\nfilter = name:i\naction = refresh\n", NULL},
 };
 /* clang-format on */
 
@@ -129,11 +139,11 @@ static const char *live_through(struct sandbox *box, const struct night *night, 
         struct snapshot snapshot = snapshot_of(box, rows, at);
         struct history records = {0};
         struct problems problems = {0};
-        struct policy_turn turn;
         size_t length = seen.length;
         outages_update(&state.outages, &records, &snapshot, now_ms);
         quiet_update(&state.quiet, &snapshot);
-        policies_review(&turn, &policies, &state.budgets, &state.outages, now_ms);
+        policies_review(&policies, &state.budgets, &state.outages, now_ms);
+        struct policy_turn turn = policies_next_turn(&policies, &state.budgets, &state.outages, now_ms);
         problems_find(&problems,
                       &(struct situation){&snapshot, &state.outages, &state.quiet, &policies, &state.budgets,
                                           now_ms, settings->serve.settle_after, now_ms},
@@ -252,6 +262,76 @@ static void an_index_that_still_fails_is_not_called_resolved(void **state)
     incidents_free(&incidents);
 }
 
+static void a_notice_says_what_is_wrong_and_what_to_run(void **state)
+{
+    static const struct {
+        const char *letter, *summary, *severity, *detail, *command;
+    } cases[] = {
+        {"r", "prod: flint_i0: failed", "critical", "It broke again soon after it was recovered.",
+         "flintop recover flint_i0"},
+        {"q", "prod: flint_i0: not growing", "warning", "has written nothing for a long time",
+         "flintop describe flint_i0"},
+        {"qq", "prod: 2 indices: not growing", "warning", "For example, flint_i",
+         "flintop list --filter note:no_growth"},
+        {"l", "prod: flint_i0: behind", "warning", "2h00m", "flintop refresh flint_i0"},
+        {"ll", "prod: 2 indices: behind", "warning", "1h00m", "flintop refresh --filter condition:behind"},
+    };
+    struct sandbox *box = *state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct snapshot_row rows[MOST_ROWS];
+        struct snapshot snapshot = snapshot_of(box, rows, cases[i].letter);
+        struct supervisor_state kept = {0};
+        struct history records = {0};
+        struct problems problems = {0};
+        struct filter *filter = NULL;
+        struct error err;
+        ASSERT_OK(filter_parse(&filter, NULL, &err), &err);
+        outages_update(&kept.outages, &records, &snapshot, NOW);
+        quiet_update(&kept.quiet, &snapshot);
+        problems_find(&problems,
+                      &(struct situation){&snapshot, &kept.outages, &kept.quiet, &(struct policies){0},
+                                          &kept.budgets, .now_ms = NOW},
+                      filter);
+        incidents_update(&kept.incidents, "team", problems.items, problems.count, configured(box, NULL), NOW);
+        assert_int_equal(kept.incidents.outbox_count, 1);
+        const json_t *json =
+            sandbox_keep_json(box, notice_format_find("json")->write(kept.incidents.outbox, NOW));
+        ASSERT_CONTAINS(dig_text(json, "summary"), cases[i].summary);
+        assert_string_equal(dig_text(json, "severity"), cases[i].severity);
+        ASSERT_CONTAINS(dig_text(json, "detail"), cases[i].detail);
+        assert_string_equal(dig_text(json, "command"), cases[i].command);
+        filter_free(filter);
+        free(problems.items);
+        history_free(&records);
+        supervisor_state_clear(&kept);
+    }
+}
+
+static void another_supervisors_receivers_keep_their_incidents_for_a_day(void **state)
+{
+    static const struct {
+        int hour;
+        bool knows; /* the leader has the receiver */
+        size_t open, waiting;
+    } polls[] = {{1, false, 1, 1},  {23, false, 1, 1}, {24, false, 1, 0}, {24, true, 1, 0},
+                 {30, false, 1, 0}, {53, false, 1, 0}, {54, false, 0, 0}};
+    struct snapshot_row row = row_of(*state, 'f', 0);
+    struct incidents incidents = {0};
+    incidents_update(&incidents, "team", &(struct problem){.row = &row}, 1, configured(*state, NULL), NOW);
+    for (size_t i = 0; i < COUNT_OF(polls); i++) {
+        struct text_list receivers = {0};
+        text_list_add(&receivers, polls[i].knows ? "team" : "other");
+        incidents_expire_others(&incidents, &receivers, NOW + polls[i].hour * HOUR_MS);
+        text_list_free(&receivers);
+        const json_t *stored = sandbox_keep_json(*state, incidents_to_json(&incidents));
+        incidents_free(&incidents);
+        incidents_from_json(&incidents, stored);
+        assert_int_equal(incidents.open_count, polls[i].open);
+        assert_int_equal(incidents.outbox_count, polls[i].waiting);
+    }
+    incidents_free(&incidents);
+}
+
 static void the_clusters_text_stays_text(void **state)
 {
     struct sandbox *box = *state;
@@ -273,28 +353,37 @@ static void a_policy_runs_only_a_plain_plan(void **state)
 {
     static const struct {
         struct plan plan;
-        const char *hazard, *objection;
+        const char *accept, *hazard, *warning, *objection;
     } cases[] = {
-        {{.verdict = PLAN_READY}, NULL, NULL},
-        {{.verdict = PLAN_READY}, "relapsed", NULL},
-        {{.verdict = PLAN_READY}, "may_double", NULL},
-        {{.verdict = PLAN_READY}, "doubles_rows", "accept = doubles_rows"},
-        {{.verdict = PLAN_REFUSED, .force_helps = true}, NULL, "--force"},
-        {{.verdict = PLAN_NOTHING}, NULL, "why"},
-        {{.futile = true}, NULL, "a retry cannot mend"},
-        {{.removes = true}, NULL, "a person must confirm"},
-        {{.needs_typing = true}, NULL, "a person must confirm"},
+        {{.verdict = PLAN_READY}, .objection = NULL},
+        {.hazard = "relapsed"},
+        {.hazard = "may_double", .objection = "accept = may_double"},
+        {.accept = "may_double, no_checkpoint", .hazard = "may_double"},
+        {.accept = "other_warnings", .hazard = "may_double", .objection = "accept = may_double"},
+        {.warning = "it cannot be seen", .objection = "it cannot be seen. Add `accept = other_warnings`"},
+        {.accept = "may_double", .hazard = "may_double", .warning = "odd", .objection = "other_warnings"},
+        {.accept = "other_warnings", .warning = "odd"},
+        {{.verdict = PLAN_REFUSED, .force_helps = true}, .objection = "--force"},
+        {{.verdict = PLAN_NOTHING}, .objection = "why"},
+        {{.futile = true}, .accept = "other_warnings", .objection = "a retry cannot mend"},
+        {{.removes = true}, .objection = "a person must confirm"},
+        {{.needs_typing = true}, .objection = "a person must confirm"},
     };
-    struct policies policies;
-    struct error err;
-    ASSERT_OK(policies_load(&policies, configured(*state, HEAL "accept = may_double, no_checkpoint\n"), &err),
-              &err);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *config =
+            sandbox_text(*state, HEAL "accept = %s\n", text_or(cases[i].accept, "shard_full"));
+        struct policies policies;
+        struct error err;
+        ASSERT_OK(policies_load(&policies, configured(*state, config), &err), &err);
         struct plan plan = cases[i].plan;
         char why[] = "why";
         plan.reason = plan.action = why;
-        if (cases[i].hazard)
+        if (cases[i].hazard) {
             text_list_add(&plan.hazards, cases[i].hazard);
+            text_list_add(&plan.warnings, "a hazard");
+        }
+        if (cases[i].warning)
+            text_list_add(&plan.warnings, cases[i].warning);
         char *objection = policy_objection(&policies.items[0], &plan);
         if (cases[i].objection)
             ASSERT_CONTAINS(text_or(objection, ""), cases[i].objection);
@@ -302,8 +391,9 @@ static void a_policy_runs_only_a_plain_plan(void **state)
             assert_null(objection);
         free(objection);
         text_list_free(&plan.hazards);
+        text_list_free(&plan.warnings);
+        policies_free(&policies);
     }
-    policies_free(&policies);
 }
 
 static bool may_take(struct election *election, const char *holder, int64_t seq_no, int64_t now_ms)
@@ -337,6 +427,44 @@ static void a_lease_is_free_once_it_has_been_still_for_its_duration(void **state
     lease_clear(&me.lease);
 }
 
+static void one_without_receivers_gives_way_to_one_that_has_some(void **state)
+{
+    (void)state;
+    static const struct {
+        bool holder_is_silent, is_silent, takes;
+    } cases[] = {{true, false, true}, {true, true, false}, {false, true, false}, {false, false, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct election me = {.id = "me", .silent = cases[i].is_silent, .duration_ms = 15000};
+        struct lease held = {
+            .version = {1, 1}, .holder = xstrdup("other"), .silent = cases[i].holder_is_silent};
+        assert_int_equal(election_see(&me, held, 100000), cases[i].takes);
+        lease_clear(&me.lease);
+    }
+}
+
+static void one_that_was_cut_off_asks_for_the_lease_before_it_speaks(void **state)
+{
+    (void)state;
+    static const struct {
+        int64_t tried_ms, polled_ms;
+        bool speaks;
+    } moments[] = {
+        {2000, 900, false},  /* its polls hang */
+        {3000, 0, false},    /* and fail */
+        {3000, 3500, false}, /* the cluster is back, and the lease may be too */
+        {4000, 4500, true},  /* it is not, as on a full disk */
+        {5000, 0, false},
+    };
+    struct election me = {.failing_since_ms = 1000};
+    for (size_t i = 0; i < COUNT_OF(moments); i++) {
+        me.tried_ms = moments[i].tried_ms;
+        election_note_poll(&me, moments[i].polled_ms);
+        assert_int_equal(election_lets_speak(&me, SUPERVISOR_ALONE), moments[i].speaks);
+        assert_false(election_lets_speak(&me, SUPERVISOR_STANDBY));
+        assert_true(election_lets_speak(&me, SUPERVISOR_LEADER));
+    }
+}
+
 static void mistakes_in_sections_are_named(void **state)
 {
     static const char *const cases[][2] = {
@@ -354,6 +482,8 @@ static void mistakes_in_sections_are_named(void **state)
         {"[policy a]\naction = recover\n", "needs a filter"},
         {HEAL "max_attempts = 0\n", "not between 1 and 100"},
         {HEAL "accept = force\n", "accept: 'force' is not one of"},
+        {HEAL "accept = may_double, doubles_rows\n", "doubles_rows always needs --force"},
+        {HEAL "accept = used_checkpoint\n", "used_checkpoint always needs --force"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct settings_input input = {.config_path = sandbox_write(*state, "c.ini", cases[i][0]),
@@ -389,9 +519,13 @@ int main(void)
         OFFLINE_TEST(each_night_brings_these_notices_and_attempts),
         OFFLINE_TEST(eighty_failures_fit_each_vendors_shape),
         OFFLINE_TEST(an_index_that_still_fails_is_not_called_resolved),
+        OFFLINE_TEST(a_notice_says_what_is_wrong_and_what_to_run),
+        OFFLINE_TEST(another_supervisors_receivers_keep_their_incidents_for_a_day),
         OFFLINE_TEST(the_clusters_text_stays_text),
         OFFLINE_TEST(a_policy_runs_only_a_plain_plan),
         OFFLINE_TEST(a_lease_is_free_once_it_has_been_still_for_its_duration),
+        OFFLINE_TEST(one_without_receivers_gives_way_to_one_that_has_some),
+        OFFLINE_TEST(one_that_was_cut_off_asks_for_the_lease_before_it_speaks),
         OFFLINE_TEST(mistakes_in_sections_are_named),
         OFFLINE_TEST(a_damaged_or_newer_state_file_is_refused),
     };
