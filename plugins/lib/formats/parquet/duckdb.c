@@ -75,7 +75,7 @@ MUST_CHECK static int fail(const char *message, struct error *err)
     return error_set(err, ERROR_MALFORMED, "%.*s", (int)strcspn(message, "\n"), message);
 }
 
-int duck_query_prepare(struct duck_query *query, const char *sql, struct error *err)
+MUST_CHECK static int open_connection(struct duck_query *query, struct error *err)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (duckdb_load(err) < 0)
@@ -85,6 +85,11 @@ int duck_query_prepare(struct duck_query *query, const char *sql, struct error *
         return error_copy(err, &open_error);
     if (duckdb.connect(database, &query->connection))
         return error_set(err, ERROR_FAILED, "DuckDB refuses a connection");
+    return 0;
+}
+
+MUST_CHECK static int prepare(struct duck_query *query, const char *sql, struct error *err)
+{
     if (duckdb.prepare(query->connection, sql, &query->statement))
         return fail(duckdb.prepare_error(query->statement), err);
     return 0;
@@ -92,11 +97,45 @@ int duck_query_prepare(struct duck_query *query, const char *sql, struct error *
 
 int duck_query_start(struct duck_query *query, const char *sql, struct error *err)
 {
-    if (duck_query_prepare(query, sql, err) < 0)
+    if (open_connection(query, err) < 0 || prepare(query, sql, err) < 0)
         return -1;
     if (duckdb.execute_prepared_streaming(query->statement, &query->result))
         return fail(duckdb.result_error(&query->result), err);
     return 0;
+}
+
+static void end_statement(struct duck_query *query)
+{
+    duckdb.destroy_data_chunk(&query->chunk);
+    duckdb.destroy_result(&query->result);
+    duckdb.destroy_prepare(&query->statement);
+    *query = (struct duck_query){.connection = query->connection};
+}
+
+MUST_CHECK static int begin_unoptimised(struct duck_query *query, struct error *err)
+{
+    if (query->connection) {
+        end_statement(query);
+        return 0;
+    }
+    if (open_connection(query, err) < 0)
+        return -1;
+    (void)duckdb.query(query->connection, "PRAGMA disable_optimizer", NULL); /* a refusal costs only time */
+    return 0;
+}
+
+int duck_query_run(struct duck_query *query, const char *sql, struct error *err)
+{
+    if (begin_unoptimised(query, err) < 0)
+        return -1;
+    if (duckdb.query(query->connection, sql, &query->result))
+        return fail(duckdb.result_error(&query->result), err);
+    return 0;
+}
+
+int duck_query_describe(struct duck_query *query, const char *sql, struct error *err)
+{
+    return begin_unoptimised(query, err) < 0 ? -1 : prepare(query, sql, err);
 }
 
 int duck_query_next(struct duck_query *query, struct error *err)
@@ -112,9 +151,6 @@ void duck_query_close(struct duck_query *query)
 {
     if (!query->connection)
         return;
-    duckdb.destroy_data_chunk(&query->chunk);
-    duckdb.destroy_result(&query->result);
-    duckdb.destroy_prepare(&query->statement);
+    end_statement(query);
     duckdb.disconnect(&query->connection);
-    *query = (struct duck_query){0};
 }

@@ -56,6 +56,7 @@ struct duck_result {
     F(int, connect, struct duck_database *, struct duck_connection **)                               \
     F(void, disconnect, struct duck_connection **)                                                   \
     F(void, free, void *)                                                                            \
+    F(int, query, struct duck_connection *, const char *, struct duck_result *)                      \
     F(int, prepare, struct duck_connection *, const char *, struct duck_statement **)                \
     F(const char *, prepare_error, struct duck_statement *)                                          \
     F(void, destroy_prepare, struct duck_statement **)                                               \
@@ -94,7 +95,8 @@ extern struct duckdb_functions {
 /* ERROR_USAGE, saying what to install, if the library is missing or too old. */
 MUST_CHECK int duckdb_load(struct error *err);
 
-/* One statement, whose rows come in chunks. It does its work on the caller's thread. Start from {0}. */
+/* One statement at a time, whose rows come in chunks. It does its work on the caller's thread. Start from
+ * {0}, and call duck_query_close even after a failure. */
 struct duck_query {
     struct duck_connection *connection;
     struct duck_statement *statement;
@@ -103,10 +105,13 @@ struct duck_query {
     uint64_t row_count; /* of the chunk */
 };
 
-/* Makes the statement's column names and types known. Call duck_query_close even if this fails. */
-MUST_CHECK int duck_query_prepare(struct duck_query *query, const char *sql, struct error *err);
-/* Prepares the statement and runs it. */
+/* Starts the query's only statement, and reads no further than its chunks are asked for. */
 MUST_CHECK int duck_query_start(struct duck_query *query, const char *sql, struct error *err);
+/* These two are for statements about a footer, and may follow each other. They go without the optimiser,
+ * which would take longer than the work. The first runs its statement to the end. The second only makes the
+ * column names and types known. */
+MUST_CHECK int duck_query_run(struct duck_query *query, const char *sql, struct error *err);
+MUST_CHECK int duck_query_describe(struct duck_query *query, const char *sql, struct error *err);
 /* Replaces the chunk. At the end its `row_count` is 0. */
 MUST_CHECK int duck_query_next(struct duck_query *query, struct error *err);
 void duck_query_close(struct duck_query *query);

@@ -2,9 +2,8 @@
 #ifndef FLINTOP_PLUGINS_PARQUET_FOOTER_H
 #define FLINTOP_PLUGINS_PARQUET_FOOTER_H
 
+#include "lib/formats/parquet/duckdb.h"
 #include "lib/values/value.h"
-
-#include "core/base/error.h"
 
 #define FOOTER_PATH_SEPARATOR ", "
 
@@ -24,8 +23,9 @@ struct footer {
     struct arena arena;
 };
 
-/* `path` holds no quote. Call footer_release even if this fails. */
-MUST_CHECK int footer_read(struct footer *footer, const char *path, struct error *err);
+/* Runs its statement on `query`. `path` holds no quote. Call footer_release even if this fails. */
+MUST_CHECK int footer_read(struct footer *footer, struct duck_query *query, const char *path,
+                           struct error *err);
 void footer_release(struct footer *footer);
 /* Whether the chunk belongs to the column of this name, or to a field in it. */
 bool footer_chunk_is_of(const struct column_chunk *chunk, const char *column);

@@ -83,15 +83,15 @@ static enum read_result fetch_footer(struct reader *reader, struct spool *spool)
     return READ_FAILED;
 }
 
-MUST_CHECK static int match_columns(struct reader *reader, struct parquet *file, struct error *err)
+MUST_CHECK static int match_columns(struct reader *reader, struct parquet *file, struct duck_query *query,
+                                    struct error *err)
 {
     const struct source *source = reader->source;
-    struct duck_query query = {0};
     char *sql = xasprintf("SELECT * FROM " SCAN, file->spool.path);
-    int result = duck_query_prepare(&query, sql, err);
-    uint64_t count = result == 0 ? duckdb.prepared_statement_column_count(query.statement) : 0, known = 0;
+    int result = duck_query_describe(query, sql, err);
+    uint64_t count = result == 0 ? duckdb.prepared_statement_column_count(query->statement) : 0, known = 0;
     for (uint64_t position = 0; position < count; position++) {
-        char *name = duckdb.prepared_statement_column_name(query.statement, position);
+        char *name = duckdb.prepared_statement_column_name(query->statement, position);
         size_t i = 0;
         while (i < source->stored_count && strcasecmp(source->table->columns[i].name, name) != 0)
             i++;
@@ -101,12 +101,11 @@ MUST_CHECK static int match_columns(struct reader *reader, struct parquet *file,
             continue;
         }
         column_open(&file->columns[i], &source->table->columns[i], name, position,
-                    duckdb.prepared_statement_column_logical_type(query.statement, position));
+                    duckdb.prepared_statement_column_logical_type(query->statement, position));
         file->scanned[i] = true;
     }
     if (count && !known)
         reader_warn(reader, "the file has none of the table's columns, so its rows are all null");
-    duck_query_close(&query);
     free(sql);
     return result;
 }
@@ -218,7 +217,7 @@ static enum read_result infer(struct reader *reader, struct shape *columns)
     if (fetch_footer(reader, &file->spool) != READ_ROW)
         return READ_FAILED;
     char *sql = xasprintf("SELECT * FROM " SCAN, file->spool.path);
-    int result = duck_query_prepare(&file->scan, sql, &reader->err);
+    int result = duck_query_describe(&file->scan, sql, &reader->err);
     free(sql);
     if (result < 0)
         return report_damage(reader);
@@ -240,8 +239,11 @@ static enum read_result read_header(struct reader *reader)
     for (size_t i = 0; i < COUNT_OF(file->bounds); i++)
         file->bounds[i] = xcalloc(source->stored_count, sizeof(struct value));
     reader->record_line = 1;
-    if (footer_read(&file->footer, file->spool.path, &reader->err) < 0 ||
-        match_columns(reader, file, &reader->err) < 0)
+    struct duck_query query = {0};
+    bool sound = footer_read(&file->footer, &query, file->spool.path, &reader->err) == 0 &&
+                 match_columns(reader, file, &query, &reader->err) == 0;
+    duck_query_close(&query);
+    if (!sound)
         return report_damage(reader);
     /* A dropped row could take a bound with it. */
     if (!source->drop_malformed)
