@@ -331,15 +331,22 @@ static void scanning_with_vectors_agrees_with_the_portable_way(void **state)
     unsigned short seed[3] = {1, 2, 3};
     for (int i = 0; i < 2000; i++) {
         char data[4 * CSV_SCAN_BLOCK + 1];
+        /* Some blocks are nearly all separators, and some texts have nothing that stops the scan. */
+        const char *usual = i % 5 ? "ab\0,,\n" : "a,,,\n\n", *rare = i % 3 ? "\r\"\xe9" : "\xff\xe9x";
         for (size_t at = 0; at < sizeof data; at++)
-            data[at] = nrand48(seed) % 99 ? "ab\0,,\n"[nrand48(seed) % 6] : "\r\"\xe9"[nrand48(seed) % 3];
+            data[at] = nrand48(seed) % 99 ? usual[nrand48(seed) % 6] : rare[nrand48(seed) % 3];
         struct slice text = {data, sizeof data - 1};
-        csv_scan(&quick, text, ',', i % 2 ? '"' : CSV_NONE);
-        csv_scan_portably(&portable, text, ',', i % 2 ? '"' : CSV_NONE);
-        assert_int_equal(quick.count, portable.count);
-        assert_int_equal(quick.lines, portable.lines);
-        assert_memory_equal(quick.ends, portable.ends, quick.count * sizeof *quick.ends);
-        assert_true(portable.ascii || !quick.ascii);
+        int quote = i % 2 ? '"' : CSV_NONE;
+        csv_scanner_from(CSV_SCAN_PORTABLY)(&portable, text, ',', quote);
+        for (enum csv_scan_way way = 0; way < CSV_SCAN_PORTABLY; way++) {
+            csv_scanner_from(way)(&quick, text, ',', quote);
+            assert_int_equal(quick.count, portable.count);
+            assert_int_equal(quick.lines, portable.lines);
+            assert_memory_equal(quick.marks, portable.marks, (quick.count + 1) * sizeof *quick.marks);
+            assert_true(portable.ascii || !quick.ascii);
+            size_t scanned = (size_t)(quick.marks[quick.count] + 1);
+            assert_true(quick.has_returns || !memchr(data, '\r', scanned));
+        }
     }
 }
 
@@ -387,10 +394,14 @@ static void batches_give_what_single_rows_do(void **state)
                       nrand48(seed) % 24, nrand48(seed) % 60, nrand48(seed), nrand48(seed) % 999999,
                       row > 4000 ? "\r" : "");
     }
-    const char *options = "header=true&comment=#&nullValue=-&mode=DROPMALFORMED&timeZone=+02:00";
-    assert_string_equal(
-        summary_of(*state, options, text.data),
-        summary_of(*state, sandbox_text(*state, "%s&ignoreTrailingWhiteSpace=true", options), text.data));
+    for (int with_null = 0; with_null < 2; with_null++) {
+        const char *options =
+            sandbox_text(*state, "header=true&comment=#&mode=DROPMALFORMED&timeZone=+02:00%s",
+                         with_null ? "&nullValue=-" : "");
+        assert_string_equal(
+            summary_of(*state, options, text.data),
+            summary_of(*state, sandbox_text(*state, "%s&ignoreTrailingWhiteSpace=true", options), text.data));
+    }
     buffer_free(&text);
 }
 

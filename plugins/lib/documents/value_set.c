@@ -86,22 +86,36 @@ void value_set_add(struct value_set *set, const struct value *value, const struc
     set->slots[at] = (struct value_slot){key, append(set, value, type)};
 }
 
-/* Nearly every value is there already, and in the first slot that is tried. */
+/* Nearly every value is there already, and in the first slot that is tried. Returns the next that is not. */
+static inline const struct value *pass_known(const struct value_set *set, const struct value *value,
+                                             const struct value *end, bool is_text)
+{
+    const struct value_slot *slots = set->slots;
+    for (size_t slot_count = set->slot_count; value < end; value++) {
+        if (!value->present)
+            continue;
+        if (is_text && value->text.length >= sizeof(uint64_t))
+            break;
+        uint64_t key = is_text ? short_key(value->text.data, value->text.length) : (uint64_t)value->integer;
+        const struct value_slot *slot = &slots[first_slot(key, slot_count)];
+        if (slot->key != key || !slot->number)
+            break;
+    }
+    return value;
+}
+
 void value_set_add_column(struct value_set *set, const struct value *values, size_t count,
                           const struct flintop_type *type)
 {
-    bool is_text = value_is_text(type), has_keys = type->id != FLINTOP_DECIMAL;
-    for (const struct value *value = values; value < values + count; value++) {
-        if (!value->present)
-            continue;
-        if (has_keys && set->slot_count && (!is_text || value->text.length < sizeof(uint64_t))) {
-            uint64_t key =
-                is_text ? short_key(value->text.data, value->text.length) : (uint64_t)value->integer;
-            const struct value_slot *slot = &set->slots[first_slot(key, set->slot_count)];
-            if (slot->key == key && slot->number)
-                continue;
-        }
-        value_set_add(set, value, type);
+    const struct value *end = values + count;
+    for (const struct value *value = values; value < end; value++) {
+        if (set->slot_count && type->id != FLINTOP_DECIMAL)
+            value =
+                value_is_text(type) ? pass_known(set, value, end, true) : pass_known(set, value, end, false);
+        if (value == end)
+            break;
+        if (value->present)
+            value_set_add(set, value, type);
     }
 }
 

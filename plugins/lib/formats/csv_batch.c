@@ -1,5 +1,7 @@
 /* The quick way through CSV: runs of plain records, a column at a time. It stops before any record that is in
  * the least unusual, and csv.c reads that one. */
+#include <limits.h>
+
 #include "lib/formats/csv_reader.h"
 #include "lib/formats/csv_scan.h"
 
@@ -12,6 +14,9 @@ struct csv_batch {
     struct csv_scan scan;
     size_t budget; /* bytes to scan: about what the last batch took, so that little is scanned twice */
     size_t pause;
+    csv_scanner *scanner;
+    bool odd_start[UCHAR_MAX + 1]; /* by a record's first byte: whether it may need care */
+    int16_t trimmed[BATCH_ROWS][2];
     struct value **columns;
     struct value values[];
 };
@@ -22,6 +27,13 @@ static struct csv_batch *batch_new(const struct csv_reader *csv)
     size_t columns_size = csv->reader->source->table->column_count * sizeof(struct value *);
     struct csv_batch *batch = xmalloc(sizeof *batch + values_size + columns_size);
     batch->budget = batch->pause = 0;
+    batch->scanner = csv_scanner_from(CSV_SCAN_AVX512);
+    for (size_t byte = 0; byte < COUNT_OF(batch->odd_start); byte++) {
+        char c = (char)byte;
+        batch->odd_start[byte] = byte <= ' ' || c == csv->dialect.comment || c == BYTE_ORDER_MARK[0] ||
+                                 c == csv->dialect.separator.data[0] ||
+                                 (csv->header.length && c == csv->header.data[0]);
+    }
     batch->columns = memset((char *)batch->values + values_size, 0, columns_size);
     for (size_t i = 0; i < csv->wanted_count; i++)
         batch->columns[csv->wanted[i]] = batch->values + i * BATCH_ROWS;
@@ -32,13 +44,13 @@ static struct csv_batch *batch_new(const struct csv_reader *csv)
 static size_t count_regular(const struct csv_scan *scan, const char *text, size_t width)
 {
     size_t rows = 0, most = scan->count / width;
-    while (rows < most && text[scan->ends[rows * width + width - 1]] == '\n')
+    while (rows < most && text[scan->marks[(rows + 1) * width]] == '\n')
         rows++;
     if (rows == scan->lines)
         return rows;
     /* Two short records may together have the fields of one. */
     size_t field = 0;
-    while (field < rows * width && (text[scan->ends[field]] == '\n') == (field % width == width - 1))
+    while (field < rows * width && (text[scan->marks[field + 1]] == '\n') == (field % width == width - 1))
         field++;
     return field / width;
 }
@@ -58,30 +70,35 @@ static inline bool needs_care(const struct csv_reader *csv, const char *start, c
 
 static size_t count_plain(const struct csv_reader *csv, const char *text, size_t rows)
 {
-    const uint16_t *last = csv->batch->scan.ends + csv->field_count - 1;
-    const char *start = text;
+    const struct csv_batch *batch = csv->batch;
+    const int16_t *marks = batch->scan.marks;
     size_t row = 0;
-    for (; row < rows && !needs_care(csv, start, text + *last); row++, last += csv->field_count)
-        start = text + *last + 1;
+    for (size_t width = csv->field_count; row < rows; row++, marks += width) {
+        const char *start = text + (*marks + 1);
+        if (batch->odd_start[(unsigned char)*start] && needs_care(csv, start, text + marks[width]))
+            break;
+    }
     return row;
 }
 
-static void cut_column(struct value *out, const struct csv_reader *csv, const char *text, size_t field,
-                       size_t rows)
+/* A field's texts, without the CR of a line's end. The table's word for null becomes an empty one. */
+static struct column_texts texts_of(const struct csv_reader *csv, const char *text, size_t field, size_t rows)
 {
-    size_t width = csv->field_count;
-    const uint16_t *ends = csv->batch->scan.ends;
-    for (size_t row = 0, at = field; row < rows; row++, at += width) {
-        size_t start = at ? ends[at - 1] + 1U : 0, length = ends[at] - start;
-        out[row].text = (struct slice){text + start, length};
+    struct csv_batch *batch = csv->batch;
+    struct column_texts texts = {text, batch->scan.marks + field, csv->field_count, batch->scan.ascii};
+    struct slice null = slice_of(text_or(csv->reader->source->null_text, ""));
+    bool has_returns = batch->scan.has_returns && field == csv->field_count - 1;
+    if (!has_returns && !null.length)
+        return texts;
+    for (size_t row = 0; row < rows; row++) {
+        struct slice value = column_text(texts, row);
+        value.length -= has_returns && value.length && value.data[value.length - 1] == '\r';
+        if (null.length && slice_equals(value, null))
+            value.length = 0;
+        batch->trimmed[row][0] = (int16_t)(value.data - text - 1);
+        batch->trimmed[row][1] = (int16_t)(value.data + value.length - text);
     }
-    for (size_t row = 0; field == width - 1 && row < rows; row++)
-        out[row].text.length -= out[row].text.data[(ptrdiff_t)out[row].text.length - 1] == '\r';
-    const char *null_text = csv->reader->source->null_text;
-    struct slice null = slice_of(null_text ? null_text : "");
-    for (size_t row = 0; null.length && row < rows; row++)
-        if (slice_equals(out[row].text, null))
-            out[row].text.length = 0;
+    return (struct column_texts){text, (const int16_t *)batch->trimmed, 2, texts.ascii};
 }
 
 static size_t convert(struct csv_reader *csv, const char *text, size_t rows)
@@ -91,9 +108,8 @@ static size_t convert(struct csv_reader *csv, const char *text, size_t rows)
         size_t column = csv->wanted[i];
         if (csv->field_of[column] >= csv->field_count)
             return 0;
-        cut_column(csv->batch->columns[column], csv, text, csv->field_of[column], rows);
-        rows = column_parse(csv->batch->columns[column], rows, &source->table->columns[column], &source->time,
-                            csv->batch->scan.ascii);
+        rows = column_parse(csv->batch->columns[column], texts_of(csv, text, csv->field_of[column], rows),
+                            rows, &source->table->columns[column], &source->time);
     }
     return rows;
 }
@@ -112,11 +128,11 @@ struct row_batch csv_read_batch(struct reader *reader)
     size_t length = batch->budget + LEAST_BUDGET, room = window.length - BATCH_SLACK;
     length = length < CSV_SCAN_MOST ? length : CSV_SCAN_MOST;
     length = (length < room ? length : room) / CSV_SCAN_BLOCK * CSV_SCAN_BLOCK;
-    csv_scan(&batch->scan, (struct slice){window.data, length}, csv->dialect.separator.data[0],
-             csv->dialect.quote);
+    batch->scanner(&batch->scan, (struct slice){window.data, length}, csv->dialect.separator.data[0],
+                   csv->dialect.quote);
     size_t rows = count_regular(&batch->scan, window.data, csv->field_count);
     rows = convert(csv, window.data, count_plain(csv, window.data, rows < BATCH_ROWS ? rows : BATCH_ROWS));
-    size_t taken = rows ? batch->scan.ends[rows * csv->field_count - 1] + 1U : 0;
+    size_t taken = (size_t)(batch->scan.marks[rows * csv->field_count] + 1);
     /* The end of the window cuts a batch short through no fault of the file. */
     if (room >= CSV_SCAN_MOST)
         batch->budget = rows == BATCH_ROWS ? taken : 2 * taken;

@@ -5,6 +5,11 @@
 
 #include "core/base/memory.h"
 
+/* Where the library has it, this makes the same hash with the widest vectors that the processor has. */
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
+
 enum {
     CHUNK = 65536,
     SIGNATURE_LENGTH = 10

@@ -5,6 +5,13 @@
 #include "lib/values/calendar.h"
 
 #define EACH_BYTE UINT64_C(0x0101010101010101)
+#define APART __attribute__((noinline))
+
+/* Where the time of day is in 2024-12-31 23:59:59. */
+enum {
+    CLOCK_AT = 11,
+    CLOCK_END = 19
+};
 
 static inline uint64_t load_eight(const char *text)
 {
@@ -21,75 +28,102 @@ static inline bool parse_digits(int64_t *out, struct slice text)
     uint64_t digits = (load_eight(text.data) ^ '0' * EACH_BYTE) << 8 * (sizeof digits - text.length);
     if ((digits | (digits + 6 * EACH_BYTE)) & 0xf0 * EACH_BYTE)
         return false;
-    digits = (digits * 10 + (digits >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
-    digits = (digits * 100 + (digits >> 16)) & UINT64_C(0x0000ffff0000ffff);
-    *out = (int64_t)((digits * 10000 + (digits >> 32)) & UINT32_MAX);
+    /* Each product joins neighbours: digits into pairs, those into fours, and those into the number. */
+    digits = digits * (10 << 8 | 1) >> 8 & UINT64_C(0x00ff00ff00ff00ff);
+    digits = digits * (100 << 16 | 1) >> 16 & UINT64_C(0x0000ffff0000ffff);
+    *out = (int64_t)(digits * (UINT64_C(10000) << 32 | 1) >> 32);
     return true;
 }
 
-static bool parse_one(struct value *value, const struct flintop_type *type, const struct time_style *style)
+static bool parse_one(struct value *value, struct slice text, const struct flintop_type *type,
+                      const struct time_style *style)
 {
     value->present = false;
-    return !value->text.length || !value_parse(value, type, value->text, style, NULL);
+    return !text.length || !value_parse(value, type, text, style, NULL);
 }
 
-static size_t parse_integers(struct value *values, size_t count, const struct flintop_type *type,
-                             const struct time_style *style)
+/* Each take_ function reads the usual values from `row` on, and returns the row of the first other one. They
+ * call nothing, so that their loops run in registers. */
+APART static size_t take_integers(struct value *values, struct column_texts texts, size_t row, size_t count)
 {
-    size_t i = 0;
-    for (; i < count; i++) {
-        values[i].present = true;
-        if (!parse_digits(&values[i].integer, values[i].text) && !parse_one(&values[i], type, style))
+    for (; row < count && parse_digits(&values[row].integer, column_text(texts, row)); row++)
+        values[row].present = true;
+    return row;
+}
+
+static size_t parse_integers(struct value *values, struct column_texts texts, size_t count,
+                             const struct flintop_type *type, const struct time_style *style)
+{
+    size_t row = 0;
+    while ((row = take_integers(values, texts, row, count)) < count &&
+           parse_one(&values[row], column_text(texts, row), type, style))
+        row++;
+    return row;
+}
+
+static inline bool parse_clock(int64_t *micros, struct slice text)
+{
+    return text.length - CLOCK_END <= 1 && calendar_parse_clock(micros, text.data + CLOCK_AT);
+}
+
+/* Takes timestamps that differ only in their time of day from `model`, whose day begins at `midnight`. */
+APART static size_t take_same_day(struct value *values, struct column_texts texts, size_t row, size_t count,
+                                  struct slice model, int64_t midnight)
+{
+    const size_t rest = CLOCK_AT - sizeof(uint64_t);
+    const uint64_t date_start = load_eight(model.data), date_end = load_eight(model.data + rest);
+    const char zone = model.data[model.length - 1];
+    for (int64_t clock = 0; row < count; row++) {
+        struct slice text = column_text(texts, row);
+        if (text.length != model.length || load_eight(text.data) != date_start ||
+            load_eight(text.data + rest) != date_end ||
+            (text.length > CLOCK_END && text.data[CLOCK_END] != zone) ||
+            !calendar_parse_clock(&clock, text.data + CLOCK_AT))
             break;
+        values[row].present = true;
+        values[row].integer = midnight + clock;
     }
-    return i;
+    return row;
 }
 
 /* Rows of a log mostly share their day with the one before. So only the time of day is read of a timestamp
  * such as 2024-12-31 23:59:59 or 2024-12-31T23:59:59Z, if the rest of it is as in the last one. */
-static size_t parse_timestamps(struct value *values, size_t count, const struct flintop_type *type,
-                               const struct time_style *style)
+static size_t parse_timestamps(struct value *values, struct column_texts texts, size_t count,
+                               const struct flintop_type *type, const struct time_style *style)
 {
-    enum {
-        CLOCK_AT = 11,
-        CLOCK_END = 19
-    };
-    struct slice last = {NULL, SIZE_MAX};
-    int64_t midnight = 0;
-    size_t i = 0;
-    for (; i < count; i++) {
-        struct slice text = values[i].text;
-        int64_t clock = 0;
-        bool usual = text.length - CLOCK_END <= 1 && calendar_parse_clock(&clock, text.data + CLOCK_AT);
-        if (usual && text.length == last.length && memcmp(text.data, last.data, CLOCK_AT) == 0 &&
-            (text.length == CLOCK_END || text.data[CLOCK_END] == last.data[CLOCK_END]) &&
-            calendar_holds(midnight + clock)) {
-            values[i].present = true;
-            values[i].integer = midnight + clock;
-        } else if (!parse_one(&values[i], type, style)) {
+    struct slice model = {0};
+    int64_t midnight = 0, clock = 0;
+    size_t row = 0;
+    while (row < count) {
+        struct slice text = column_text(texts, row);
+        if (!parse_one(&values[row], text, type, style))
             break;
-        } else if (usual) {
-            last = text;
-            midnight = values[i].integer - clock;
+        if (parse_clock(&clock, text) && calendar_holds(values[row].integer - clock) &&
+            calendar_holds(values[row].integer - clock + MICROS_PER_DAY - 1)) {
+            model = text;
+            midnight = values[row].integer - clock;
         }
+        row = model.data ? take_same_day(values, texts, row + 1, count, model, midnight) : row + 1;
     }
-    return i;
+    return row;
 }
 
-size_t column_parse(struct value *values, size_t count, const struct flintop_type *type,
-                    const struct time_style *style, bool ascii)
+size_t column_parse(struct value *values, struct column_texts texts, size_t count,
+                    const struct flintop_type *type, const struct time_style *style)
 {
-    size_t i = 0;
+    size_t row = 0;
     if (type->id == FLINTOP_INT || type->id == FLINTOP_BIGINT)
-        return parse_integers(values, count, type, style);
+        return parse_integers(values, texts, count, type, style);
     if ((type->id == FLINTOP_TIMESTAMP && !style->timestamp) ||
         (type->id == FLINTOP_TIMESTAMP_NTZ && !style->timestamp_ntz))
-        return parse_timestamps(values, count, type, style);
+        return parse_timestamps(values, texts, count, type, style);
     if (type->id == FLINTOP_STRING && type->precision && type->text[0] == 'c')
         return 0; /* it is padded */
-    for (; ascii && value_is_text(type) && i < count; i++)
-        values[i].present = values[i].text.length > 0;
-    while (i < count && parse_one(&values[i], type, style))
-        i++;
-    return i;
+    for (bool plain = texts.ascii && value_is_text(type); plain && row < count; row++) {
+        values[row].text = column_text(texts, row);
+        values[row].present = values[row].text.length > 0;
+    }
+    while (row < count && parse_one(&values[row], column_text(texts, row), type, style))
+        row++;
+    return row;
 }

@@ -15,9 +15,23 @@ struct row_batch {
     size_t count;
 };
 
-/* Turns values that hold only their `text` into values of `type`, as value_parse does; an empty text is null.
- * Returns how many it has turned: it stops at one that does not fit or needs memory. */
-size_t column_parse(struct value *values, size_t count, const struct flintop_type *type,
-                    const struct time_style *style, bool ascii);
+/* Text i lies between the offsets marks[i * stride] and the mark after that one, and includes neither. */
+struct column_texts {
+    const char *data;
+    const int16_t *marks;
+    size_t stride;
+    bool ascii; /* if false, they may still be */
+};
+
+static inline struct slice column_text(struct column_texts texts, size_t row)
+{
+    const int16_t *marks = texts.marks + row * texts.stride;
+    return (struct slice){texts.data + (marks[0] + 1), (size_t)(marks[1] - marks[0] - 1)};
+}
+
+/* Reads values of `type`, as value_parse does; an empty text is null. Returns how many it has read: it stops
+ * at one that does not fit or needs memory. */
+size_t column_parse(struct value *values, struct column_texts texts, size_t count,
+                    const struct flintop_type *type, const struct time_style *style);
 
 #endif
