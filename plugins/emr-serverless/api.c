@@ -4,10 +4,9 @@
 #include <stdlib.h>
 
 #include "emr-serverless/pace.h"
+#include "lib/spark/secrets.h"
 
 #define LONGEST_ID 64
-/* Blanking out every "1" would only spoil the text. */
-#define SHORTEST_SECRET 3
 
 static const struct {
     const char *name, *method, *suffix;
@@ -58,7 +57,7 @@ int emr_send(struct emr_reply *reply, struct flintop_job *job, struct flintop_se
     reply->maybe_applied = response->maybe_applied;
     if (response->failure) {
         error_set(&reply->error, kind_of(response), "%s", response->failure);
-        run_hide_secrets(reply->error.message, body);
+        secrets_hide(reply->error.message, body);
     } else if (!(reply->body = json_loadb(response->body, response->length, 0, NULL))) {
         error_set(&reply->error, ERROR_FAILED, "the reply to %s is not JSON", request.action);
         reply->maybe_applied = true;
@@ -174,31 +173,4 @@ enum flintop_job_state run_state(const json_t *run)
         if (text_equal(json_text_at(run, "state"), states[i].name))
             return states[i].state;
     return FLINTOP_JOB_UNKNOWN;
-}
-
-static void blank_out(char *text, const char *secret, size_t length)
-{
-    for (char *at = text; length >= SHORTEST_SECRET && (at = memmem(at, strlen(at), secret, length));
-         at += length)
-        memset(at, '*', length);
-}
-
-/* The SQL plugin does not quote a password, so its text is taken as it stands, up to the next option. */
-void run_hide_secrets(char *text, const json_t *run)
-{
-    static const char *const marks[] = {"password", "secret", "token"};
-
-    for (size_t i = 0; i < COUNT_OF(marks); i++) {
-        for (const char *at = run_parameters(run); (at = strcasestr(at, marks[i]));) {
-            at += strcspn(at, "= ");
-            if (*at != '=')
-                continue;
-            at += 1 + strspn(at + 1, "\"'");
-            size_t length = strstr(at, " --") ? (size_t)(strstr(at, " --") - at) : strlen(at);
-            while (length && strchr("\"' ", at[length - 1]))
-                length--;
-            blank_out(text, at, length);
-            blank_out(text, at, strcspn(at, " "));
-        }
-    }
 }

@@ -8,6 +8,9 @@
 #include "core/base/json.h"
 
 #define EMR_PLUGIN "emr-serverless"
+/* Where the SQL plugin cuts a run's name. */
+#define EMR_LONGEST_NAME 255
+#define DATASOURCE_CONF "spark.flint.datasource.name"
 
 enum emr_call {
     EMR_GET_JOB_RUN,
@@ -52,7 +55,5 @@ const char *run_parameters(const json_t *run);
 /* The value of the last --conf for `key` in those, without any quotes; or NULL. The caller frees it. */
 char *run_conf(const json_t *run, const char *key);
 enum flintop_job_state run_state(const json_t *run);
-/* Overwrites, wherever the text has them, the passwords among the run's parameters. */
-void run_hide_secrets(char *text, const json_t *run);
 
 #endif

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <zlib.h>
 
+#include "lib/spark/secrets.h"
+
 #define DEFAULT_GROUP "/aws/emr-serverless"
 #define KEPT_BYTES ((size_t)2 << 20)
 #define CHUNK_BYTES 65536
@@ -233,7 +235,7 @@ int driver_log_read(struct buffer *out, struct flintop_job *job, const json_t *r
         if (out->data[i] == '\0')
             out->data[i] = '?';
     if (out->length)
-        run_hide_secrets(out->data, run);
+        secrets_hide(out->data, run);
     json_decref(monitoring);
     return result;
 }

@@ -4,9 +4,11 @@
 #include "core/base/clock.h"
 #include "emr-serverless/driver_log.h"
 #include "emr-serverless/launch.h"
+#include "emr-serverless/owner.h"
 #include "emr-serverless/template.h"
 #include "lib/job.h"
 #include "lib/spark/cluster.h"
+#include "lib/spark/secrets.h"
 
 #define REASON_SIZE 800
 /* Well formed, and no run has it. */
@@ -17,12 +19,16 @@ static bool is_session(const json_t *run)
     return strstr(run_parameters(run), "org.apache.spark.sql.FlintREPL");
 }
 
+static bool is_flint_job(const json_t *run)
+{
+    return strstr(run_parameters(run), "org.apache.spark.sql.FlintJob");
+}
+
 /* The entry names its last writer, whose end or life may say nothing of the index's own job. */
 static const char *why_it_proves_nothing(const json_t *run, const struct flintop_remote_job *remote)
 {
     char *type = run_conf(run, "spark.flint.job.type");
-    bool is_batch =
-        strstr(run_parameters(run), "org.apache.spark.sql.FlintJob") && !text_equal(type, "streaming");
+    bool is_batch = is_flint_job(run) && !text_equal(type, "streaming");
 
     free(type);
     if (is_session(run) && run_state(run) < FLINTOP_JOB_SUCCEEDED)
@@ -55,7 +61,7 @@ static void read_result_error(char reason[REASON_SIZE], struct flintop_job *job,
     char *message =
         xstrdup(text_or(json_text_at(inner, "message"), text_or(json_text_at(inner, "Message"), error)));
 
-    run_hide_secrets(message, run);
+    secrets_hide(message, run);
     text_copy(reason, REASON_SIZE, message);
     free(message);
     json_decref(inner);
@@ -66,7 +72,10 @@ static void read_result_error(char reason[REASON_SIZE], struct flintop_job *job,
 
 static int report_run(struct flintop_job *job, const struct flintop_remote_job *remote, const json_t *run)
 {
-    const char *doubt = why_it_proves_nothing(run, remote);
+    const struct ownership whose = owner_of_run(job, run, remote->index);
+    const char *doubt = whose.owner >= OWNER_OTHER_INDEX ? whose.why : why_it_proves_nothing(run, remote);
+    /* Any program may use Flint as a library, and do other work besides. */
+    bool is_dedicated = is_flint_job(run) || owner_is_named(run);
     double ended = json_number_value(json_at(run, "endedAt"));
     struct emr_reply dashboard = {0};
     char reason[REASON_SIZE] = "";
@@ -78,9 +87,12 @@ static int report_run(struct flintop_job *job, const struct flintop_remote_job *
         return -1;
     if (!doubt && run_state(run) == FLINTOP_JOB_SUCCEEDED)
         read_result_error(reason, job, run);
+    if (!doubt && run_state(run) < FLINTOP_JOB_SUCCEEDED)
+        text_copy(reason, sizeof reason,
+                  is_dedicated ? whose.why : "it is not FlintJob, and may do more than serve this index");
     if (!*reason)
         text_copy(reason, sizeof reason, text_or(doubt, text_or(json_text_at(run, "stateDetails"), "")));
-    run_hide_secrets(reason, run);
+    secrets_hide(reason, run);
     job->host->report_job(
         job, &(struct flintop_job_report){
                  .size = sizeof(struct flintop_job_report),
@@ -89,7 +101,7 @@ static int report_run(struct flintop_job *job, const struct flintop_remote_job *
                  .reason = reason,
                  .link = json_text_at(dashboard.body, "url"),
                  .ended_ms = ended > 0 && ended < (double)INT32_MAX * 100 ? (int64_t)(ended * SECOND_MS) : 0,
-                 .cancellable = !doubt,
+                 .cancellable = !doubt && is_dedicated,
              });
     json_decref(dashboard.body);
     return 0;

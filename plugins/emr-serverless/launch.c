@@ -4,11 +4,11 @@
 #include <stdlib.h>
 
 #include "emr-serverless/live_runs.h"
+#include "emr-serverless/owner.h"
 #include "emr-serverless/template.h"
 #include "lib/spark/flint_sql.h"
 
 /* These are the SQL plugin's own, so that its runs and ours look alike. */
-#define LONGEST_NAME 255
 #define BATCH_TIMEOUT_MINUTES 120
 #define LONGEST_TAG 256
 #define TYPE_CONF "spark.flint.job.type"
@@ -23,21 +23,6 @@ static bool starts_stream(const struct flintop_job *job)
     return text_equal(job->operation, "recover") || text_equal(job->operation, "resume");
 }
 
-static char *cluster_name(struct flintop_job *job, const json_t *model)
-{
-    struct flintop_response response = {0};
-
-    if (json_text_at(model, "tags.domain_ident"))
-        return xstrdup(json_text_at(model, "tags.domain_ident"));
-
-    json_t *root = job->host->request(job, "GET", "/", NULL, &response) == 0
-                       ? json_loadb(text_or(response.body, ""), response.length, 0, NULL)
-                       : NULL;
-    char *name = xstrdup(text_or(json_text_at(root, "cluster_name"), "flintop"));
-    json_decref(root);
-    return name;
-}
-
 static bool is_tag_value(const char *text)
 {
     for (const char *at = text; *at; at++)
@@ -50,14 +35,16 @@ static void add_name_and_tags(json_t *request, struct flintop_job *job, const js
 {
     const char *type = starts_stream(job) ? "streaming" : "batch";
     const char *index = starts_stream(job) ? job->index->name : NULL;
-    char *cluster = cluster_name(job, model), name[LONGEST_NAME + 1];
+    const char *cluster = json_text_at(model, "tags.domain_ident");
+    cluster = cluster ? cluster : owner_cluster_name(job);
+    char name[EMR_LONGEST_NAME + 1];
     char *whole = xasprintf("%s:%s%s%s", cluster, type, index ? ":" : "", text_or(index, ""));
     json_t *tags = json_object(), *old = json_at(model, "tags");
     const char *const own[][2] = {
         {"domain_ident", cluster},
         {"datasource", text_or(json_text_at(old, "datasource"), job->index->datasource)},
         {"type", type},
-        {"index", index}};
+        {"index", job->index->name}};
 
     /* AWS sets those with its prefix itself, and refuses them from anybody else. */
     for (void *at = json_object_iter(old); at; at = json_object_iter_next(old, at))
@@ -72,7 +59,6 @@ static void add_name_and_tags(json_t *request, struct flintop_job *job, const js
     json_set_text(request, "name", name);
     json_object_set_new(request, "tags", tags);
     free(whole);
-    free(cluster);
 }
 
 /* The last --conf for a key wins. What an earlier clone added is cut, so that clones of clones do not grow.
@@ -136,10 +122,14 @@ int launch_plan(struct flintop_job *job)
         result = template_find(&model, job);
     if (model && !text_equal(json_text_at(model, "jobRunId"), job->job_id))
         name_model(job->host->warn, job, model);
+    if (json_text_at(model, "jobRunId")) {
+        const struct ownership whose = owner_of_run(job, model, NULL);
+        if (whose.owner == OWNER_OTHER_ADDRESS)
+            job->host->warn(job, "run %s is copied, but %s", json_text_at(model, "jobRunId"), whose.why);
+    }
     if (model && starts_stream(job)) {
         add_name_and_tags(named, job, model);
-        result =
-            live_runs_expect_none(job, json_text_at(model, "applicationId"), json_text_at(named, "name"));
+        result = live_runs_expect_none(job, model, json_text_at(named, "name"));
     }
     json_decref(named);
     json_decref(model);

@@ -6,12 +6,14 @@
 #include "core/base/clock.h"
 #include "core/base/encoding.h"
 #include "core/base/files.h"
+#include "emr-serverless/owner.h"
 #include "emr-serverless/pace.h"
 
 /* One listing serves all the plans of a bulk recover. */
 #define LIST_LIFE_MS (10 * SECOND_MS)
 #define LIST_LIMIT ((size_t)8 << 20)
 #define MOST_PAGES 20
+#define RISK "for this index, and two streams on one checkpoint break it"
 #define LIVE_STATES                                                                                        \
     "?maxResults=50&states=QUEUED&states=SUBMITTED&states=PENDING&states=SCHEDULED&states=RUNNING&states=" \
     "CANCELLING"
@@ -39,6 +41,10 @@ static int list_runs(json_t *names, struct emr_reply *reply, struct flintop_job 
                     : url_escape(json_text_at(reply->body, "nextToken"));
         json_decref(reply->body);
     }
+    if (token)
+        error_set(&reply->error, ERROR_FAILED,
+                  "application %s has more live runs than the %zu that were read", application,
+                  json_object_size(names));
     free(token);
     return result;
 }
@@ -68,37 +74,51 @@ static int read_listing(json_t **out, struct flintop_job *job, const char *appli
     return result;
 }
 
-static int expect_ended(struct flintop_job *job, const char *application, const char *id)
+/* Two clusters may share a name, so a run is cancelled only if it writes where the new one will. */
+static void force_past(struct flintop_job *job, const json_t *model, const json_t *run, const char *id)
 {
-    static const char risk[] = "for this index, and two streams on one checkpoint break it";
-    struct emr_reply reply;
-    int result = emr_get_run(&reply, job, application, id);
-    const char *state = text_or(json_text_at(reply.body, "state"), "listed");
+    char *step = xasprintf("%s %s", id, json_text_at(model, "applicationId"));
 
-    if (result == 0 && run_state(reply.body) < FLINTOP_JOB_SUCCEEDED && job->force)
-        job->host->warn(job, "forced: run %s is %s %s", id, state, risk);
-    else if (result == 0 && run_state(reply.body) < FLINTOP_JOB_SUCCEEDED)
-        result = job->host->fail(
-            job, FLINTOP_RETRY_HELPS,
-            "run %s is %s on EMR Serverless %s: wait for it or cancel it; --force goes ahead anyway", id,
-            state, risk);
+    if (run && !owner_addresses_differ(run, model) &&
+        owner_of_run(job, run, job->index->name).owner < OWNER_OTHER_INDEX)
+        job->host->add_step(job, FLINTOP_STEP_CANCEL_JOB, step);
+    else
+        job->host->warn(job, "forced: run %s is not cancelled, since %s; it is listed " RISK, id,
+                        run ? "it may belong to another cluster or index" : "it cannot be read");
+    free(step);
+}
+
+static int expect_ended(struct flintop_job *job, const json_t *model, const char *id)
+{
+    struct emr_reply reply;
+    int result = emr_get_run(&reply, job, json_text_at(model, "applicationId"), id);
+    bool live = result == 0 && run_state(reply.body) < FLINTOP_JOB_SUCCEEDED;
+
+    if (live && job->force)
+        force_past(job, model, reply.body, id);
+    else if (live)
+        result =
+            job->host->fail(job, FLINTOP_RETRY_HELPS,
+                            "run %s is %s on EMR Serverless " RISK ": wait for it, or cancel it; --force "
+                            "goes ahead anyway",
+                            id, text_or(json_text_at(reply.body, "state"), "listed"));
     json_decref(reply.body);
     return result;
 }
 
-int live_runs_expect_none(struct flintop_job *job, const char *application, const char *name)
+int live_runs_expect_none(struct flintop_job *job, const json_t *model, const char *name)
 {
     json_t *listing = NULL;
-    int result = read_listing(&listing, job, application);
+    int result = read_listing(&listing, job, json_text_at(model, "applicationId"));
     json_t *names = json_at(listing, "names");
 
     if (json_text_at(listing, "problem"))
-        job->host->warn(job, "a run that somebody else has queued for it cannot be seen: %s",
+        job->host->warn(job, "a run that somebody else has queued for it may go unseen: %s",
                         json_text_at(listing, "problem"));
     for (void *at = json_object_iter(names); at && result == 0; at = json_object_iter_next(names, at))
         if (text_equal(json_string_value(json_object_iter_value(at)), name) &&
             !text_equal(json_object_iter_key(at), job->job_id))
-            result = expect_ended(job, application, json_object_iter_key(at));
+            result = expect_ended(job, model, json_object_iter_key(at));
     json_decref(listing);
     return result;
 }

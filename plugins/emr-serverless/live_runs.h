@@ -4,7 +4,8 @@
 
 #include "emr-serverless/api.h"
 
-/* Refuses, or with --force warns, if there is one besides the entry's own job. */
-int live_runs_expect_none(struct flintop_job *job, const char *application, const char *name);
+/* If the model's application has one besides the entry's own job: refuses, or with --force has it cancelled.
+ */
+int live_runs_expect_none(struct flintop_job *job, const json_t *model, const char *name);
 
 #endif

@@ -3,12 +3,13 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "emr-serverless/owner.h"
 #include "lib/spark/cluster.h"
 
 #define FLINT_JOB_CLASS "org.apache.spark.sql.FlintJob"
-#define DATASOURCE_CONF "spark.flint.datasource.name"
 #define STATE_LOG ".query_execution_request_"
 #define MOST_CANDIDATES 10
+#define SETTINGS_HINT "set plugin." EMR_PLUGIN ".application, role, entry_point and parameters"
 
 static const char *const needed_settings[] = {"application", "role", "entry_point", "parameters"};
 
@@ -16,7 +17,7 @@ struct search {
     struct flintop_job *job;
     json_t *found;
     struct text_list tried;
-    struct error denial; /* of the last run that could not be read */
+    struct error denial; /* of the last run that could not be read, or was somebody else's */
 };
 
 int template_validate(struct flintop_job *job)
@@ -83,7 +84,21 @@ static bool is_usable(const json_t *run, const struct flintop_job *job)
     return usable;
 }
 
-static int try_run(struct search *search, const char *application, const char *run)
+static bool is_foreign(struct search *search, const json_t *run, const char *index)
+{
+    const struct ownership whose = owner_of_run(search->job, run, index);
+
+    if (whose.owner < OWNER_OTHER_INDEX)
+        return false;
+    error_set(&search->denial, ERROR_REFUSED, "run %s is not copied: %s",
+              text_or(json_text_at(run, "jobRunId"), "?"), whose.why);
+    if (index && !search->job->token) /* the plan has said it by the time of the launch */
+        search->job->host->warn(search->job, "%s", search->denial.message);
+    return true;
+}
+
+/* `index` is the one that the run should have worked on; NULL where that is some other. */
+static int try_run(struct search *search, const char *application, const char *run, const char *index)
 {
     struct emr_reply reply;
 
@@ -96,7 +111,7 @@ static int try_run(struct search *search, const char *application, const char *r
         return emr_fail(search->job, &reply);
     if (!reply.body && reply.error.kind != ERROR_NOT_FOUND)
         search->denial = reply.error;
-    if (is_usable(reply.body, search->job))
+    if (is_usable(reply.body, search->job) && !is_foreign(search, reply.body, index))
         search->found = json_incref(reply.body);
     json_decref(reply.body);
     return 0;
@@ -107,11 +122,13 @@ static int try_own_runs(struct search *search)
     struct flintop_job *job = search->job;
     struct flint_origin origin;
 
-    if (try_run(search, job->application_id, job->job_id) < 0)
+    if (try_run(search, job->application_id, job->job_id, job->index->name) < 0)
         return -1;
     if (search->found)
         return 0;
-    return cluster_read_origin(&origin, job) < 0 ? -1 : try_run(search, origin.application, origin.run);
+    return cluster_read_origin(&origin, job) < 0
+               ? -1
+               : try_run(search, origin.application, origin.run, job->index->name);
 }
 
 static int try_other_runs(struct search *search)
@@ -133,7 +150,7 @@ static int try_other_runs(struct search *search)
     int result = 0;
     for (size_t i = 0; result == 0 && i < json_array_size(hits) && search->tried.count < MOST_CANDIDATES; i++)
         result = try_run(search, json_text_at(json_array_get(hits, i), "_source.applicationId"),
-                         json_text_at(json_array_get(hits, i), "_source.jobId"));
+                         json_text_at(json_array_get(hits, i), "_source.jobId"), NULL);
     json_decref(reply);
     return result;
 }
@@ -158,13 +175,14 @@ int template_find(json_t **out, struct flintop_job *job)
     if (result == 0 && !search.found)
         result = try_other_runs(&search);
     if (result == 0 && !search.found && search.denial.kind != ERROR_NONE)
-        result = job->host->fail(job, FLINTOP_RETRY_UNKNOWN, "%s", search.denial.message);
+        result = job->host->fail(job, FLINTOP_RETRY_UNKNOWN, "%s%s", search.denial.message,
+                                 search.denial.kind == ERROR_REFUSED ? "; " SETTINGS_HINT : "");
     else if (result == 0 && !search.found)
-        result = job->host->fail(
-            job, FLINTOP_RETRY_FUTILE,
-            "EMR Serverless has no run of FlintJob for the data source %s to copy: check the "
-            "region, or set plugin." EMR_PLUGIN ".application, role, entry_point and parameters",
-            job->index->datasource);
+        result =
+            job->host->fail(job, FLINTOP_RETRY_FUTILE,
+                            "EMR Serverless has no run of FlintJob for the data source %s to copy: check the "
+                            "region, or " SETTINGS_HINT,
+                            job->index->datasource);
     text_list_free(&search.tried);
     *out = search.found;
     return result;

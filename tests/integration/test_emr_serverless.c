@@ -124,7 +124,11 @@ static void a_queued_launch_holds_off_a_second_and_its_failure_is_told_at_once(v
     os_entry_patch(box, index, "{\"flintopLaunchId\": \"\"}");
     assert_int_equal(folder_remove(sandbox_text(box, "%s/plugin-state", box->state_dir), NULL), 0);
     ASSERT_CONTAINS(rig_refusal(box, "recover", index), sandbox_text(box, "run %s is QUEUED", launch));
+    static const char cancel[] = "have emr-serverless cancel job";
+    assert_int_equal(count_in(SAID(FLINTOP(box, "recover", index, "--dry-run", "--force"), 0), cancel), 1);
     os_entry_patch(box, index, "{\"flintopLaunchId\": \"%s\"}", launch);
+    assert_int_equal(count_in(SAID(FLINTOP(box, "recover", index, "--dry-run", "--force"), 0), cancel), 1);
+    os_entry_patch(box, index, "{\"flintopLaunchId\": \"\"}");
 
     struct program *forced = FLINTOP_START(box, "recover", index, "--yes", "--force");
     WAIT_UNTIL(emr_rig_count(box, "start ") == 2 || program_ended(forced));
@@ -170,6 +174,104 @@ static void a_manager_that_says_nothing_leaves_the_wait_for_silence(void **state
              0);
     ASSERT_CONTAINS(plan, "could not say");
     ASSERT_CONTAINS(plan, "six beats in a row");
+}
+
+/* Names in the entry a live run that writes to `host`, and returns what a recover says. */
+static const char *plan_with_run(struct sandbox *box, const char *index, const char *run, const char *host,
+                                 const char *fields, int status)
+{
+    const char *driver =
+        sandbox_replace(box, emr_rig_driver(box), "queryId=q1",
+                        sandbox_text(box, "queryId=q1 --conf spark.datasource.flint.host=%s", host));
+
+    emr_rig_add_run(box, index, run,
+                    sandbox_text(box, "{\"state\": \"RUNNING\", \"jobDriver\": %s%s}", driver, fields));
+    return SAID(FLINTOP(box, "recover", index, "--dry-run"), status);
+}
+
+static void only_a_run_of_this_index_and_cluster_is_cancelled_or_copied(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = stream_on_emr(box, DEAD);
+    const char *cluster = dig_text(os_ok(box, "GET", NULL, "/"), "cluster_name");
+
+    /* This one has the cluster's address, and a name from before the catalog was filled in. */
+    const char *plan = plan_with_run(box, index, "00ours", "127.0.0.1",
+                                     sandbox_text(box, ", \"name\": \"prod:streaming:flint%s\"",
+                                                  strstr(index, box->datasource) + strlen(box->datasource)),
+                                     0);
+    ASSERT_CONTAINS(plan, "cancel job 00ours");
+    assert_null(strstr(plan, "one cluster"));
+    plan = plan_with_run(
+        box, index, "00tunnel", "search.invalid",
+        sandbox_text(box, ", \"name\": \"x\", \"tags\": {\"domain_ident\": \"%s\"}", cluster), 0);
+    ASSERT_CONTAINS(plan, "cancel job 00tunnel");
+    ASSERT_CONTAINS(plan, "00tunnel is RUNNING: it writes to search.invalid:");
+    ASSERT_CONTAINS(plan, "00tunnel is copied, but it writes to search.invalid:");
+    ASSERT_CONTAINS(plan_with_run(box, index, "00far", "search.invalid", "", 1),
+                    "00far is not copied: it belongs to the cluster prod at search.invalid:");
+    assert_string_equal(dig_text(described(box, index), "job.state"), "unknown");
+    ASSERT_CONTAINS(
+        plan_with_run(box, index, "00next", "127.0.0.1", ", \"tags\": {\"index\": \"flint_b\"}", 1),
+        "00next is not copied: it belongs to the index flint_b");
+    assert_string_equal(dig_text(described(box, index), "job.state"), "unknown");
+
+    /* The definition still names a run to copy. */
+    emr_rig_add_run(box, index, "00old", DEAD);
+    emr_rig_add_unnamed_run(box, index, "00etl",
+                            "{\"state\": \"RUNNING\", \"name\": \"etl\", \"jobDriver\": {}}");
+    os_entry_patch(box, index, "{\"jobId\": \"00etl\"}");
+    rig_set(box, "endless-list", "");
+    assert_int_equal(folder_remove(sandbox_text(box, "%s/plugin-state", box->state_dir), NULL), 0);
+    plan = SAID(FLINTOP(box, "recover", index, "--dry-run", "--force"), 0);
+    ASSERT_CONTAINS(plan, "it is not FlintJob");
+    ASSERT_CONTAINS(plan, "has more live runs than the 5 that were read");
+    /* These two are listed under the index's name. */
+    assert_int_equal(count_in(plan, "cancel job"), 0);
+    ASSERT_CONTAINS(plan, "00far is not cancelled");
+}
+
+static void a_forced_create_cancels_the_run_that_is_queued_for_its_index(void **state)
+{
+    struct sandbox *box = *state;
+    const char *other = stream_on_emr(box, DEAD), *index = sandbox_index(box, "t_i_index");
+
+    /* The stand-in lists a run once it has been asked about it. */
+    emr_rig_add_unnamed_run(box, index, "00rival", "{\"state\": \"QUEUED\"}");
+    os_entry_patch(box, other, "{\"jobId\": \"00rival\"}");
+    described(box, other);
+    os_entry_patch(box, other, "{\"jobId\": \"00old\"}");
+    FLINTOP_OK(
+        box, "sql", "--yes", "--force",
+        sandbox_text(box, "CREATE INDEX i ON %s.default.t (a) WITH (auto_refresh = true)", box->datasource));
+    ASSERT_CONTAINS(strstr(sandbox_read(box, "spark/emr-journal"), "end 00rival CANCELLED"), "start ");
+}
+
+static void a_stopped_refresh_is_cancelled_and_doctor_runs_a_statement(void **state)
+{
+    struct sandbox *box = *state;
+    const char *manual = recording_load(box, "skipping-logs-incremental");
+    stream_on_emr(box, DEAD);
+
+    const char *diagnosis = FLINTOP(box, "doctor", "--spark", "--datasource", box->datasource)->out;
+    ASSERT_CONTAINS(diagnosis, "a statement ran through the plugin emr-serverless, and Flint wrote to");
+    assert_int_equal(emr_rig_count(box, "start "), 1);
+    assert_int_equal(dig_int(check_requests(box), "executionTimeoutMinutes"), 120);
+    assert_int_equal(count_in(sandbox_read(box, "spark/emr-requests"), "\"DELETE "), 1);
+    assert_int_equal(emr_rig_count(box, "cancel "), 0);
+
+    rig_set(box, "hold-inside", "");
+    struct program *refresh = FLINTOP_START(box, "refresh", manual, "--yes");
+    WAIT_UNTIL(rig_count(box, "holding hold-inside") || program_ended(refresh));
+    const char *run = dig_text(os_entry(box, manual), "jobId");
+    json_t *jobs = FLINTOP_JSON(box, "jobs", "--json");
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        if (text_equal(dig_text(json_array_get(jobs, i), "type"), "plan"))
+            FLINTOP_OK(box, "jobs", "--stop", dig_text(json_array_get(jobs, i), "id"));
+    ASSERT_CONTAINS(SAID(program_wait(refresh), 1), "CANCELLED");
+    assert_int_equal(emr_rig_count(box, sandbox_text(box, "end %s CANCELLED", run)), 1);
+    assert_string_equal(os_state(box, manual), "active");
+    assert_false(rig_is_claimed(box, manual));
 }
 
 static void a_template_is_another_run_or_the_settings(void **state)
@@ -305,6 +407,9 @@ int main(int argc, char **argv)
         SANDBOX_TEST(a_silent_run_is_cancelled_and_must_end_before_another_starts),
         SANDBOX_TEST(a_queued_launch_holds_off_a_second_and_its_failure_is_told_at_once),
         SANDBOX_TEST(a_manager_that_says_nothing_leaves_the_wait_for_silence),
+        SANDBOX_TEST(only_a_run_of_this_index_and_cluster_is_cancelled_or_copied),
+        SANDBOX_TEST(a_forced_create_cancels_the_run_that_is_queued_for_its_index),
+        SANDBOX_TEST(a_stopped_refresh_is_cancelled_and_doctor_runs_a_statement),
         SANDBOX_TEST(a_template_is_another_run_or_the_settings),
         SANDBOX_TEST(moto_gives_logs_and_takes_a_start_after_throttling),
     };

@@ -20,6 +20,7 @@ A test steers it by creating files in FOLDER:
     lost-start       start the run, and hang up once
     queued           new runs stay QUEUED while the file exists
     no-capacity      a run that leaves the queue fails, and is never started
+    endless-list     every page of a listing has a next one
     denied-CALL      answer 403 to that call, such as GetJobRun
     quotas           throttle calls beyond one a second with bursts of 25; ten and 50 for GetJobRun
 """
@@ -176,7 +177,8 @@ class Emr:
             return {"url": f"https://dashboard.invalid/{run['jobRunId']}"}
         if call == "ListJobRuns":
             return {"jobRuns": [{"id": key, "name": each.get("name"), "state": each["state"]}
-                                for key, each in self.runs.items() if f"states={each['state']}" in path]}
+                                for key, each in self.runs.items() if f"states={each['state']}" in path],
+                    "nextToken": "more" if self.is_set("endless-list") else None}
         raise Refusal(400, "ValidationException", f"The stand-in has no {method} {path}")
 
 

@@ -1,5 +1,6 @@
 /* What each operation plans from given facts. No cluster is asked, and one plugin answers every question. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/operation/operation.h"
 #include "core/operation/plan_make.h"
@@ -46,7 +47,7 @@ static const struct planner_case {
     enum plan_verdict verdict;
     enum step_kind steps[8];
     bool force_helps, lapses;
-    const char *action, *hazard;
+    const char *action, *hazard, *warning;
 } cases[] = {
     {"a failed stream starts at once", &operation_recover, STREAM("failed", 0),
      STEPS(STEP_CLAIM, STEP_STOP_ALL_DRIVERS, STEP_DELEGATE), .hazard = "may_double"},
@@ -79,6 +80,16 @@ static const struct planner_case {
     {"a job that runs on under `failed` is cancelled", &operation_recover,
      INDEX("failed", .mode = MODE_AUTO, JOB_IS(RUNNING, .cancellable = true)),
      STEPS(STEP_CANCEL_JOB, STEP_CLAIM, STEP_STOP_ALL_DRIVERS, STEP_DELEGATE)},
+    {"or warned of, if it cannot be", &operation_recover, INDEX("failed", .mode = MODE_AUTO, JOB_IS(RUNNING)),
+     STEPS(STEP_CLAIM, STEP_STOP_ALL_DRIVERS, STEP_DELEGATE),
+     .warning = "j1 is running, and cannot cancel it"},
+    {"also where silence made it `failed`", &operation_recover,
+     INDEX("failed", .mode = MODE_AUTO, .fields = "\"flintopSilentSince\":7", JOB_IS(RUNNING)),
+     STEPS(STEP_CLAIM, STEP_STOP_ALL_DRIVERS, STEP_DELEGATE),
+     .warning = "j1 is running, and cannot cancel it"},
+    {"and so is a launch that nobody can be asked about", &operation_recover,
+     INDEX("failed", .mode = MODE_AUTO, .fields = LAUNCHED),
+     STEPS(STEP_CLAIM, STEP_STOP_ALL_DRIVERS, STEP_DELEGATE), .warning = "if it is still queued"},
     {"a paused stream is cancelled", &operation_pause,
      INDEX("refreshing", .mode = MODE_AUTO, JOB_IS(RUNNING, .cancellable = true)),
      STEPS(STEP_CLAIM, STEP_DELEGATE, STEP_STOP_ALL_DRIVERS, STEP_CANCEL_STREAM)},
@@ -220,6 +231,14 @@ static const struct plan *planned(struct sandbox *box, const struct planner_case
     return sandbox_keep(box, plan_decide(settings, &request, &facts), release_plan);
 }
 
+static bool warns_of(const struct plan *plan, const char *text)
+{
+    for (size_t i = 0; i < plan->warnings.count; i++)
+        if (strstr(plan->warnings.items[i], text))
+            return true;
+    return false;
+}
+
 static bool is_as_expected(const struct plan *plan, const struct planner_case *expected)
 {
     for (size_t i = 0; i < plan->step_count; i++)
@@ -230,6 +249,7 @@ static bool is_as_expected(const struct plan *plan, const struct planner_case *e
            (plan->verdict == PLAN_READY ? expected->steps[plan->step_count] == STEP_KINDS
                                         : plan->step_count == 0) &&
            text_equal(plan->action, text_or(expected->action, expected->operation->name)) &&
+           (!expected->warning || warns_of(plan, expected->warning)) &&
            (!expected->hazard || text_list_has(&plan->hazards, expected->hazard));
 }
 
@@ -253,6 +273,14 @@ static void force_lifts_just_the_refusals_that_offer_it(void **state)
     }
 }
 
+static void force_past_a_claim_warns_of_its_job(void **state)
+{
+    const struct planner_case claimed = {"", &operation_recover,
+                                         INDEX("failed", .mode = MODE_AUTO, .fields = CLAIMED)};
+
+    assert_true(warns_of(planned(*state, &claimed, true), "may be queued"));
+}
+
 static void a_plan_reaches_its_runner_whole(void **state)
 {
     struct sandbox *box = *state;
@@ -271,6 +299,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         OFFLINE_TEST(each_case_gets_its_plan),
         OFFLINE_TEST(force_lifts_just_the_refusals_that_offer_it),
+        OFFLINE_TEST(force_past_a_claim_warns_of_its_job),
         OFFLINE_TEST(a_plan_reaches_its_runner_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -74,7 +74,8 @@ static char *ended_path(const struct settings *settings, const struct job_ref *r
 {
     char *folder = settings_cluster_dir(settings, "ended-jobs");
     uint64_t hash = hash_text(hash_text(hash_text(ref->streams, ref->plugin), ref->application), ref->id);
-    char *path = xasprintf("%s/%016llx.json", folder, (unsigned long long)hash);
+    /* A job's end says nothing of another index whose entry names it. */
+    char *path = xasprintf("%s/%016llx.json", folder, (unsigned long long)hash_text(hash, ref->index));
 
     free(folder);
     return path;

@@ -32,15 +32,19 @@ bool spark_manager_saw_end(const struct index_row *row)
     return report_on_old_job(row) && row_job_has_ended(row);
 }
 
+static bool plan_cancels(const struct plan *plan, const char *id)
+{
+    for (size_t i = 0; i < plan->step_count; i++)
+        if (plan->steps[i].kind == STEP_CANCEL_JOB && text_equal(plan->steps[i].remote.id, id))
+            return true;
+    return false;
+}
+
 bool spark_manager_will_have_seen_end(const struct planning *planning)
 {
     const struct job_report *report = planning->row->entry ? report_on_old_job(planning->row) : NULL;
-    const struct plan *plan = planning->plan;
 
-    for (size_t i = 0; report && i < plan->step_count; i++)
-        if (plan->steps[i].kind == STEP_CANCEL_JOB && text_equal(plan->steps[i].remote.id, report->ref.id))
-            return true;
-    return report && row_job_has_ended(planning->row);
+    return report && (plan_cancels(planning->plan, report->ref.id) || row_job_has_ended(planning->row));
 }
 
 static bool can_cancel(const struct job_report *report)
@@ -48,18 +52,43 @@ static bool can_cancel(const struct job_report *report)
     return job_report_is_active(report) && report->cancellable;
 }
 
+static void add_cancel_step(struct planning *planning, enum step_kind kind, const struct job_ref *job)
+{
+    plan_add_step(planning, STEP(kind, .remote = *job), "have %s cancel job %s, and wait until it has ended",
+                  job->plugin, job->id);
+}
+
+/* What the manager says of a live job may be a reason to spare it. */
 static void add_cancel(struct planning *planning, enum step_kind kind, const struct job_report *report)
 {
-    plan_add_step(planning, STEP(kind, .remote = report->ref),
-                  "have %s cancel job %s, and wait until it has ended", report->ref.plugin, report->ref.id);
+    char *word = job_report_text(report);
+    if (report->reason)
+        plan_warn(planning, "%s", word);
+    add_cancel_step(planning, kind, &report->ref);
+    free(word);
+}
+
+void spark_cancel_rival(struct planning *planning, const struct job_ref *job)
+{
+    if (!plan_cancels(planning->plan, job->id) &&
+        plan_require_force(planning,
+                           "%s has job %s for this index, which is cancelled to make way for the new one",
+                           job->plugin, job->id))
+        add_cancel_step(planning, STEP_CANCEL_JOB, job);
 }
 
 /* Returns whether the job has ended once the step that this may add is done. */
 static bool cancel_old_job(struct planning *planning)
 {
     const struct job_report *report = report_on_old_job(planning->row);
-    if (can_cancel(report))
+    if (can_cancel(report)) {
         add_cancel(planning, STEP_CANCEL_JOB, report);
+    } else if (job_report_is_active(report) && report->ref.plugin) {
+        char *word = job_report_text(report);
+        plan_warn(planning,
+                  "%s, and cannot cancel it: end it there first, or it may go on writing to the index", word);
+        free(word);
+    }
     return can_cancel(report);
 }
 
@@ -265,7 +294,18 @@ static void name_cancelled_job(struct planning *planning)
 /* A queued job sends no heartbeats, so no wait could show that it is gone. */
 static void expect_word_of_launch(struct planning *planning)
 {
-    const struct job_report *report = row_launch_report(planning->row);
+    const struct job_report *report = row_launch_report(planning->row),
+                            *current = row_job_report(planning->row);
+    const struct launch *launch = &planning->row->entry->launch;
+
+    /* Somebody else's plugin or status command may be one that these settings lack. */
+    if (!report && !launch->took_over && !text_equal(launch->id, planning->row->entry->job_id) &&
+        !(current && text_equal(launch->id, current->ref.id)))
+        plan_warn(
+            planning,
+            "job %s was launched through %s and has not started, and these settings cannot ask about it; "
+            "if it is still queued, two jobs will share one checkpoint",
+            launch->id, text_or(launch->plugin, "a plugin"));
     if (!report || !report->problem)
         return;
     char *word = job_report_text(report);
@@ -278,6 +318,12 @@ bool spark_check_old_job(struct planning *planning, enum goal goal)
 {
     const struct entry *entry = planning->row->entry;
 
+    /* For --force past a claim. A launch that is known to be live is seen to below. */
+    if ((goal == GOAL_STREAM || goal == GOAL_REFRESHED) && entry &&
+        row_claim_left_ms(planning->row, planning->now_ms) &&
+        !job_report_is_active(row_launch_report(planning->row)))
+        plan_warn(planning, "that claim's job may be queued on Spark: unless it is cancelled, two jobs will "
+                            "share one checkpoint");
     if (entry && entry->launch.is_newest && (goal == GOAL_STREAM || goal == GOAL_REFRESHED))
         expect_word_of_launch(planning);
     /* Once some job has started, the launch may be that one, which a pause or a drop is there to end. */

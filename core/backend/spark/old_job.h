@@ -13,6 +13,8 @@ bool spark_manager_saw_end(const struct index_row *row);
 bool spark_manager_will_have_seen_end(const struct planning *planning);
 /* For a plan that pauses or drops: if the manager can cancel the stream, adds a step for that. */
 void spark_cancel_stream(struct planning *planning);
+/* For a live job that a plugin has found on the index: needs --force, and adds a step that cancels it. */
+void spark_cancel_rival(struct planning *planning, const struct job_ref *job);
 /* For a step that has ended a job: reads the entry, which may have become `failed` but not changed otherwise.
  */
 MUST_CHECK int spark_reload_after_end(struct transaction *transaction, struct error *err);

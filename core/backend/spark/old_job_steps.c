@@ -99,6 +99,8 @@ int spark_reload_after_end(struct transaction *transaction, struct error *err)
     struct entry *before = entry_ref(transaction->record.entry);
     int rc = transaction_reload(transaction, err);
     const struct entry *now = transaction->record.entry;
+    if (!before) /* the index is yet to be created */
+        return rc == 0 && now ? error_set(err, ERROR_CONFLICT, "its entry was created meanwhile") : rc;
     /* Any operator who cancelled it too may have got further. */
     if (rc == 0 && now && now->claim.id && !text_equal(now->claim.id, before->claim.id))
         rc = error_set(err, ERROR_CONFLICT, "%s claimed it first, for %s", text_or(now->claim.by, "somebody"),

@@ -103,6 +103,8 @@ static void add_plugin_step(const struct delegation *delegation, const struct pl
     struct planning *planning = delegation->planning;
     enum state state = state_parse(step->text);
 
+    if (step->kind == FLINTOP_STEP_CANCEL_JOB)
+        return; /* add_plugin_cancels has put it before the claim */
     if (step->kind == FLINTOP_STEP_STATEMENT)
         add_statement(delegation, text_or(step->text, ""), last);
     else if (step->kind == FLINTOP_STEP_AWAIT_STATE && state != STATE_UNKNOWN)
@@ -136,6 +138,22 @@ static void add_plugin_steps(const struct delegation *delegation)
         add_statement(delegation, delegation->statement.text, true);
 }
 
+static void add_plugin_cancels(const struct delegation *delegation)
+{
+    const struct plugin_answer *answer = &delegation->planning->answer;
+
+    for (size_t i = 0; i < answer->step_count; i++) {
+        if (answer->steps[i].kind != FLINTOP_STEP_CANCEL_JOB)
+            continue;
+        char *id = xstrdup(text_or(answer->steps[i].text, "")), *application = id;
+        strsep(&application, " ");
+        spark_cancel_rival(delegation->planning,
+                           &(struct job_ref){delegation->spec.plugin, id, application,
+                                             delegation->planning->plan->index, .launched = true});
+        free(id);
+    }
+}
+
 static void add_steps(const struct delegation *delegation)
 {
     struct planning *planning = delegation->planning;
@@ -145,6 +163,7 @@ static void add_steps(const struct delegation *delegation)
     bool had_stream = row_mode(row) == MODE_AUTO || row_is_half_paused(row);
     struct job_spec asked_again = planning->answer.step_count ? delegation->spec : (struct job_spec){0};
 
+    add_plugin_cancels(delegation);
     if (delegation->writable)
         plan_add_step(planning,
                       STEP(STEP_CLAIM, .job.spec = asked_again,

@@ -107,6 +107,9 @@ enum flintop_step_kind {
     FLINTOP_STEP_WRITE_STATE,  /* a guarded write of the state `text` */
     FLINTOP_STEP_AWAIT_STATE,  /* wait until the entry rests in the state `text` */
     FLINTOP_STEP_MARK_RESTART, /* note in the entry that a restart has begun */
+    /* ABI 1.1: before all other steps, and only with --force, have `cancel_job` end the job whose id is
+     * `text`. A space and its application may follow the id. */
+    FLINTOP_STEP_CANCEL_JOB,
 };
 
 struct flintop_response {
