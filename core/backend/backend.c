@@ -38,8 +38,11 @@ int64_t backend_longest_wait_ms(const struct plan *plan, const struct settings *
 {
     int64_t wait_ms = 0;
     for (const struct step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
-        if (step->kind == STEP_RUN_JOB && !step->job.streaming)
+        if ((step->kind == STEP_RUN_JOB && !step->job.streaming) ||
+            (step->kind == STEP_REBUILD && step->rebuild.wait_ms == WAIT_UNLIMITED))
             return WAIT_UNLIMITED;
+        if (step->kind == STEP_REBUILD)
+            wait_ms += step->rebuild.wait_ms;
         if (step->kind == STEP_RUN_JOB)
             wait_ms += FIRST_BEAT_TIMEOUT_MS;
         if (step->kind == STEP_CONFIRM_STILL)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/inspect/index_lookup.h"
+#include "core/local/registry.h"
 #include "core/local/table.h"
 #include "core/poll/poller.h"
 #include "core/sql/export.h"
@@ -297,6 +298,8 @@ MUST_CHECK static int describe(json_t **out, struct http_client *http, struct st
             rc = check_describable(&lookup.row, statement->kind, err);
         if (rc == 0 && creation)
             rc = export_row(&create, &lookup.row, err);
+        if (rc == 0 && creation)
+            local_index_resolve_checkpoint(create.options, http_settings(http), &lookup.row);
         if (rc == 0)
             *out = creation ? creation_new(&create) : description_new(lookup.row.definition);
         char *suggestion = row_exists(&lookup.row) ? NULL : snapshot_read_suggestion(http, name);

@@ -7,6 +7,7 @@
 #include "core/base/map.h"
 #include "core/local/checkpoint.h"
 #include "core/local/stored.h"
+#include "core/model/location.h"
 
 #define INSTALLATION_FORMAT 1
 #define INDEX_FORMAT 1
@@ -158,6 +159,17 @@ int local_index_remove(const struct settings *settings, const char *key, struct 
     int rc = path && unlink(path) < 0 && errno != ENOENT ? error_errno(err, "cannot remove %s", path) : 0;
     free(path);
     return rc;
+}
+
+void local_index_resolve_checkpoint(json_t *options, const struct settings *settings,
+                                    const struct index_row *row)
+{
+    const char *key = row->definition ? row->definition->home.key : NULL;
+    struct local_index index = {0};
+    if (location_is_relative(json_text_at(options, "checkpoint_location")) && !text_is_empty(key) &&
+        local_index_load(&index, settings, key, NULL) == 0 && text_equal(index.name, row->name))
+        json_set_text(options, "checkpoint_location", index.checkpoint);
+    local_index_clear(&index);
 }
 
 void local_index_clear(struct local_index *index)

@@ -4,6 +4,7 @@
 
 #include "core/base/encoding.h"
 #include "core/config/settings.h"
+#include "core/model/row.h"
 
 /* Reads the installation's id; "" if it has none yet, unless `create`. Safe against a racing first use. */
 MUST_CHECK int installation_id(char id[RANDOM_ID_SIZE], const struct settings *settings, bool create,
@@ -32,6 +33,10 @@ MUST_CHECK int local_index_load(struct local_index *out, const struct settings *
 /* A missing one is fine. */
 MUST_CHECK int local_index_remove(const struct settings *settings, const char *key, struct error *err);
 void local_index_clear(struct local_index *index);
+/* Release 0.1.0 stored a relative checkpoint_location as it was typed. If `options`, which were exported from
+ * `row`, have one, replaces it with the folder in this machine's record. Without a record it stays. */
+void local_index_resolve_checkpoint(json_t *options, const struct settings *settings,
+                                    const struct index_row *row);
 
 struct local_indices {
     struct local_index *items;

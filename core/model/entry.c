@@ -70,6 +70,7 @@ enum field {
     FIELD_REBUILD_STATEMENT,
     FIELD_REBUILD_UUID,
     FIELD_REBUILD_BACKEND,
+    FIELD_REBUILD_PAUSED,
     FIELD_LAUNCH_ID,
     FIELD_LAUNCH_APPLICATION,
     FIELD_LAUNCH_PLUGIN,
@@ -131,6 +132,7 @@ static const struct {
     [FIELD_REBUILD_STATEMENT] = {NAMED("flintopRebuildStatement")},
     [FIELD_REBUILD_UUID] = {NAMED("flintopRebuildUuid")},
     [FIELD_REBUILD_BACKEND] = {NAMED("flintopRebuildBackend")},
+    [FIELD_REBUILD_PAUSED] = {NAMED("flintopRebuildPaused")},
     [FIELD_ACK_CONDITION] = {NAMED("flintopAckCondition")},
     [FIELD_ACK_BY] = {NAMED("flintopAckBy")},
     [FIELD_ACK_NOTE] = {NAMED("flintopAckNote")},
@@ -343,7 +345,8 @@ static void read_rebuild(struct entry *entry, struct draft *draft)
     char *id = index && statement && name_is_exact(index) ? rebuild_record_id(index) : NULL;
     if (id && text_equal(id, entry->id))
         entry->rebuild = (struct rebuild){index, statement, text_of(draft, FIELD_REBUILD_UUID),
-                                          text_of(draft, FIELD_REBUILD_BACKEND)};
+                                          text_of(draft, FIELD_REBUILD_BACKEND),
+                                          draft->values[FIELD_REBUILD_PAUSED].type == TOKEN_TRUE};
     free(id);
 }
 
@@ -717,6 +720,7 @@ void patch_rebuild(struct entry_patch *patch, const struct rebuild *rebuild)
     set_text(patch, FIELD_REBUILD_STATEMENT, rebuild->statement);
     set_text(patch, FIELD_REBUILD_UUID, rebuild->old_uuid);
     set_text(patch, FIELD_REBUILD_BACKEND, rebuild->backend);
+    set(patch, FIELD_REBUILD_PAUSED, json_boolean(rebuild->paused));
 }
 
 void patch_ack(struct entry_patch *patch, const struct entry *entry, struct ack ack)

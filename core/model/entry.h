@@ -28,6 +28,7 @@ struct rebuild {
     const char *index, *statement;
     const char *old_uuid; /* of the data index that is replaced */
     const char *backend;
+    bool paused; /* the new index is to show as paused, as the old one did */
 };
 
 /* Immutable and shared by reference. Text is NULL, and a time 0, when the field is missing or empty. */

@@ -14,6 +14,12 @@ const char *location_path(const char *location)
     return location;
 }
 
+bool location_is_relative(const char *location)
+{
+    return !text_is_empty(location) && *location_path(location) != '/' && !text_has_prefix(location, "~/") &&
+           !strstr(location, "://");
+}
+
 /* Hadoop has three schemes for one bucket. */
 const char *location_comparable(const char *location)
 {

@@ -6,6 +6,8 @@
 
 /* Lends it without a `file:` scheme. */
 const char *location_path(const char *location);
+/* Whether its meaning depends on the working directory. */
+bool location_is_relative(const char *location);
 /* Whether two are the same folder, or one lies inside the other. */
 bool locations_overlap(const char *a, const char *b);
 /* Lends it in a form that is the same however its scheme is spelt. */

@@ -10,6 +10,7 @@
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/config/path.h"
+#include "core/local/checkpoint.h"
 #include "core/local/registry.h"
 #include "core/model/cause.h"
 #include "core/model/location.h"
@@ -19,6 +20,7 @@
 #include "core/plan/forecast.h"
 #include "core/sql/difference.h"
 #include "core/sql/export.h"
+#include "core/store/catalog.h"
 
 /* A phase needs two at most: a repair, and its own. */
 #define MOST_PLANS_IN_PHASE 4
@@ -39,10 +41,14 @@ struct move {
     const struct operation *operation; /* NULL: somebody is at work on it, or the rebuild is done */
 };
 
-static bool has_first_rows(const struct index_row *row)
+/* For an index that is active. Rows prove nothing, since a refresh that fails leaves some. Flint before 0.6
+ * notes neither the start of a refresh nor its end, but takes jobStartTime back if it fails. */
+static bool was_refreshed(const struct index_row *row)
 {
-    /* Flint before 0.6 does not note when a refresh completes. */
-    return !row->entry->refresh_failed && (row->entry->refresh_complete_ms > 0 || row->data.docs > 0);
+    const struct entry *entry = row->entry;
+    bool by_old_flint = !row->definition->local && mode_is_manual(row_mode(row)) && entry->job_start_ms > 0 &&
+                        entry->refresh_start_ms == 0;
+    return !entry->refresh_failed && (entry->refresh_complete_ms > 0 || by_old_flint);
 }
 
 static struct move start_new_index(const struct index_row *row, enum condition condition, bool refreshed)
@@ -50,11 +56,11 @@ static struct move start_new_index(const struct index_row *row, enum condition c
     enum mode mode = row_mode(row);
     bool running = row->entry->state == STATE_REFRESHING && condition != CONDITION_STALE;
     bool active = row->entry->state == STATE_ACTIVE;
-    /* Spark would answer queries from an empty manual index. */
-    if (mode_is_manual(mode) && !(active && (refreshed || has_first_rows(row))))
-        return (struct move){REBUILD_START, &operation_refresh};
     if ((mode == MODE_AUTO && !running) || (mode == MODE_SCHEDULED && !(active && row->schedule.enabled)))
         return (struct move){REBUILD_START, &operation_recover};
+    /* Spark would answer queries from an empty index, and a schedule's first turn may be hours away. */
+    if ((mode_is_manual(mode) || mode == MODE_SCHEDULED) && !(active && (refreshed || was_refreshed(row))))
+        return (struct move){REBUILD_START, &operation_refresh};
     return (struct move){REBUILD_DONE, NULL};
 }
 
@@ -152,6 +158,16 @@ static struct request request_within(const char *index, const char *datasource, 
                             .within_rebuild = true};
 }
 
+/* Takes `location`. The options may be shared with the request's statement. */
+static void set_checkpoint(struct statement *create, char *location)
+{
+    json_t *options = json_deep_copy(create->options);
+    json_set_text(options, "checkpoint_location", location);
+    json_decref(create->options);
+    create->options = options;
+    free(location);
+}
+
 /* A local index's checkpoint is named after its data index, and so is always new. */
 static void renew_checkpoint(struct statement *create, const struct facts *facts)
 {
@@ -160,12 +176,7 @@ static void renew_checkpoint(struct statement *create, const struct facts *facts
     if (!wanted || (used && (checkpoint_stem_length(wanted) != checkpoint_stem_length(used) ||
                              strncmp(wanted, used, checkpoint_stem_length(used)) != 0)))
         return;
-    char *renewed = checkpoint_renewed(wanted, facts->now_ms);
-    json_t *options = json_deep_copy(create->options);
-    json_set_text(options, "checkpoint_location", renewed);
-    json_decref(create->options);
-    create->options = options;
-    free(renewed);
+    set_checkpoint(create, checkpoint_renewed(wanted, facts->now_ms));
 }
 
 /* Whether it takes up a rebuild that was begun. Given a file again, it keeps a sound index made from that. */
@@ -178,44 +189,82 @@ static bool goes_on(const struct index_row *row, const struct request *request)
            !text_equal(row->data.uuid, row->rebuild->rebuild.old_uuid) && is_made_by(row, request->statement);
 }
 
-MUST_CHECK static int choose_definition(struct facts *facts, const struct settings *settings,
+/* Whether the new index holds rows of a refresh that never ended, which another would write a second time. */
+static bool is_half_filled(const struct facts *facts, struct http_client *http, const struct request *request)
+{
+    struct index_row row = *facts->row;
+    const struct definition *definition = row.definition;
+    if (!row.entry || text_equal(row.data.uuid, row.rebuild->rebuild.old_uuid) ||
+        !is_made_by(&row, &facts->rebuild.create) || definition->local || definition->kind == KIND_SKIPPING ||
+        definition->mode == MODE_AUTO || !text_is_empty(definition_option(definition, "id_expression")))
+        return false;
+    const struct limits limits = limits_from_settings(http_settings(http));
+    row.rebuild = NULL;
+    bool given_up =
+        request->force || text_equal(row_judge(&row, &limits, facts->now_ms).fix, operation_repair.name);
+    bool cut_short = row.entry->state == STATE_ACTIVE ? !was_refreshed(&row)
+                                                      : row.entry->state == STATE_REFRESHING && given_up;
+    return cut_short && catalog_count(http, row.name) > 0;
+}
+
+/* Whoever goes on with the rebuild may work in another directory. */
+static void make_checkpoint_absolute(struct statement *create)
+{
+    const char *location = json_text_at(create->options, "checkpoint_location");
+    if (location_is_relative(location))
+        set_checkpoint(create, path_absolute(location, NULL));
+}
+
+MUST_CHECK static int choose_definition(struct facts *facts, struct http_client *http,
                                         const struct request *request, struct error *err)
 {
+    const struct settings *settings = http_settings(http);
     const struct index_row *row = facts->row;
     struct statement *create = &facts->rebuild.create;
-    if (goes_on(row, request))
-        return request->statement ? export_index(create, row->name, row->definition, err)
-                                  : export_row(create, row, err);
-    if (request->statement)
+    if (goes_on(row, request)) {
+        if ((request->statement ? export_index(create, row->name, row->definition, err)
+                                : export_row(create, row, err)) < 0)
+            return -1;
+        facts->rebuild.starts_over = is_half_filled(facts, http, request);
+        if (!facts->rebuild.starts_over)
+            return 0;
+    } else if (request->statement) {
         struct_copy(create, statement_members, request->statement);
-    else if (export_index(create, row->name, row->definition, err) < 0)
+    } else if (export_index(create, row->name, row->definition, err) == 0) {
+        local_index_resolve_checkpoint(create->options, settings, row);
+    } else {
         return error_set(err, ERROR_REFUSED, "%s; give its definition with -f", err->message);
+    }
     create->conditional = false;
     if (backend_for_create(settings, request->forecast, create)->delegates)
         renew_checkpoint(create, facts);
+    else
+        make_checkpoint_absolute(create);
     return 0;
 }
 
-static const char *old_uuid(const struct index_row *row, const struct request *request)
+static const char *old_uuid(const struct facts *facts, const struct request *request)
 {
-    return goes_on(row, request) ? text_or(row->rebuild->rebuild.old_uuid, "") : row->data.uuid;
+    const struct index_row *row = facts->row;
+    return goes_on(row, request) && !facts->rebuild.starts_over ? text_or(row->rebuild->rebuild.old_uuid, "")
+                                                                : row->data.uuid;
 }
 
 /* Plans every phase on a forecast, so that nothing is dropped which could not be created again. */
 static void gather_rehearsal(struct facts *facts, struct http_client *http, const struct request *request)
 {
     const struct index_row *row = facts->row;
+    struct error err;
+    int rc = choose_definition(facts, http, request, &err);
     struct forecast *own = request->forecast ? NULL : forecast_new();
     struct aim aim = {.request = request_within(row->name, row->datasource, facts->log, request->plugin),
                       .create = &facts->rebuild.create,
-                      .old_uuid = old_uuid(row, request),
+                      .old_uuid = old_uuid(facts, request),
                       .forced = request->force};
     bool refused = false;
     aim.request.forecast = own ? own : request->forecast;
     aim.request.checkpoints = request->checkpoints;
     struct move move = {REBUILD_DROP, &operation_rebuild};
-    struct error err;
-    int rc = choose_definition(facts, http_settings(http), request, &err);
     for (size_t tries = 0; rc == 0 && !refused && tries < (size_t)REBUILD_DONE * MOST_PLANS_IN_PHASE;
          tries++) {
         struct plan *plan = NULL;
@@ -242,6 +291,24 @@ static void gather_rehearsal(struct facts *facts, struct http_client *http, cons
         rc = error_set(&err, ERROR_CONFLICT, "it changes while the rebuild is planned: try again");
     facts->unread = rc < 0 ? xstrdup(err.message) : NULL;
     forecast_free(own);
+}
+
+static int64_t longest_wait_ms(const struct planning *planning, enum rebuild_phase phase)
+{
+    int64_t total_ms = 0;
+    for (size_t i = 0; i < planning->facts->rebuild.plan_count; i++) {
+        const struct rehearsed_plan *rehearsed = &planning->facts->rebuild.plans[i];
+        const struct plan *plan = rehearsed->plan;
+        if (rehearsed->phase != phase)
+            continue;
+        int64_t wait_ms = backend_longest_wait_ms(plan, planning->settings);
+        if (wait_ms == WAIT_UNLIMITED)
+            return wait_ms;
+        total_ms += wait_ms + (rehearsed->awaited ? planning->settings->watch.stuck_after : 0);
+        if (plan->verdict == PLAN_REFUSED && plan->ready_ms > planning->now_ms)
+            total_ms += plan->ready_ms - planning->now_ms;
+    }
+    return total_ms;
 }
 
 static void add_phase(struct planning *planning, enum rebuild_phase phase, const char *create,
@@ -283,7 +350,8 @@ static void add_phase(struct planning *planning, enum rebuild_phase phase, const
                                                  .statement = create,
                                                  .old_uuid = uuid,
                                                  .plugin = planning->request->plugin,
-                                                 .forced = forced}),
+                                                 .forced = forced,
+                                                 .wait_ms = longest_wait_ms(planning, phase)}),
                   "%s%s", buffer_text(&wait), texts[phase]);
     buffer_free(&wait);
 }
@@ -295,7 +363,8 @@ static void expect_vouched_checkpoint(struct planning *planning, const char *loc
     struct local_index record = {0};
     bool recorded = definition && *text_or(definition->home.key, "") &&
                     local_index_load(&record, planning->settings, definition->home.key, NULL) == 0;
-    char *folder = path_absolute(location_path(location), NULL);
+    char *folder =
+        checkpoint_is_remote(location) ? xstrdup(location) : path_absolute(location_path(location), NULL);
     if (!recorded || !text_equal(record.checkpoint, folder))
         plan_require_force(
             planning,
@@ -320,11 +389,6 @@ static void weigh_old_index(struct planning *planning, const struct backend *bac
     if (cause->bars_new_index)
         plan_require_force(planning, "it failed with %s, and unless that is mended no new index can be built",
                            cause->label);
-    if (entry && !row->rebuild && !planning->statement && mode_is_manual(row_mode(row)) &&
-        (entry->paused || entry->restart_begun || row_is_half_paused(row)))
-        plan_warn(planning,
-                  "its stream is paused, and it comes back as a manual index that no longer shows as "
-                  "paused; resume starts the stream");
     if (backend->delegates)
         return;
 
@@ -382,6 +446,28 @@ static void spare_newer_index(struct planning *planning)
                               "-f FILE` replaces that too");
 }
 
+/* Returns whether the new index is to show as paused, so that nobody takes its stream for running. */
+static bool keep_pause(struct planning *planning, const struct backend *backend)
+{
+    const struct index_row *row = planning->row;
+    const struct entry *entry = row->entry;
+    const json_t *options = planning->facts->rebuild.create.options;
+    bool paused = row->rebuild ? row->rebuild->rebuild.paused
+                               : entry && mode_is_manual(row_mode(row)) &&
+                                     (entry->paused || entry->restart_begun || row_is_half_paused(row));
+    if (!paused || !mode_is_manual(options_mode(options)))
+        return false;
+    /* A pause vouches for the checkpoint, and a full refresh on Spark passes that by. */
+    if (backend->delegates && options_mode(options) == MODE_FULL) {
+        plan_warn(planning,
+                  "its stream is paused, and it comes back as a manual index that no longer shows as "
+                  "paused, since a full refresh leaves no checkpoint for a stream to go on from");
+        return false;
+    }
+    plan_warn(planning, "its stream is paused: it is refreshed once, and stays paused until it is resumed");
+    return true;
+}
+
 static void plan_rebuild(struct planning *planning)
 {
     const struct index_row *row = planning->row;
@@ -407,17 +493,24 @@ static void plan_rebuild(struct planning *planning)
         expect_vouched_checkpoint(planning, location);
 
     planning->plan->needs_typing = planning->plan->removes = true;
-    const char *uuid = old_uuid(row, planning->request);
+    const char *uuid = old_uuid(planning->facts, planning->request);
+    bool paused = keep_pause(planning, backend), starts_over = planning->facts->rebuild.starts_over;
+    if (starts_over)
+        plan_warn(planning, "the new index's refresh was cut short, and another would double its rows, so "
+                            "the rebuild starts over");
     plan_add_step(
         planning,
-        STEP(STEP_SAVE_REBUILD, .rebuild = {.statement = text, .old_uuid = uuid, .backend = backend->name}),
+        STEP(STEP_SAVE_REBUILD,
+             .rebuild = {.statement = text, .old_uuid = uuid, .backend = backend->name, .paused = paused}),
         "%s %s",
-        goes_on(row, planning->request) ? "go on from its saved definition:" : "save its new definition:",
+        goes_on(row, planning->request) && !starts_over ? "go on from its saved definition:"
+                                                        : "save its new definition:",
         text);
     for (enum rebuild_phase phase = planning->facts->rebuild.first_phase; phase < REBUILD_DONE; phase++)
         add_phase(planning, phase, text, uuid);
-    plan_add_step(planning, STEP(STEP_END_REBUILD, .rebuild = {.statement = text, .old_uuid = uuid}),
-                  "remove the saved definition");
+    plan_add_step(planning,
+                  STEP(STEP_END_REBUILD, .rebuild = {.statement = text, .old_uuid = uuid, .paused = paused}),
+                  "%sremove the saved definition", paused ? "mark it as paused, and " : "");
     if (planning->facts->rebuild.first_phase <= REBUILD_VACUUM) {
         weigh_old_index(planning, backend, table);
         /* The count can be hours old, so none is no proof. */
@@ -473,7 +566,7 @@ MUST_CHECK static int write_record(struct transaction *transaction, const struct
     patch_update_time(&patch, now_ms);
     if (saves) {
         patch_rebuild(&patch, &(struct rebuild){plan->index, step->rebuild.statement, step->rebuild.old_uuid,
-                                                step->rebuild.backend});
+                                                step->rebuild.backend, step->rebuild.paused});
         patch_operation(&patch, (struct last_operation){plan->operation->name, transaction->operator_name,
                                                         now_ms, plan->docs});
     }
@@ -497,13 +590,30 @@ int step_save_rebuild(struct transaction *transaction, const struct step *step, 
     return rc;
 }
 
+MUST_CHECK static int mark_paused(struct transaction *transaction, struct error *err)
+{
+    struct entry_patch patch = {0};
+    if (transaction_reload(transaction, err) < 0)
+        return -1;
+    const struct entry *entry = transaction->record.entry;
+    /* In any other state, Flint may be inside a transaction on the entry. */
+    if (!entry || entry->state != STATE_ACTIVE)
+        return error_set(err, ERROR_CONFLICT,
+                         "it is not at rest, and so cannot be marked as paused; rebuild goes on from here");
+    patch_paused(&patch, true);
+    return transaction_write(transaction, &patch, err);
+}
+
 int step_end_rebuild(struct transaction *transaction, const struct step *step, struct error *err)
 {
     struct record record;
     char *id = NULL;
     int rc = read_record(&record, &id, transaction, err);
-    if (rc == 0 && record.entry && (rc = check_record(record.entry, step, err)) == 0)
-        rc = log_remove(&record, transaction->http, err);
+    if (rc == 0 && record.entry &&
+        (check_record(record.entry, step, err) < 0 ||
+         (step->rebuild.paused && mark_paused(transaction, err) < 0) ||
+         log_remove(&record, transaction->http, err) < 0))
+        rc = -1;
     record_clear(&record);
     free(id);
     return rc;

@@ -2,8 +2,11 @@
 
 #include <stdlib.h>
 
+#include "core/backend/backend.h"
+#include "core/config/path.h"
 #include "core/inspect/index_lookup.h"
 #include "core/model/location.h"
+#include "core/plan/forecast.h"
 #include "core/store/catalog.h"
 
 /* A template that gave a whole fleet one location must not cost a look at each index, for each plan. */
@@ -15,13 +18,16 @@ enum activity {
     ACTIVITY_AT_WORK, /* or it cannot be told */
 };
 
-static enum activity activity_of(struct http_client *http, const char *name, int64_t now_ms)
+static enum activity activity_of(struct http_client *http, const struct forecast *forecast, const char *name)
 {
     struct index_lookup lookup = {0};
     struct error unread;
     if (index_lookup_read(&lookup, http, &(struct target){.name = name}, &unread) < 0)
         return ACTIVITY_AT_WORK;
+    /* One that is yet to be created has no state log, and any name will do for it here. */
+    forecast_index(forecast, &lookup.row, &lookup.record, text_or(lookup.log, LOG_PREFIX), lookup.id);
     const struct index_row *row = &lookup.row;
+    int64_t now_ms = forecast_now_ms(forecast, name);
     const struct entry *entry = row->entry;
     bool dropped = entry && entry->state == STATE_DELETED;
     bool at_work = entry ? entry->state == STATE_REFRESHING || state_is_transient(entry->state) ||
@@ -35,11 +41,15 @@ static enum activity activity_of(struct http_client *http, const char *name, int
 static json_t *find_overlapping(struct facts *facts, struct http_client *http, const struct request *request,
                                 const char *own)
 {
-    json_t *all = json_incref(request->checkpoints), *overlapping = json_object(), *location = NULL;
+    /* A batch's are shared between threads, and so are not changed. */
+    json_t *all = request->forecast ? json_copy(request->checkpoints) : json_incref(request->checkpoints);
+    json_t *overlapping = json_object(), *location = NULL;
     const char *name = NULL;
     struct error err;
     if (!all && !text_is_empty(own) && catalog_checkpoints(&all, http, &err) < 0)
         facts->unread = xstrdup(err.message);
+    if (all)
+        forecast_checkpoints(request->forecast, all);
     json_object_foreach(text_is_empty(own) ? NULL : all, name, location)
     {
         if (!text_equal(name, facts->row->name) && locations_overlap(own, json_string_value(location)))
@@ -49,12 +59,26 @@ static json_t *find_overlapping(struct facts *facts, struct http_client *http, c
     return overlapping;
 }
 
+/* Where the request's job would keep its checkpoint, as that would be stored; or NULL. The caller frees it.
+ */
+static char *own_location(const struct index_row *row, const struct settings *settings,
+                          const struct request *request)
+{
+    const char *given =
+        request->statement ? json_text_at(request->statement->options, "checkpoint_location") : NULL;
+    if (!given && request->operation->auto_refresh != AUTO_REFRESH_OFF)
+        return xstrdup(definition_option(row->definition, "checkpoint_location"));
+    if (!location_is_relative(given))
+        return xstrdup(given);
+    const struct backend *backend = request->operation->creates
+                                        ? backend_for_create(settings, request->forecast, request->statement)
+                                        : backend_of(row->definition, row->entry);
+    return backend->delegates ? xstrdup(given) : path_absolute(given, NULL);
+}
+
 void sharers_gather_worst(struct facts *facts, struct http_client *http, const struct request *request)
 {
-    const char *own =
-        request->statement ? json_text_at(request->statement->options, "checkpoint_location") : NULL;
-    if (!own && request->operation->auto_refresh != AUTO_REFRESH_OFF)
-        own = definition_option(facts->row->definition, "checkpoint_location");
+    char *own = own_location(facts->row, http_settings(http), request);
     json_t *others = find_overlapping(facts, http, request, own);
     char *own_key = location_key(text_or(own, ""));
     const char *chosen = NULL;
@@ -67,7 +91,7 @@ void sharers_gather_worst(struct facts *facts, struct http_client *http, const s
         free(key);
         lookups += other.same_folder;
         other.at_work = other.same_folder &&
-                        activity_of(http, json_object_iter_key(at), facts->now_ms) == ACTIVITY_AT_WORK;
+                        activity_of(http, request->forecast, json_object_iter_key(at)) == ACTIVITY_AT_WORK;
         if (!chosen || other.at_work || (other.same_folder && !worst.same_folder)) {
             chosen = json_object_iter_key(at);
             worst = other;
@@ -77,6 +101,7 @@ void sharers_gather_worst(struct facts *facts, struct http_client *http, const s
     if (chosen)
         *ARRAY_PUSH(facts->sharers, facts->sharer_count) = worst;
     free(own_key);
+    free(own);
     json_decref(others);
 }
 
@@ -89,7 +114,7 @@ void sharers_gather_live(struct facts *facts, struct http_client *http, const st
     json_object_foreach(others, name, location)
     {
         if ((request->force || !facts->sharer_count) &&
-            activity_of(http, name, facts->now_ms) != ACTIVITY_DROPPED)
+            activity_of(http, request->forecast, name) != ACTIVITY_DROPPED)
             *ARRAY_PUSH(facts->sharers, facts->sharer_count) =
                 (struct sharer){.name = xstrdup(name), .location = xstrdup(json_string_value(location))};
     }

@@ -226,6 +226,19 @@ bool forecast_removes_checkpoint(const struct forecast *forecast, const char *lo
     return forecast && text_list_has(&forecast->removed_checkpoints, location);
 }
 
+void forecast_checkpoints(const struct forecast *forecast, json_t *locations)
+{
+    for (size_t i = 0; forecast && i < forecast->indices.count; i++) {
+        const char *name = forecast->indices.items[i].key;
+        const struct foreseen_index *index = forecast->indices.items[i].value;
+        const char *location = json_text_at(index->meta, "options.checkpoint_location");
+        if (!text_is_empty(location))
+            json_set_text(locations, name, location);
+        else if (index->changed)
+            json_object_del(locations, name);
+    }
+}
+
 int forecast_table(json_t **out, const struct forecast *forecast, const struct settings *settings,
                    const char *name, struct error *err)
 {

@@ -23,6 +23,8 @@ int64_t forecast_now_ms(const struct forecast *forecast, const char *index);
 /* Whether its data index is one that an earlier plan creates. */
 bool forecast_is_new(const struct forecast *forecast, const char *index);
 bool forecast_removes_checkpoint(const struct forecast *forecast, const char *location);
+/* Corrects `locations`, an object of checkpoints by index, for the indices that earlier plans changed. */
+void forecast_checkpoints(const struct forecast *forecast, json_t *locations);
 /* As table_load and local_index_load. */
 MUST_CHECK int forecast_table(json_t **out, const struct forecast *forecast, const struct settings *settings,
                               const char *name, struct error *err);

@@ -22,7 +22,7 @@ static const struct member step_members[] = {
     OF(table.definition), STRUCT_MEMBER(struct step, table.insert, statement_members),
     OF(unblock.index), OF(unblock.block),
     OF(rebuild.phase), OF(rebuild.statement), OF(rebuild.old_uuid), OF(rebuild.backend), OF(rebuild.plugin),
-    OF(rebuild.forced),
+    OF(rebuild.forced), OF(rebuild.paused), OF(rebuild.wait_ms),
     OF(silence.watched_ms), OF(silence.planned_ms), OF(silence.blocks_version),
     OF(claim.old_job_ended), STRUCT_MEMBER(struct step, remote, job_ref_members),
     STRUCT_MEMBER(struct step, delegated, delegated_statement_members), {0}};

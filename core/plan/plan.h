@@ -128,7 +128,8 @@ struct step {
     struct {
         enum rebuild_phase phase;
         const char *statement, *old_uuid, *backend, *plugin;
-        bool forced;
+        bool forced, paused;
+        int64_t wait_ms; /* the longest that the plans of its phase may wait */
     } rebuild;
 };
 

@@ -57,6 +57,7 @@ struct facts {
     char *glue_failure;
     struct {
         struct statement create;
+        bool starts_over; /* from the saved definition, since the new index cannot be finished */
         enum rebuild_phase first_phase;
         struct rehearsed_plan *plans;
         size_t plan_count;

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "core/model/interval.h"
+#include "core/model/location.h"
 #include "core/sql/export.h"
 #include "core/sql/skipping_kind.h"
 
@@ -113,14 +114,23 @@ static json_t *load_json(const char *text, const char *catalog)
     return plain;
 }
 
+/* A local index stores its folder as an absolute one, and nobody knows where its file was applied from. */
+static bool is_same_checkpoint(const char *a, const char *b)
+{
+    size_t a_length = checkpoint_stem_length(a), b_length = checkpoint_stem_length(b);
+    const char *shorter = a_length < b_length ? a : b, *longer = a_length < b_length ? b : a;
+    size_t length = a_length < b_length ? a_length : b_length, extra = a_length + b_length - 2 * length;
+    if (extra && !(location_is_relative(shorter) && *longer == '/' && longer[extra - 1] == '/'))
+        return false;
+    return strncmp(longer + extra, shorter, length) == 0;
+}
+
 static bool is_same_value(const struct comparing *comparing, const char *name, const char *left,
                           const char *right)
 {
     int64_t left_ms = 0, right_ms = 0;
     if (text_equal(name, "checkpoint_location"))
-        return comparing->comparison == COMPARE_CLUSTERS ||
-               (checkpoint_stem_length(left) == checkpoint_stem_length(right) &&
-                strncmp(left, right, checkpoint_stem_length(left)) == 0);
+        return comparing->comparison == COMPARE_CLUSTERS || is_same_checkpoint(left, right);
     if (text_equal(name, "refresh_interval") || text_equal(name, "watermark_delay"))
         return interval_parse(&left_ms, left, NULL) == 0 && interval_parse(&right_ms, right, NULL) == 0 &&
                left_ms == right_ms;

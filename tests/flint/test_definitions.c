@@ -49,11 +49,25 @@ static void a_rebuilt_stream_has_every_row_once(void **state)
     FLINTOP_OK(box, "check");
 }
 
+static void a_rebuilt_scheduled_index_has_its_rows_and_its_schedule(void **state)
+{
+    struct sandbox *box = *state;
+    spark_set(box, "spark.flint.job.externalScheduler.enabled true");
+    events_add(box, 1, 20);
+    const char *index = start_stream(box, "i", ", scheduler_mode = 'external', refresh_interval = '1 hour'");
+
+    ON_SPARK(box, 0, "rebuild", index, "--yes");
+    events_expect(box, index, 20);
+    assert_true(json_is_true(dig(os_ok(box, "GET", NULL, OS_SCHEDULE, index), "_source.enabled")));
+    FLINTOP_OK(box, "check");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SPARK_TEST(flint_creates_the_same_index_from_its_export),
         SPARK_TEST(a_rebuilt_stream_has_every_row_once),
+        SPARK_TEST(a_rebuilt_scheduled_index_has_its_rows_and_its_schedule),
     };
     return RUN_SPARK_TESTS(tests, NULL);
 }

@@ -180,6 +180,19 @@ void rig_age(struct sandbox *box, const char *index, const char *state, int minu
                    then_ms - 3600000, then_ms);
 }
 
+void rig_save_rebuild(struct sandbox *box, const char *index, const char *create, const char *old_uuid,
+                      const char *backend)
+{
+    os_ok(box, "PUT",
+          sandbox_text(box,
+                       "{\"type\": \"flintindexstate\", \"state\": \"empty\", \"flintopFormat\": 1, "
+                       "\"flintopRebuildIndex\": \"%s\", "
+                       "\"flintopRebuildStatement\": \"%s\", \"flintopRebuildUuid\": \"%s\", "
+                       "\"flintopRebuildBackend\": \"%s\"}",
+                       index, create, old_uuid, backend),
+          "/%s/_doc/%s?refresh=true", box->log, (char *)sandbox_keep(box, rebuild_record_id(index), free));
+}
+
 const char *rig_refusal(struct sandbox *box, const char *operation, const char *index)
 {
     int64_t seq_no = os_entry_seq_no(box, index);

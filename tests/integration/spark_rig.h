@@ -25,6 +25,10 @@ const char *rig_silent_stream(struct sandbox *box);
 /* Puts the entry in that state since so many minutes, with a job that started an hour before. */
 void rig_age(struct sandbox *box, const char *index, const char *state, int minutes);
 
+/* Writes the record of a rebuild, as another machine would. */
+void rig_save_rebuild(struct sandbox *box, const char *index, const char *create, const char *old_uuid,
+                      const char *backend);
+
 /* Checks that the operation fails and writes nothing, and returns what it said. */
 const char *rig_refusal(struct sandbox *box, const char *operation, const char *index);
 const char *rig_option(struct sandbox *box, const char *index, const char *name);

@@ -167,6 +167,27 @@ static void a_dry_run_plans_each_statement_after_those_before(void **state)
     ASSERT_LACKS(SQL_OK(box, "SHOW TABLES")->out, "more");
 }
 
+#define VIEW_ON(name)                                                          \
+    "CREATE MATERIALIZED VIEW default." name " AS SELECT a FROM t WITH (" AUTO \
+    ", checkpoint_location = 's3://b/cp');"
+
+static void a_dry_run_sees_who_would_share_a_checkpoint(void **state)
+{
+    struct sandbox *box = *state;
+    rig_use(box, "spark");
+    const char *said = SAID(FLINTOP(box, "sql", "--dry-run", VIEW_ON("a") VIEW_ON("b")), 1);
+    ASSERT_CONTAINS(said, sandbox_text(box, "the same as that of %s", sandbox_index(box, "a")));
+
+    /* One that is vacuumed by then shares nothing. */
+    define(box, box->datasource, "old", "a", "s3://b/cp");
+    os_log_create(box);
+    os_entry_put(box, sandbox_text(box, "flint_%s_db_old", box->datasource),
+                 "{\"state\": \"deleted\", \"lastUpdateTime\": 7}");
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "sql", "--dry-run", VIEW_ON("a")), 1), "[shared_checkpoint]");
+    ASSERT_LACKS(SAID(FLINTOP(box, "sql", "--dry-run", "VACUUM MATERIALIZED VIEW db.old;" VIEW_ON("a")), 0),
+                 "[shared_checkpoint]");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +197,7 @@ int main(void)
         SANDBOX_TEST(a_file_that_cannot_be_applied_whole_changes_nothing),
         SANDBOX_TEST(two_profiles_may_differ_in_catalog_and_checkpoint_prefix),
         SANDBOX_TEST(a_dry_run_plans_each_statement_after_those_before),
+        SANDBOX_TEST(a_dry_run_sees_who_would_share_a_checkpoint),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

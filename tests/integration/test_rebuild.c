@@ -1,9 +1,7 @@
 /* rebuild, and a script that does the same by hand. tests/faults/test_sweep_rebuild.c interrupts it. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "core/base/text.h"
-#include "core/model/entry.h"
 #include "tests/integration/local_index.h"
 #include "tests/integration/spark_rig.h"
 #include "tests/support/proc.h"
@@ -94,19 +92,6 @@ static void rows_that_would_not_come_back_are_deleted_only_by_force(void **state
                     "skipped unless");
 }
 
-/* Writes the record of a rebuild, as another machine would. */
-static void save_rebuild(struct sandbox *box, const char *index, const char *create, const char *old_uuid)
-{
-    os_ok(box, "PUT",
-          sandbox_text(box,
-                       "{\"type\": \"flintindexstate\", \"state\": \"empty\", \"flintopFormat\": 1, "
-                       "\"flintopRebuildIndex\": \"%s\", "
-                       "\"flintopRebuildStatement\": \"%s\", \"flintopRebuildUuid\": \"%s\", "
-                       "\"flintopRebuildBackend\": \"local\"}",
-                       index, create, old_uuid),
-          "/%s/_doc/%s?refresh=true", box->log, (char *)sandbox_keep(box, rebuild_record_id(index), free));
-}
-
 static void a_rebuild_respects_what_others_have_done_meanwhile(void **state)
 {
     struct sandbox *box = *state;
@@ -119,13 +104,13 @@ static void a_rebuild_respects_what_others_have_done_meanwhile(void **state)
                    (long long)test_now_ms());
     struct program *first = FLINTOP_START(box, "rebuild", index, "--yes", "-ospark.beat_interval=100ms");
     WAIT_UNTIL(rig_has_said(first, "waiting for the operation"));
-    save_rebuild(box, index, narrow, uuid);
+    rig_save_rebuild(box, index, narrow, uuid, "local");
     os_entry_patch(box, index, "{\"state\": \"active\"}");
     ASSERT_CONTAINS(SAID(program_wait(first), 1), "another rebuild");
     assert_string_equal(os_state(box, index), "active");
 
     /* A new index of another definition is not the one that it was to make. */
-    save_rebuild(box, index, narrow, "an-earlier-one");
+    rig_save_rebuild(box, index, narrow, "an-earlier-one", "local");
     ASSERT_CONTAINS(SAID(FLINTOP(box, "rebuild", index, "--yes"), 1), "another definition");
     ASSERT_CONTAINS(SAID(FLINTOP(box, "repair", "flint_*", "--force", "--yes"), 1), "full name");
 
@@ -148,7 +133,7 @@ static void a_rebuild_respects_what_others_have_done_meanwhile(void **state)
     /* With nothing else left of it, an export still has all that it takes. */
     os_ok(box, "DELETE", NULL, "/%s", index);
     ASSERT_CONTAINS(SAID(FLINTOP(box, "export"), 1), "cannot be exported");
-    save_rebuild(box, index, narrow, uuid);
+    rig_save_rebuild(box, index, narrow, uuid, "local");
     ASSERT_CONTAINS(FLINTOP_OK(box, "export")->out, "CREATE TABLE");
     FLINTOP_OK(box, "repair", index, "--force", "--yes");
     assert_int_equal(os_count(box, box->log), 1);

@@ -38,6 +38,19 @@ static void recover_brings_back_a_job_that_outlives_the_dashboard(void **state)
     assert_true(os_state_is(box, index, "refreshing"));
 }
 
+static void a_write_block_is_lifted_by_its_key(void **state)
+{
+    struct sandbox *box = *state;
+    scene_table(box);
+    os_write_block(box, scene_local_index(box, "batch", INCREMENTAL), true);
+    struct terminal *terminal = scene_open(box, 80, 24);
+    WAIT_FOR(terminal, "Press u to unblock");
+    PRESS(terminal, "u", ASKING);
+    terminal_type(terminal, "y");
+    WAIT_FOR_LINE(terminal, "batch_index", " ok");
+    scene_quit(terminal);
+}
+
 static void refresh_takes_new_rows_with_the_usual_plugin_or_a_chosen_one(void **state)
 {
     struct sandbox *box = *state;
@@ -293,6 +306,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(recover_brings_back_a_job_that_outlives_the_dashboard),
+        SCENE_TEST(a_write_block_is_lifted_by_its_key),
         SCENE_TEST(refresh_takes_new_rows_with_the_usual_plugin_or_a_chosen_one),
         SCENE_TEST(a_dialog_keeps_its_target_while_the_table_moves),
         SCENE_TEST(keys_typed_ahead_or_pasted_confirm_nothing),

@@ -424,8 +424,13 @@ static void create(const struct statement *statement)
     begin("empty deleted", "creating", "");
     call("PUT", json_object(), "/%s", flint.index);
     put_meta(statement->options);
+    if (is_scheduled())
+        call("PUT",
+             json_pack("{s:s, s:s, s:b, s:I}", "jobId", flint.index, "dataSource", flint.datasource,
+                       "enabled", true, "enabledTime", (json_int_t)clock_now_ms()),
+             SCHEDULES "/_doc/%s?refresh=true", flint.index);
     commit("active", NULL);
-    if (json_true_at(flint.meta, "options.auto_refresh")) {
+    if (json_true_at(flint.meta, "options.auto_refresh") && !is_scheduled()) {
         begin("active", "refreshing", "J");
         if (has_file("no-stream")) {
             hold("hold-start");

@@ -35,10 +35,17 @@ static void stop_job(struct planning *planning)
         plan_add_step(planning, STEP(STEP_STOP_JOB), "make sure that no earlier job can write");
 }
 
-/* The absolute folder or the URI that an operator's checkpoint_location means, for the caller to free; NULL
- * if it refused. */
-static char *checkpoint_folder(struct planning *planning, const char *location)
+/* The absolute folder or the URI that the checkpoint_location in `meta` means, for the caller to free; NULL
+ * if it refused. A relative one is replaced there, since whoever reads it later works in another directory.
+ */
+static char *checkpoint_folder(struct planning *planning, json_t *meta)
 {
+    const char *location = json_text_at(meta, "options.checkpoint_location");
+    if (location_is_relative(location)) {
+        char *folder = path_absolute(location, NULL);
+        json_set_text(json_at(meta, "options"), "checkpoint_location", folder);
+        return folder;
+    }
     if (checkpoint_is_remote(location))
         return xstrdup(location);
     location = location_path(location);
@@ -160,8 +167,7 @@ static void change_options(struct planning *planning, json_t *options, const jso
     json_t *meta = json_deep_copy(planning->row->definition->meta);
     json_object_set_new(meta, "options", options);
     enum mode mode = options_mode(options);
-    const char *location = json_text_at(given, "checkpoint_location");
-    char *checkpoint = location ? checkpoint_folder(planning, location) : NULL;
+    char *checkpoint = json_text_at(given, "checkpoint_location") ? checkpoint_folder(planning, meta) : NULL;
     const struct step move = {
         .kind = STEP_MOVE_CHECKPOINT,
         .record = {.key = planning->row->definition->home.key, .checkpoint = checkpoint}};
@@ -255,9 +261,9 @@ MUST_CHECK static int warn_of_misread_columns(struct planning *planning, const j
 static void add_create_steps(struct planning *planning, json_t *body, json_t *table, const char *key)
 {
     json_t *meta = json_at(body, "mappings._meta");
-    const char *location = json_text_at(meta, "options.checkpoint_location");
-    char *checkpoint = location ? checkpoint_folder(planning, location)
-                                : xasprintf("%s/checkpoints/%s", planning->settings->state_dir, key);
+    char *checkpoint = json_text_at(meta, "options.checkpoint_location")
+                           ? checkpoint_folder(planning, meta)
+                           : xasprintf("%s/checkpoints/%s", planning->settings->state_dir, key);
     struct job_task job = {0};
     if (!checkpoint)
         return;

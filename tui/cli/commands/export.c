@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/backend/backend.h"
+#include "core/local/registry.h"
 #include "core/local/table.h"
 #include "core/sql/export.h"
 #include "tui/cli/output.h"
@@ -100,6 +101,7 @@ int export_command(const struct invocation *call)
         if (!is_exported(&selection, i))
             continue;
         if (export_row(&statement, &selection.rows[i]->index, &err) == 0) {
+            local_index_resolve_checkpoint(statement.options, call->settings, &selection.rows[i]->index);
             print_statement(&statement, &printed);
         } else {
             output_line(stderr, "flintop: %s", err.message);
