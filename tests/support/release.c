@@ -193,7 +193,8 @@ void release_load(struct sandbox *box, const char *version)
     }
     define_surroundings(&variables, box, test_build_root());
 
-    int64_t saved_ms = dig_int(recorded, "saved_ms"), now_ms = test_now_ms();
+    /* Long enough ago that the release's dashboard counts as closed, however soon the events are read. */
+    int64_t saved_ms = dig_int(recorded, "saved_ms"), now_ms = test_now_ms() - 3 * SECOND_MS;
     const char *files = sandbox_read(box, release_path(box, version, "files.txt"));
     load_files(box, to_values(box, &variables, move_times(box, files, saved_ms, now_ms)));
     cluster = to_values(box, &variables, move_times(box, cluster, saved_ms, now_ms));
