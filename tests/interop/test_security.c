@@ -74,6 +74,20 @@ static void a_supervisor_keeps_a_history_that_others_add_to(void **state)
     FLINTOP_OK(box, "ack", index, "--for", "0");
 }
 
+static void unblocking_takes_a_role_of_its_own(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = recording_load(box, "covering-people-incremental");
+    os_write_block(box, index, true);
+    os_write_block(box, box->log, true);
+    LOG_IN(box, BUILDER);
+    ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "unblock", index, "--yes", "--force"), 1)->err,
+                    "indices:admin/settings/update");
+    LOG_IN(box, OPERATOR, "flintop_unblock");
+    FLINTOP_OK(box, "unblock", index, "--yes");
+    assert_string_equal(dig_text(FLINTOP_JSON(box, "list", "--json"), "0.condition"), "ok");
+}
+
 struct attempt {
     const char *method, *path, *body;
 };
@@ -277,6 +291,7 @@ int main(void)
         SANDBOX_TEST(an_operator_mends_spark_indices),
         SANDBOX_TEST(a_builder_runs_local_indices),
         SANDBOX_TEST(no_role_can_do_more),
+        SANDBOX_TEST(unblocking_takes_a_role_of_its_own),
         SANDBOX_TEST(a_create_without_its_role_leaves_nothing_behind),
         SANDBOX_TEST(the_cluster_state_lists_what_a_watcher_may_not_see),
         SANDBOX_TEST(a_supervisor_keeps_a_history_that_others_add_to),

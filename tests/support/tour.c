@@ -57,6 +57,7 @@ void tour_watching(struct sandbox *box)
     }
     assert_true(dig_int(FLINTOP_JSON(box, "describe", scheduled, "--json"), "newest_row_ms") > 0);
     assert_int_equal(json_array_size(FLINTOP_JSON(box, "rows", scheduled, "--limit", "1", "--json")), 1);
+    ASSERT_CONTAINS(FLINTOP_OK(box, "export", scheduled)->out, "CREATE SKIPPING INDEX");
     ASSERT_EXIT(FLINTOP(box, "check"), 2);
     ASSERT_CONTAINS(FLINTOP_OK(box, "metrics")->out, scheduled);
     assert_string_equal(dig_text(FLINTOP_JSON(box, "doctor", "--json"), "datasources.0.can_see.answer"),
@@ -140,6 +141,8 @@ static void run_a_stream(struct sandbox *box)
         os_await_beat(box, index);
     assert_string_equal(condition(box, index), "ok");
     ASSERT_CONTAINS(FLINTOP_OK(box, "jobs", "--json")->out, dig_text(os_entry(box, index), "jobId"));
+    operate(box, "rebuild", index, "refreshing");
+    WAIT_UNTIL(os_count(box, index) == 3);
     remove_index(box, index);
 }
 
