@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "core/base/channel.h"
@@ -144,4 +145,16 @@ bool process_signal(const char *folder, int signal_number)
 {
     pid_t pid = process_pid(folder);
     return pid && process_is_alive(folder) && kill(pid, signal_number) == 0;
+}
+
+void process_nap(const char *folder, int limit_ms)
+{
+    struct pollfd ended = {.fd = (int)syscall(SYS_pidfd_open, process_pid(folder), 0), .events = POLLIN};
+    /* Its lock may outlast it, and the caller's loop must not spin meanwhile. */
+    if ((ended.fd < 0 && errno == ESRCH) || poll(&ended, 1, 0) > 0)
+        clock_sleep_ms(1);
+    else
+        poll(&ended, 1, limit_ms);
+    if (ended.fd >= 0)
+        close(ended.fd);
 }

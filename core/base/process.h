@@ -26,11 +26,13 @@ typedef bool process_stopping(const void *context);
 MUST_CHECK int process_await(json_t **answer, const char *role, const json_t *input,
                              process_stopping *stopping, const void *context, struct error *err);
 
-/* These three are about the detached process of `folder`. It is alive while its file `lock` is held. */
+/* These four are about the detached process of `folder`. It is alive while its file `lock` is held. */
 bool process_is_alive(const char *folder);
 /* 0 if it has not written one. */
 pid_t process_pid(const char *folder);
 /* Sends nothing, and returns false, unless the process is alive. */
 bool process_signal(const char *folder, int signal_number);
+/* Sleeps for `limit_ms`, or less if the process ends or a signal comes. */
+void process_nap(const char *folder, int limit_ms);
 
 #endif

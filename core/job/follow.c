@@ -31,7 +31,8 @@ struct job_status job_follow(const struct settings *settings, const char *id, st
             job_cancel(settings, id);
         else if (stop == STOP_SIGNALLED)
             job_stop(settings, id);
-        clock_sleep_ms(waited_ms < SECOND_MS ? 2 : 25);
+        /* The job's end cuts a nap short, but its first beat has to be looked for. */
+        process_nap(folder, !wait.until_gone && waited_ms < SECOND_MS ? 2 : 25);
         job_status_clear(&status);
         if (job_read(&status, settings, id, NULL) < 0)
             status.alive = process_is_alive(folder);

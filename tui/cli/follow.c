@@ -4,6 +4,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/files.h"
+#include "core/base/process.h"
 #include "core/run/run.h"
 #include "tui/cli/command.h"
 #include "tui/cli/interrupt.h"
@@ -11,9 +12,10 @@
 #include "tui/cli/progress.h"
 #include "tui/common/job_text.h"
 
-/* The journal is read again after this share of the time it has been quiet: at once while a short run is
- * under way, and seldom during a long refresh. */
-#define QUIET_SHARE 32
+/* The journal is read again after this share of the time it has been quiet: soon while a short run is under
+ * way, and seldom during a long refresh. The run's end cuts a nap short. */
+#define QUIET_SHARE 8
+#define SHORTEST_NAP_MS 10
 #define LONGEST_NAP_MS 100
 
 struct follower {
@@ -146,6 +148,7 @@ int follow_run(const struct settings *settings, const char *id, FILE *results)
     interrupt_defer();
     struct follower follower = {.results = results};
     const struct run_status *status = journal_status(reader);
+    char *folder = run_folder(settings, id);
     int64_t news_ms = clock_steady_ms();
     for (;;) {
         if (journal_read(reader, on_line, &follower))
@@ -156,9 +159,10 @@ int follow_run(const struct settings *settings, const char *id, FILE *results)
             show_item(&follower, status);
         else
             show_bulk(&follower, status);
-        int64_t nap_ms = 1 + (clock_steady_ms() - news_ms) / QUIET_SHARE + (status->count > 1 ? 10 : 0);
-        clock_sleep_ms(nap_ms < LONGEST_NAP_MS ? nap_ms : LONGEST_NAP_MS);
+        int64_t nap_ms = SHORTEST_NAP_MS + (clock_steady_ms() - news_ms) / QUIET_SHARE;
+        process_nap(folder, nap_ms < LONGEST_NAP_MS ? (int)nap_ms : LONGEST_NAP_MS);
     }
+    free(folder);
     progress_erase(&follower.line);
     int exit_status = status->alive ? report_leaving(status) : report_end(&follower, settings, status);
     journal_reader_free(reader);
