@@ -49,10 +49,12 @@ int events_record(const struct settings *settings, enum event_kind kind, const c
     return record_line(settings, line_new(kind, 0, index, text), err);
 }
 
-int events_record_made(const struct settings *settings, const char *index, const char *operation,
-                       const char *text, struct error *err)
+int events_record_made(const struct settings *settings, const char *index, const char *datasource,
+                       const char *operation, const char *text, struct error *err)
 {
     json_t *line = line_new(EVENT_MADE, 0, index, text);
+    if (!text_is_empty(datasource))
+        json_set_text(line, "datasource", datasource);
     if (operation)
         json_set_text(line, "operation", operation);
     return record_line(settings, line, err);

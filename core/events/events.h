@@ -61,9 +61,9 @@ struct seen_change {
 /* Safe from several processes and threads. */
 MUST_CHECK int events_record(const struct settings *settings, enum event_kind kind, const char *index,
                              const char *text, struct error *err);
-/* `operation` is NULL unless it succeeded. */
-MUST_CHECK int events_record_made(const struct settings *settings, const char *index, const char *operation,
-                                  const char *text, struct error *err);
+/* `datasource` may be NULL. `operation` is NULL unless it succeeded. */
+MUST_CHECK int events_record_made(const struct settings *settings, const char *index, const char *datasource,
+                                  const char *operation, const char *text, struct error *err);
 /* Leaves out those that another watcher has recorded after `since_ms`, this one's previous look. */
 MUST_CHECK int events_record_changes(const struct settings *settings, const struct seen_change *changes,
                                      size_t count, int64_t since_ms, struct error *err);
@@ -72,7 +72,7 @@ MUST_CHECK int events_record_changes(const struct settings *settings, const stru
  */
 MUST_CHECK int events_mark_watched(bool *after_gap, const struct settings *settings, int64_t began_ms,
                                    struct error *err);
-/* Oldest first, gaps included. With cluster.datasource set, changes seen in others are left out. */
+/* Oldest first, gaps included. With cluster.datasource set, changes in others are left out. */
 MUST_CHECK int events_read(struct event_list *out, const struct settings *settings, int64_t since_ms,
                            struct error *err);
 /* How an index stood when watching began. The event holds {"datasource": the only one watched, if so,

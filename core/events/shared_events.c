@@ -56,6 +56,13 @@ static void write_likeness(char likeness[LIKENESS_SIZE], const struct event *eve
              event->after.condition, text_or(event->index, ""), event->kind == EVENT_SEEN ? "" : event->text);
 }
 
+static bool is_finding(const struct event *event)
+{
+    return event->before.kind == STANDING_CONDITION && event->after.kind == STANDING_CONDITION &&
+           event->before.condition == event->after.condition &&
+           condition_severity(event->after.condition) != SEVERITY_OK;
+}
+
 /* `twins` has the positions in `merged` for each likeness. Each stands for one event only. */
 static bool take_twin(struct event_list *merged, json_t *twins, const struct event *event)
 {
@@ -66,6 +73,9 @@ static bool take_twin(struct event_list *merged, json_t *twins, const struct eve
         struct event *twin = &merged->items[json_integer_value(json_array_get(known, i))];
         if (llabs(twin->at_ms - event->at_ms) > SAME_EVENT_MS)
             continue;
+        /* One watcher here may have found a problem that another then saw begin, which needs the twin too. */
+        if (is_finding(event))
+            return true;
         /* This machine may have seen steps in between, which must stay in front of it. */
         if (event->kind == EVENT_SEEN && event->at_ms > twin->at_ms)
             twin->at_ms = event->at_ms;

@@ -8,6 +8,7 @@
 #include "core/freshness/measure.h"
 #include "core/inspect/index_lookup.h"
 #include "core/model/cause.h"
+#include "core/model/freshness.h"
 #include "core/operation/removal.h"
 #include "core/plan/forecast.h"
 #include "core/poll/notes.h"
@@ -34,7 +35,10 @@ static void describe_target(struct planning *planning)
     if (!row_exists(row))
         return;
     struct buffer found = {0};
-    buffer_printf(&found, "%s (", condition_name(planning->verdict.condition));
+    /* A plan does not measure lag, so it must not call an index ok that the table shows as behind. */
+    bool may_be_behind = planning->verdict.condition == CONDITION_OK && row_awaits_measurement(row);
+    buffer_printf(&found, "%s%s (", condition_name(planning->verdict.condition),
+                  may_be_behind ? " or behind" : "");
     if (row->entry)
         buffer_printf(&found, "state %s", text_or(row->entry->state_text, "missing"));
     else
@@ -302,11 +306,10 @@ MUST_CHECK static int gather_index(struct facts *facts, struct index_lookup *loo
     struct index_row *row = &lookup->row;
     if (row->entry && row->entry->seq_no == request->seen_seq_no)
         row->seen_still_ms = request->seen_still_ms;
+    row->lag_limit_ms = settings_lag_limit(settings, row->name);
     /* Only an ack depends on whether the index is behind, and no other plan should wait to learn that. */
-    if (request->operation->is_note ||
-        (row->entry && text_equal(row->entry->ack.condition, condition_name(CONDITION_BEHIND))))
-        row->lag_limit_ms = settings_lag_limit(settings, row->name);
-    if (row->lag_limit_ms)
+    bool acked_behind = row->entry && text_equal(row->entry->ack.condition, condition_name(CONDITION_BEHIND));
+    if (row->lag_limit_ms && (request->operation->is_note || acked_behind))
         row->freshness = freshness_measure_once(http, row);
     facts->row = row;
     facts->log = lookup->log;

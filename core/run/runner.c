@@ -139,7 +139,7 @@ static void record_outcome(struct item *item, struct http_client *http, const st
     }
     char *text = xasprintf("%s by %s: %s: %s", subject->plan->operation->name, subject->by,
                            result_name(outcome->result), outcome->message);
-    if (events_record_made(subject->settings, subject->plan->index,
+    if (events_record_made(subject->settings, subject->plan->index, subject->plan->datasource,
                            outcome->result == RESULT_DONE ? subject->plan->operation->name : NULL, text,
                            &err) < 0) {
         error_prefix(&err, "the outcome is missing from the events");

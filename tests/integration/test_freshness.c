@@ -51,6 +51,7 @@ static void a_local_index_falls_behind_and_catches_up(void **state)
     struct program *plain = FLINTOP_OK(box, "list", "--json");
     assert_true(json_is_null(dig(sandbox_json(box, "%s", plain->out), "0.pending_files")));
     ASSERT_CONTAINS(plain->err, "lag was not measured");
+    ASSERT_CONTAINS(FLINTOP_OK(box, "refresh", index, "--dry-run")->out, "found: ok or behind (state");
 
     FLINTOP_OK(box, "ack", index, "--for", "1h");
     ASSERT_CONTAINS(FLINTOP_OK(box, "check")->out, "1 acked");

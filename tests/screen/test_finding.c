@@ -40,6 +40,8 @@ static void commands_name_views_operations_and_choices(void **state)
     PRESS(terminal, "\025details t_brvo" ENTER, "Did you mean");
     PRESS(terminal, "\025details bravo\t" ENTER, "Indices > Details");
     WAIT_FOR(terminal, scene_index(box, "bravo"));
+    PRESS(terminal, ":rows" ENTER, "Details > Documents");
+    PRESS(terminal, sandbox_text(box, ":describe %s" ENTER, scene_index(box, "bravo")), "Details 2 Events");
     PRESS(terminal, ":recover" ENTER, ASKING);
     WAIT_FOR_LINE(terminal, "Recover flint_", "bravo_index");
     DISMISS(terminal, ASKING);
@@ -78,6 +80,7 @@ static void every_view_can_be_searched(void **state)
     WAIT_ON_SCREEN(terminal, scene_is_selected(terminal, "made"));
     DISMISS(terminal, "1 of 1");
     PRESS(terminal, ":SHOW FLINT INDEXES" ENTER, "6 rows");
+    WAIT_FOR(terminal, "More columns");
     assert_false(terminal_shows(terminal, "deleted"));
     PRESS(terminal, "/delet" ENTER, "deleted");
     scene_quit(terminal);
@@ -158,6 +161,8 @@ static void the_footer_offers_what_can_work_on_the_row(void **state)
     WAIT_ON_SCREEN(terminal, footer_is(terminal, "V Vacuum  Enter", "Drop"));
     terminal_type(terminal, "G");
     WAIT_ON_SCREEN(terminal, footer_is(terminal, "p Pause  D Drop  b Rebuild  Enter", "Recover"));
+    PRESS(terminal, ":SHOW FLINT INDEXES" ENTER, "6 rows");
+    WAIT_ON_SCREEN(terminal, footer_is(terminal, "/ Search", "More columns"));
     scene_quit(terminal);
     terminal = DASHBOARD(*state, 200, 24, "--read-only");
     WAIT_ON_SCREEN(terminal, footer_is(terminal, "Enter Details", "Drop"));

@@ -302,6 +302,19 @@ static void a_group_is_not_advised_a_recover_that_cannot_help(void **state)
     scene_quit(terminal);
 }
 
+static void a_group_is_not_advised_to_resume_by_a_key_that_would_pause_it(void **state)
+{
+    struct sandbox *box = *state;
+    scene_table(box);
+    FLINTOP_OK(box, "pause", scene_local_index(box, "live", AUTO_REFRESH), "--yes");
+    struct terminal *terminal = scene_open(box, 80, 24);
+    PRESS(terminal, ":group source" ENTER, "Press p to resume the group");
+    scene_spark_index(box, "alpha", BEATING);
+    WAIT_FOR(terminal, "p Pause");
+    assert_false(terminal_shows(terminal, "Press p"));
+    scene_quit(terminal);
+}
+
 /* Keys that arrive together are all read before the view is drawn again. */
 static void a_search_typed_ahead_reads_the_runs_as_they_are_now(void **state)
 {
@@ -330,6 +343,7 @@ int main(void)
         SCENE_TEST(names_that_look_alike_are_told_apart),
         SCENE_TEST(jobs_and_runs_tell_names_apart_and_lead_to_their_index),
         SCENE_TEST(a_group_is_not_advised_a_recover_that_cannot_help),
+        SCENE_TEST(a_group_is_not_advised_to_resume_by_a_key_that_would_pause_it),
         SCENE_TEST(a_search_typed_ahead_reads_the_runs_as_they_are_now),
         SCENE_TEST(a_job_that_has_just_ended_is_listed_above_later_ones),
     };

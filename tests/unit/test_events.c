@@ -85,6 +85,15 @@ static void watching_one_data_source_is_not_watching_the_others(void **state)
         assert_string_equal(story(*state, readers[i], 0), "gap ;gap ;");
 }
 
+static void an_operation_is_an_event_of_its_own_data_source(void **state)
+{
+    const struct settings *glue = SETTINGS(*state, "cluster.datasource=glue");
+    struct error err;
+    ASSERT_OK(events_record_made(glue, "flint_a", "glue", "pause", "paused", &err), &err);
+    ASSERT_CONTAINS(story(*state, glue, 0), "made paused;");
+    ASSERT_LACKS(story(*state, SETTINGS(*state, "cluster.datasource=other"), 0), "made");
+}
+
 static void the_oldest_events_make_room(void **state)
 {
     const struct settings *settings = SETTINGS(*state, "events.max_size=64k");
@@ -139,6 +148,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         OFFLINE_TEST(gaps_say_when_nobody_was_watching),
         OFFLINE_TEST(watching_one_data_source_is_not_watching_the_others),
+        OFFLINE_TEST(an_operation_is_an_event_of_its_own_data_source),
         OFFLINE_TEST(the_oldest_events_make_room),
         OFFLINE_TEST(damaged_and_newer_lines_are_passed_over),
         OFFLINE_TEST(a_change_that_another_watcher_recorded_is_left_out),

@@ -99,6 +99,11 @@ static void what_both_saw_is_listed_once_and_a_gap_is_when_neither_watched(void 
     see(&shift, failed, 1);
     history_push(&shift.history,
                  (struct history_record){.kind = EVENT_GAP, .since_ms = AT(10), .at_ms = AT(30)});
+    *ARRAY_PUSH(events.items, events.count) = (struct event){.at_ms = AT(1) - 900,
+                                                             .index = xstrdup(failed.index.name),
+                                                             .text = xstrdup("found failed"),
+                                                             .before = {STANDING_CONDITION, CONDITION_FAILED},
+                                                             .after = {STANDING_CONDITION, CONDITION_FAILED}};
     *ARRAY_PUSH(events.items, events.count) = (struct event){.at_ms = AT(1) + 900,
                                                              .index = xstrdup(failed.index.name),
                                                              .text = xstrdup("ok (refreshing) -> failed"),

@@ -268,8 +268,14 @@ MUST_CHECK static int submit(struct app *app, const char *text, struct error *er
         is_sql = is_sql && (strpbrk(rest, BLANKS) || is_keyword(rest, strlen(rest)));
     else
         is_sql = is_sql || rest[0];
+    /* As in the shell. With any other name it is SQL, about a table. */
+    struct table_row *row = NULL;
+    struct error no_index;
+    bool describes = strcasecmp(name, "describe") == 0 && find_named(&row, app, rest, &no_index) == 0;
     int rc = 0;
-    if (is_sql)
+    if (describes)
+        rc = run_command(app, "details", rest, err);
+    else if (is_sql)
         rc = statements_run(app, app->command_cluster, text, err);
     else if (name[0])
         rc = run_command(app, name, text_or(rest, NULL), err);

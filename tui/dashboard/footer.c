@@ -21,6 +21,8 @@ static const char *hint_of(struct app *app, const struct aim *aim, const struct 
         return NULL;
     if (binding_operates(binding))
         return operate_hint(aim, binding);
+    if (binding->action == ACTION_RIGHT && !view->type->hint && !page_has_more_columns(&view->page))
+        return NULL;
     const char *hint =
         view->type->hint ? view->type->hint(app, view, binding->action, binding->footer) : binding->footer;
     bool needs_row = binding->set == KEYS_INDEX || (binding->set == KEYS_DETAILS && view->type->selected);

@@ -36,6 +36,7 @@ static const struct binding listed[] = {
     {"Look", {0}, KEYS_INDEX, "details", NULL, NULL, 0, VIEW(details_view)},
     {"Look", {'l'}, KEYS_INDEX, "log", "Follow the job's log", "Log", 3, VIEW(log_view)},
     {"Look", {'o'}, KEYS_INDEX, "documents", "Show the newest rows and raw documents", "Rows", 6, VIEW(documents_view)},
+    {"Look", {0}, KEYS_INDEX, "rows", NULL, NULL, 0, VIEW(documents_view)},
     {"Look", {'d'}, KEYS_TABLE, "pane", "Show or hide the details pane", NULL, 0, DO(PANE)},
     {"Look", {'c'}, KEYS_INDEX, "copy", "Copy the name, error or statement", "Copy", 8, DO(COPY)},
     {"Look", {'c'}, KEYS_REPORT, NULL, NULL, "Copy as Markdown", 1, DO(COPY)},

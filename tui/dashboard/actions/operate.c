@@ -181,13 +181,23 @@ const char *operate_hint(const struct aim *aim, const struct binding *binding)
     return NULL;
 }
 
-const struct binding *operate_advice(const struct aim *aim)
+const struct table_row *operate_advised_row(const struct aim *aim)
 {
     const struct table_row *worst = NULL;
-    for (size_t i = 0; i < aim->count; i++)
-        if (!worst || aim->rows[i]->rank < worst->rank)
+    for (size_t i = 0; i < aim->count; i++) {
+        bool skipped = (aim->from_marks || aim->from_group) && aim->rows[i]->row->verdict.acked;
+        if (!skipped && (!worst || aim->rows[i]->rank < worst->rank))
             worst = aim->rows[i];
-    return worst ? binding_of_fix(worst->row->verdict.fix) : NULL;
+    }
+    const struct binding *fix = worst ? binding_of_fix(worst->row->verdict.fix) : NULL;
+    /* The key that would resume one index pauses them all if another is running. */
+    return fix && text_equal(operation_of(fix, aim)->name, worst->row->verdict.fix) ? worst : NULL;
+}
+
+const struct binding *operate_advice(const struct aim *aim)
+{
+    const struct table_row *advised = operate_advised_row(aim);
+    return advised ? binding_of_fix(advised->row->verdict.fix) : NULL;
 }
 
 static void fill_targets(struct targets *targets, const struct index_table *table, const struct aim *aim,

@@ -15,7 +15,9 @@ struct aim {
 struct aim operate_aim(struct app *app);
 /* What the footer calls the operation's key, or NULL if it could work on none of the rows. */
 const char *operate_hint(const struct aim *aim, const struct binding *binding);
-/* The key that the worst of them calls for, or NULL. */
+/* The worst of them whose fix a key would carry out, or NULL. */
+const struct table_row *operate_advised_row(const struct aim *aim);
+/* That key, or NULL. */
 const struct binding *operate_advice(const struct aim *aim);
 
 /* On `row` alone, unless that is NULL. */

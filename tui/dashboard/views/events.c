@@ -29,11 +29,21 @@ MUST_CHECK static int read_events(void *data, const struct task_context *context
     return events_read_for_view(data, context, clock_now_ms() - EVENTS_SPAN_MS, err);
 }
 
+static int64_t shown_time_ms(const struct event *event)
+{
+    return event->has_no_beginning ? event->until_ms : event->at_ms;
+}
+
+/* Those of one moment and one cluster stay in their order. */
 static int compare_newest_first(const void *a, const void *b)
 {
-    const struct event *left = ((const struct view_item *)a)->value,
-                       *right = ((const struct view_item *)b)->value;
-    return compare_int64(&right->at_ms, &left->at_ms);
+    const struct view_item *left = a, *right = b;
+    int64_t left_ms = shown_time_ms(left->value), right_ms = shown_time_ms(right->value);
+    if (left_ms != right_ms)
+        return compare_int64(&right_ms, &left_ms);
+    if (left->cluster != right->cluster)
+        return left->cluster < right->cluster ? -1 : 1;
+    return (left->value < right->value) - (left->value > right->value);
 }
 
 static void list_events(struct app *app, struct view *view)
@@ -45,7 +55,7 @@ static void list_events(struct app *app, struct view *view)
         for (size_t i = list->count; i-- > 0;)
             view_add_item(view, view->sources[s].cluster, &list->items[i]);
     }
-    if (view->source_count > 1 && view->item_count > 1)
+    if (view->item_count > 1)
         qsort(view->items, view->item_count, sizeof *view->items, compare_newest_first);
 }
 
@@ -58,11 +68,6 @@ static bool same_event(const void *a, const void *b)
 static void clear_events(void *data)
 {
     event_list_free(data);
-}
-
-static int64_t shown_time_ms(const struct event *event)
-{
-    return event->has_no_beginning ? event->until_ms : event->at_ms;
 }
 
 static const char *name_of(const void *event)

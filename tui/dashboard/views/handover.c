@@ -162,10 +162,9 @@ static const char *hint(struct app *app, struct view *view, enum action action, 
 
 static void draw_status(struct app *app, struct view *view, struct pen *pen)
 {
-    (void)app;
     const struct handover_state *state = view->state;
-    pen_printf(pen, ROLE_DIM, "For a file: flintop report --since %s --markdown >hand-over.md",
-               periods[state->period].name);
+    pen_printf(pen, ROLE_DIM, "For a file: flintop report %s--since %s --markdown >hand-over.md",
+               app->clusters->settings->profile ? "--profile NAME " : "", periods[state->period].name);
 }
 
 const struct view_type handover_view = {

@@ -107,7 +107,11 @@ static void draw_group(const struct app *app, const struct table_group *group, i
     pen_printf(&pen, ROLE_TITLE, "%s ", glyph(group->open ? GLYPH_DOWN : GLYPH_RIGHT));
     pen_cell(&pen, ROLE_TITLE, group->name,
              int_min(int_max(text_width(group->name), name_width - 2), pen_room(&pen) / 2), FIT_MIDDLE);
-    pen_printf(&pen, ROLE_DIM, "%-10s", format_indices(group->count).text);
+    /* A group that is named after a condition has no count of that to carry its colour. */
+    const struct verdict *worst = &group->worst->row->verdict;
+    pen_printf(&pen,
+               text_equal(group->name, condition_name(worst->condition)) ? verdict_role(worst) : ROLE_DIM,
+               "%-10s", format_indices(group->count).text);
     for (size_t i = 0; i < app->table.condition_count; i++) {
         const struct verdict *verdict = &app->table.conditions[i];
         const char *name = condition_name(verdict->condition);
@@ -360,10 +364,13 @@ static struct table_row *selected(struct app *app, struct view *view)
     return index_table_selected(&app->table).row;
 }
 
-static void draw_group_status(const struct table_group *group, struct pen *pen)
+static void draw_group_status(struct app *app, const struct table_group *group, struct pen *pen)
 {
-    const struct snapshot_row *worst = group->worst->row;
-    const struct binding *fix = binding_of_fix(worst->verdict.fix);
+    struct aim aim = operate_aim(app);
+    const struct table_row *advised = operate_advised_row(&aim);
+    free(aim.rows);
+    const struct snapshot_row *worst = (advised ? advised : group->worst)->row;
+    const struct binding *fix = advised ? binding_of_fix(worst->verdict.fix) : NULL;
     if (details_draw_obstacle(worst, pen))
         return;
     if (fix && !group->worst->cluster->settings->cluster.read_only) {
@@ -384,7 +391,7 @@ static void draw_status(struct app *app, struct view *view, struct pen *pen)
     struct table_line line = index_table_selected(table);
     if (table->mark_count == 0) {
         if (line.group && !line.row)
-            draw_group_status(line.group, pen);
+            draw_group_status(app, line.group, pen);
         details_draw_status(app, view, pen);
         return;
     }

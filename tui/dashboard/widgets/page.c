@@ -199,6 +199,10 @@ static bool flow(struct page *page, struct area area, int columns, bool draws)
     size_t first = 0;
     for (int i = 0; i < columns && first < count; i++) {
         size_t end = i + 1 < columns ? column_end(page, first, area.height) : first + (size_t)area.height;
+        /* A heading is not left at the foot without its text. */
+        if (end > first + 1 && end < count &&
+            page->paragraphs[page->lines[end - 1].paragraph].role == ROLE_TITLE)
+            end--;
         struct area column = {area.top, area.left + i * (width + COLUMN_GAP), area.height, width};
         if (draws)
             draw_lines(page, column, first, end < count ? end : count);
@@ -257,13 +261,23 @@ void page_draw_whole_or_scrolling(struct page *page, struct area area, int least
     page_draw_scrolling(page, area);
 }
 
-static void scroll_sideways(struct page *page, int cells)
+static int last_left(const struct page *page)
 {
     int widest = 0;
     for (size_t i = 0; i < page->paragraph_count; i++)
         if (page->paragraphs[i].unwrapped)
             widest = int_max(widest, cells_width(page->paragraphs[i].text));
-    page->left = int_max(0, int_min(page->left + cells, widest - page->wrapped_width));
+    return widest - page->wrapped_width;
+}
+
+bool page_has_more_columns(const struct page *page)
+{
+    return page->left < last_left(page);
+}
+
+static void scroll_sideways(struct page *page, int cells)
+{
+    page->left = int_max(0, int_min(page->left + cells, last_left(page)));
 }
 
 bool page_scroll(struct page *page, enum action action)

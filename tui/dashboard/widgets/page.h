@@ -44,6 +44,8 @@ void page_draw_scrolling(struct page *page, struct area area);
 void page_draw_whole_or_scrolling(struct page *page, struct area area, int least_width);
 /* Takes the lines that it needs from the bottom of `area`. */
 void page_draw_at_bottom(struct page *page, struct area *area, int most_lines);
+/* Whether a line of a table goes on beyond the right edge, as it was last drawn. */
+bool page_has_more_columns(const struct page *page);
 /* False unless the action is a movement. */
 bool page_scroll(struct page *page, enum action action);
 
