@@ -49,6 +49,8 @@ static void time_key(struct timings *timings, struct terminal *terminal, const c
     } while (terminal_output_length(terminal) != length);
     timings->cpu_ms[timings->count] = (usage_cpu_seconds(terminal_pid(terminal)) - cpu_before) * 1e3;
     timings->ms[timings->count++] = painted_ms - began_ms;
+    if (painted_ms - began_ms >= TARGET_MS)
+        printf("  slow: %.1f ms until \"%s\"\n", painted_ms - began_ms, effect);
     usleep(10000); /* so that a run spans several polls */
 }
 

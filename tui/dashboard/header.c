@@ -145,7 +145,8 @@ static void draw_tabs(struct app *app, struct pen pen)
     struct short_text narrowing = narrowed ? narrowing_text(&app->table) : (struct short_text){""};
     struct short_text opened = opened_text(app->view);
     pen.end--;
-    if (narrowed && cursor->count > 0)
+    /* Asking for the row makes a view list its rows again, if the filter has changed. */
+    if (narrowed && (view_row(app) || cursor->count > 0))
         pen_tail(&pen, ROLE_DIM, format_text("%zu/%zu", cursor->at + 1, cursor->count).text);
     /* Where there is too little room, the last tabs show only their digits. */
     int count = 0;

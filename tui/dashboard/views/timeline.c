@@ -66,24 +66,37 @@ static const struct timeline *timeline_of(const struct app *app, const struct vi
     return view->sources[row->cluster - app->clusters].data;
 }
 
-/* Indices to which something happened in this span come first; otherwise the order is the table's. */
+/* By rank, whether something happened to the index in this span. It goes by the events, which are fewer than
+ * the rows. */
+static bool *find_eventful(const struct app *app, const struct view *view)
+{
+    int64_t since_ms = clock_now_ms() - span_of(view, 0)->length_ms;
+    bool *eventful = xcalloc(app->table.size + 1, sizeof *eventful);
+    for (const struct view_source *source = view->sources; source < view->sources + view->source_count;
+         source++) {
+        const struct timeline *timeline = source->data;
+        for (size_t i = 0; i < timeline->by_index.count; i++) {
+            const char *name = timeline->by_index.items[i].key;
+            const struct table_row *row = index_table_find(&app->table, source->cluster, name, NULL);
+            if (row)
+                eventful[row->rank] = timeline_last_ms(timeline, name) >= since_ms;
+        }
+    }
+    return eventful;
+}
+
+/* Indices to which something happened come first; otherwise the order is the table's. */
 static void list_rows(struct app *app, struct view *view)
 {
     struct timeline_state *state = view->state;
     const struct index_table *table = &app->table;
     if (!state->listed || state->generation != table->generation) {
-        int64_t since_ms = clock_now_ms() - span_of(view, 0)->length_ms;
-        bool *eventful = xcalloc(table->matching_count + 1, sizeof *eventful);
+        bool *eventful = find_eventful(app, view);
         view_drop_items(view);
-        for (size_t i = 0; i < table->matching_count; i++) {
-            const struct table_row *row = table->matching[i];
-            eventful[i] = timeline_last_ms(timeline_of(app, view, row), row->row->index.name) >= since_ms;
-            if (eventful[i])
-                view_add_item(view, row->cluster, row);
-        }
-        for (size_t i = 0; i < table->matching_count; i++)
-            if (!eventful[i])
-                view_add_item(view, table->matching[i]->cluster, table->matching[i]);
+        for (int wanted = 1; wanted >= 0; wanted--)
+            for (size_t i = 0; i < table->matching_count; i++)
+                if (eventful[table->matching[i]->rank] == wanted)
+                    view_add_item(view, table->matching[i]->cluster, table->matching[i]);
         free(eventful);
         bool follows = state->cluster && state->at > 0 && view->cursor.at == state->at;
         const struct table_row *was =
