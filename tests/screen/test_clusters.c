@@ -80,9 +80,10 @@ static void one_table_holds_them_and_one_that_is_down_costs_only_its_rows(void *
     WAIT_FOR_NO(terminal, "broken_index");
     PRESS(terminal, ":all" ENTER, "broken_index");
     PRESS(terminal, ":live" ENTER "6", "LAST HOUR");
+    WAIT_FOR_NO(terminal, "broken_index");
     PRESS(terminal, ESCAPE, "broken_index");
     assert_true(terminal_shows(terminal, "LAST HOUR"));
-    assert_false(terminal_shows(terminal, "1/3")); /* the position is painted with the rows */
+    ASSERT_LACKS(terminal_screen(terminal), "1/3"); /* the position is painted with the rows */
 
     relay_set(two.relay, RELAY_HANG);
     PRESS(terminal, "H", "Hand-over for");
