@@ -15,7 +15,9 @@
 
 enum {
     FILES = 100,
-    FILE_ROWS = 100000
+    FILE_ROWS = 100000,
+    /* Until then, the node's compiler takes a sixth of the processors. */
+    WARM_UPS = 300
 };
 
 /* With a thread for each processor, unlike the database that reads Parquet. */
@@ -69,7 +71,7 @@ static void skipping_index_over_csv(void **state)
         web_log_write(box, "csv", "csv", i, FILE_ROWS);
     struct duck_database *database = open_duckdb();
     double ours[RUNS], baseline[RUNS], overhead[RUNS];
-    for (int i = 0; i < RUNS; i++) /* warms the node */
+    for (int i = 0; i < WARM_UPS; i++)
         FLINTOP_OK(box, "refresh", i % 4 ? empty : index, "--yes");
     for (int i = 0; i < RUNS; i++) {
         SECONDS(ours[i], FLINTOP_OK(box, "refresh", index, "--yes"));
