@@ -10,7 +10,7 @@ enum {
     FILES = 100,
     FILE_ROWS = 100000,
     COVERED_FILES = 10,
-    COVERED_ROWS = 40000,
+    COVERED_ROWS = 100000,
     PILE = 10000,
     MOST_MB = 256
 };
@@ -84,18 +84,19 @@ static void covering_index(void **state)
 
     index = create_covering(box, "logs");
     replay_record(box);
-    bool met = report_memory("Memory, covering, Parquet, 40,000 rows", small, refresh_for_memory(box, index),
+    bool met = report_memory("Memory, covering, Parquet, 100,000 rows", small, refresh_for_memory(box, index),
                              MOST_MB);
     const char *script = replay_script(box, "/_bulk?require_alias", &requests);
     remove_index(box, index, rows);
 
-    /* In the order A B B A, so that a node that is still warming up favours neither. */
-    double ours = time_covering(box), baseline = 0;
-    for (int i = 0; i < 2; i++)
-        baseline += time_bulk_bodies(box, script, create_covering(box, "logs"), rows) / 2;
-    ours = (ours + time_covering(box)) / 2;
-    met &= report("Covering index, full, Parquet on S3", ours,
-                  sandbox_text(box, "curl, %d bulk bodies", requests), baseline, 1.1);
+    /* Turn by turn, so that a node that is still warming up favours neither. */
+    double ours[RUNS], baseline[RUNS];
+    for (int i = 0; i < RUNS; i++) {
+        baseline[i] = time_bulk_bodies(box, script, create_covering(box, "logs"), rows);
+        ours[i] = time_covering(box);
+    }
+    met &= report("Covering index, full, Parquet on S3", median(ours),
+                  sandbox_text(box, "curl, %d bulk bodies", requests), median(baseline), 1.1);
     assert_true(met);
 }
 

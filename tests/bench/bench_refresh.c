@@ -79,11 +79,6 @@ static double time_covering(struct sandbox *box, const char *table)
     return time;
 }
 
-static double time_bulk_replay(struct sandbox *box, const char *script)
-{
-    return time_bulk_bodies(box, script, create_covering(box, "csv", ""), FILES * FILE_ROWS);
-}
-
 static void covering_index(void **state)
 {
     struct sandbox *box = *state;
@@ -102,13 +97,15 @@ static void covering_index(void **state)
     const char *script = replay_script(box, "/_bulk?require_alias", &requests);
     remove_index(box, index, FILES * FILE_ROWS);
 
-    /* In the order A B B A, so that a node that is still warming up favours neither. */
-    double ours = time_covering(box, "csv"), baseline = time_bulk_replay(box, script);
-    baseline = (baseline + time_bulk_replay(box, script)) / 2;
-    ours = (ours + time_covering(box, "csv")) / 2;
+    /* Turn by turn, so that a node that is still warming up favours neither. */
+    double ours[RUNS], baseline[RUNS];
+    for (int i = 0; i < RUNS; i++) {
+        baseline[i] = time_bulk_bodies(box, script, create_covering(box, "csv", ""), FILES * FILE_ROWS);
+        ours[i] = time_covering(box, "csv");
+    }
     const char *name = sandbox_text(box, "curl, %d bulk bodies", requests);
-    met &= report("Covering index, full, CSV", ours, name, baseline, 1.1);
-    report("Covering index, full, JSON Lines", time_covering(box, "json"), name, baseline, 0);
+    met &= report("Covering index, full, CSV", median(ours), name, median(baseline), 1.1);
+    report("Covering index, full, JSON Lines", time_covering(box, "json"), name, median(baseline), 0);
     assert_true(met);
 }
 
