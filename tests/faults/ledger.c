@@ -48,6 +48,7 @@ struct ledger {
     struct sandbox *box;
     struct watched indices[LEDGER_INDICES];
     _Atomic size_t index_count;
+    _Atomic bool on_spark;
     _Atomic int64_t figures[FIGURE_COUNT];
 
     pthread_mutex_t mutex; /* guards all below */
@@ -77,6 +78,11 @@ struct ledger *ledger_new(struct sandbox *box)
     pthread_mutex_init(&ledger->mutex, &recursive);
     ledger->box = box;
     return sandbox_keep(box, ledger, ledger_free);
+}
+
+void ledger_expect_spark(struct ledger *ledger)
+{
+    ledger->on_spark = true;
 }
 
 void ledger_watch(struct ledger *ledger, const char *index)
@@ -163,8 +169,11 @@ struct write {
     bool had_data; /* known only for a removal, or the start of a vacuum */
 };
 
-static bool is_legal(const struct write *write)
+static bool is_legal(const struct ledger *ledger, const struct write *write)
 {
+    /* Flint leaves an auto index active if its stream never started, and flintop then records why. */
+    if (ledger->on_spark && text_equal(write->from, "active") && text_equal(write->to, "failed"))
+        return *dig_text(write->fields, "error");
     /* Repair clears away a data index without a definition, whatever its entry says. */
     if (text_equal(write->to, "vacuuming") && write->before && !write->had_data)
         return true;
@@ -238,7 +247,7 @@ static void judge_write(struct ledger *ledger, const struct write *write)
                       write->index->name, write->from, write->to, dig_text(write->fields, "jobId"),
                       dig_text(write->fields, "error"));
     }
-    if (moved && !is_legal(write))
+    if (moved && !is_legal(ledger, write))
         ledger_violation(ledger, "illegal transition: command %d took %s from %s to %s", write->command,
                          write->index->name, write->from, write->to);
     if (write->had_data && text_equal(write->to, NONE))

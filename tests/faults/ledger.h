@@ -44,6 +44,8 @@ struct ledger;
 
 /* The sandbox frees it. */
 struct ledger *ledger_new(struct sandbox *box);
+/* Its indices are Flint's, which have one more legal transition. */
+void ledger_expect_spark(struct ledger *ledger);
 /* Before any request about that index. */
 void ledger_watch(struct ledger *ledger, const char *index);
 /* The proxy's forward hook. Changes to one index pass one at a time, so that each meets a known entry. */

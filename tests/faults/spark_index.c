@@ -39,6 +39,7 @@ static const char *standin(struct sandbox *box)
 struct spark_index spark_index_new(struct sandbox *box)
 {
     struct spark_index index = {.rig = rig_new(box, 0, 1), .name = sandbox_index(box, "lake_every_index")};
+    ledger_expect_spark(index.rig->ledger);
     ledger_watch(index.rig->ledger, index.name);
     os_log_create(box);
     sandbox_write(box, JOURNAL, "");

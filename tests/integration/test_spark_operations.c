@@ -1,5 +1,7 @@
 /* Refresh, create, alter, drop and vacuum through a plugin, against the stand-in for Flint. */
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/integration/spark_rig.h"
 #include "tests/support/proc.h"
@@ -122,6 +124,25 @@ static void a_create_that_cannot_start_its_stream_names_the_cause(void **state)
     assert_false(rig_is_claimed(box, index));
 }
 
+static void a_create_that_was_handed_over_outlives_its_monitor(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = sandbox_index(box, "t_i_index");
+    rig_use(box, "exec");
+    rig_set(box, "detach", "");
+    rig_set(box, "hold-between", "");
+    struct program *create =
+        FLINTOP_START(box, "sql", "CREATE INDEX i ON default.t (a) WITH (auto_refresh = true)");
+    WAIT_UNTIL(rig_count(box, "hold-between"));
+    pid_t monitor = 0;
+    assert_int_equal(sandbox_processes(box, "jobs", &monitor, 1), 1);
+    assert_int_equal(kill(monitor, SIGTERM), 0);
+    ASSERT_CONTAINS(program_wait(create)->err, "may still run");
+    assert_string_equal(os_state(box, index), "active");
+    rig_clear(box, "hold-between");
+    WAIT_UNTIL(strcmp(os_state(box, index), "refreshing") == 0);
+}
+
 static void a_driver_is_stopped_when_its_index_is_dropped_elsewhere(void **state)
 {
     struct sandbox *box = *state;
@@ -158,6 +179,7 @@ int main(void)
         SANDBOX_TEST(a_refresh_that_would_double_rows_needs_force),
         SANDBOX_TEST(a_view_lives_its_whole_life_through_the_plugin),
         SANDBOX_TEST(a_create_that_cannot_start_its_stream_names_the_cause),
+        SANDBOX_TEST(a_create_that_was_handed_over_outlives_its_monitor),
         SANDBOX_TEST(a_driver_is_stopped_when_its_index_is_dropped_elsewhere),
         SANDBOX_TEST(a_scheduled_index_is_dropped_and_vacuumed_even_without_its_schedule),
     };

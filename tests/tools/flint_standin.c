@@ -9,6 +9,7 @@
  * to FOLDER/$STANDIN_RESULT. A test steers it by creating files in FOLDER:
  *
  * - hold-before, hold-inside, hold-beat, hold-batch: wait there while the file exists
+ * - hold-between: the same between CREATE's two transactions
  * - no-stream: fail to start CREATE's stream; wait at hold-start before the rollback, at hold-cause after it
  * - detach: return at once, and carry on as a job that a cluster has taken over
  * - unannounced: stay attached, but like a driver on another machine, do not announce itself
@@ -431,6 +432,7 @@ static void create(const struct statement *statement)
              SCHEDULES "/_doc/%s?refresh=true", flint.index);
     commit("active", NULL);
     if (json_true_at(flint.meta, "options.auto_refresh") && !is_scheduled()) {
+        hold("hold-between");
         begin("active", "refreshing", "J");
         if (has_file("no-stream")) {
             hold("hold-start");

@@ -169,12 +169,15 @@ static void end_signalled(struct spark_watch *watch)
     }
 
     enum stage stage = evidence_weigh(&watch->evidence, &watch->observation);
+    /* CREATE is `active` between its two transactions, and the second would not begin from `failed`. */
+    bool awaits_spark =
+        stage == STAGE_NOTHING_YET || (stage == STAGE_BEGUN && watch->record.entry->state == STATE_ACTIVE);
     if (stage == STAGE_REACHED)
         end_reached(watch);
     else if (stage == STAGE_STARTED && spark_watch_job_has_ended(watch))
         spark_watch_conclude(watch, spark_watch_failed(watch, JOB_CANCELLED), JOB_FAILED, JOB_CANCELLED);
     else if (stage == STAGE_STARTED ||
-             (stage == STAGE_NOTHING_YET && watch->driver.phase == DRIVER_UNSEEN && !watch->remote_cause))
+             (awaits_spark && watch->driver.phase == DRIVER_UNSEEN && !watch->remote_cause))
         spark_watch_report(watch, JOB_UNKNOWN,
                            "stopped on request; a job that was handed over may still run");
     else
