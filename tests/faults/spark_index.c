@@ -184,7 +184,8 @@ static void check_journal(struct spark_index *index)
     struct sandbox *box = index->rig->box;
     const char *journal = sandbox_read(box, JOURNAL), *overlaps = sandbox_read(box, "spark/overlaps");
     if (overlaps[0] || spark_live_streams(index) > 1)
-        ledger_violation(index->rig->ledger, "two jobs: %s%s", overlaps, journal);
+        ledger_violation(index->rig->ledger, "two jobs: %s%sThe last command said:\n%s", overlaps, journal,
+                         index->last ? index->last->err : "");
     if (strstr(journal, "\nbroken "))
         ledger_violation(index->rig->ledger, "broken transaction:\n%s", journal);
     if (overlaps[0])
@@ -214,8 +215,8 @@ static struct program *run(struct spark_index *index, enum order order)
         ledger_violation(rig->ledger, "%s: command %d, %s, exited %d, from \"%s\" to \"%s\":\n%s%s", wrong,
                          attempt.number, commands[order], program->status, before.state, after.state,
                          program->err, program->out);
-    check_journal(index);
     index->last = program;
+    check_journal(index);
     return program;
 }
 

@@ -158,6 +158,58 @@ static void a_refresh_whose_driver_is_killed_is_rolled_back(void **state)
     FLINTOP_OK(box, "refresh", index, "--yes");
 }
 
+/* Leaves a repaired index, and the record of a driver whose time of death is known only roughly. */
+static const char *lose_a_refresh(struct sandbox *box)
+{
+    const char *index = recording_load(box, "skipping-logs-incremental");
+
+    use_slow_clocks(box);
+    sandbox_option(box, "watch.stale_after=1h");
+    rig_set(box, "hold-inside", "");
+    struct program *refresh = FLINTOP_START(box, "refresh", index, "--yes");
+    pid_t driver = holding_driver(box);
+    kill((pid_t)dig_int(newest_job(box), "pid"), SIGKILL);
+    ASSERT_EXIT(program_wait(refresh), 1);
+    WAIT_UNTIL(!is_running(driver));
+    FLINTOP_OK(box, "repair", index, "--yes");
+    rig_set(box, "detach", "");
+    return index;
+}
+
+/* However slow the test is, the last write then falls within a poll of that driver's death. */
+static const char *condition_within_a_poll(struct sandbox *box, const char *index)
+{
+    sandbox_option(box, "spark.poll_interval=10m");
+    return dig_text(FLINTOP_JSON(box, "describe", index, "--json"), "condition");
+}
+
+static void a_lost_driver_is_not_taken_for_the_next_refresh(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = lose_a_refresh(box);
+
+    FLINTOP_START(box, "refresh", index, "--yes");
+    WAIT_UNTIL(rig_count(box, "holding hold-inside") == 2);
+    assert_string_equal(condition_within_a_poll(box, index), "busy");
+}
+
+static void a_lost_driver_is_not_taken_for_somebody_elses_stream(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = lose_a_refresh(box);
+
+    rig_clear(box, "hold-inside");
+    RUN_START(box, sandbox_built(box, "tests/tools/flint_standin"), sandbox_path(box, "spark"),
+              box->datasource,
+              sandbox_text(box,
+                           "ALTER SKIPPING INDEX ON %s.default.logs_incremental "
+                           "WITH (auto_refresh = true, incremental_refresh = false)",
+                           box->datasource));
+    WAIT_UNTIL(rig_count(box, "streaming"));
+    assert_string_equal(condition_within_a_poll(box, index), "ok");
+    ASSERT_CONTAINS(SAID(FLINTOP(box, "recover", index, "--dry-run"), 1), "may be alive");
+}
+
 static void a_stream_that_dies_at_once_gets_its_own_cause(void **state)
 {
     struct sandbox *box = *state;
@@ -284,6 +336,8 @@ int main(void)
         SANDBOX_TEST(a_hollow_index_is_repaired_once_its_own_driver_is_stopped),
         SANDBOX_TEST(a_driver_killed_inside_a_transaction_leaves_the_index_stuck_and_unclaimed),
         SANDBOX_TEST(a_refresh_whose_driver_is_killed_is_rolled_back),
+        SANDBOX_TEST(a_lost_driver_is_not_taken_for_the_next_refresh),
+        SANDBOX_TEST(a_lost_driver_is_not_taken_for_somebody_elses_stream),
         SANDBOX_TEST(a_stream_that_dies_at_once_gets_its_own_cause),
         SANDBOX_TEST(a_malformed_row_is_named_by_its_file),
         SANDBOX_TEST(the_failure_of_an_old_job_does_not_end_the_new_one),

@@ -145,20 +145,32 @@ struct driver driver_of_stream(char job_id[JOB_ID_SIZE], const struct settings *
     return found;
 }
 
+static bool was_followed(const struct job_status *job, const struct job_list *jobs, int64_t by_ms)
+{
+    for (const struct job_status *next = jobs->items; next < jobs->items + jobs->count; next++)
+        if (text_equal(next->index, job->index) && next->started_ms > job->started_ms &&
+            next->started_ms <= by_ms)
+            return true;
+    return false;
+}
+
 /* A driver on this machine writes this machine's times. So a write is its own if it came while the driver
- * lived, and while its claim kept other operators away, which is until its monitor knew the outcome. */
+ * lived, and while its claim kept other operators away, which is until its monitor knew the outcome. The time
+ * of its death is known only roughly, and a repair and the next job can fit into that margin. */
 static bool died_in_transaction(const struct driver *driver, const struct job_status *job,
-                                const struct entry *entry, const struct settings *settings)
+                                const struct job_list *jobs, const struct entry *entry,
+                                const struct settings *settings)
 {
     int64_t begun_ms = entry->state == STATE_REFRESHING ? entry->job_start_ms : entry->last_update_ms;
 
     return (job->result == JOB_NO_RESULT || job->result == JOB_UNKNOWN) && entry->state != STATE_EMPTY &&
-           begun_ms >= job->started_ms &&
+           begun_ms >= job->started_ms && !was_followed(job, jobs, begun_ms) &&
            entry->last_update_ms <= driver->seen_ms + settings->spark.poll_interval + OUTLIVES_MONITOR_MS;
 }
 
 static bool is_driver_of(const struct driver *driver, const struct job_status *job,
-                         const struct index_row *row, const struct settings *settings)
+                         const struct job_list *jobs, const struct index_row *row,
+                         const struct settings *settings)
 {
     const struct entry *entry = row->entry;
 
@@ -172,7 +184,10 @@ static bool is_driver_of(const struct driver *driver, const struct job_status *j
         return driver->phase == DRIVER_IN_STATEMENT && entry->last_update_ms >= job->started_ms;
     if (driver->job_start_ms)
         return entry->state == STATE_REFRESHING && driver->job_start_ms == entry->job_start_ms;
-    return died_in_transaction(driver, job, entry, settings);
+    /* Anybody may have started a stream, and a second one would break its checkpoint. */
+    if (entry->state == STATE_REFRESHING && row_mode(row) == MODE_AUTO)
+        return false;
+    return died_in_transaction(driver, job, jobs, entry, settings);
 }
 
 struct driver driver_of_entry(const char **job_id, const struct settings *settings,
@@ -182,7 +197,7 @@ struct driver driver_of_entry(const char **job_id, const struct settings *settin
         struct driver driver =
             text_equal(job->index, row->name) ? driver_look(settings, job->id) : (struct driver){0};
 
-        if (is_driver_of(&driver, job, row, settings)) {
+        if (is_driver_of(&driver, job, jobs, row, settings)) {
             *job_id = job->id;
             return driver;
         }
