@@ -136,6 +136,9 @@ static void a_create_that_was_handed_over_outlives_its_monitor(void **state)
     WAIT_UNTIL(rig_count(box, "hold-between"));
     pid_t monitor = 0;
     assert_int_equal(sandbox_processes(box, "jobs", &monitor, 1), 1);
+    /* While the plugin runs, a stop ends the launcher's process group, which holds the stand-in's job. */
+    pid_t worker = (pid_t)dig_int(json_array_get(FLINTOP_JSON(box, "jobs", "--json"), 0), "worker_pid");
+    WAIT_UNTIL(!is_running(worker));
     assert_int_equal(kill(monitor, SIGTERM), 0);
     ASSERT_CONTAINS(program_wait(create)->err, "may still run");
     assert_string_equal(os_state(box, index), "active");
