@@ -77,6 +77,11 @@ pid_t rig_stream_pid(struct sandbox *box)
     return last_pid(box, "streaming job-");
 }
 
+json_t *rig_newest_job(struct sandbox *box)
+{
+    return json_array_get(FLINTOP_JSON(box, "jobs", "--json"), 0);
+}
+
 const char *rig_silent_stream(struct sandbox *box)
 {
     const char *index = recording_load(box, "covering-people-auto");

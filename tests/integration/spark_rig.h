@@ -16,6 +16,8 @@ int rig_count(struct sandbox *box, const char *text);
 /* Of the stand-in that was last started; and of the one that last started a stream. */
 pid_t rig_driver_pid(struct sandbox *box);
 pid_t rig_stream_pid(struct sandbox *box);
+/* As `flintop jobs --json` gives it. */
+json_t *rig_newest_job(struct sandbox *box);
 
 /* Each loads a covering index with auto refresh, and returns its name. */
 const char *rig_failed_stream(struct sandbox *box);

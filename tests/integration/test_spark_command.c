@@ -130,7 +130,7 @@ static void output_is_cut_even_after_the_job_has_ended(void **state)
     ASSERT_EXIT(
         FLINTOP(box, "recover", index, "--yes", "--plugin", "exec", "-o", "spark.start_timeout=300ms"), 1);
     WAIT_UNTIL(live_jobs(box) == 0);
-    const char *output = dig_text(json_array_get(FLINTOP_JSON(box, "jobs", "--json"), 0), "log");
+    const char *output = dig_text(rig_newest_job(box), "log");
     sandbox_write(box, "launch.go", "");
     WAIT_UNTIL(test_file_exists(sandbox_path(box, "launch.done")) && output_size(output) <= 8 << 20);
     ASSERT_LACKS(FLINTOP_OK(box, "jobs")->out, "0 rows");

@@ -27,11 +27,6 @@ static json_t *listed(struct sandbox *box, const char *index)
     return json_array_get(FLINTOP_JSON(box, "list", index, "--json"), 0);
 }
 
-static json_t *newest_job(struct sandbox *box)
-{
-    return json_array_get(FLINTOP_JSON(box, "jobs", "--json"), 0);
-}
-
 static pid_t holding_driver(struct sandbox *box)
 {
     WAIT_UNTIL(rig_count(box, "holding hold-inside"));
@@ -168,7 +163,7 @@ static const char *lose_a_refresh(struct sandbox *box)
     rig_set(box, "hold-inside", "");
     struct program *refresh = FLINTOP_START(box, "refresh", index, "--yes");
     pid_t driver = holding_driver(box);
-    kill((pid_t)dig_int(newest_job(box), "pid"), SIGKILL);
+    kill((pid_t)dig_int(rig_newest_job(box), "pid"), SIGKILL);
     ASSERT_EXIT(program_wait(refresh), 1);
     WAIT_UNTIL(!is_running(driver));
     FLINTOP_OK(box, "repair", index, "--yes");
@@ -275,7 +270,7 @@ static void an_outcome_that_cannot_be_written_is_not_reported_as_done(void **sta
 
     rig_set(box, "hold-inside", "");
     struct program *refresh = FLINTOP_START(box, "refresh", index, "--yes");
-    pid_t driver = holding_driver(box), monitor = (pid_t)dig_int(newest_job(box), "pid");
+    pid_t driver = holding_driver(box), monitor = (pid_t)dig_int(rig_newest_job(box), "pid");
     kill(monitor, SIGSTOP);
     rig_clear(box, "hold-inside");
     WAIT_UNTIL(!is_running(driver));
@@ -301,7 +296,7 @@ static void a_driver_that_does_not_exit_is_ended(void **state)
     rig_set(box, "unannounced", "");
     FLINTOP_OK(box, "refresh", index, "--yes");
     WAIT_UNTIL(rig_count(box, "lingering") == 2);
-    FLINTOP_OK(box, "jobs", "--stop", dig_text(newest_job(box), "id"));
+    FLINTOP_OK(box, "jobs", "--stop", dig_text(rig_newest_job(box), "id"));
     WAIT_UNTIL(!is_running(rig_driver_pid(box)));
     assert_string_equal(rig_condition(box, index), "ok");
 }
@@ -318,8 +313,8 @@ static void a_wrapped_driver_dies_with_its_worker_or_monitor(void **state)
     const char *index = own_stream(box);
 
     for (const char *const *victim = WORDS("worker_pid", "pid"); *victim; victim++) {
-        ASSERT_EXIT(FLINTOP(box, "jobs", "--stop", dig_text(newest_job(box), "id")), 2);
-        kill((pid_t)dig_int(newest_job(box), *victim), SIGKILL);
+        ASSERT_EXIT(FLINTOP(box, "jobs", "--stop", dig_text(rig_newest_job(box), "id")), 2);
+        kill((pid_t)dig_int(rig_newest_job(box), *victim), SIGKILL);
         WAIT_UNTIL(!is_running(rig_stream_pid(box)) && live_jobs(box) == 0);
         FLINTOP_OK(box, "recover", index, "--yes");
     }

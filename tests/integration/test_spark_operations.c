@@ -1,7 +1,6 @@
 /* Refresh, create, alter, drop and vacuum through a plugin, against the stand-in for Flint. */
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "tests/integration/spark_rig.h"
 #include "tests/support/proc.h"
@@ -137,13 +136,13 @@ static void a_create_that_was_handed_over_outlives_its_monitor(void **state)
     pid_t monitor = 0;
     assert_int_equal(sandbox_processes(box, "jobs", &monitor, 1), 1);
     /* While the plugin runs, a stop ends the launcher's process group, which holds the stand-in's job. */
-    pid_t worker = (pid_t)dig_int(json_array_get(FLINTOP_JSON(box, "jobs", "--json"), 0), "worker_pid");
+    pid_t worker = (pid_t)dig_int(rig_newest_job(box), "worker_pid");
     WAIT_UNTIL(!is_running(worker));
     assert_int_equal(kill(monitor, SIGTERM), 0);
     ASSERT_CONTAINS(program_wait(create)->err, "may still run");
     assert_string_equal(os_state(box, index), "active");
     rig_clear(box, "hold-between");
-    WAIT_UNTIL(strcmp(os_state(box, index), "refreshing") == 0);
+    WAIT_UNTIL(os_state_is(box, index, "refreshing"));
 }
 
 static void a_driver_is_stopped_when_its_index_is_dropped_elsewhere(void **state)
