@@ -56,21 +56,6 @@ static void memory_of_long_files(void **state)
     assert_true(report_memory("Memory, skipping, Parquet, 800,000 rows", small, large, MOST_MB));
 }
 
-static const char *create_covering(struct sandbox *box, const char *table)
-{
-    SQL_OK(box, "CREATE INDEX every ON default.%s (ts, clientip, method, path, status, size)", table);
-    return sandbox_index(box, sandbox_text(box, "%s_every_index", table));
-}
-
-static double time_covering(struct sandbox *box)
-{
-    const char *index = create_covering(box, "logs");
-    double time = 0;
-    SECONDS(time, FLINTOP_OK(box, "refresh", index, "--yes"));
-    remove_index(box, index, COVERED_FILES * COVERED_ROWS);
-    return time;
-}
-
 static void covering_index(void **state)
 {
     struct sandbox *box = *state;
@@ -78,25 +63,20 @@ static void covering_index(void **state)
     int requests = 0, rows = COVERED_FILES * COVERED_ROWS;
     lake_create(box, "tenth", folder(box, bucket, "tenth"), 1, COVERED_ROWS);
     lake_create(box, "logs", folder(box, bucket, "logs"), COVERED_FILES, COVERED_ROWS);
-    const char *index = create_covering(box, "tenth");
+    const char *index = create_covering(box, "tenth", "");
     double small = refresh_for_memory(box, index);
     remove_index(box, index, COVERED_ROWS);
 
-    index = create_covering(box, "logs");
+    index = create_covering(box, "logs", "");
     replay_record(box);
     bool met = report_memory("Memory, covering, Parquet, 100,000 rows", small, refresh_for_memory(box, index),
                              MOST_MB);
     const char *script = replay_script(box, "/_bulk?require_alias", &requests);
     remove_index(box, index, rows);
 
-    /* Turn by turn, so that a node that is still warming up favours neither. */
-    double ours[RUNS], baseline[RUNS];
-    for (int i = 0; i < RUNS; i++) {
-        baseline[i] = time_bulk_bodies(box, script, create_covering(box, "logs"), rows);
-        ours[i] = time_covering(box);
-    }
-    met &= report("Covering index, full, Parquet on S3", median(ours),
-                  sandbox_text(box, "curl, %d bulk bodies", requests), median(baseline), 1.1);
+    struct covering_times times = time_covering_beside_curl(box, "logs", script, rows);
+    met &= report("Covering index, full, Parquet on S3", times.ours,
+                  sandbox_text(box, "curl, %d bulk bodies", requests), times.curl, 1.1);
     assert_true(met);
 }
 

@@ -12,7 +12,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define COVERED "ts, clientip, method, path, status, size"
 #define SUMMED "status VALUE_SET, method VALUE_SET, ts MIN_MAX, size MIN_MAX"
 
 enum {
@@ -64,21 +63,6 @@ static void skipping_index(void **state)
     assert_true(met);
 }
 
-static const char *create_covering(struct sandbox *box, const char *table, const char *options)
-{
-    SQL_OK(box, "CREATE INDEX every ON default.%s (" COVERED ") %s", table, options);
-    return sandbox_index(box, sandbox_text(box, "%s_every_index", table));
-}
-
-static double time_covering(struct sandbox *box, const char *table)
-{
-    const char *index = create_covering(box, table, "");
-    double time = 0;
-    SECONDS(time, FLINTOP_OK(box, "refresh", index, "--yes"));
-    remove_index(box, index, FILES * FILE_ROWS);
-    return time;
-}
-
 static void covering_index(void **state)
 {
     struct sandbox *box = *state;
@@ -97,15 +81,11 @@ static void covering_index(void **state)
     const char *script = replay_script(box, "/_bulk?require_alias", &requests);
     remove_index(box, index, FILES * FILE_ROWS);
 
-    /* Turn by turn, so that a node that is still warming up favours neither. */
-    double ours[RUNS], baseline[RUNS];
-    for (int i = 0; i < RUNS; i++) {
-        baseline[i] = time_bulk_bodies(box, script, create_covering(box, "csv", ""), FILES * FILE_ROWS);
-        ours[i] = time_covering(box, "csv");
-    }
+    struct covering_times times = time_covering_beside_curl(box, "csv", script, FILES * FILE_ROWS);
     const char *name = sandbox_text(box, "curl, %d bulk bodies", requests);
-    met &= report("Covering index, full, CSV", median(ours), name, median(baseline), 1.1);
-    report("Covering index, full, JSON Lines", time_covering(box, "json"), name, median(baseline), 0);
+    met &= report("Covering index, full, CSV", times.ours, name, times.curl, 1.1);
+    report("Covering index, full, JSON Lines", time_covering(box, "json", FILES * FILE_ROWS), name,
+           times.curl, 0);
     assert_true(met);
 }
 

@@ -70,7 +70,23 @@ void remove_index(struct sandbox *box, const char *index, int rows)
     FLINTOP_OK(box, "vacuum", index, "--yes");
 }
 
-double time_bulk_bodies(struct sandbox *box, const char *script, const char *index, int rows)
+const char *create_covering(struct sandbox *box, const char *table, const char *options)
+{
+    SQL_OK(box, "CREATE INDEX every ON default.%s (ts, clientip, method, path, status, size) %s", table,
+           options);
+    return sandbox_index(box, sandbox_text(box, "%s_every_index", table));
+}
+
+double time_covering(struct sandbox *box, const char *table, int rows)
+{
+    const char *index = create_covering(box, table, "");
+    double time = 0;
+    SECONDS(time, FLINTOP_OK(box, "refresh", index, "--yes"));
+    remove_index(box, index, rows);
+    return time;
+}
+
+static double time_bulk_bodies(struct sandbox *box, const char *script, const char *index, int rows)
 {
     const char *alias = strstr(sandbox_read(box, script), test_node_url()) + strlen(test_node_url()) + 1;
     double time = 0;
@@ -78,4 +94,16 @@ double time_bulk_bodies(struct sandbox *box, const char *script, const char *ind
     SECONDS(time, replay_run(box, script, 2));
     remove_index(box, index, rows);
     return time;
+}
+
+struct covering_times time_covering_beside_curl(struct sandbox *box, const char *table, const char *script,
+                                                int rows)
+{
+    double ours[RUNS], curl[RUNS];
+    /* Turn by turn, so that a node that is still warming up favours neither. */
+    for (int i = 0; i < RUNS; i++) {
+        curl[i] = time_bulk_bodies(box, script, create_covering(box, table, ""), rows);
+        ours[i] = time_covering(box, table, rows);
+    }
+    return (struct covering_times){median(ours), median(curl)};
 }

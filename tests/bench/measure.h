@@ -26,7 +26,18 @@ bool report_memory(const char *what, double small, double large, double limit);
 double refresh_for_memory(struct sandbox *box, const char *index);
 /* Checks its rows first. Removing an index also ends its merges, which would slow the next run. */
 void remove_index(struct sandbox *box, const char *index, int rows);
-/* Has curl send the bulk bodies of a replay_script to a new, empty index, which is then removed. */
-double time_bulk_bodies(struct sandbox *box, const char *script, const char *index, int rows);
+
+/* Over the columns of a web log. Returns the index's name. */
+const char *create_covering(struct sandbox *box, const char *table, const char *options);
+/* Of a full refresh of a new covering index, which is then removed. */
+double time_covering(struct sandbox *box, const char *table, int rows);
+
+struct covering_times {
+    double ours, curl;
+};
+
+/* The medians of time_covering, and of curl sending the bulk bodies of a replay_script to such an index. */
+struct covering_times time_covering_beside_curl(struct sandbox *box, const char *table, const char *script,
+                                                int rows);
 
 #endif
