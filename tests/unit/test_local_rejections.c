@@ -7,7 +7,7 @@
 static struct fake *words(void **state, const char *options)
 {
     struct fake *fake = fake_new(*state, "csv", "s string", options);
-    fake->refused = "bad";
+    fake->refused = "faulty"; /* a summary holds its path, and a random folder name must not spell this */
     return fake;
 }
 
@@ -15,8 +15,8 @@ static void the_first_is_named_by_file_and_line_until_it_is_mended(void **state)
 {
     struct fake *fake = words(state, "header=true&multiLine=true");
     fake_write(fake, "a", "s\none\n");
-    fake_write(fake, "b", "s\n\n\"two\nlines\"\nx\nbad\nbad\n");
-    fake_write(fake, "c", "s\nbad\n");
+    fake_write(fake, "b", "s\n\n\"two\nlines\"\nx\nfaulty\nfaulty\n");
+    fake_write(fake, "c", "s\nfaulty\n");
     for (int again = 0; again < 2; again++) {
         assert_int_equal(fake_run(fake, REFRESHER_INCREMENTAL), -1);
         ASSERT_CONTAINS(fake->failure, "table/b, line 6: ");
@@ -28,7 +28,7 @@ static void the_first_is_named_by_file_and_line_until_it_is_mended(void **state)
     ASSERT_CONTAINS(fake->failure, "table/c, line 2: ");
     fake->refused = NULL; /* as when a limit is raised */
     fake_run_ok(fake, REFRESHER_INCREMENTAL);
-    ASSERT_DOCUMENTS(fake, "[{`s`:`one`},{`s`:`bad`}]");
+    ASSERT_DOCUMENTS(fake, "[{`s`:`one`},{`s`:`faulty`}]");
 }
 
 static void a_dropped_row_leaves_no_older_one_and_is_not_missed_later(void **state)
@@ -36,7 +36,7 @@ static void a_dropped_row_leaves_no_older_one_and_is_not_missed_later(void **sta
     struct fake *fake = words(state, "mode=DROPMALFORMED");
     fake_write(fake, "a", "1\n2\n3\n");
     fake_run_ok(fake, REFRESHER_INCREMENTAL);
-    fake_write(fake, "a", "1\nbad\n3\nbad");
+    fake_write(fake, "a", "1\nfaulty\n3\nfaulty");
     fake_run_ok(fake, REFRESHER_INCREMENTAL);
     ASSERT_DOCUMENTS(fake, "[{`s`:`1`},{`s`:`3`}]");
     ASSERT_CONTAINS(fake->warnings, "skipped 2 malformed rows");
@@ -54,7 +54,7 @@ static void lines_are_known_throughout_a_long_file_with_gaps(void **state)
 {
     struct fake *fake = words(state, "");
     const char *rows = sandbox_repeat(*state, "fine\n\n", 90000);
-    fake_write(fake, "a", sandbox_text(*state, "%sbad\n%s", rows, rows));
+    fake_write(fake, "a", sandbox_text(*state, "%sfaulty\n%s", rows, rows));
     assert_int_equal(fake_run(fake, REFRESHER_FULL), -1);
     ASSERT_CONTAINS(fake->failure, "line 180001: ");
     assert_true(fake->writes < 180000);
@@ -66,7 +66,7 @@ static void a_rejected_summary_names_its_file(void **state)
         struct fake *fake = words(state, drops ? "mode=DROPMALFORMED" : "");
         fake_index(fake, "s:VALUE_SET");
         fake_write(fake, "a", "fine\n");
-        fake_write(fake, "b", "bad\n");
+        fake_write(fake, "b", "faulty\n");
         assert_int_equal(fake_run(fake, REFRESHER_FULL), drops ? 0 : -1);
         ASSERT_CONTAINS(drops ? fake->warnings : fake->failure, "table/b, line 1");
         assert_int_equal(json_object_size(fake->documents), 1);
@@ -81,7 +81,7 @@ static void random_changes_and_kills_leave_exactly_the_accepted_rows(void **stat
     for (int round = 0; round < 150; round++) {
         const char *name = nrand48(seed) % 2 ? "a" : "b", *text = "";
         for (long rows = nrand48(seed) % 4; rows > 0; rows--)
-            text = sandbox_text(*state, "%s%s%d%s", text, nrand48(seed) % 3 ? "" : "bad", round,
+            text = sandbox_text(*state, "%s%s%d%s", text, nrand48(seed) % 3 ? "" : "faulty", round,
                                 nrand48(seed) % 4 ? "\n" : "");
         (nrand48(seed) % 3 ? fake_append : fake_write)(fake, name, text);
         fake->calls_left = (int)(nrand48(seed) % 8);
