@@ -9,7 +9,7 @@
 #include "core/base/clock.h"
 #include "core/base/text.h"
 
-#define LANES_IN_FULL 6
+#define MOST_LANES 32
 #define LANES_IN_SAMPLE 3
 #define FIGURES_MARK "figures:"
 
@@ -62,7 +62,8 @@ struct aims lane_aims(struct lane *lane, const char *scenario, size_t number, in
     fflush(stdout);
     for (int nth = 1; nth <= requests; nth++)
         for (enum fault fault = 1; fault < FAULT_COUNT; fault++)
-            if ((nth + (int)fault) % lane->count == lane->number && is_chosen(scenario, fault, nth))
+            if ((nth * (FAULT_COUNT - 1) + (int)fault) % lane->count == lane->number &&
+                is_chosen(scenario, fault, nth))
                 *ARRAY_PUSH(aims.items, aims.count) = (struct aim){fault, nth};
     return aims;
 }
@@ -91,13 +92,14 @@ static void relay(int64_t figures[FIGURE_COUNT], const struct program *program, 
     fflush(stdout);
 }
 
-void lanes_run(struct sandbox *box, const char *title)
+void lanes_run(struct sandbox *box, const char *title, int lanes_in_full)
 {
-    struct program *programs[LANES_IN_FULL];
-    size_t relayed[LANES_IN_FULL] = {0};
+    assert_true(lanes_in_full <= MOST_LANES);
+    struct program *programs[MOST_LANES];
+    size_t relayed[MOST_LANES] = {0};
     int64_t figures[FIGURE_COUNT] = {0};
     int64_t began_ms = test_steady_ms();
-    int lanes = test_faults_in_full() ? LANES_IN_FULL : LANES_IN_SAMPLE;
+    int lanes = test_faults_in_full() ? lanes_in_full : LANES_IN_SAMPLE;
     for (int i = 0; i < lanes; i++)
         programs[i] =
             RUN_START(box, "/proc/self/exe", sandbox_text(box, "%d", i), sandbox_text(box, "%d", lanes));

@@ -20,8 +20,8 @@ struct aims {
     size_t count;
 };
 
-/* Starts the lanes, prints their figures, and fails the test if one met a violation. */
-void lanes_run(struct sandbox *box, const char *title);
+/* Starts the lanes, prints their figures, and fails the test if one met a violation. A sample has three. */
+void lanes_run(struct sandbox *box, const char *title, int lanes_in_full);
 
 /* False unless this process is a lane. */
 bool lane_read(struct lane *out, int argc, char **argv);

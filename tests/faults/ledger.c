@@ -48,7 +48,8 @@ struct ledger {
     struct sandbox *box;
     struct watched indices[LEDGER_INDICES];
     _Atomic size_t index_count;
-    _Atomic bool on_spark;
+    bool (*spark_is_idle)(const char *journal);
+    const char *spark_journal;
     _Atomic int64_t figures[FIGURE_COUNT];
 
     pthread_mutex_t mutex; /* guards all below */
@@ -80,9 +81,10 @@ struct ledger *ledger_new(struct sandbox *box)
     return sandbox_keep(box, ledger, ledger_free);
 }
 
-void ledger_expect_spark(struct ledger *ledger)
+void ledger_expect_spark(struct ledger *ledger, bool (*is_idle)(const char *journal), const char *journal)
 {
-    ledger->on_spark = true;
+    ledger->spark_is_idle = is_idle;
+    ledger->spark_journal = journal;
 }
 
 void ledger_watch(struct ledger *ledger, const char *index)
@@ -172,8 +174,8 @@ struct write {
 static bool is_legal(const struct ledger *ledger, const struct write *write)
 {
     /* Flint leaves an auto index active if its stream never started, and flintop then records why. */
-    if (ledger->on_spark && text_equal(write->from, "active") && text_equal(write->to, "failed"))
-        return *dig_text(write->fields, "error");
+    if (ledger->spark_is_idle && text_equal(write->from, "active") && text_equal(write->to, "failed"))
+        return *dig_text(write->fields, "error") && ledger->spark_is_idle(ledger->spark_journal);
     /* Repair clears away a data index without a definition, whatever its entry says. */
     if (text_equal(write->to, "vacuuming") && write->before && !write->had_data)
         return true;

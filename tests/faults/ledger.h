@@ -44,8 +44,9 @@ struct ledger;
 
 /* The sandbox frees it. */
 struct ledger *ledger_new(struct sandbox *box);
-/* Its indices are Flint's, which have one more legal transition. */
-void ledger_expect_spark(struct ledger *ledger);
+/* Its indices are Flint's, which may go from active to failed while no driver runs. The proxy's threads call
+ * `is_idle`. Before any request about an index. */
+void ledger_expect_spark(struct ledger *ledger, bool (*is_idle)(const char *journal), const char *journal);
 /* Before any request about that index. */
 void ledger_watch(struct ledger *ledger, const char *index);
 /* The proxy's forward hook. Changes to one index pass one at a time, so that each meets a known entry. */

@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include "core/base/clock.h"
+#include "core/base/files.h"
 #include "core/base/text.h"
 #include "tests/support/proc.h"
 
 #define JOURNAL "spark/journal"
+#define JOURNAL_LIMIT (1 << 20)
 #define STREAM_MARK "streaming job-"
 #define DRIVER_MARK "driver job-"
 
@@ -36,13 +38,34 @@ static const char *standin(struct sandbox *box)
     return sandbox_built(box, "tests/tools/flint_standin");
 }
 
+/* Counts the live processes that the journal names after the mark, and sends them the signal, which may be 0.
+ */
+static int signal_named(const char *journal, const char *mark, int signal)
+{
+    struct buffer text = {0};
+    if (file_read(&text, journal, JOURNAL_LIMIT, NULL) < 0)
+        abort(); /* a proxy's thread cannot fail a test */
+    int count = 0;
+    for (const char *at = buffer_text(&text); (at = strstr(at, mark)); at++) {
+        pid_t pid = (pid_t)strtol(at + strlen(mark), NULL, 10);
+        count += pid > 1 && is_running(pid) && kill(pid, signal) == 0;
+    }
+    buffer_free(&text);
+    return count;
+}
+
+static bool has_no_driver(const char *journal)
+{
+    return signal_named(journal, DRIVER_MARK, 0) == 0;
+}
+
 struct spark_index spark_index_new(struct sandbox *box)
 {
     struct spark_index index = {.rig = rig_new(box, 0, 1), .name = sandbox_index(box, "lake_every_index")};
-    ledger_expect_spark(index.rig->ledger);
+    index.journal = sandbox_write(box, JOURNAL, "");
+    ledger_expect_spark(index.rig->ledger, has_no_driver, index.journal);
     ledger_watch(index.rig->ledger, index.name);
     os_log_create(box);
-    sandbox_write(box, JOURNAL, "");
     sandbox_write(box, "spark/overlaps", "");
     /* Six beats must outlast the stand-in's five missed ones, on a busy machine too. */
     sandbox_write(box, "config/flintop/config.ini",
@@ -57,21 +80,9 @@ struct spark_index spark_index_new(struct sandbox *box)
     return index;
 }
 
-/* Counts the live processes that the journal names after the mark, and sends them the signal, which may be 0.
- */
-static int signal_named(struct sandbox *box, const char *mark, int signal)
-{
-    int count = 0;
-    for (const char *at = sandbox_read(box, JOURNAL); (at = strstr(at, mark)); at++) {
-        pid_t pid = (pid_t)strtol(at + strlen(mark), NULL, 10);
-        count += pid > 1 && is_running(pid) && kill(pid, signal) == 0;
-    }
-    return count;
-}
-
 int spark_live_streams(struct spark_index *index)
 {
-    return signal_named(index->rig->box, STREAM_MARK, 0);
+    return signal_named(index->journal, STREAM_MARK, 0);
 }
 
 int spark_launches(struct spark_index *index)
@@ -91,7 +102,7 @@ static size_t kill_jobs(struct sandbox *box)
 void spark_index_reset(struct spark_index *index)
 {
     struct sandbox *box = index->rig->box;
-    WAIT_UNTIL(kill_jobs(box) == 0 && signal_named(box, DRIVER_MARK, SIGKILL) == 0);
+    WAIT_UNTIL(kill_jobs(box) == 0 && signal_named(index->journal, DRIVER_MARK, SIGKILL) == 0);
     sandbox_write(box, JOURNAL, "");
     spark_steer(index, "detach", false);
     os_status(box, "DELETE", NULL, "/%s", index->name);
@@ -242,8 +253,8 @@ static bool converge_once(struct spark_index *index, const char **last_words)
     struct rig *rig = index->rig;
     struct facts facts = read_facts(index);
     int streams = spark_live_streams(index);
-    bool is_working = signal_named(rig->box, DRIVER_MARK, 0) > streams;
-    bool is_long_dead = facts.is_auto && signal_named(rig->box, DRIVER_MARK, 0) == 0 &&
+    bool is_working = signal_named(index->journal, DRIVER_MARK, 0) > streams;
+    bool is_long_dead = facts.is_auto && has_no_driver(index->journal) &&
                         test_now_ms() - facts.updated_ms > 2 * SPARK_STALE_AFTER_MS;
     if (is_gone(&facts) && streams == 0)
         return true;

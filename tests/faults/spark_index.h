@@ -14,6 +14,7 @@
 struct spark_index {
     struct rig *rig;
     const char *name;
+    const char *journal;        /* the path of the stand-in's */
     const char *flag;           /* one more for each command, or NULL */
     const struct program *last; /* the last command that was given an order */
 };

@@ -213,7 +213,7 @@ static void run_lane(void **state)
 
 static void no_fault_at_any_request_breaks_a_rule(void **state)
 {
-    lanes_run(*state, "sweep");
+    lanes_run(*state, "sweep", 6);
 }
 
 int main(int argc, char **argv)

@@ -94,7 +94,7 @@ static void run_lane(void **state)
 
 static void no_fault_at_any_request_loses_the_index(void **state)
 {
-    lanes_run(*state, "rebuild sweep");
+    lanes_run(*state, "rebuild sweep", 6);
 }
 
 int main(int argc, char **argv)

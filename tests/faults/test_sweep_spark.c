@@ -90,6 +90,7 @@ static const struct scenario {
     {"repair-stuck", stage_stuck, ORDER_REPAIR, false},
     {"pause", stage_own_stream, ORDER_PAUSE, false},
     {"drop", stage_own_stream, ORDER_DROP, false},
+    {"remote-create", NULL, ORDER_CREATE_AUTO, true},
     {"remote-recover", stage_failed, ORDER_RECOVER, true},
     {"remote-refresh", stage_full, ORDER_REFRESH, true},
     {"remote-pause", stage_own_stream, ORDER_PAUSE, true},
@@ -166,7 +167,7 @@ static void run_lane(void **state)
 
 static void no_fault_at_any_request_breaks_a_rule(void **state)
 {
-    lanes_run(*state, "Spark sweep");
+    lanes_run(*state, "Spark sweep", 24); /* its cases mostly wait for beats and claims */
 }
 
 static void each_rule_can_be_broken(void **state)
