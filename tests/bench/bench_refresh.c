@@ -17,7 +17,8 @@
 enum {
     FILES = 100,
     FILE_ROWS = 10000,
-    PILE = 10000
+    PILE = 10000,
+    MANY_FILES = 40000
 };
 
 static void make_table(struct sandbox *box, const char *table, const char *format, int files)
@@ -61,6 +62,20 @@ static void skipping_index(void **state)
     bool met = report_memory("Memory, skipping index, 1M rows", small, refresh_for_memory(box, index), 64);
     assert_int_equal(os_count(box, index), 10 * FILES);
     assert_true(met);
+}
+
+static void many_files(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = sandbox_index(box, "csv_skipping_index");
+    make_table(box, "csv", "csv", 0);
+    link_copies(box, web_log_write(box, "csv", "csv", 0, 10), MANY_FILES - 1);
+    SQL_OK(box, "CREATE SKIPPING INDEX ON default.csv (" SUMMED ")");
+    FLINTOP_OK(box, "refresh", index, "--yes"); /* the next one has a checkpoint to load */
+    double peak = refresh_for_memory(box, index);
+    printf("Memory, skipping index, %d files: %.1f MB  target: under 64 MB\n", MANY_FILES, peak);
+    assert_int_equal(os_count(box, index), MANY_FILES);
+    assert_true(peak < 64);
 }
 
 static void covering_index(void **state)
@@ -210,8 +225,8 @@ static void auto_refresh(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        SANDBOX_TEST(incremental_refresh), SANDBOX_TEST(recovery),       SANDBOX_TEST(auto_refresh),
-        SANDBOX_TEST(skipping_index),      SANDBOX_TEST(covering_index),
+        SANDBOX_TEST(incremental_refresh), SANDBOX_TEST(recovery),   SANDBOX_TEST(auto_refresh),
+        SANDBOX_TEST(skipping_index),      SANDBOX_TEST(many_files), SANDBOX_TEST(covering_index),
     };
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
     if (argc > 1)

@@ -47,7 +47,8 @@ double refresh_for_memory(struct sandbox *box, const char *index)
         sandbox_processes(box, "jobs", &monitor, 1);
     for (long peak = 0; (peak = usage_figure(monitor, "VmHWM:")); usleep(2000)) {
         long worker_peak = usage_figure(child_of(monitor), "VmHWM:");
-        peaks[0] = peak;
+        /* Only beside the worker: on its way out, the monitor touches megabytes of shared libraries. */
+        peaks[0] = worker_peak ? peak : peaks[0];
         peaks[1] = worker_peak > peaks[1] ? worker_peak : peaks[1];
     }
     ASSERT_EXIT(refresh, 0);

@@ -331,6 +331,24 @@ static void a_stream_keeps_its_interval_and_batch_size(void **state)
     assert_int_equal(fake->commits, 2);
 }
 
+/* Killed between the commits that mark them, some files are suspect and others are not. */
+static void a_pass_over_many_files_commits_in_parts(void **state)
+{
+    const int files = 5001;
+    struct fake *fake = fake_new(*state, "csv", "n int", "");
+    for (int i = 0; i < files; i++)
+        fake_write(fake, sandbox_text(*state, "%d", i), "1\n");
+    fake_run_ok(fake, REFRESHER_FULL);
+    assert_int_equal(fake->commits, 2);
+    fake_write(fake, "0", "2\n3\n");
+    fake->calls_left = 2;
+    assert_int_equal(fake_run(fake, REFRESHER_FULL), -1);
+    assert_int_equal(fake->commits, 1);
+    assert_int_equal(fake->writes, 0);
+    fake_run_ok(fake, REFRESHER_INCREMENTAL);
+    assert_int_equal(json_object_size(fake->documents), files + 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -347,6 +365,7 @@ int main(void)
         OFFLINE_TEST(a_vanished_location_does_not_empty_the_index),
         OFFLINE_TEST(a_stream_follows_changes_without_polling),
         OFFLINE_TEST(a_stream_keeps_its_interval_and_batch_size),
+        OFFLINE_TEST(a_pass_over_many_files_commits_in_parts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

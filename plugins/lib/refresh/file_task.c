@@ -19,6 +19,7 @@ enum {
 
 struct file_run {
     struct file_task *task;
+    struct file_reading *reading;
     const struct source *source;
     const struct file_sink *sink;
     int fd;
@@ -50,13 +51,13 @@ static int64_t age_ms(struct timespec time)
 static bool has_changed(const struct file_run *run)
 {
     struct stat now;
-    return !run->task->object &&
+    return !run->reading->object &&
            (fstat(run->fd, &now) < 0 || file_stamp(run->source, &now) != run->task->after.stamp);
 }
 
 static bool is_still(const struct file_run *run)
 {
-    if (run->task->object)
+    if (run->reading->object)
         return true;
     if (has_changed(run))
         return false;
@@ -69,9 +70,9 @@ static bool is_still(const struct file_run *run)
 static enum file_outcome fail(struct file_run *run, enum read_result result)
 {
     const struct error *cause = &run->reader.err;
-    struct error *err = run->task->err = xmalloc(sizeof *err);
+    struct error *err = run->reading->err = xmalloc(sizeof *err);
     *err = *cause;
-    if (run->reader.incomplete && !run->task->object)
+    if (run->reader.incomplete && !run->reading->object)
         error_set(err, ERROR_UNREACHABLE,
                   "%s. If the file is still being written, refresh again when it is complete",
                   cause->message);
@@ -83,16 +84,15 @@ static enum file_outcome fail(struct file_run *run, enum read_result result)
 /* Whether reading can go on, or end well, in spite of a bad record. */
 static bool tolerate(struct file_run *run, enum read_result result)
 {
-    struct file_task *task = run->task;
     if (result == READ_MALFORMED && run->source->drop_malformed) {
-        if (!task->dropped++)
-            task->first_drop = xstrdup(run->reader.err.message);
+        if (!run->reading->dropped++)
+            run->reading->first_drop = xstrdup(run->reader.err.message);
         return true;
     }
-    run->waiting = run->reader.incomplete && run->sink->patient && !task->object &&
+    run->waiting = run->reader.incomplete && run->sink->patient && !run->reading->object &&
                    age_ms(run->status.st_mtim) < PATIENCE_MS;
     if (run->waiting)
-        task->unfinished = xstrdup(run->reader.err.message);
+        run->reading->unfinished = xstrdup(run->reader.err.message);
     return run->waiting;
 }
 
@@ -130,7 +130,7 @@ static enum file_outcome read_rows(struct file_run *run)
     uint64_t next_progress = PROGRESS_BYTES;
     for (enum read_result result = READ_ROW; !run->waiting && (result = reader_next(reader)) != READ_END;) {
         if (reader->unterminated && !is_still(run)) {
-            run->waiting = run->task->unsettled = true;
+            run->waiting = run->reading->unsettled = true;
             break;
         }
         if (result == READ_ROW && (result = give_row(run)) == READ_FAILED)
@@ -150,8 +150,8 @@ static int open_reader(struct file_run *run)
 {
     struct reader *reader = &run->reader;
     struct file_task *task = run->task;
-    struct table_file file = task->object
-                                 ? table_file_remote(task->object)
+    struct table_file file = run->reading->object
+                                 ? table_file_remote(run->reading->object)
                                  : table_file_local(run->fd, task->path, (uint64_t)run->status.st_size);
     if (reader_open(reader, run->source, file) < 0)
         return -1;
@@ -191,15 +191,15 @@ static enum file_outcome read_file(struct file_run *run)
     }
     enum file_outcome outcome = read_rows(run);
     after->position = reader_position(&run->reader);
-    run->task->warning = run->reader.warning;
+    run->reading->warning = run->reader.warning;
     findings_hint_folders(&run->reader.findings, run->source, run->task->path);
-    findings_merge(&run->task->findings, &run->reader.findings);
+    findings_merge(&run->reading->findings, &run->reader.findings);
     /* Only text can be taken in part. */
     bool unfinished = run->waiting && !run->source->format->is_text;
     if (outcome != FILE_INTERRUPTED && (unfinished || was_torn(run))) {
         uint64_t documents = after->documents > before->documents ? after->documents : before->documents;
         *after = (struct file_record){.state = RECORD_SUSPECT, .documents = documents};
-        run->task->unsettled = !unfinished || !is_still(run);
+        run->reading->unsettled = !unfinished || !is_still(run);
         return FILE_READ;
     }
     if (run->waiting) {
@@ -223,41 +223,43 @@ static enum record_state await_clock_tick(const struct stat *status)
 
 static void open_object(struct file_task *task, const struct source *source)
 {
-    task->object = xmalloc(sizeof *task->object);
-    *task->object =
+    task->reading->object = xmalloc(sizeof *task->reading->object);
+    *task->reading->object =
         (struct object){.source = source, .uri = task->path, .etag = task->etag, .size = task->size};
 }
 
 static void close_object(struct file_task *task)
 {
-    if (task->object)
-        object_close(task->object);
-    free(task->object);
-    task->object = NULL;
+    if (task->reading->object)
+        object_close(task->reading->object);
+    free(task->reading->object);
+    task->reading->object = NULL;
 }
 
 void file_task_prefetch(struct file_task *task, const struct source *source)
 {
+    task->reading = xcalloc(1, sizeof *task->reading);
     open_object(task, source);
-    object_prefetch(task->object);
+    object_prefetch(task->reading->object);
 }
 
 static void read_object(struct file_run *run)
 {
     struct file_task *task = run->task;
-    if (!task->object)
+    if (!run->reading->object)
         open_object(task, run->source);
     task->after.state = RECORD_DONE;
     task->after.stamp = object_stamp(run->source, task->size, task->etag);
-    task->outcome = read_file(run);
-    enum error_kind trouble = task->outcome == FILE_FAILED ? task->object->trouble : ERROR_NONE;
+    run->reading->outcome = read_file(run);
+    enum error_kind trouble =
+        run->reading->outcome == FILE_FAILED ? run->reading->object->trouble : ERROR_NONE;
     if (trouble)
         task->after.state = RECORD_SUSPECT;
     if (trouble == ERROR_CONFLICT || trouble == ERROR_NOT_FOUND)
-        task->outcome = FILE_VANISHED;
+        run->reading->outcome = FILE_VANISHED;
     else if (trouble == ERROR_CANCELLED)
-        task->outcome = FILE_INTERRUPTED;
-    task->outage = trouble == ERROR_UNREACHABLE;
+        run->reading->outcome = FILE_INTERRUPTED;
+    run->reading->outage = trouble == ERROR_UNREACHABLE;
     reader_close(&run->reader);
     arena_free(&run->partition_texts);
     close_object(task);
@@ -265,21 +267,23 @@ static void read_object(struct file_run *run)
 
 void file_task_run(struct file_task *task, const struct source *source, const struct file_sink *sink)
 {
-    struct file_run run = {.task = task, .source = source, .sink = sink};
+    if (!task->reading)
+        task->reading = xcalloc(1, sizeof *task->reading);
+    struct file_run run = {.task = task, .reading = task->reading, .source = source, .sink = sink};
     if (source->is_remote) {
         read_object(&run);
         return;
     }
     run.fd = open(task->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (run.fd < 0 && (errno == ENOENT || errno == ENOTDIR)) {
-        task->outcome = FILE_VANISHED;
+        task->reading->outcome = FILE_VANISHED;
     } else if (run.fd < 0 || fstat(run.fd, &run.status) < 0) {
         error_errno(&run.reader.err, "cannot read %s", task->path);
-        task->outcome = fail(&run, READ_FAILED);
+        task->reading->outcome = fail(&run, READ_FAILED);
     } else {
         task->after.state = await_clock_tick(&run.status);
         task->after.stamp = file_stamp(source, &run.status);
-        task->outcome = read_file(&run);
+        task->reading->outcome = read_file(&run);
         reader_close(&run.reader);
         arena_free(&run.partition_texts);
     }
@@ -287,15 +291,25 @@ void file_task_run(struct file_task *task, const struct source *source, const st
         close(run.fd);
 }
 
+void file_task_end_reading(struct file_task *task)
+{
+    struct file_reading *reading = task->reading;
+    if (!reading)
+        return;
+    close_object(task);
+    findings_release(&reading->findings);
+    free(reading->first_drop);
+    free(reading->unfinished);
+    free(reading->err);
+    buffer_free(&reading->document);
+    free(reading);
+    task->reading = NULL;
+}
+
 void file_task_release(struct file_task *task)
 {
-    close_object(task);
+    file_task_end_reading(task);
     free(task->etag);
     free(task->path);
     free(task->uri);
-    findings_release(&task->findings);
-    free(task->first_drop);
-    free(task->unfinished);
-    free(task->err);
-    buffer_free(&task->document);
 }

@@ -20,19 +20,12 @@ enum file_outcome {
     FILE_INTERRUPTED, /* by the sink */
 };
 
-struct file_task {
-    char *path, *uri; /* `path` is NULL for a file that a complete listing lacks */
-    uint64_t size;
-    struct timespec modified;
-    char *etag;            /* of an object, as listed */
+/* What reading a file needs and finds. Only the few files that are being read have one. */
+struct file_reading {
     struct object *object; /* while it is read, and before that if it was fetched ahead */
-    bool changed;          /* its stamp is not the checkpoint's */
-    struct file_record before;
-
     enum file_outcome outcome;
-    struct file_record after; /* `documents` counts rows, even where they become one document */
-    bool unsettled;           /* it is being written: some of it was left, to be taken once it is still */
-    bool outage;              /* it failed because its store does not answer */
+    bool unsettled; /* it is being written: some of it was left, to be taken once it is still */
+    bool outage;    /* it failed because its store does not answer */
     struct read_warning warning;
     struct findings findings;
     uint64_t dropped;
@@ -40,6 +33,18 @@ struct file_task {
     char *unfinished;       /* why its last record was left, although the file is still */
     struct error *err;      /* why it failed */
     struct buffer document; /* for the sink's own use */
+};
+
+/* A pass holds one for every file that it reads, so this must stay small. */
+struct file_task {
+    char *path, *uri; /* `path` is NULL for a file that a complete listing lacks */
+    uint64_t size;
+    struct timespec modified;
+    char *etag;   /* of an object, as listed */
+    bool changed; /* its stamp is not the checkpoint's */
+    struct file_record before;
+    struct file_record after;     /* `documents` counts rows, even where they become one document */
+    struct file_reading *reading; /* from file_task_prefetch or file_task_run, until file_task_end_reading */
 };
 
 struct file_sink {
@@ -62,6 +67,7 @@ uint64_t object_stamp(const struct source *source, uint64_t size, const char *et
 /* Optional: fetches a small object ahead of file_task_run. */
 void file_task_prefetch(struct file_task *task, const struct source *source);
 void file_task_run(struct file_task *task, const struct source *source, const struct file_sink *sink);
+void file_task_end_reading(struct file_task *task);
 void file_task_release(struct file_task *task);
 
 #endif

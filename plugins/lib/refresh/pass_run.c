@@ -149,12 +149,12 @@ static void print_summary(struct file_task *task, const struct skipping *skippin
 {
     const char *too_long = skipping_too_long(skipping);
     if (!too_long) {
-        skipping_print(skipping, task->uri, &task->document);
+        skipping_print(skipping, task->uri, &task->reading->document);
         return;
     }
-    task->outcome = FILE_FAILED;
-    task->err = xcalloc(1, sizeof *task->err);
-    error_set(task->err, ERROR_MALFORMED,
+    task->reading->outcome = FILE_FAILED;
+    task->reading->err = xcalloc(1, sizeof *task->reading->err);
+    error_set(task->reading->err, ERROR_MALFORMED,
               "%s, column (%s): OpenSearch indexes no string above %d bytes, and the file's least or "
               "greatest is one; give the column a BLOOM_FILTER instead",
               task->path, too_long, LONGEST_KEYWORD);
@@ -176,9 +176,9 @@ static void sum_file(void *context, size_t worker, size_t item)
     thread->bytes_read = 0;
 
     /* While a file has no whole record yet, its old document stays. */
-    bool keeps_old = !task->after.rows && (task->unsettled || task->unfinished);
+    bool keeps_old = !task->after.rows && (task->reading->unsettled || task->reading->unfinished);
     task->after.documents = keeps_old ? task->before.documents : task->after.documents > 0;
-    if (task->outcome == FILE_READ && task->after.documents && !keeps_old)
+    if (task->reading->outcome == FILE_READ && task->after.documents && !keeps_old)
         print_summary(task, thread->skipping);
 }
 
@@ -187,13 +187,12 @@ static bool write_summary(void *context, size_t item)
     struct pass_writer *writer = ((struct skipping_pass *)context)->writer;
     struct flintop_job *job = writer->job;
     struct file_task *task = &writer->pass->tasks[item];
-    if (task->document.length) {
+    const struct buffer *document = &task->reading->document;
+    if (document->length) {
         struct document_id id = document_id_of(task->uri, false);
         writer_note_line(writer, id.text, 0, 1);
-        if (!writer_check(writer,
-                          job->host->write_row(job, id.text, task->document.data, task->document.length)))
+        if (!writer_check(writer, job->host->write_row(job, id.text, document->data, document->length)))
             return false;
-        buffer_free(&task->document);
     }
     return writer_finish_task(writer, task);
 }

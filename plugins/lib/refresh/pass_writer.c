@@ -6,9 +6,10 @@
 #include "lib/job.h"
 #include "lib/refresh/pass_writer.h"
 
-/* A commit waits for all rows in flight, so it is not made often. */
+/* A commit waits for all rows in flight, so it is not made often. But its changes are held in memory. */
 enum {
-    COMMIT_EVERY_MS = 15000
+    COMMIT_EVERY_MS = 15000,
+    COMMIT_EVERY_FILES = 5000,
 };
 
 #define MOST_RANGES 65536
@@ -202,7 +203,7 @@ bool writer_commit(struct pass_writer *writer)
 bool writer_commit_is_due(const struct pass_writer *writer)
 {
     size_t batch = writer->spec->files_per_batch;
-    return (batch && writer->files_in_batch >= batch) ||
+    return (batch && writer->files_in_batch >= batch) || writer->files_in_batch >= COMMIT_EVERY_FILES ||
            clock_steady_ms() - writer->committed_at >= COMMIT_EVERY_MS;
 }
 
@@ -217,16 +218,17 @@ bool writer_mark_suspect(struct pass_writer *writer)
     if (writer->marked_suspect)
         return true;
     writer->marked_suspect = true;
-    bool needed = false;
+    size_t marked = 0;
     for (size_t i = writer->next; i < writer->pass->task_count; i++) {
         struct file_record record = writer->pass->tasks[i].before;
         if (!record.documents || record.state == RECORD_SUSPECT)
             continue;
         record.state = RECORD_SUSPECT;
         writer_record(writer, writer->pass->tasks[i].uri, &record);
-        needed = true;
+        if (++marked % COMMIT_EVERY_FILES == 0 && !writer_commit(writer))
+            return false;
     }
-    return !needed || writer_commit(writer);
+    return !marked || writer_commit(writer);
 }
 
 bool writer_report(struct pass_writer *writer, uint64_t unfinished_bytes)
@@ -261,46 +263,49 @@ static bool conclude(struct pass_writer *writer, const struct file_task *task)
 static void pass_on_findings(const struct pass_writer *writer, struct file_task *task)
 {
     struct refresher *refresher = writer->pass->refresher;
-    if (task->unsettled)
+    if (task->reading->unsettled)
         text_list_add(&refresher->unsettled, task->path);
     /* A stream meets half-written records all the time, and mentions only those that last. */
-    if (task->unfinished && (writer->pass->whole || refresher->mode != REFRESHER_STREAMING))
+    if (task->reading->unfinished && (writer->pass->whole || refresher->mode != REFRESHER_STREAMING))
         refresher_notice(refresher, "left a %s that looks half-written until the file grows: %s",
-                         writer->spec->source.format->is_text ? "last record" : "file", task->unfinished);
-    if (task->warning.what)
+                         writer->spec->source.format->is_text ? "last record" : "file",
+                         task->reading->unfinished);
+    if (task->reading->warning.what)
         refresher_notice(refresher, "%s, %s %" PRIu64 ": %s", task->path,
-                         format_unit(writer->spec->source.format), task->warning.line, task->warning.what);
-    if (task->unsettled && writer->spec->skipping)
+                         format_unit(writer->spec->source.format), task->reading->warning.line,
+                         task->reading->warning.what);
+    if (task->reading->unsettled && writer->spec->skipping)
         return; /* the whole file is read, and its bad rows counted, again */
-    findings_merge(&refresher->findings, &task->findings);
-    refresher->dropped += task->dropped;
+    findings_merge(&refresher->findings, &task->reading->findings);
+    refresher->dropped += task->reading->dropped;
     if (!refresher->first_drop) {
-        refresher->first_drop = task->first_drop;
-        task->first_drop = NULL;
+        refresher->first_drop = task->reading->first_drop;
+        task->reading->first_drop = NULL;
     }
 }
 
 bool writer_finish_task(struct pass_writer *writer, struct file_task *task)
 {
-    if (task->outcome == FILE_INTERRUPTED)
+    if (task->reading->outcome == FILE_INTERRUPTED)
         return false;
     struct refresher *refresher = writer->pass->refresher;
     /* A file that was read in part may have left documents that no record accounts for. */
-    if (task->outcome != FILE_READ && task->after.documents)
+    if (task->reading->outcome != FILE_READ && task->after.documents)
         refresher->reconciled = false;
-    if (task->outage && refresher->mode == REFRESHER_STREAMING) {
-        refresher_hold(refresher, xstrdup(task->err->message));
+    if (task->reading->outage && refresher->mode == REFRESHER_STREAMING) {
+        refresher_hold(refresher, xstrdup(task->reading->err->message));
         writer->pass->partial = true;
         writer_commit(writer);
         return false;
     }
-    if (task->outcome == FILE_FAILED)
-        return writer_commit(writer) && writer_check(writer, job_fail(writer->job, task->err));
-    if (task->outcome == FILE_VANISHED)
+    if (task->reading->outcome == FILE_FAILED)
+        return writer_commit(writer) && writer_check(writer, job_fail(writer->job, task->reading->err));
+    if (task->reading->outcome == FILE_VANISHED)
         writer->pass->partial = refresher->must_list = true;
     else if (!conclude(writer, task))
         return false;
     pass_on_findings(writer, task);
+    file_task_end_reading(task);
     writer->next++;
     writer->files_in_batch++;
     writer->finished_bytes += task->size;

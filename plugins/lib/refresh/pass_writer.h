@@ -35,7 +35,7 @@ bool writer_report(struct pass_writer *writer, uint64_t unfinished_bytes);
 void writer_record(struct pass_writer *writer, const char *uri, const struct file_record *record);
 bool writer_commit_is_due(const struct pass_writer *writer);
 bool writer_commit(struct pass_writer *writer);
-/* Marks the records of the remaining files as suspect, in one commit. Call it before changing documents that
+/* Marks the records of the remaining files as suspect, and commits. Call it before changing documents that
  * a record accounts for. Otherwise a kill, followed by the old file's return, would leave a record that
  * matches the file but not the index. */
 bool writer_mark_suspect(struct pass_writer *writer);
