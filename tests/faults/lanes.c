@@ -117,5 +117,7 @@ void lanes_run(struct sandbox *box, const char *title, int lanes_in_full)
         if (programs[i]->status != 0)
             FAIL_TEST("lane %d failed:\n%s", i, programs[i]->err);
     assert_int_equal(figures[FIGURE_VIOLATIONS], 0);
-    assert_true(figures[FIGURE_FAULTS] > 0 && figures[FIGURE_TRANSITIONS] > 0);
+    assert_true(figures[FIGURE_FAULTS] > 0);
+    /* Cases that were chosen by name may all be refusals. */
+    assert_true(figures[FIGURE_TRANSITIONS] > 0 || getenv("FLINTOP_TEST_CASE"));
 }
