@@ -556,7 +556,8 @@ int main(int argc, char **argv)
     flint.cancels = flint.sql_plugin && text_has_prefix(text, "REFRESH");
     if (has_file("detach") && fork() != 0)
         _exit(0);
-    if (has_file("detach") && !freopen("/dev/null", "w", stderr))
+    /* A cluster's job is out of reach of the signals that end its launcher. */
+    if (has_file("detach") && (setsid() < 0 || !freopen("/dev/null", "w", stderr)))
         return 2;
     snprintf(flint.job, sizeof flint.job, "job-%d", (int)getpid());
     /* Off EMR, Flint has no ids to record. */
