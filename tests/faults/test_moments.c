@@ -41,12 +41,47 @@ static void a_page_in_reply_to_a_deletion_is_no_success(void **state)
     assert_string_equal(ledger_take_report(rig->ledger), "");
 }
 
+static void a_rebuild_creates_nothing_while_its_deletion_is_under_way(void **state)
+{
+    struct rig *rig = rig_new(*state, 1, 1);
+    struct subject *subject = &rig->subjects[0];
+    assert_true(rig_run(rig, subject, ORDER_CREATE_FULL));
+    rig->part = "DELETE";
+    rig_aim(rig, FAULT_LATE, 1);
+    const char *const *rebuild = WORDS("rebuild", subject->index, "--yes");
+    const char *said = ASSERT_EXIT(rig_command(rig, 0, rebuild), 1)->err;
+    ASSERT_CONTAINS(said, "may still arrive");
+    ASSERT_CONTAINS(said, "its definition is saved");
+    assert_int_equal(rig->seen, 1);
+    assert_string_equal(os_state(rig->box, subject->index), "vacuuming");
+
+    proxy_release(rig->proxy);
+    WAIT_UNTIL(!os_index_exists(rig->box, subject->index));
+    ASSERT_EXIT(rig_command(rig, 0, rebuild), 0);
+    assert_true(rig_equals_source(rig, subject));
+    assert_string_equal(ledger_take_report(rig->ledger), "");
+}
+
+static void a_deletion_whose_reply_is_lost_succeeds(void **state)
+{
+    struct rig *rig = rig_new(*state, 1, 1);
+    struct subject *subject = &rig->subjects[0];
+    assert_true(rig_run(rig, subject, ORDER_CREATE_FULL) && rig_run(rig, subject, ORDER_DROP));
+    rig->part = "DELETE";
+    rig_aim(rig, FAULT_DROP_REPLY, 1);
+    assert_true(rig_run(rig, subject, ORDER_VACUUM));
+    assert_int_equal(rig->seen, 1);
+    assert_false(os_index_exists(rig->box, subject->index));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(a_late_fence_leaves_the_next_job_its_alias),
         SANDBOX_TEST(a_late_fence_lets_no_row_into_a_dropped_index),
         SANDBOX_TEST(a_page_in_reply_to_a_deletion_is_no_success),
+        SANDBOX_TEST(a_rebuild_creates_nothing_while_its_deletion_is_under_way),
+        SANDBOX_TEST(a_deletion_whose_reply_is_lost_succeeds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
