@@ -1,7 +1,6 @@
 #include "core/poll/job_cycle.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/backend/backend.h"
@@ -98,13 +97,16 @@ static bool is_about(const struct known_job *known, const struct entry *entry)
 }
 
 struct key {
-    char text[600];
+    char text[2 * sizeof(uint64_t) + 1];
 };
 
+/* A hash of the log and the name, as letters. Every poll makes one for every row, so printf is too slow. */
 static struct key key_of(const struct index_row *row)
 {
-    struct key key;
-    (void)snprintf(key.text, sizeof key.text, "%s/%s", row->entry->log, row->name);
+    struct key key = {0};
+    uint64_t hash = hash_text(hash_text(0, row->entry->log), row->name);
+    for (size_t i = 0; i < sizeof key.text - 1; i++, hash >>= 4)
+        key.text[i] = (char)('a' + hash % 16);
     return key;
 }
 
