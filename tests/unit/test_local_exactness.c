@@ -343,8 +343,7 @@ static void a_pass_over_many_files_commits_in_parts(void **state)
     fake_write(fake, "0", "2\n3\n");
     fake->calls_left = 2;
     assert_int_equal(fake_run(fake, REFRESHER_FULL), -1);
-    assert_int_equal(fake->commits, 1);
-    assert_int_equal(fake->writes, 0);
+    assert_int_equal(count_in(sandbox_dump(*state, fake->checkpoint), "\"1 S "), files - 1);
     fake_run_ok(fake, REFRESHER_INCREMENTAL);
     assert_int_equal(json_object_size(fake->documents), files + 1);
 }

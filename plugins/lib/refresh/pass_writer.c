@@ -6,10 +6,11 @@
 #include "lib/job.h"
 #include "lib/refresh/pass_writer.h"
 
-/* A commit waits for all rows in flight, so it is not made often. But its changes are held in memory. */
+/* A commit waits for all rows in flight, so it is not made often. */
 enum {
     COMMIT_EVERY_MS = 15000,
-    COMMIT_EVERY_FILES = 5000,
+    FEWEST_FILES_IN_PART = 5000,
+    MOST_PARTS = 8,
 };
 
 #define MOST_RANGES 65536
@@ -200,10 +201,18 @@ bool writer_commit(struct pass_writer *writer)
            writer_check(writer, job->host->fail(job, FLINTOP_RETRY_FUTILE, "%s", writer->refusal));
 }
 
+/* A commit's changes are held in memory, so a long pass is committed in parts. They are few, because each
+ * uploads the whole of a checkpoint on S3. */
+static size_t files_in_part(const struct pass_writer *writer)
+{
+    size_t share = writer->pass->task_count / MOST_PARTS;
+    return share > FEWEST_FILES_IN_PART ? share : FEWEST_FILES_IN_PART;
+}
+
 bool writer_commit_is_due(const struct pass_writer *writer)
 {
     size_t batch = writer->spec->files_per_batch;
-    return (batch && writer->files_in_batch >= batch) || writer->files_in_batch >= COMMIT_EVERY_FILES ||
+    return (batch && writer->files_in_batch >= batch) || writer->files_in_batch >= files_in_part(writer) ||
            clock_steady_ms() - writer->committed_at >= COMMIT_EVERY_MS;
 }
 
@@ -225,7 +234,7 @@ bool writer_mark_suspect(struct pass_writer *writer)
             continue;
         record.state = RECORD_SUSPECT;
         writer_record(writer, writer->pass->tasks[i].uri, &record);
-        if (++marked % COMMIT_EVERY_FILES == 0 && !writer_commit(writer))
+        if (++marked % files_in_part(writer) == 0 && !writer_commit(writer))
             return false;
     }
     return !marked || writer_commit(writer);
