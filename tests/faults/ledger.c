@@ -169,13 +169,14 @@ struct write {
     const json_t *before, *fields; /* either may be NULL */
     const char *from, *to;
     bool had_data; /* known only for a removal, or the start of a vacuum */
+    bool spark_was_idle;
 };
 
-static bool is_legal(const struct ledger *ledger, const struct write *write)
+static bool is_legal(const struct write *write)
 {
     /* Flint leaves an auto index active if its stream never started, and flintop then records why. */
-    if (ledger->spark_is_idle && text_equal(write->from, "active") && text_equal(write->to, "failed"))
-        return *dig_text(write->fields, "error") && ledger->spark_is_idle(ledger->spark_journal);
+    if (write->spark_was_idle && text_equal(write->from, "active") && text_equal(write->to, "failed"))
+        return *dig_text(write->fields, "error");
     /* Repair clears away a data index without a definition, whatever its entry says. */
     if (text_equal(write->to, "vacuuming") && write->before && !write->had_data)
         return true;
@@ -249,7 +250,7 @@ static void judge_write(struct ledger *ledger, const struct write *write)
                       write->index->name, write->from, write->to, dig_text(write->fields, "jobId"),
                       dig_text(write->fields, "error"));
     }
-    if (moved && !is_legal(ledger, write))
+    if (moved && !is_legal(write))
         ledger_violation(ledger, "illegal transition: command %d took %s from %s to %s", write->command,
                          write->index->name, write->from, write->to);
     if (write->had_data && text_equal(write->to, NONE))
@@ -287,6 +288,8 @@ static void forward_write(struct ledger *ledger, struct exchange *exchange, stru
         return;
     bool removal = text_equal(action, "delete");
     bool had_data = (removal || strstr(exchange->body.data, "\"vacuuming\"")) && has_data(exchange, index);
+    /* Beforehand, since a wrong write makes the driver give up. */
+    bool spark_was_idle = ledger->spark_is_idle && ledger->spark_is_idle(ledger->spark_journal);
     exchange_forward(exchange);
     json_t *reply = json_loads(buffer_text(&exchange->reply), 0, NULL);
     json_t *line = json_loads(exchange->body.data + strcspn(exchange->body.data, "\n"), 0, NULL);
@@ -295,9 +298,9 @@ static void forward_write(struct ledger *ledger, struct exchange *exchange, stru
     int64_t status = dig_int(json_object_get(dig(reply, "items.0"), action), "status");
     if (status / 100 == 2) {
         index->removals += removal;
-        judge_write(ledger,
-                    &(struct write){exchange->command, index, before, fields, from,
-                                    removal ? NONE : text_or(dig_text(fields, "state"), from), had_data});
+        judge_write(ledger, &(struct write){exchange->command, index, before, fields, from,
+                                            removal ? NONE : text_or(dig_text(fields, "state"), from),
+                                            had_data, spark_was_idle});
     } else if (status / 100 != 4) {
         pthread_mutex_lock(&ledger->mutex);
         ledger->commands[exchange->command].deeds |= DEED_UNSURE;
