@@ -149,6 +149,8 @@ void patch_writer_ended(struct entry_patch *patch, const struct entry *entry);
 void patch_silent_since(struct entry_patch *patch, int64_t at_ms);
 void patch_launch(struct entry_patch *patch, int64_t old_job_start_ms, struct launch launch);
 void patch_launch_took_over(struct entry_patch *patch, const struct entry *entry);
+/* The `operation` of a claim that waits for a deletion of the data index, which may still arrive. */
+#define CLAIM_FOR_DELETION "deletion"
 /* Without `by`, it only renews the claim; {0} ends it. */
 void patch_claim(struct entry_patch *patch, struct claim claim);
 void patch_operation(struct entry_patch *patch, struct last_operation last);

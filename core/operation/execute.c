@@ -80,15 +80,15 @@ static enum result conclude_failure(struct transaction *transaction, struct erro
     bool unknown = transaction->unknown;
     bool rolled_back = !unknown && transaction_roll_back(transaction);
     const struct entry *entry = transaction->record.entry;
-    if (unknown && transaction->open_state != STATE_UNKNOWN)
+    if (unknown && transaction->open_state != STATE_UNKNOWN && !transaction->plan->within_rebuild)
         error_set(err, err->kind, "%s; look at it again, and repair it if it is stuck", err->message);
     else if (rolled_back && entry && entry->state == STATE_ACTIVE && transaction->stopped_job)
         error_set(err, err->kind, "%s; its job was stopped on the way, and it is now active", err->message);
     else if (rolled_back)
         error_set(err, err->kind, "%s; its entry is back as it was", err->message);
     else if (transaction->changed && err->kind != ERROR_CONFLICT && entry && state_is_transient(entry->state))
-        error_set(err, err->kind, "%s; it is left in state %s, for repair", err->message,
-                  state_name(entry->state));
+        error_set(err, err->kind, "%s; it is left in state %s%s", err->message, state_name(entry->state),
+                  transaction->plan->within_rebuild ? "" : ", for repair");
     if (transaction->on_failure)
         transaction->on_failure(transaction);
     return unknown ? RESULT_UNKNOWN : transaction->changed ? RESULT_FAILED : RESULT_REFUSED;

@@ -105,7 +105,9 @@ static bool is_free_of_claims(struct planning *planning)
     bool outlived = row_job_has_ended(planning->row) &&
                     (state_is_transient(entry->state) || (planning->verdict.condition == CONDITION_STALE &&
                                                           row_mode(planning->row) != MODE_AUTO));
-    if (left_ms == 0 || planning->plan->operation->leaves_entry || outlived ||
+    bool deletion_arrived = left_ms > 0 && text_equal(entry->claim.operation, CLAIM_FOR_DELETION) &&
+                            planning->row->data.presence == PRESENCE_ABSENT;
+    if (left_ms == 0 || planning->plan->operation->leaves_entry || outlived || deletion_arrived ||
         plan_require_force(planning, "%s has claimed it for %s, for up to %s more",
                            text_or(entry->claim.by, "somebody"),
                            text_or(entry->claim.operation, "an operation"), duration_text(left_ms).text))
@@ -209,6 +211,7 @@ static struct plan *plan_new(const struct request *request)
         request->operation->on_table ? xstrdup(request->index) : name_sanitise(text_or(request->index, ""));
     plan->action = xstrdup(request->operation->name);
     plan->guard.seq_no = plan->docs = -1;
+    plan->within_rebuild = request->within_rebuild;
     return plan;
 }
 

@@ -177,10 +177,11 @@ struct plan {
     char *success; /* what to say when it is done */
     char *plugin;
     bool forced;
-    bool needs_typing; /* drop, vacuum, adopting, forcing: the name is typed to confirm */
-    bool removes;      /* an entry or an index: in bulk, the count is typed */
-    bool futile;       /* it warns of a cause that a new job does not mend; not stored */
-    int64_t docs;      /* in the data index when the plan was made, or -1 */
+    bool needs_typing;   /* drop, vacuum, adopting, forcing: the name is typed to confirm */
+    bool removes;        /* an entry or an index: in bulk, the count is typed */
+    bool futile;         /* it warns of a cause that a new job does not mend; not stored */
+    bool within_rebuild; /* not stored */
+    int64_t docs;        /* in the data index when the plan was made, or -1 */
     struct guard guard;
     struct step *steps;
     size_t step_count;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/clock.h"
+#include "core/base/encoding.h"
 #include "core/base/machine.h"
 #include "core/job/ending.h"
 #include "core/local/registry.h"
@@ -163,10 +164,31 @@ int step_define_index(struct transaction *transaction, const struct step *step, 
     return keep_if_made(transaction, rc, err);
 }
 
+/* Keeps everybody from finishing the removal and creating the index again, while the deletion may arrive. */
+static void claim_for_deletion(struct transaction *transaction, struct error *err)
+{
+    int64_t wait_ms = transaction->settings->watch.stuck_after;
+    struct entry_patch patch = {0};
+    struct error why;
+    random_id(transaction->claim);
+    patch_claim(&patch, (struct claim){transaction->claim, transaction->operator_name, CLAIM_FOR_DELETION,
+                                       transaction_now_ms(transaction) + wait_ms});
+    if (transaction->record.entry && transaction_write(transaction, &patch, &why) == 0)
+        error_set(err, err->kind, "%s; other operations wait up to %s for it", err->message,
+                  duration_text(wait_ms).text);
+    else
+        error_set(err, err->kind, "%s; let %s pass before you repair, rebuild or create it", err->message,
+                  duration_text(wait_ms).text);
+    patch_clear(&patch);
+}
+
 int step_delete_index(struct transaction *transaction, const struct step *step, struct error *err)
 {
     (void)step;
-    int rc = catalog_delete(transaction->http, transaction->plan->index, transaction->uuid, err);
+    bool under_way = false;
+    int rc = catalog_delete(&under_way, transaction->http, transaction->plan->index, transaction->uuid, err);
+    if (rc < 0 && under_way)
+        claim_for_deletion(transaction, err);
     return keep_if_made(transaction, rc, err);
 }
 

@@ -132,7 +132,7 @@ int catalog_create(struct http_client *http, const char *name, const json_t *bod
     return 0;
 }
 
-/* Sets `under_way` if the cluster may yet get the request: nobody answered, or a gateway gave up on it. */
+/* Sets `under_way` if the request was sent, and nobody answered or a gateway gave up on it. */
 MUST_CHECK static int send_deletion(bool *under_way, struct http_client *http, const char *name,
                                     struct error *err)
 {
@@ -142,7 +142,7 @@ MUST_CHECK static int send_deletion(bool *under_way, struct http_client *http, c
     int rc = http_send(&reply, http, &(struct http_request){.method = "DELETE", .path = path}) < 0
                  ? error_copy(err, &reply.error)
                  : http_reply_json(&answer, &reply, err);
-    *under_way = reply.maybe_applied && (reply.status == 0 || reply.status == 502 || reply.status == 504);
+    *under_way = reply.maybe_applied && !reply.type[0];
     json_decref(answer);
     http_reply_free(&reply);
     free(path);
@@ -151,36 +151,36 @@ MUST_CHECK static int send_deletion(bool *under_way, struct http_client *http, c
 
 /* A deletion cannot name a uuid. So one that is under way is awaited and not repeated: if the second came
  * first, it would be left to hit the next index of that name. */
-int catalog_delete(struct http_client *http, const char *name, const char *uuid, struct error *err)
+int catalog_delete(bool *under_way, struct http_client *http, const char *name, const char *uuid,
+                   struct error *err)
 {
-    bool under_way = false;
-    struct error why;
+    struct error why = {0};
+    *under_way = false;
     for (int attempt = 0; attempt < STORE_ATTEMPTS; attempt++) {
         store_back_off(attempt);
         struct data_index data;
-        if (catalog_read(&data, NULL, http, name, err) < 0) {
-            if (under_way)
-                break;
-            return -1;
-        }
-        if (data.presence == PRESENCE_ABSENT)
+        int rc = catalog_read(&data, NULL, http, name, err);
+        if (rc == 0 && data.presence == PRESENCE_ABSENT)
             return 0;
+        if (*under_way && rc < 0)
+            break;
+        if (*under_way)
+            continue;
+        if (rc < 0)
+            return -1;
         if (!text_equal(data.uuid, uuid))
             return error_set(err, ERROR_CONFLICT,
                              "the data index is no longer the one in the plan, and stays");
-        if (under_way)
-            continue;
-        if (send_deletion(&under_way, http, name, &why) == 0 || why.kind == ERROR_NOT_FOUND)
+        if (send_deletion(under_way, http, name, &why) == 0 || why.kind == ERROR_NOT_FOUND)
             return 0;
         if (why.kind != ERROR_UNREACHABLE && why.kind != ERROR_MALFORMED)
             break;
     }
-    if (under_way)
-        return error_set(
-            err, ERROR_UNREACHABLE,
-            "the deletion of the data index may still arrive, and would then delete a new index of "
-            "that name too, so let a few minutes pass before creating one: %s",
-            why.message);
+    if (*under_way)
+        return error_set(err, ERROR_UNREACHABLE,
+                         "the request to delete the data index failed (%s), but may still arrive, and would "
+                         "then delete any index of that name",
+                         why.message);
     return error_set(err, why.kind, "cannot delete the data index: %s", why.message);
 }
 

@@ -23,8 +23,9 @@ void catalog_measure(struct data_index *data, struct http_client *http, const ch
 /* Each of these finds out what happened when its reply is lost. */
 MUST_CHECK int catalog_create(struct http_client *http, const char *name, const json_t *body,
                               struct error *err);
-/* Only the index with this uuid. A missing one is fine. */
-MUST_CHECK int catalog_delete(struct http_client *http, const char *name, const char *uuid,
+/* Only the index with this uuid. A missing one is fine. After a failure, `under_way` says whether the request
+ * may still arrive. */
+MUST_CHECK int catalog_delete(bool *under_way, struct http_client *http, const char *name, const char *uuid,
                               struct error *err);
 MUST_CHECK int catalog_put_meta(struct http_client *http, const char *name, json_t *meta, struct error *err);
 

@@ -54,12 +54,32 @@ static void a_rebuild_creates_nothing_while_its_deletion_is_under_way(void **sta
     ASSERT_CONTAINS(said, "its definition is saved");
     assert_int_equal(rig->seen, 1);
     assert_string_equal(os_state(rig->box, subject->index), "vacuuming");
+    ASSERT_LACKS(said, "repair");
 
+    struct program *again = rig_command(rig, 0, rebuild);
+    WAIT_UNTIL(program_ended(again) || strstr(again->err, "more before its repair"));
+    assert_false(program_ended(again));
     proxy_release(rig->proxy);
-    WAIT_UNTIL(!os_index_exists(rig->box, subject->index));
-    ASSERT_EXIT(rig_command(rig, 0, rebuild), 0);
+    ASSERT_EXIT(again, 0);
     assert_true(rig_equals_source(rig, subject));
     assert_string_equal(ledger_take_report(rig->ledger), "");
+}
+
+static void a_deletion_under_way_holds_a_repair_back_unless_it_is_forced(void **state)
+{
+    struct rig *rig = rig_new(*state, 1, 1);
+    const char *index = rig->subjects[0].index;
+    assert_true(rig_run(rig, rig->subjects, ORDER_CREATE_FULL) && rig_run(rig, rig->subjects, ORDER_DROP));
+    rig->part = "DELETE";
+    rig_aim(rig, FAULT_DROP_REQUEST, 1);
+    ASSERT_CONTAINS(ASSERT_EXIT(rig_command(rig, 0, WORDS("vacuum", index, "--yes")), 1)->err,
+                    "other operations wait up to 10m");
+    ASSERT_CONTAINS(ASSERT_EXIT(rig_command(rig, 0, WORDS("repair", index, "--yes")), 1)->err,
+                    "has claimed it for deletion");
+    assert_true(os_index_exists(rig->box, index));
+    ASSERT_EXIT(rig_command(rig, 0, WORDS("repair", index, "--yes", "--force")), 0);
+    assert_false(os_index_exists(rig->box, index));
+    assert_null(os_entry(rig->box, index));
 }
 
 static void a_deletion_whose_reply_is_lost_succeeds(void **state)
@@ -81,6 +101,7 @@ int main(void)
         SANDBOX_TEST(a_late_fence_lets_no_row_into_a_dropped_index),
         SANDBOX_TEST(a_page_in_reply_to_a_deletion_is_no_success),
         SANDBOX_TEST(a_rebuild_creates_nothing_while_its_deletion_is_under_way),
+        SANDBOX_TEST(a_deletion_under_way_holds_a_repair_back_unless_it_is_forced),
         SANDBOX_TEST(a_deletion_whose_reply_is_lost_succeeds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
