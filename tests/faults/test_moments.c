@@ -1,5 +1,10 @@
 /* Faults at single moments that matter, which the sweep's sample may not pick. */
-#include "tests/faults/rig.h"
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "tests/faults/spark_index.h"
 
 static void a_late_fence_leaves_the_next_job_its_alias(void **state)
 {
@@ -94,6 +99,40 @@ static void a_deletion_whose_reply_is_lost_succeeds(void **state)
     assert_false(os_index_exists(rig->box, subject->index));
 }
 
+static bool has_announced_driver(struct sandbox *box)
+{
+    return program_wait(RUN_START(box, "grep", "-rqs", "^flintop-driver", box->state_dir))->status == 0;
+}
+
+static void a_write_that_outlives_its_driver_is_taken_back(void **state)
+{
+    struct sandbox *box = *state;
+    struct spark_index index = spark_index_new(box);
+    struct rig *rig = index.rig;
+    ASSERT_EXIT(spark_submit(&index, spark_create_statement(&index, SPARK_FULL)), 0);
+    int turn = open(sandbox_path(box, "spark"), O_RDONLY | O_CLOEXEC);
+    assert_int_equal(flock(turn, LOCK_EX), 0); /* the stand-in waits for it just before its first write */
+    rig->part = "flintopRefreshFailedAt";
+    rig_aim(rig, FAULT_HOLD, 1);
+    struct program *refresh = rig_command(rig, 0, WORDS("refresh", index.name, "--yes"));
+    pid_t monitor = 0;
+    WAIT_UNTIL(sandbox_processes(box, "jobs", &monitor, 1) == 1 && has_announced_driver(box));
+    assert_int_equal(kill(monitor, SIGHUP), 0);
+
+    WAIT_UNTIL(rig_has_hit(rig));
+    long long now_ms = test_now_ms();
+    os_entry_patch(box, index.name,
+                   "{\"state\": \"refreshing\", \"jobStartTime\": %lld, \"lastRefreshStartTime\": %lld, "
+                   "\"lastUpdateTime\": %lld}",
+                   now_ms, now_ms, now_ms);
+    proxy_release(rig->proxy);
+    ASSERT_EXIT(refresh, 1);
+    close(turn);
+    assert_string_equal(os_state(box, index.name), "active");
+    assert_true(spark_run(&index, ORDER_REFRESH));
+    assert_string_equal(ledger_take_report(rig->ledger), "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -103,6 +142,7 @@ int main(void)
         SANDBOX_TEST(a_rebuild_creates_nothing_while_its_deletion_is_under_way),
         SANDBOX_TEST(a_deletion_under_way_holds_a_repair_back_unless_it_is_forced),
         SANDBOX_TEST(a_deletion_whose_reply_is_lost_succeeds),
+        SANDBOX_TEST(a_write_that_outlives_its_driver_is_taken_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

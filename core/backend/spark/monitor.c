@@ -73,6 +73,34 @@ static void end_inside_transaction(struct spark_watch *watch, const char *cause)
     }
 }
 
+static bool is_in_transaction(const struct spark_watch *watch)
+{
+    const struct entry *entry = watch->record.entry;
+
+    return entry && watch->evidence.begun &&
+           (state_is_transient(entry->state) || watch->evidence.goal == GOAL_REFRESHED);
+}
+
+static void end_outside_transaction(struct spark_watch *watch, const char *cause)
+{
+    enum state state = watch->record.entry->state;
+    struct error err;
+
+    if (spark_watch_settle(watch, failure_patch(watch, cause), &err) < 0) {
+        spark_watch_report(watch, JOB_FAILED, "%s; this could not be written to the entry: %s", cause,
+                           err.message);
+        return;
+    }
+    /* The write that begins a transaction may arrive after its driver has died, and get in before ours. */
+    const struct entry *entry = watch->record.entry;
+    if (entry && entry->state != state && watch->task.claim &&
+        text_equal(entry->claim.id, watch->task.claim) && spark_watch_job_has_ended(watch) &&
+        evidence_weigh(&watch->evidence, &watch->observation) == STAGE_BEGUN && is_in_transaction(watch))
+        end_inside_transaction(watch, cause);
+    else
+        spark_watch_report(watch, JOB_FAILED, "%s", cause);
+}
+
 static void end_failed(struct spark_watch *watch, const char *fallback)
 {
     const struct entry *entry = watch->record.entry;
@@ -82,11 +110,10 @@ static void end_failed(struct spark_watch *watch, const char *fallback)
                       evidence->before.state == STATE_REFRESHING &&
                       entry->job_start_ms == evidence->before.job_start_ms;
     bool resting = entry && entry->state != STATE_REFRESHING && !state_is_transient(entry->state);
-    bool in_transaction = entry && (state_is_transient(entry->state) || evidence->goal == GOAL_REFRESHED);
 
     if (as_claimed || resting)
-        spark_watch_conclude(watch, failure_patch(watch, cause), JOB_FAILED, cause);
-    else if (in_transaction && evidence->begun)
+        end_outside_transaction(watch, cause);
+    else if (is_in_transaction(watch))
         end_inside_transaction(watch, cause);
     else
         spark_watch_report(watch, JOB_FAILED, "%s", cause);
