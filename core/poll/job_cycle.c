@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/backend/backend.h"
+#include "core/base/encoding.h"
 #include "core/base/map.h"
 #include "core/base/spawn.h"
 
@@ -100,13 +101,12 @@ struct key {
     char text[2 * sizeof(uint64_t) + 1];
 };
 
-/* A hash of the log and the name, as letters. Every poll makes one for every row, so printf is too slow. */
+/* A hash of the log and the name. Every poll makes one for every row, so printf is too slow. */
 static struct key key_of(const struct index_row *row)
 {
     struct key key = {0};
     uint64_t hash = hash_text(hash_text(0, row->entry->log), row->name);
-    for (size_t i = 0; i < sizeof key.text - 1; i++, hash >>= 4)
-        key.text[i] = (char)('a' + hash % 16);
+    hex_encode(key.text, &hash, sizeof hash);
     return key;
 }
 

@@ -135,7 +135,7 @@ static void a_create_that_was_handed_over_outlives_its_monitor(void **state)
     WAIT_UNTIL(rig_count(box, "hold-between"));
     pid_t monitor = 0;
     assert_int_equal(sandbox_processes(box, "jobs", &monitor, 1), 1);
-    /* While the plugin runs, a stop ends the launcher's process group, which holds the stand-in's job. */
+    /* The job counts as handed over only once its launcher has returned. */
     pid_t worker = (pid_t)dig_int(rig_newest_job(box), "worker_pid");
     WAIT_UNTIL(!is_running(worker));
     assert_int_equal(kill(monitor, SIGTERM), 0);
