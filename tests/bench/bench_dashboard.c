@@ -136,6 +136,7 @@ static bool report_three_clusters(struct sandbox *box, const char *node_url)
     sandbox_write(box, "config/flintop/config.ini", config);
     struct terminal *terminal =
         terminal_start(box, 200, 60, WORDS(program_flintop_path(box), "--all-profiles"));
+    terminal_look_at_once(terminal);
     WAIT_FOR(terminal, " 1/30000");
     plant_entries(box, 1000, 2000, "{\"state\":\"creating\"}");
     WAIT_FOR(terminal, "3000 busy");
@@ -162,6 +163,7 @@ static void ten_thousand_rows(void **state)
     const char *node_url = box->url;
     struct relay *relay = relay_start(box);
     struct terminal *terminal = DASHBOARD(box, 200, 60, NULL);
+    terminal_look_at_once(terminal);
     WAIT_FOR(terminal, " 1/10000");
 
     bool met = report_keys(box, terminal, "fleet changing", true, time_round);

@@ -88,6 +88,7 @@ static double cpu_ms(pid_t pid)
 static struct terminal *open_dashboard(struct sandbox *box, const char *row)
 {
     struct terminal *terminal = DASHBOARD(box, 200, 60, NULL);
+    terminal_look_at_once(terminal);
     WAIT_FOR(terminal, row);
     return terminal;
 }

@@ -70,10 +70,6 @@ struct terminal *scene_open_with(struct sandbox *box, int width, int height, con
         words[i + 2] = flintop[i];
     struct terminal *terminal = terminal_start(box, width, height, words);
     WAIT_FOR(terminal, "s old");
-    /* The footer is painted last, so once it has changed the screen is whole. */
-    PRESS(terminal, "?", "q Back");
-    terminal_type(terminal, "q");
-    WAIT_FOR(terminal, "q Quit");
     return terminal;
 }
 

@@ -9,5 +9,8 @@
 pid_t child_of(pid_t parent);
 /* False for a zombie too: in a container, an orphan may never be reaped. */
 bool is_running(pid_t pid);
+/* How many files its main thread is asleep on in poll; 0 if it is doing anything else, and -1 if the
+ * kernel does not say. */
+long files_polled_by(pid_t pid);
 
 #endif

@@ -14,6 +14,8 @@
 #include <unistd.h>
 #include <vterm.h>
 
+#include "tests/support/proc.h"
+
 #define OUTPUT_KEPT ((size_t)8 << 20)
 #define PAUSE_MS 20
 #define CELL_BYTES (4 * VTERM_MAX_CHARS_PER_CELL)
@@ -23,6 +25,7 @@ struct terminal {
     int fd; /* -1 once hung up */
     bool ended;
     int status;
+    bool looks_at_once;
 
     VTerm *vterm;
     VTermScreen *screen;
@@ -119,8 +122,10 @@ static void forget_text(struct terminal *terminal)
     terminal->text = NULL;
 }
 
-static void take_output(struct terminal *terminal)
+/* Returns whether there was any. */
+static bool read_output(struct terminal *terminal)
 {
+    bool any = false;
     char bytes[16384];
     for (ssize_t length; terminal->fd >= 0 && (length = read(terminal->fd, bytes, sizeof bytes)) > 0;) {
         if (terminal->output_length + (size_t)length > OUTPUT_KEPT)
@@ -130,7 +135,56 @@ static void take_output(struct terminal *terminal)
         terminal->output[terminal->output_length] = '\0';
         vterm_input_write(terminal->vterm, bytes, (size_t)length);
         forget_text(terminal);
+        any = true;
     }
+    return any;
+}
+
+static bool has_unread_keys(const struct terminal *terminal)
+{
+    struct pollfd keys = {.fd = ioctl(terminal->fd, TIOCGPTPEER, O_RDONLY | O_NOCTTY | O_CLOEXEC),
+                          .events = POLLIN};
+    assert_true(keys.fd >= 0);
+    bool unread = poll(&keys, 1, 0) > 0;
+    close(keys.fd);
+    return unread;
+}
+
+/* Only the dashboard turns line editing off. It paints before each sleep of its loop, which polls several
+ * files; curses polls one while it waits for what may follow an Esc. */
+static bool dashboard_is_at_work(const struct terminal *terminal)
+{
+    struct termios modes;
+    if (terminal->fd < 0 || tcgetattr(terminal->fd, &modes) < 0 || modes.c_lflag & ICANON)
+        return false;
+    pid_t pid = tcgetpgrp(terminal->fd);
+    if (!is_running(pid))
+        return false;
+    if (has_unread_keys(terminal))
+        return true;
+    long files = files_polled_by(pid);
+    return files == 0 || files == 1;
+}
+
+static void take_output(struct terminal *terminal)
+{
+    int64_t began_ms = test_steady_ms();
+    read_output(terminal);
+    while (!terminal->looks_at_once) {
+        bool at_work = dashboard_is_at_work(terminal);
+        if (!read_output(terminal) && !at_work)
+            return;
+        if (test_steady_ms() - began_ms > WAIT_LIMIT_MS) {
+            terminal->looks_at_once = true;
+            FAIL_TEST("the dashboard does not come to rest\n%s", terminal_screen(terminal));
+        }
+        poll(&(struct pollfd){.fd = terminal->fd, .events = POLLIN}, 1, at_work ? 1 : 0);
+    }
+}
+
+void terminal_look_at_once(struct terminal *terminal)
+{
+    terminal->looks_at_once = true;
 }
 
 void terminal_type(struct terminal *terminal, const char *keys)

@@ -5,7 +5,8 @@
  *     terminal_type(terminal, "r");
  *
  * It is an xterm-256color in a UTF-8 locale, unless the command is `env NAME=VALUE ...`. Every function that
- * looks at the screen first takes in what the program has written. */
+ * looks at the screen first waits until the dashboard has read all keys and has finished painting. So a test
+ * never sees half a picture, or the one from before its keys. */
 #ifndef TESTS_SUPPORT_TERMINAL_H
 #define TESTS_SUPPORT_TERMINAL_H
 
@@ -26,6 +27,8 @@ struct terminal;
 /* The program leads a session of its own, and is killed at teardown. */
 struct terminal *terminal_start(struct sandbox *box, int width, int height, const char *const *words);
 pid_t terminal_pid(const struct terminal *terminal);
+/* For timing: from now on the screen is whatever has been written, with no wait for the dashboard. */
+void terminal_look_at_once(struct terminal *terminal);
 
 void terminal_type(struct terminal *terminal, const char *keys);
 void terminal_resize(struct terminal *terminal, int width, int height);
