@@ -170,6 +170,8 @@ MUST_CHECK static int read_entry(struct index_lookup *lookup, struct http_client
 {
     struct text_list ids = {0};
     list_ids(&ids, lookup, http, target);
+    free(lookup->id);
+    free(lookup->log);
     lookup->id = xstrdup(ids.items[ids.count - 1]);
     lookup->log = expected_log(lookup, target);
     text_list_take(&ids, rebuild_record_id(lookup->name));
@@ -250,9 +252,12 @@ MUST_CHECK static int read_all(struct index_lookup *lookup, struct http_client *
     if (read_data(lookup, http, err) < 0 || read_entry(lookup, http, target, err) < 0 ||
         read_liveness(lookup, http, err) < 0)
         return -1;
-    /* What is missing counts only if it is still missing after the entry was read. */
-    bool whole = lookup->record.entry && row->definition;
+    /* Either half is missing only if it is still so after the other was seen. */
+    bool whole = lookup->record.entry && row->definition, had_data = row->data.presence == PRESENCE_PRESENT;
     if (!whole && read_data(lookup, http, err) < 0)
+        return -1;
+    if (!had_data && row->data.presence == PRESENCE_PRESENT && !lookup->record.entry &&
+        (read_entry(lookup, http, target, err) < 0 || read_liveness(lookup, http, err) < 0))
         return -1;
     if (row->data.presence == PRESENCE_PRESENT)
         catalog_measure(&row->data, http, lookup->name);

@@ -59,6 +59,10 @@ int transaction_check_guard(struct transaction *transaction, struct error *err)
     if (transaction_reload(transaction, err) < 0 ||
         catalog_read(&data, NULL, transaction->http, plan->index, err) < 0)
         return -1;
+    /* Whoever has changed the data index wrote the entry first, but perhaps after it was read here. */
+    bool same_index = text_equal(data.uuid, text_or(plan->guard.uuid, ""));
+    if (!same_index && transaction_reload(transaction, err) < 0)
+        return -1;
     const struct entry *entry = transaction->record.entry;
     bool newly_claimed = entry && entry_is_claimed(entry, transaction_now_ms(transaction)) &&
                          !text_equal(entry->claim.id, plan->guard.claim_id);
@@ -69,7 +73,7 @@ int transaction_check_guard(struct transaction *transaction, struct error *err)
         return error_set(err, ERROR_CONFLICT, "%s acked it after the plan was made%s%s",
                          text_or(entry->ack.by, "somebody"), entry->ack.note ? ": " : "",
                          text_or(entry->ack.note, ""));
-    if (!text_equal(data.uuid, text_or(plan->guard.uuid, "")))
+    if (!same_index)
         return error_set(err, ERROR_CONFLICT, "its data index was %s since the plan was made",
                          !data.uuid[0]      ? "deleted"
                          : plan->guard.uuid ? "replaced"

@@ -32,6 +32,27 @@ static void a_late_fence_lets_no_row_into_a_dropped_index(void **state)
     assert_int_equal(os_count(rig->box, subject->index), 0);
 }
 
+static void a_create_that_is_overtaken_at_any_request_is_told_by_whom(void **state)
+{
+    struct rig *rig = rig_new(*state, 1, 1);
+    const char *const *create = WORDS("sql", "CREATE INDEX every ON default.t0 (id)");
+    for (int nth = 1;; nth++) {
+        rig_aim(rig, FAULT_HOLD, nth);
+        struct program *first = rig_command(rig, 0, create);
+        WAIT_UNTIL(rig_has_hit(rig));
+        struct program *second = program_wait(rig_command(rig, 0, create));
+        proxy_release(rig->proxy);
+        bool overtaken = program_wait(first)->status != 0;
+        ASSERT_EXIT(overtaken ? second : first, 0);
+        ASSERT_CONTAINS(ASSERT_EXIT(overtaken ? first : second, 1)->err, "@");
+        if (!overtaken)
+            break;
+        proxy_hold_again(rig->proxy);
+        os_index_delete(rig->box, rig->subjects[0].index);
+        os_entry_delete(rig->box, rig->subjects[0].index);
+    }
+}
+
 /* A gateway's login page has status 200. */
 static void a_page_in_reply_to_a_deletion_is_no_success(void **state)
 {
@@ -138,6 +159,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(a_late_fence_leaves_the_next_job_its_alias),
         SANDBOX_TEST(a_late_fence_lets_no_row_into_a_dropped_index),
+        SANDBOX_TEST(a_create_that_is_overtaken_at_any_request_is_told_by_whom),
         SANDBOX_TEST(a_page_in_reply_to_a_deletion_is_no_success),
         SANDBOX_TEST(a_rebuild_creates_nothing_while_its_deletion_is_under_way),
         SANDBOX_TEST(a_deletion_under_way_holds_a_repair_back_unless_it_is_forced),
