@@ -113,11 +113,13 @@ static void wait_and_react(struct app *app, int timeout_ms)
         app_end(app, fatal_signal);
         return;
     }
+    /* Before the keys are read, so that a `y` stands only if none had come by its time. */
+    int64_t now_ms = clock_steady_ms();
     /* Keys first: they are about the picture that the operator saw. */
     if (sources[KEYS].revents || dialog_yes_stands_ms(app->dialog))
         input_read(app);
     int64_t yes_ms = dialog_yes_stands_ms(app->dialog);
-    if (!app->ending && yes_ms && clock_steady_ms() >= yes_ms)
+    if (!app->ending && yes_ms && now_ms >= yes_ms)
         input_accept_yes(app);
     if (app->ending)
         return;

@@ -1,9 +1,11 @@
 #include "tui/dashboard/terminal/keyboard.h"
 
 #include <curses.h>
+#include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "core/base/clock.h"
 #include "core/base/memory.h"
 
 #define ESCAPE_DELAY_MS 25
@@ -43,7 +45,7 @@ static const struct {
     {"\033[201~", CODE_PASTE_END},
 };
 
-static int64_t pasting_until_ms;
+static bool pasting;
 
 void keyboard_prepare(void)
 {
@@ -78,7 +80,7 @@ static int finish_escape(void)
     if (kind == ERR)
         return PRESS_ESCAPE;
     if (kind == KEY_CODE_YES && code == CODE_PASTE_BEGIN) {
-        pasting_until_ms = clock_steady_ms() + PASTE_TIMEOUT_MS;
+        pasting = true;
         return PRESS_ESCAPE;
     }
     /* Parameters, and then one final byte. The Linux console doubles the bracket of its function keys. */
@@ -108,19 +110,29 @@ static bool read_mouse(struct keypress *out)
     return key != 0;
 }
 
+/* Only silence ends a paste without its mark. The clock would end it when this process is held up. */
+static int read_code(wint_t *code)
+{
+    int kind = get_wch(code);
+    if (kind != ERR || !pasting)
+        return kind;
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    int ready = (int)TEMP_FAILURE_RETRY(poll(&input, 1, PASTE_TIMEOUT_MS));
+    pasting = ready > 0;
+    return pasting ? get_wch(code) : ERR;
+}
+
 bool keyboard_read(struct keypress *out)
 {
     for (;;) {
         wint_t code = 0;
-        int kind = get_wch(&code);
+        int kind = read_code(&code);
         if (kind == ERR)
             return false;
-        int64_t now_ms = clock_steady_ms();
         bool special = kind == KEY_CODE_YES;
         bool begins = special && code == CODE_PASTE_BEGIN;
         bool ends = special && code == CODE_PASTE_END;
-        bool pasted = !ends && (begins || now_ms < pasting_until_ms);
-        pasting_until_ms = pasted ? now_ms + PASTE_TIMEOUT_MS : 0;
+        bool pasted = pasting = !ends && (begins || pasting);
         if (begins || ends || (special && code == KEY_RESIZE))
             continue;
         if (special && code == KEY_MOUSE) {
