@@ -154,17 +154,17 @@ static void a_refresh_whose_driver_is_killed_is_rolled_back(void **state)
 }
 
 /* Leaves a repaired index, and the record of a driver whose time of death is known only roughly. */
-static const char *lose_a_refresh(struct sandbox *box)
+static const char *lose_driver(struct sandbox *box, const char *operation, const char *recording)
 {
-    const char *index = recording_load(box, "skipping-logs-incremental");
+    const char *index = recording_load(box, recording);
 
     use_slow_clocks(box);
     sandbox_option(box, "watch.stale_after=1h");
     rig_set(box, "hold-inside", "");
-    struct program *refresh = FLINTOP_START(box, "refresh", index, "--yes");
+    struct program *program = FLINTOP_START(box, operation, index, "--yes");
     pid_t driver = holding_driver(box);
     kill((pid_t)dig_int(rig_newest_job(box), "pid"), SIGKILL);
-    ASSERT_EXIT(program_wait(refresh), 1);
+    ASSERT_EXIT(program_wait(program), 1);
     WAIT_UNTIL(!is_running(driver));
     FLINTOP_OK(box, "repair", index, "--yes");
     rig_set(box, "detach", "");
@@ -181,7 +181,7 @@ static const char *condition_within_a_poll(struct sandbox *box, const char *inde
 static void a_lost_driver_is_not_taken_for_the_next_refresh(void **state)
 {
     struct sandbox *box = *state;
-    const char *index = lose_a_refresh(box);
+    const char *index = lose_driver(box, "refresh", "skipping-logs-incremental");
 
     FLINTOP_START(box, "refresh", index, "--yes");
     WAIT_UNTIL(rig_count(box, "holding hold-inside") == 2);
@@ -191,7 +191,7 @@ static void a_lost_driver_is_not_taken_for_the_next_refresh(void **state)
 static void a_lost_driver_is_not_taken_for_somebody_elses_stream(void **state)
 {
     struct sandbox *box = *state;
-    const char *index = lose_a_refresh(box);
+    const char *index = lose_driver(box, "refresh", "skipping-logs-incremental");
 
     rig_clear(box, "hold-inside");
     RUN_START(box, sandbox_built(box, "tests/tools/flint_standin"), sandbox_path(box, "spark"),
@@ -203,6 +203,18 @@ static void a_lost_driver_is_not_taken_for_somebody_elses_stream(void **state)
     WAIT_UNTIL(rig_count(box, "streaming"));
     assert_string_equal(condition_within_a_poll(box, index), "ok");
     ASSERT_CONTAINS(SAID(FLINTOP(box, "recover", index, "--dry-run"), 1), "may be alive");
+}
+
+static void a_lost_driver_is_not_taken_for_a_scheduled_refresh(void **state)
+{
+    struct sandbox *box = *state;
+    const char *index = lose_driver(box, "drop", "covering-people-external");
+
+    long long now_ms = test_now_ms();
+    os_entry_patch(box, index,
+                   "{\"state\": \"refreshing\", \"jobStartTime\": %lld, \"lastUpdateTime\": %lld}", now_ms,
+                   now_ms);
+    assert_string_equal(condition_within_a_poll(box, index), "busy");
 }
 
 static void a_stream_that_dies_at_once_gets_its_own_cause(void **state)
@@ -333,6 +345,7 @@ int main(void)
         SANDBOX_TEST(a_refresh_whose_driver_is_killed_is_rolled_back),
         SANDBOX_TEST(a_lost_driver_is_not_taken_for_the_next_refresh),
         SANDBOX_TEST(a_lost_driver_is_not_taken_for_somebody_elses_stream),
+        SANDBOX_TEST(a_lost_driver_is_not_taken_for_a_scheduled_refresh),
         SANDBOX_TEST(a_stream_that_dies_at_once_gets_its_own_cause),
         SANDBOX_TEST(a_malformed_row_is_named_by_its_file),
         SANDBOX_TEST(the_failure_of_an_old_job_does_not_end_the_new_one),

@@ -5,6 +5,8 @@
 #include "tests/integration/spark_rig.h"
 #include "tests/support/proc.h"
 
+#define CREATE_STREAM "CREATE INDEX i ON default.t (a) WITH (auto_refresh = true)"
+
 static void eight_operators_start_one_job(void **state)
 {
     struct sandbox *box = *state;
@@ -107,8 +109,7 @@ static void a_create_that_cannot_start_its_stream_names_the_cause(void **state)
 
     for (const char *const *file = WORDS("no-stream", "hold-start", "hold-cause"); *file; file++)
         rig_set(box, *file, "");
-    struct program *create =
-        FLINTOP_START(box, "sql", "CREATE INDEX i ON default.t (a) WITH (auto_refresh = true)");
+    struct program *create = FLINTOP_START(box, "sql", CREATE_STREAM);
     WAIT_UNTIL(rig_count(box, "hold-start"));
     int64_t reads = log_reads(box);
     WAIT_UNTIL(log_reads(box) >= reads + 2);
@@ -123,26 +124,46 @@ static void a_create_that_cannot_start_its_stream_names_the_cause(void **state)
     assert_false(rig_is_claimed(box, index));
 }
 
-static void a_create_that_was_handed_over_outlives_its_monitor(void **state)
+/* Hands the statement over, and stops its monitor while Flint waits at `hold` with the entry in `held`. */
+static void stop_monitor_at(struct sandbox *box, const char *sql, const char *index, const char *hold,
+                            const char *held)
 {
-    struct sandbox *box = *state;
-    const char *index = sandbox_index(box, "t_i_index");
     rig_use(box, "exec");
     rig_set(box, "detach", "");
-    rig_set(box, "hold-between", "");
-    struct program *create =
-        FLINTOP_START(box, "sql", "CREATE INDEX i ON default.t (a) WITH (auto_refresh = true)");
-    WAIT_UNTIL(rig_count(box, "hold-between"));
+    rig_set(box, hold, "");
+    struct program *statement = FLINTOP_START(box, "sql", sql);
+    WAIT_UNTIL(rig_count(box, hold));
     pid_t monitor = 0;
     assert_int_equal(sandbox_processes(box, "jobs", &monitor, 1), 1);
     /* The job counts as handed over only once its launcher has returned. */
     pid_t worker = (pid_t)dig_int(rig_newest_job(box), "worker_pid");
     WAIT_UNTIL(!is_running(worker));
     assert_int_equal(kill(monitor, SIGTERM), 0);
-    ASSERT_CONTAINS(program_wait(create)->err, "may still run");
-    assert_string_equal(os_state(box, index), "active");
-    rig_clear(box, "hold-between");
-    WAIT_UNTIL(os_state_is(box, index, "refreshing"));
+    ASSERT_CONTAINS(program_wait(statement)->err, "may still run");
+    assert_string_equal(os_state(box, index), held);
+    rig_clear(box, hold);
+}
+
+static void a_create_that_was_handed_over_outlives_its_monitor(void **state)
+{
+    const char *index = sandbox_index(*state, "t_i_index");
+    stop_monitor_at(*state, CREATE_STREAM, index, "hold-between", "active");
+    WAIT_UNTIL(os_state_is(*state, index, "refreshing"));
+}
+
+static void a_create_inside_its_transaction_outlives_its_monitor(void **state)
+{
+    const char *index = sandbox_index(*state, "t_i_index");
+    stop_monitor_at(*state, CREATE_STREAM, index, "hold-inside", "creating");
+    WAIT_UNTIL(os_state_is(*state, index, "refreshing"));
+}
+
+static void a_refresh_that_was_handed_over_outlives_its_monitor(void **state)
+{
+    const char *index = recording_load(*state, "skipping-logs-incremental");
+    stop_monitor_at(*state, "REFRESH SKIPPING INDEX ON default.logs_incremental", index, "hold-inside",
+                    "refreshing");
+    WAIT_UNTIL(os_state_is(*state, index, "active"));
 }
 
 static void a_driver_is_stopped_when_its_index_is_dropped_elsewhere(void **state)
@@ -182,6 +203,8 @@ int main(void)
         SANDBOX_TEST(a_view_lives_its_whole_life_through_the_plugin),
         SANDBOX_TEST(a_create_that_cannot_start_its_stream_names_the_cause),
         SANDBOX_TEST(a_create_that_was_handed_over_outlives_its_monitor),
+        SANDBOX_TEST(a_create_inside_its_transaction_outlives_its_monitor),
+        SANDBOX_TEST(a_refresh_that_was_handed_over_outlives_its_monitor),
         SANDBOX_TEST(a_driver_is_stopped_when_its_index_is_dropped_elsewhere),
         SANDBOX_TEST(a_scheduled_index_is_dropped_and_vacuumed_even_without_its_schedule),
     };

@@ -184,8 +184,9 @@ static bool is_driver_of(const struct driver *driver, const struct job_status *j
         return driver->phase == DRIVER_IN_STATEMENT && entry->last_update_ms >= job->started_ms;
     if (driver->job_start_ms)
         return entry->state == STATE_REFRESHING && driver->job_start_ms == entry->job_start_ms;
-    /* Anybody may have started a stream, and a second one would break its checkpoint. */
-    if (entry->state == STATE_REFRESHING && row_mode(row) == MODE_AUTO)
+    /* Anybody may have started a stream, and a second one would break its checkpoint. The scheduler starts
+     * refreshes unasked. */
+    if (entry->state == STATE_REFRESHING && (row_mode(row) == MODE_AUTO || row_mode(row) == MODE_SCHEDULED))
         return false;
     return died_in_transaction(driver, job, jobs, entry, settings);
 }

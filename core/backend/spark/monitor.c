@@ -196,9 +196,7 @@ static void end_signalled(struct spark_watch *watch)
     }
 
     enum stage stage = evidence_weigh(&watch->evidence, &watch->observation);
-    /* CREATE is `active` between its two transactions, and the second would not begin from `failed`. */
-    bool awaits_spark =
-        stage == STAGE_NOTHING_YET || (stage == STAGE_BEGUN && watch->record.entry->state == STATE_ACTIVE);
+    bool awaits_spark = stage == STAGE_NOTHING_YET || stage == STAGE_BEGUN;
     if (stage == STAGE_REACHED)
         end_reached(watch);
     else if (stage == STAGE_STARTED && spark_watch_job_has_ended(watch))
