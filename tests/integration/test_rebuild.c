@@ -188,6 +188,8 @@ static void a_script_waits_until_the_old_job_must_have_ended(void **state)
     const char *script = "DROP MATERIALIZED VIEW default.v; VACUUM MATERIALIZED VIEW default.v;"
                          "CREATE MATERIALIZED VIEW default.v AS SELECT b FROM t";
     rig_use(box, "spark");
+    /* The wait is six beats, and must not be over before the second statement is planned. */
+    sandbox_option(box, "spark.beat_interval=1500ms");
     rig_set(box, "unannounced", "");
     SQL_OK(box, VIEW("SELECT a FROM t"));
 

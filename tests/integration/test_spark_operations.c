@@ -91,11 +91,6 @@ static void a_view_lives_its_whole_life_through_the_plugin(void **state)
     assert_int_equal(rig_count(box, "broken"), 0);
 }
 
-static int64_t log_reads(struct sandbox *box)
-{
-    return dig_int(os_ok(box, "GET", NULL, "/%s/_stats/get", box->log), "_all.total.get.total");
-}
-
 static bool has_logged(struct sandbox *box, const char *text)
 {
     return RUN(box, "grep", "-rqs", text, sandbox_text(box, "%s/jobs", box->state_dir))->status == 0;
@@ -110,9 +105,7 @@ static void a_create_that_cannot_start_its_stream_names_the_cause(void **state)
     for (const char *const *file = WORDS("no-stream", "hold-start", "hold-cause"); *file; file++)
         rig_set(box, *file, "");
     struct program *create = FLINTOP_START(box, "sql", CREATE_STREAM);
-    WAIT_UNTIL(rig_count(box, "hold-start"));
-    int64_t reads = log_reads(box);
-    WAIT_UNTIL(log_reads(box) >= reads + 2);
+    WAIT_UNTIL(has_logged(box, "starting the stream"));
     rig_clear(box, "hold-start");
     /* Spark takes its time to print the cause; the monitor sees the rollback first. */
     WAIT_UNTIL(rig_count(box, "hold-cause"));

@@ -257,6 +257,7 @@ static bool may_be_tried_again(const struct spark_watch *watch)
 static bool conclude(struct spark_watch *watch, enum stage stage)
 {
     if (stage == STAGE_STARTED) {
+        job_output_line("Flint is starting the stream");
         if (spark_watch_stream(watch))
             return true;
         stage = STAGE_ROLLED_BACK;
