@@ -17,6 +17,10 @@ void emr_rig_start(struct sandbox *box, const char *const *command)
     const char *words[MOST_WORDS] = {"python3", sandbox_source(box, "tests/tools/emr_standin.py"), folder,
                                      "0"};
 
+    /* EMR takes many seconds to start a driver, so flintop has always noted the launch before Flint writes.
+     */
+    if (!command)
+        rig_set(box, "slow-start", "");
     command = command ? command : flint;
     for (size_t count = 4; *command; count++) {
         assert_true(count < MOST_WORDS - 1);

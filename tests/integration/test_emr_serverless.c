@@ -372,7 +372,8 @@ static void moto_gives_logs_and_takes_a_start_after_throttling(void **state)
     assert_int_equal(count_in(follower->out, "ShutdownHook"), 1);
     program_kill(follower);
 
-    moto_fail(box, "GetLogEvents", 1, 400, "AccessDeniedException");
+    /* The follower's last request may still be on its way, and take one. */
+    moto_fail(box, "GetLogEvents", 2, 400, "AccessDeniedException");
     moto_fail(box, "ListJobRuns", 1, 403, "AccessDeniedException");
     const char *diagnosis = FLINTOP(box, "doctor")->out;
     ASSERT_CONTAINS(diagnosis, "logs:GetLogEvents");

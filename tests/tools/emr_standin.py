@@ -19,12 +19,14 @@ A test steers it by creating files in FOLDER:
     failing-start    start the run, and answer 500
     lost-start       start the run, and hang up once
     queued           new runs stay QUEUED while the file exists
+    slow-start       a run's process starts once the run is asked about, or else after some seconds
     no-capacity      a run that leaves the queue fails, and is never started
     endless-list     every page of a listing has a next one
     denied-CALL      answer 403 to that call, such as GetJobRun
     quotas           throttle calls beyond one a second with bursts of 25; ten and 50 for GetJobRun
 """
 
+import collections
 import http.server
 import json
 import os
@@ -46,6 +48,7 @@ CALLS = {("POST", False, False): "StartJobRun", ("GET", False, False): "ListJobR
 FINAL_STATES = ("SUCCESS", "FAILED", "CANCELLED")
 POLL_SECONDS = 0.02
 GRACE_SECONDS = 5
+SLOW_START_SECONDS = 5
 
 
 class Refusal(Exception):
@@ -59,6 +62,7 @@ class Emr:
         self.runs = {}
         self.runs_by_token = {}
         self.paid_until = {}
+        self.asked_about = collections.defaultdict(threading.Event)
         self.lock = threading.Lock()
 
     def path(self, name):
@@ -102,6 +106,10 @@ class Emr:
         return f"Job failed with exit code {process.returncode}" if process.returncode else ""
 
     def supervise(self, run):
+        with self.lock:
+            asked_about = self.asked_about[run["jobRunId"]]
+        if self.is_set("slow-start"):
+            asked_about.wait(SLOW_START_SECONDS)
         while run["state"] == "QUEUED" and self.is_set("queued"):
             time.sleep(POLL_SECONDS)
         with self.lock:
@@ -164,6 +172,8 @@ class Emr:
         if call:
             self.admit(call)
         run = (self.find(route[2]) if route else None) or {}
+        if run:
+            self.asked_about[run["jobRunId"]].set()
         if not route or route[1] != APPLICATION or (route[2] and not run):
             raise Refusal(404, "ResourceNotFoundException", f"There is no {path}")
         if call == "StartJobRun":

@@ -92,8 +92,8 @@ static void silence_times_out(void **state)
 {
     struct sandbox *box = *state;
     CANNED(box, {CANNED_SILENCE, ""});
-    const struct http_reply *reply = SEND(box, CLIENT(box, "cluster.timeout=500ms"), SUBMIT);
-    ASSERT_CONTAINS(reply->error.message, "timed out after 500 ms");
+    const struct http_reply *reply = SEND(box, CLIENT(box, "cluster.timeout=2500ms"), SUBMIT);
+    ASSERT_CONTAINS(reply->error.message, "timed out after 2500 ms");
     assert_true(reply->maybe_applied);
 }
 
