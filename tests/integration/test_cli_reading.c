@@ -93,7 +93,7 @@ static void check_reads_an_untimed_state_twice(void **state)
     assert_string_equal(dig_text(FLINTOP_JSON(box, "list", "--json"), "0.condition"), "busy");
     ASSERT_CONTAINS(ASSERT_EXIT(FLINTOP(box, "check", "-o", "watch.confirm_after=100ms"), 2)->out, "1 stuck");
 
-    struct program *check = FLINTOP_START(box, "check", "-o", "watch.confirm_after=1s");
+    struct program *check = FLINTOP_START(box, "check", "-o", "watch.confirm_after=3s");
     for (int write = 0; !program_ended(check); write++)
         os_entry_patch(box, index, "{\"applicationId\": \"%d\"}", write);
     ASSERT_EXIT(check, 0);

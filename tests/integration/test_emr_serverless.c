@@ -115,7 +115,7 @@ static void a_queued_launch_holds_off_a_second_and_its_failure_is_told_at_once(v
     rig_set(box, "queued", "");
     ASSERT_CONTAINS(SAID(FLINTOP(box, "recover", index, "--yes", "-o", "spark.start_timeout=2s"), 1),
                     "still queued");
-    WAIT_UNTIL(!rig_is_claimed(box, index));
+    WAIT_UNTIL(!rig_is_claimed(box, index) && *dig_text(os_entry(box, index), "flintopLaunchId"));
     assert_string_equal(dig_text(described(box, index), "launch.state"), "queued");
     ASSERT_CONTAINS(rig_refusal(box, "recover", index), "is QUEUED");
 

@@ -12,6 +12,7 @@ static void recover_of_a_deleted_index_removes_its_entry(void **state)
     FLINTOP_OK(box, "describe", index);
     assert_non_null(os_entry(box, index));
 
+    WAIT_UNTIL(os_state_is(box, index, "failed")); /* the job's last write would overtake the plan */
     ASSERT_CONTAINS(SQL_OK(box, "RECOVER INDEX JOB %s", index)->out, "entry was removed");
     assert_null(os_entry(box, index));
     WAIT_UNTIL(live_jobs(box) == 0);

@@ -217,6 +217,13 @@ static void a_lost_driver_is_not_taken_for_a_scheduled_refresh(void **state)
     assert_string_equal(condition_within_a_poll(box, index), "busy");
 }
 
+static void a_lost_refresh_of_a_scheduled_index_is_repaired_without_force(void **state)
+{
+    const char *index = lose_driver(*state, "refresh", "covering-people-external");
+
+    assert_string_equal(os_state(*state, index), "active");
+}
+
 static void a_stream_that_dies_at_once_gets_its_own_cause(void **state)
 {
     struct sandbox *box = *state;
@@ -346,6 +353,7 @@ int main(void)
         SANDBOX_TEST(a_lost_driver_is_not_taken_for_the_next_refresh),
         SANDBOX_TEST(a_lost_driver_is_not_taken_for_somebody_elses_stream),
         SANDBOX_TEST(a_lost_driver_is_not_taken_for_a_scheduled_refresh),
+        SANDBOX_TEST(a_lost_refresh_of_a_scheduled_index_is_repaired_without_force),
         SANDBOX_TEST(a_stream_that_dies_at_once_gets_its_own_cause),
         SANDBOX_TEST(a_malformed_row_is_named_by_its_file),
         SANDBOX_TEST(the_failure_of_an_old_job_does_not_end_the_new_one),

@@ -1,6 +1,7 @@
 /* Refresh, create, alter, drop and vacuum through a plugin, against the stand-in for Flint. */
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/integration/spark_rig.h"
 #include "tests/support/proc.h"
@@ -133,6 +134,7 @@ static void stop_monitor_at(struct sandbox *box, const char *sql, const char *in
     WAIT_UNTIL(!is_running(worker));
     assert_int_equal(kill(monitor, SIGTERM), 0);
     ASSERT_CONTAINS(program_wait(statement)->err, "may still run");
+    assert_int_equal(strstr(statement->err, "it needs a repair") != NULL, strcmp(held, "active") != 0);
     assert_string_equal(os_state(box, index), held);
     rig_clear(box, hold);
 }

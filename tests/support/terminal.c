@@ -151,7 +151,7 @@ static bool has_unread_keys(const struct terminal *terminal)
 }
 
 /* Only the dashboard turns line editing off. It paints before each sleep of its loop, which polls several
- * files; curses polls one while it waits for what may follow an Esc. */
+ * files; a poll of one is a wait for the rest of an Esc sequence or of a paste. */
 static bool dashboard_is_at_work(const struct terminal *terminal)
 {
     struct termios modes;
@@ -190,6 +190,8 @@ void terminal_look_at_once(struct terminal *terminal)
 void terminal_type(struct terminal *terminal, const char *keys)
 {
     int64_t began_ms = test_steady_ms();
+    bool looked_at_once = terminal->looks_at_once;
+    terminal->looks_at_once = true; /* a pause in the middle would end a paste */
     while (*keys) {
         ssize_t written = write(terminal->fd, keys, strlen(keys));
         if (written > 0)
@@ -199,6 +201,7 @@ void terminal_type(struct terminal *terminal, const char *keys)
         else
             FAIL_TEST("cannot type: %s\n%s", strerror(errno), terminal_screen(terminal));
     }
+    terminal->looks_at_once = looked_at_once;
 }
 
 void terminal_resize(struct terminal *terminal, int width, int height)

@@ -6,7 +6,7 @@
  *
  * It is an xterm-256color in a UTF-8 locale, unless the command is `env NAME=VALUE ...`. Every function that
  * looks at the screen first waits until the dashboard has read all keys and has finished painting. So a test
- * never sees half a picture, or the one from before its keys. */
+ * never sees half a picture, or the one from before its keys. That needs /proc/PID/syscall to be readable. */
 #ifndef TESTS_SUPPORT_TERMINAL_H
 #define TESTS_SUPPORT_TERMINAL_H
 
@@ -49,6 +49,7 @@ struct look {
     bool bold, underline, reverse;
 };
 
+/* As the screen was when it was last looked at. */
 struct look terminal_look_at(struct terminal *terminal, int line, int column);
 /* Of the first cell of the text. False if it is not on the screen. */
 bool terminal_look(struct look *out, struct terminal *terminal, const char *text);

@@ -283,9 +283,11 @@ _Noreturn static void fail_stream(const char *printed, const char *recorded)
             "Caused by: org.apache.spark.rpc.RpcEndpointNotFoundException: Cannot find endpoint\n",
             flint.index, printed);
     int turn = take_turn();
-    for (int attempt = 0; attempt < 3 && read_entry() && in_state("refreshing"); attempt++)
-        if (write_entry("failed", recorded ? json_pack("{s:s}", "error", recorded) : json_object()))
-            append("journal", "failed", flint.job);
+    bool written = false;
+    for (int attempt = 0; attempt < 3 && !written && read_entry() && in_state("refreshing"); attempt++)
+        written = write_entry("failed", recorded ? json_pack("{s:s}", "error", recorded) : json_object());
+    if (written)
+        append("journal", "failed", flint.job);
     close(turn);
     finish(0);
 }

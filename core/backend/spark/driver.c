@@ -184,9 +184,10 @@ static bool is_driver_of(const struct driver *driver, const struct job_status *j
         return driver->phase == DRIVER_IN_STATEMENT && entry->last_update_ms >= job->started_ms;
     if (driver->job_start_ms)
         return entry->state == STATE_REFRESHING && driver->job_start_ms == entry->job_start_ms;
-    /* Anybody may have started a stream, and a second one would break its checkpoint. The scheduler starts
-     * refreshes unasked. */
-    if (entry->state == STATE_REFRESHING && (row_mode(row) == MODE_AUTO || row_mode(row) == MODE_SCHEDULED))
+    /* Anybody may have started a stream, and a second one would break its checkpoint. A refresh is
+     * somebody else's, such as the scheduler's, unless that is what this job was for. */
+    if (entry->state == STATE_REFRESHING &&
+        (row_mode(row) == MODE_AUTO || !text_equal(job->operation, "refresh")))
         return false;
     return died_in_transaction(driver, job, jobs, entry, settings);
 }

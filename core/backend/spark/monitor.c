@@ -12,6 +12,7 @@
 #define NO_TRACE                                                                                             \
     "the command ended well, but Flint did nothing to the entry: see that the command runs Flint, and that " \
     "its spark.flint.datasource.name and host are the right ones"
+#define MAY_STILL_RUN "stopped on request; a job that was handed over may still run"
 
 static void watch_plugin_alone(struct spark_watch *watch)
 {
@@ -196,15 +197,17 @@ static void end_signalled(struct spark_watch *watch)
     }
 
     enum stage stage = evidence_weigh(&watch->evidence, &watch->observation);
-    bool awaits_spark = stage == STAGE_NOTHING_YET || stage == STAGE_BEGUN;
+    bool may_run_elsewhere = (stage == STAGE_NOTHING_YET || stage == STAGE_BEGUN) &&
+                             watch->driver.phase == DRIVER_UNSEEN && !watch->remote_cause;
     if (stage == STAGE_REACHED)
         end_reached(watch);
     else if (stage == STAGE_STARTED && spark_watch_job_has_ended(watch))
         spark_watch_conclude(watch, spark_watch_failed(watch, JOB_CANCELLED), JOB_FAILED, JOB_CANCELLED);
-    else if (stage == STAGE_STARTED ||
-             (awaits_spark && watch->driver.phase == DRIVER_UNSEEN && !watch->remote_cause))
-        spark_watch_report(watch, JOB_UNKNOWN,
-                           "stopped on request; a job that was handed over may still run");
+    else if (may_run_elsewhere && is_in_transaction(watch))
+        spark_watch_report(watch, JOB_UNKNOWN, MAY_STILL_RUN "; if the entry stays %s, it needs a repair",
+                           watch->record.entry->state_text);
+    else if (may_run_elsewhere || stage == STAGE_STARTED)
+        spark_watch_report(watch, JOB_UNKNOWN, MAY_STILL_RUN);
     else
         end_failed(watch, JOB_CANCELLED);
 }

@@ -110,16 +110,15 @@ static bool read_mouse(struct keypress *out)
     return key != 0;
 }
 
-/* Only silence ends a paste without its mark. The clock would end it when this process is held up. */
+/* Waits for the rest of a paste, since only silence may end one that lacks its mark. The clock would also end
+ * it when this process is held up. */
 static int read_code(wint_t *code)
 {
-    int kind = get_wch(code);
-    if (kind != ERR || !pasting)
-        return kind;
     struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
-    int ready = (int)TEMP_FAILURE_RETRY(poll(&input, 1, PASTE_TIMEOUT_MS));
-    pasting = ready > 0;
-    return pasting ? get_wch(code) : ERR;
+    int kind;
+    while ((kind = get_wch(code)) == ERR && pasting)
+        pasting = TEMP_FAILURE_RETRY(poll(&input, 1, PASTE_TIMEOUT_MS)) > 0 && input.revents == POLLIN;
+    return kind;
 }
 
 bool keyboard_read(struct keypress *out)
