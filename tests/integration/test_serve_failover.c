@@ -20,6 +20,16 @@ static size_t leader_of(struct sandbox *box, struct program *const pair[2])
     return leader;
 }
 
+/* A leader that dies may leave the end of the outage before to be told again, so earlier ones do not count.
+ */
+static int endings_of_last_outage(struct sandbox *box)
+{
+    const char *notices = sandbox_read(box, "notices");
+    for (const char *next; (next = strstr(notices, "\"event\":\"began"));)
+        notices = next + 1;
+    return count_in(notices, "\"event\":\"ended");
+}
+
 static void two_supervisors_lose_no_notice_and_start_no_job_twice(void **state)
 {
     struct sandbox *box = *state;
@@ -33,7 +43,7 @@ static void two_supervisors_lose_no_notice_and_start_no_job_twice(void **state)
     struct program *pair[2] = {SERVE(box, "serve"), SERVE(box, "serve")};
     for (size_t step = 0; step < sizeof steps / sizeof *steps; step++) {
         size_t leader = leader_of(box, pair);
-        size_t began = NOTICE_COUNT(box, "began", "index"), ended = NOTICE_COUNT(box, "ended", "index");
+        size_t began = NOTICE_COUNT(box, "began", "index");
         const char *job = dig_text(os_entry(box, index), "jobId");
         print_message("the leader dies at: %s\n", steps[step]);
         sandbox_write(box, steps[step], "");
@@ -44,7 +54,8 @@ static void two_supervisors_lose_no_notice_and_start_no_job_twice(void **state)
             WAIT_UNTIL(policy_runs(box) > (int)step);
             program_kill(pair[leader]);
         }
-        WAIT_UNTIL(NOTICE_COUNT(box, "ended", "index") > ended + (strcmp(steps[step], "after-ended") == 0));
+        WAIT_UNTIL(NOTICE_COUNT(box, "began", "index") > began);
+        WAIT_UNTIL(endings_of_last_outage(box) > (strcmp(steps[step], "after-ended") == 0));
         assert_in_range(NOTICE_COUNT(box, "began", "index"), began + 1, began + 1 + (step > 1));
         assert_string_not_equal(dig_text(os_entry(box, index), "jobId"), job);
         assert_int_equal(policy_runs(box), step + 1);

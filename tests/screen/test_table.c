@@ -1,5 +1,7 @@
 /* Finding one's way in the table while the fleet changes. */
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "tests/screen/scene.h"
 
@@ -65,18 +67,27 @@ static void filters_and_marks_choose_rows(void **state)
     scene_quit(terminal);
 }
 
+/* The seconds that follow the text on the screen, or -1. A test that waited for one value could miss it. */
+static int seconds_after(struct terminal *terminal, const char *text)
+{
+    const char *found = strstr(terminal_screen(terminal), text);
+    return found ? (int)strtol(found + strlen(text), NULL, 10) : -1;
+}
+
 static void heartbeats_tick_until_polling_is_paused(void **state)
 {
     struct sandbox *box = *state;
     const char *index = scene_spark_index(box, "alpha", BEATING);
     struct terminal *terminal = scene_open(box, 80, 24);
-    os_entry_patch(box, index, "{\"lastUpdateTime\": %lld}", (long long)test_now_ms());
-    WAIT_FOR_LINE(terminal, "alpha_index", " 1s");
-    WAIT_FOR_LINE(terminal, "alpha_index", " 2s");
+    int beat_s = seconds_after(terminal, "refreshing ok");
+    assert_true(beat_s >= 0);
+    WAIT_ON_SCREEN(terminal, seconds_after(terminal, "refreshing ok") >= beat_s + 2);
 
-    PRESS(terminal, "Z", "polling paused, data 1s old");
+    terminal_type(terminal, "Z");
+    WAIT_ON_SCREEN(terminal, seconds_after(terminal, "polling paused, data") >= 1);
     os_entry_patch(box, index, FAILED_BY_BLOCK);
-    WAIT_FOR(terminal, "polling paused, data 2s old");
+    int age_s = seconds_after(terminal, "polling paused, data");
+    WAIT_ON_SCREEN(terminal, seconds_after(terminal, "polling paused, data") > age_s);
     assert_false(terminal_shows(terminal, "failed"));
     PRESS(terminal, "Z", "1 failed");
     assert_int_equal(terminal_bells(terminal), 0);

@@ -193,7 +193,8 @@ static void note_job_start(struct stream *stream)
         job_output_line("plans will wait for this driver's silence: %s", err.message);
 }
 
-static void take_first_beat(struct stream *stream)
+/* A write that only lost to the next beat is tried again at the next look, until it is `late`. */
+static void take_first_beat(struct stream *stream, bool late)
 {
     struct spark_watch *watch = stream->watch;
     struct error err;
@@ -201,7 +202,7 @@ static void take_first_beat(struct stream *stream)
     stream->beating = watch->beats = spark_watch_settle_done(watch, &err) == 0;
     if (stream->beating)
         worker_report_under_way(watch->worker);
-    else if (!watch->reported)
+    else if (!watch->reported && (late || err.kind != ERROR_CONFLICT))
         spark_watch_report(watch, JOB_UNKNOWN,
                            "the stream has beaten, but flintop could not note that in the entry, and keeps "
                            "trying: %s",
@@ -216,7 +217,7 @@ static void await_first_beat(struct stream *stream)
                               2 * stream->watch->settings->spark.beat_interval);
 
     if (evidence_weigh(&watch->evidence, &watch->observation) == STAGE_REACHED) {
-        take_first_beat(stream);
+        take_first_beat(stream, waited_ms > limit_ms);
     } else if (!watch->reported && spark_watch_cause(watch) && !watch->driver.alive) {
         spark_watch_report(watch, JOB_FAILED, "the job ended before its first heartbeat: %s",
                            spark_watch_cause(watch));
