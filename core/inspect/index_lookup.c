@@ -253,10 +253,12 @@ MUST_CHECK static int read_all(struct index_lookup *lookup, struct http_client *
         read_liveness(lookup, http, err) < 0)
         return -1;
     /* Either half is missing only if it is still so after the other was seen. */
-    bool whole = lookup->record.entry && row->definition, had_data = row->data.presence == PRESENCE_PRESENT;
+    bool whole = lookup->record.entry && row->definition;
+    enum presence at_first = lookup->row.data.presence;
     if (!whole && read_data(lookup, http, err) < 0)
         return -1;
-    if (!had_data && row->data.presence == PRESENCE_PRESENT && !lookup->record.entry &&
+    bool appeared = at_first != PRESENCE_PRESENT && lookup->row.data.presence == PRESENCE_PRESENT;
+    if (appeared && !lookup->record.entry &&
         (read_entry(lookup, http, target, err) < 0 || read_liveness(lookup, http, err) < 0))
         return -1;
     if (row->data.presence == PRESENCE_PRESENT)
