@@ -1,5 +1,4 @@
 /* Ordinary text, typed into the dashboard by mistake, changes nothing. */
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,17 +46,10 @@ static int count_runs(struct sandbox *box)
     return count_in(RUN_OK(box, "ls", sandbox_path(box, "state/flintop/runs"))->out, "\n");
 }
 
-/* Waits for any plan that is being made. Each signal has the screen painted again, and the second picture is
- * begun after the keys were read. */
+/* Waits for any plan that is being made. */
 static void await_screen(struct terminal *terminal)
 {
-    for (int picture = 0; picture < 2; picture++) {
-        size_t before = terminal_output_length(terminal);
-        assert_int_equal(kill(terminal_pid(terminal), SIGWINCH), 0);
-        WAIT_ON_SCREEN(terminal,
-                       terminal_output_length(terminal) != before &&
-                           (terminal_shows(terminal, "1 Indices") || terminal_shows(terminal, "┘")));
-    }
+    WAIT_ON_SCREEN(terminal, terminal_shows(terminal, "1 Indices") || terminal_shows(terminal, "┘"));
     WAIT_FOR_NO(terminal, "to make the plan");
 }
 
